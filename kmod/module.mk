@@ -1,0 +1,17 @@
+# SPDX-License-Identifier: GPL-2.0
+# Before 6.13, kbuild builds an external module only where its sources are, so
+# it is given a tree of links under $(O). KBUILD_FLAGS go to kbuild as they are.
+
+KBUILD = $(MAKE) -C $(KDIR) M=$(abspath $(O))/module \
+	$(if $(ARCH),ARCH=$(ARCH)) $(if $(CROSS_COMPILE),CROSS_COMPILE=$(CROSS_COMPILE)) \
+	CONFIG_DEBUG_INFO_BTF_MODULES= $(KBUILD_FLAGS)
+
+.PHONY: module
+module:
+	@test -f $(KDIR)/Makefile || { echo >&2 "No kernel build tree at $(KDIR): set KDIR," \
+		"or run 'make tools' for the report tools alone."; exit 1; }
+	$(Q)mkdir -p $(O)/module
+	$(Q)find $(O)/module -type l -delete
+	$(Q)cp -rs $(abspath $(addprefix $(SRC)/,Kbuild kmod oprofilefs)) $(O)/module/
+	+$(Q)$(KBUILD) modules
+	$(Q)cp $(O)/module/oprofile.ko $(O)/oprofile.ko

@@ -1,0 +1,361 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The bytes of /dev/oprofile/buffer, for the module and its readers alike.
+ * Documentation/formats.md is the prose companion.
+ *
+ * A stream is one op_stream_start, then records. Numbers are in the writer's
+ * byte order. Every record starts with op_record, and its size is a multiple
+ * of 8. Readers skip record types that they do not know.
+ */
+#ifndef OPROFILE_STREAM_H
+#define OPROFILE_STREAM_H
+
+#ifdef __KERNEL__
+#include <linux/types.h>
+#else
+#include <stddef.h>
+#include <stdint.h>
+#endif
+
+#define OP_STREAM_MAGIC "OPSTREAM"
+#define OP_STREAM_VERSION 1
+#define OP_BYTE_ORDER_MARK 0x01020304
+
+#define OP_MAX_EVENTS 32
+#define OP_MAX_DEPTH 256
+/* The leaf, its callers, and room for link-register candidates. */
+#define OP_MAX_FRAMES (OP_MAX_DEPTH + 16)
+#define OP_MAX_KERNEL_FRAMES 255
+#define OP_MAX_STACK_COPY 65536
+#define OP_MAX_COPY_MAPPINGS 64
+#define OP_MAX_BUILD_ID 32
+/* A read of at least this size returns whole records only. */
+#define OP_MAX_RECORD (OP_MAX_STACK_COPY + 8192)
+
+struct op_stream_start {
+	char magic[8];
+	uint32_t byte_order;
+	uint32_t version;
+};
+
+enum op_record_type {
+	OP_RECORD_SETUP = 1,
+	OP_RECORD_SAMPLE,
+	OP_RECORD_IMAGE,
+	OP_RECORD_SYMBOL,
+	OP_RECORD_STATS,
+	OP_RECORD_NOTE,
+};
+
+struct op_record {
+	uint32_t size;
+	uint32_t type;
+};
+
+enum op_unwind_method {
+	OP_UNWIND_FP,
+	/* Frame pointers through trusted images, a stack copy from there on. */
+	OP_UNWIND_AUTO,
+	OP_UNWIND_TABLES,
+};
+
+struct op_stream_event {
+	uint32_t number;
+	uint32_t unit_mask;
+	uint32_t extra;
+	/* Events per sample; nanoseconds for the timer. */
+	uint32_t count;
+	uint32_t kernel;
+	uint32_t user;
+};
+
+/* The first record. Text fields are NUL-terminated. */
+struct op_setup_record {
+	struct op_record head;
+	char cpu_type[32];
+	char source[8];
+	char interrupt[8];
+	char machine[32];
+	/* The bits of a user return address that remain once its signature is stripped. */
+	uint64_t user_address_mask;
+	uint32_t pointer_size;
+	/* Of the profiled machine, and so of the bytes in stack copies. */
+	uint32_t big_endian;
+	uint32_t cpu_khz;
+	uint32_t depth;
+	uint32_t unwind;
+	uint32_t nr_events;
+	struct op_stream_event events[];
+};
+
+/*
+ * A cookie stands for one image. An OP_RECORD_IMAGE explains it, normally before
+ * the first sample that uses it, and perhaps more than once. Several cookies
+ * may stand for the same file. These few need no explanation, or come first:
+ */
+enum op_fixed_cookie {
+	OP_COOKIE_NONE,
+	OP_COOKIE_KERNEL,
+	/* Kernel code outside the kernel and its modules, such as a BPF program. */
+	OP_COOKIE_KERNEL_OTHER,
+	/* The address space was being changed, and the page tables had no answer. */
+	OP_COOKIE_BUSY,
+	OP_COOKIE_FIRST_DYNAMIC = 16,
+};
+
+/*
+ * A frame's place is an offset in its image, and flags above that:
+ *   file, vDSO  the file offset
+ *   anonymous   the address less the image's base
+ *   kernel      the address less the image's base; init_task is at OP_KERNEL_ANCHOR
+ *   module      the offset in its text, or OP_MODULE_INIT plus that in its init text
+ * A caller's offset is its return address less one, without a Thumb bit, so that
+ * every offset lies inside the instruction that it stands for.
+ */
+#define OP_OFFSET_BITS 40
+#define OP_OFFSET_MASK ((1ULL << OP_OFFSET_BITS) - 1)
+#define OP_KERNEL_ANCHOR 0x40000000UL
+#define OP_KERNEL_ANCHOR_SYMBOL "init_task"
+#define OP_MODULE_INIT 0x40000000UL
+
+/*
+ * A candidate is a caller only if the frame before it had no frame record at
+ * that moment, which takes symbols or unwind tables to tell. It comes from the
+ * link register; on x86 from the top word of the stack, or from the word after.
+ */
+#define OP_FRAME_CANDIDATE 1
+#define OP_FRAME_SECOND_WORD 2
+
+struct op_stream_frame {
+	uint64_t cookie;
+	uint64_t place;
+};
+
+/* Why a stack stops where it does. */
+enum op_stack_end {
+	OP_END_WHOLE,
+	OP_END_NOT_WALKED,
+	OP_END_DEPTH,
+	/* A frame pointer that leads nowhere, or a return address that is not code. */
+	OP_END_BAD_FRAME,
+	/* The stack was not in memory, or the address space was being changed. */
+	OP_END_UNREADABLE,
+	OP_END_KERNEL_UNWINDER,
+	/* The last frame's function keeps no frame pointer. */
+	OP_END_NO_FRAME_POINTER,
+	OP_END_NO_TABLES,
+	OP_END_NO_FILE,
+	OP_END_COPY_TOO_SHORT,
+	OP_END_NO_UNWINDER,
+	OP_END_SIGNAL,
+	/* The session reached its size limit, and callers were dropped. */
+	OP_END_FOLDED,
+	OP_NR_STACK_ENDS
+};
+
+/* An op_stack_copy follows the frames. */
+#define OP_SAMPLE_HAS_COPY 1
+/* The user frames came from unwind tables and need no checking. */
+#define OP_SAMPLE_UNWOUND 2
+
+/* Frames run from the leaf outwards: nr_kernel kernel frames, then user frames. */
+struct op_sample_record {
+	struct op_record head;
+	/* The program's cookie; OP_COOKIE_KERNEL for a task that has none. */
+	uint64_t application;
+	uint32_t tgid;
+	uint32_t tid;
+	/* How many periods this stands for: above 1 when throttled or late. */
+	uint32_t weight;
+	uint32_t cpu;
+	uint16_t nr_frames;
+	uint8_t nr_kernel;
+	uint8_t event;
+	uint8_t end;
+	uint8_t flags;
+	uint16_t reserved;
+	struct op_stream_frame frames[];
+};
+
+enum op_abi {
+	OP_ABI_NONE,
+	OP_ABI_ARM64,
+	OP_ABI_ARM,
+	OP_ABI_X86_64,
+	OP_ABI_I386,
+};
+
+/*
+ * The copy takes over where a frame-pointer walk met an image that is not
+ * trusted. The last frame is in that image, pc is its return address, the stack
+ * pointer holds the address of the frame record that gave it, the frame pointer
+ * holds the value saved there, and the other registers are unknown. Without this
+ * flag, the registers are the user task's own and the last frame is its pc.
+ */
+#define OP_COPY_CONTINUES 1
+#define OP_COPY_THUMB 2
+
+/* Followed by size bytes of stack, padded to 8, then by the mappings. */
+struct op_stack_copy {
+	/* By DWARF register number. */
+	uint64_t regs[32];
+	uint64_t pc;
+	uint64_t address;
+	uint32_t size;
+	uint16_t nr_mappings;
+	uint8_t abi;
+	uint8_t flags;
+};
+
+/* Code that a register or a word of the copy pointed into when it was taken. */
+struct op_copy_mapping {
+	uint64_t start;
+	uint64_t end;
+	uint64_t cookie;
+	uint64_t offset;
+};
+
+enum op_image_kind {
+	OP_IMAGE_FILE,
+	OP_IMAGE_KERNEL,
+	OP_IMAGE_MODULE,
+	OP_IMAGE_VDSO,
+	OP_IMAGE_ANON,
+	/* Sessions only. The path says why, in words. */
+	OP_IMAGE_UNKNOWN,
+	OP_NR_IMAGE_KINDS
+};
+
+#define OP_IMAGE_DELETED 1
+/* Unreadable, or rewritten before it was read: no file can be shown to match. */
+#define OP_IMAGE_NO_IDENTITY 2
+/* The vDSO of a 32-bit process on a 64-bit kernel. */
+#define OP_IMAGE_COMPAT 4
+
+/* What identifies and places an image. Fields that do not apply are zero. */
+struct op_image_facts {
+	uint32_t kind;
+	uint32_t flags;
+	/* File: its length. Module: the length of its text. */
+	uint64_t size;
+	/* File: when it was modified. Anonymous: when the process began. Unix seconds. */
+	uint64_t time;
+	/* File without a build ID: see op_text_hash(). */
+	uint64_t text_hash;
+	/* Kernel, module, anonymous: the address of offset 0. */
+	uint64_t base;
+	/* Module: the offsets of its init and exit functions, plus one; 0 for none. */
+	uint32_t init_entry;
+	uint32_t exit_entry;
+	/* Anonymous: the process, its number in its own pid namespace, its user. */
+	uint32_t tgid;
+	uint32_t inner_tgid;
+	uint32_t uid;
+	uint32_t build_id_size;
+	uint8_t build_id[OP_MAX_BUILD_ID];
+};
+
+struct op_image_record {
+	struct op_record head;
+	uint64_t cookie;
+	struct op_image_facts facts;
+	/* File: its path. Module: its name. Kernel: "RELEASE VERSION", as in uname. */
+	char name[];
+};
+
+/* A kernel or module function that a sample touched, from kallsyms. */
+struct op_symbol_record {
+	struct op_record head;
+	uint64_t cookie;
+	uint32_t offset;
+	uint32_t size;
+	char name[];
+};
+
+/*
+ * Counts are in periods, so a sample adds its weight. Exactly:
+ * received = stored + filtered + the sum of the lost.
+ */
+#define OP_STATS(X)                                   \
+	X(RECEIVED, "sample_received")                \
+	X(STORED, "sample_stored")                    \
+	X(FILTERED, "sample_filtered")                \
+	X(LOST_OVERFLOW, "sample_lost_overflow")      \
+	X(LOST_NO_MM, "sample_lost_no_mm")            \
+	X(LOST_NO_MAPPING, "sample_lost_no_mapping")  \
+	X(LOST_INVALID_PC, "sample_invalid_eip")      \
+	X(INTERRUPTS, "interrupts")                   \
+	X(THROTTLED, "sample_throttled")              \
+	X(LATE, "sample_late")                        \
+	X(MISSED, "period_missed")                    \
+	X(REARMED, "counter_rearmed")                 \
+	X(BACKTRACE_ABORTED, "backtrace_aborted")     \
+	X(BT_LOST_NO_MAPPING, "bt_lost_no_mapping")   \
+	X(NAMES_LOST, "event_lost_overflow")
+
+#define OP_STAT_ENUM(id, name) OP_STAT_##id,
+enum op_stat { OP_STATS(OP_STAT_ENUM) OP_NR_STATS };
+
+/* Totals since the buffer was opened, matching the samples before this record. */
+struct op_stats_record {
+	struct op_record head;
+	/* The number of dumps asked for so far, all of which this record completes. */
+	uint64_t dump;
+	uint64_t enabled_ns;
+	uint64_t values[OP_NR_STATS];
+};
+
+/* One line on how far to trust the profile, for reports to repeat. */
+struct op_note_record {
+	struct op_record head;
+	char text[];
+};
+
+/* A reader that opens the buffer read-write answers with these. */
+enum op_command_type {
+	/* The dump numbered "argument" is on disk, or failed with errno "status". */
+	OP_COMMAND_DUMP_DONE = 1,
+	/* Frame pointers can, or cannot, be followed through the cookie "argument". */
+	OP_COMMAND_TRUST,
+	OP_COMMAND_DISTRUST,
+	/* The unwinder is gone. */
+	OP_COMMAND_STOP_COPYING,
+};
+
+struct op_command {
+	uint32_t type;
+	uint32_t status;
+	uint64_t argument;
+};
+
+#define OP_TEXT_HASH_SEED 0x6f70726f66696c65ULL
+
+/*
+ * The identity of a file with no build ID: this hash, chained from the seed over
+ * the file bytes of each executable PT_LOAD segment in header order, less any
+ * part that lies before the end of the program headers. Stripping and copying
+ * keep it. Feed a segment in multiples of 8 bytes, except for its last piece.
+ */
+static inline uint64_t op_text_hash(uint64_t hash, const uint8_t *bytes, size_t size)
+{
+	while (size) {
+		size_t i, piece = size < 8 ? size : 8;
+		uint64_t word = 0;
+
+		if (piece == 8)
+			__builtin_memcpy(&word, bytes, 8);
+		else
+			for (i = 0; i < piece; i++)
+				((uint8_t *)&word)[i] = bytes[i];
+#if __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__
+		word = __builtin_bswap64(word);
+#endif
+		hash = (hash ^ word) * 0x9e3779b97f4a7c15ULL;
+		hash ^= hash >> 29;
+		bytes += piece;
+		size -= piece;
+	}
+	return hash;
+}
+
+#endif

@@ -1,0 +1,13 @@
+# SPDX-License-Identifier: GPL-2.0
+# Debian's 32-bit kernel on a Cortex-A15, with QEMU's empty PMU node filled in.
+use_architecture armhf
+board_kernel() { debian_kernel bookworm armhf armmp; }
+
+board_prepare() {
+	local dtb=$out/board.dtb
+	logged "$out/dtb.log" "${qemu[@]}" -M "dumpdtb=$dtb"
+	fdtput -t s "$dtb" /pmu compatible arm,cortex-a15-pmu
+	# Private interrupt 7, level-triggered, on every CPU.
+	fdtput -t u "$dtb" /pmu interrupts 1 7 $(((1 << cpus) - 1 << 8 | 4))
+	qemu+=(-dtb "$dtb")
+}

@@ -1,0 +1,30 @@
+# SPDX-License-Identifier: GPL-2.0
+# Targets for a Debian development machine. Each installs the packages it lacks.
+
+test test-all demo bench: export OPROFILE_BUILD := $(abspath $(O))
+package_lists = $(basename $(notdir $(wildcard $(SRC)/tests/packages/$(1)-*.txt)))
+NEED := $(SRC)/tests/rig/need-packages
+QUICK_SUITES := $(sort $(wildcard $(SRC)/tests/suites/*.bats))
+LONG_SUITES := $(sort $(wildcard $(SRC)/tests/long/*.bats))
+
+.PHONY: host-programs test test-all demo bench
+host-programs:
+	@$(NEED) boards
+	+@$(MAKE) -s -f $(SRC)/Makefile O=$(O)/host recorder-programs tools
+
+# Kernels are built first, on every core, rather than by whichever suite needs them.
+test: host-programs
+	@$(NEED) $(call package_lists,test)
+	@for board in arm64-bare arm64-nmi; do \
+		$(SRC)/tests/rig/board $$board --print kernel >/dev/null || exit; done
+	@$(SRC)/tests/run-suites $(or $(SUITES),$(QUICK_SUITES))
+
+test-all: host-programs
+	@$(NEED) $(call package_lists,test) $(call package_lists,long)
+	@$(SRC)/tests/run-suites $(LONG_SUITES) $(QUICK_SUITES)
+
+demo: host-programs
+	@$(SRC)/tests/demo/run
+
+bench: host-programs
+	@$(SRC)/tests/bench/run

@@ -1,0 +1,207 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * A session in memory: whole stacks with counts, and what is needed to name
+ * them. It is stored as SESSION_DIR/samples/NAME/profile.
+ */
+#ifndef OP_SESSION_H
+#define OP_SESSION_H
+
+#include "base/base.h"
+#include "base/index.h"
+#include "oprofilefs/stream.h"
+
+#define OP_SESSION_FILE "profile"
+#define OP_SESSION_VERSION 1
+#define OP_MAX_SESSION_BYTES (1024 << 20)
+#define OP_MAX_IMAGES (1 << 20)
+
+/* A tgid, tid or cpu that was not separated. */
+#define OP_ALL UINT32_MAX
+
+#define OP_SEPARATE_LIB 1
+#define OP_SEPARATE_KERNEL 2
+#define OP_SEPARATE_THREAD 4
+#define OP_SEPARATE_CPU 8
+
+/* Counts that the daemon adds to those of OP_STATS, in periods. */
+#define OP_STAT_NAME_IMAGE_FILTERED "daemon_filtered"
+#define OP_STAT_NAME_FOLDED "daemon_folded"
+#define OP_STAT_NAME_DAEMON_LOST "daemon_lost"
+/* Not a count of periods: the time for which sampling was on. */
+#define OP_STAT_NAME_ENABLED_NS "enabled_ns"
+
+/* The settings of the latest run. No text is NULL. */
+struct op_run {
+	char *cpu_type;
+	char *cpu_name;
+	char *machine;
+	/* A path, "none" for --no-vmlinux, or empty. */
+	char *vmlinux;
+	char *image_filter;
+	uint32_t cpu_khz;
+	uint32_t pointer_size;
+	uint32_t separate;
+	uint32_t depth;
+	uint32_t unwind;
+};
+
+struct op_event {
+	/* "TIMER", with count 0, for the timer source. */
+	char *name;
+	char *description;
+	char *mask_description;
+	/* "pmu", "perf" or "timer"; "nmi", "irq" or "timer". */
+	char *source;
+	char *interrupt;
+	uint32_t count;
+	uint32_t unit_mask;
+	uint32_t kernel;
+	uint32_t user;
+	/* The time that one sample stands for; 0 if the event is not time or cycles. */
+	uint64_t period_ns;
+};
+
+/* Untrusted text, from kallsyms or a JIT map. */
+struct op_saved_symbol {
+	uint64_t offset;
+	uint64_t size;
+	char *name;
+};
+
+struct op_image {
+	struct op_image_facts facts;
+	/* As op_image_record's name. */
+	char *name;
+	/* After loading: in order of offset, and not overlapping. */
+	struct op_saved_symbol *symbols;
+	size_t nr_symbols;
+	/* vDSO: the ELF image itself, where the daemon could get it. */
+	uint8_t *contents;
+	size_t contents_size;
+};
+
+struct op_context {
+	uint32_t event;
+	/* An image number. */
+	uint32_t application;
+	uint32_t tgid;
+	uint32_t tid;
+	uint32_t cpu;
+};
+
+/* See op_stream_frame for the meaning of offsets and flags. */
+struct op_frame {
+	uint64_t offset : OP_OFFSET_BITS;
+	uint64_t flags : 2;
+	uint64_t image : 22;
+};
+
+/* At least one frame, leaf first: nr_kernel kernel frames, then user frames. */
+struct op_stack {
+	uint64_t count;
+	uint32_t context;
+	uint16_t nr_frames;
+	uint8_t nr_kernel;
+	uint8_t end : 7;
+	uint8_t unwound : 1;
+	struct op_frame frames[];
+};
+
+/* Room to build one stack in. */
+union op_stack_buffer {
+	struct op_stack stack;
+	uint64_t words[2 + OP_MAX_FRAMES];
+};
+
+/* Distinct stacks, packed end to end. */
+struct op_stack_table {
+	uint64_t *words;
+	size_t nr_words;
+	size_t capacity;
+	size_t nr_stacks;
+	struct op_index index;
+};
+
+struct op_named_count {
+	char *name;
+	uint64_t value;
+};
+
+struct op_session {
+	struct op_run run;
+	struct op_event *events;
+	size_t nr_events;
+	struct op_image *images;
+	size_t nr_images;
+	struct op_context *contexts;
+	size_t nr_contexts;
+	struct op_stack_table stacks;
+	struct op_named_count *stats;
+	size_t nr_stats;
+	/* Fallbacks and the like, a line each. */
+	char **notes;
+	size_t nr_notes;
+	/* What could not be read from a damaged file; NULL if it was whole. */
+	char *damage;
+
+	struct op_index image_index;
+	struct op_index context_index;
+};
+
+static inline size_t op_stack_words(const struct op_stack *stack)
+{
+	return sizeof(*stack) / sizeof(uint64_t) + stack->nr_frames;
+}
+
+static inline struct op_stack *op_stack_at(const struct op_stack_table *table, size_t word)
+{
+	return word < table->nr_words ? (struct op_stack *)(table->words + word) : NULL;
+}
+
+static inline struct op_stack *op_stack_next(const struct op_stack_table *table,
+					     const struct op_stack *stack)
+{
+	return op_stack_at(table, (const uint64_t *)stack - table->words + op_stack_words(stack));
+}
+
+#define op_for_each_stack(stack, table) \
+	for (struct op_stack *stack = op_stack_at(table, 0); stack; \
+	     stack = op_stack_next(table, stack))
+
+/* Adds the count to an equal stack and returns true, if the table has one. */
+bool op_stacks_count(struct op_stack_table *table, const struct op_stack *stack);
+/* The same, or else copies the stack in. Pointers into the table go stale. */
+void op_stacks_add(struct op_stack_table *table, const struct op_stack *stack);
+void op_stacks_free(struct op_stack_table *table);
+
+void op_session_init(struct op_session *session);
+void op_session_free(struct op_session *session);
+
+/* Each returns the number of an equal item, adding a copy if there is none. */
+uint32_t op_session_add_event(struct op_session *session, const struct op_event *event);
+uint32_t op_session_add_image(struct op_session *session, const struct op_image_facts *facts,
+			      const char *name);
+uint32_t op_session_add_context(struct op_session *session, const struct op_context *context);
+
+/* Symbols are added in any order, then sorted before they are looked up. */
+void op_image_add_symbol(struct op_image *image, uint64_t offset, uint64_t size, const char *name);
+void op_image_sort_symbols(struct op_image *image);
+const struct op_saved_symbol *op_image_find_symbol(const struct op_image *image, uint64_t offset);
+
+void op_session_add_note(struct op_session *session, const char *text);
+void op_session_add_stat(struct op_session *session, const char *name, uint64_t value);
+/* 0 for a name that the session lacks. */
+uint64_t op_session_stat(const struct op_session *session, const char *name);
+
+/*
+ * These initialise @session, even when they fail by returning -1. A file that is
+ * damaged in part loads with session->damage set. errno is ENOENT if there is
+ * no file. @directory is one session, such as SESSION_DIR/samples/current.
+ */
+int op_session_load(struct op_session *session, const char *directory, struct op_error *error);
+int op_session_read(struct op_session *session, int fd, struct op_error *error);
+
+/* Replaces the file in @directory_fd atomically and durably, with mode 0600. */
+int op_session_save(const struct op_session *session, int directory_fd, struct op_error *error);
+
+#endif

@@ -1,0 +1,54 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Turns a stream's bytes into checked records in this machine's byte order. */
+#ifndef OP_STREAM_READER_H
+#define OP_STREAM_READER_H
+
+#include <sys/types.h>
+
+#include "base/base.h"
+#include "oprofilefs/stream.h"
+
+struct op_stream_reader {
+	uint8_t *buffer;
+	size_t start;
+	size_t end;
+	/* Bytes handed out so far, for messages. */
+	uint64_t position;
+	uint32_t nr_events;
+	bool started;
+	bool swapped;
+	/* Once set, no more records come, and error says why. */
+	bool failed;
+	struct op_error error;
+};
+
+void op_stream_init(struct op_stream_reader *reader);
+void op_stream_free(struct op_stream_reader *reader);
+
+/* One read(), with its result. Records handed out earlier go stale. */
+ssize_t op_stream_fill(struct op_stream_reader *reader, int fd);
+
+/*
+ * The next whole record, or NULL when more bytes are needed or the stream is bad.
+ * The first is the setup record. Every length, count and enumeration in a known
+ * record has been checked, and its text is terminated.
+ */
+struct op_record *op_stream_next(struct op_stream_reader *reader);
+
+/* For a sample with OP_SAMPLE_HAS_COPY. */
+static inline struct op_stack_copy *op_sample_copy(const struct op_sample_record *sample)
+{
+	return (struct op_stack_copy *)(sample->frames + sample->nr_frames);
+}
+
+static inline uint8_t *op_copy_bytes(const struct op_stack_copy *copy)
+{
+	return (uint8_t *)(copy + 1);
+}
+
+static inline struct op_copy_mapping *op_copy_mappings(const struct op_stack_copy *copy)
+{
+	return (struct op_copy_mapping *)(op_copy_bytes(copy) + ((copy->size + 7) & ~7U));
+}
+
+#endif

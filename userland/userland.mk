@@ -1,0 +1,62 @@
+# SPDX-License-Identifier: GPL-2.0
+# A program is the C files of userland/NAME, with one archive of what it needs
+# from userland/lib. The recorder's archive holds the parts on libc alone.
+
+RECORDER_PROGRAMS := oprofiled ophelp
+RECORDER_SCRIPTS := $(notdir $(wildcard $(SRC)/scripts/opcontrol $(SRC)/scripts/operf))
+RECORDER_LIBS := base events session stream
+
+c_files = $(sort $(shell find $(addprefix $(SRC)/userland/,$(1)) -name '*.c' 2>/dev/null))
+objects = $(patsubst $(SRC)/userland/%.c,$(O)/obj/%.o,$(call c_files,$(1)))
+
+PROGRAMS := $(patsubst $(SRC)/userland/%/main.c,%,$(wildcard $(SRC)/userland/*/main.c))
+RECORDER_PROGRAMS := $(filter $(RECORDER_PROGRAMS),$(PROGRAMS))
+TOOL_PROGRAMS := $(filter-out $(RECORDER_PROGRAMS),$(PROGRAMS))
+RECORDER_OBJECTS := $(call objects,$(addprefix lib/,$(RECORDER_LIBS)))
+TOOL_OBJECTS := $(filter-out $(RECORDER_OBJECTS),$(call objects,lib))
+
+OP_CPPFLAGS := -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DOP_VERSION=\"$(VERSION)\" \
+	-I$(SRC) -I$(SRC)/userland/lib
+OP_CFLAGS := -std=gnu11 -Wall -Wextra -ffunction-sections -fdata-sections
+OP_LDFLAGS := -Wl,--gc-sections -Wl,--as-needed $(if $(filter 1,$(STATIC)),-static)
+TOOL_PACKAGES := libdw libelf zlib liblzma
+TOOL_CPPFLAGS = $(shell $(PKG_CONFIG) --cflags $(TOOL_PACKAGES))
+TOOL_LDLIBS = $(shell $(PKG_CONFIG) --libs $(if $(filter 1,$(STATIC)),--static) $(TOOL_PACKAGES)) \
+	-liberty -lm
+
+.PHONY: recorder-programs FORCE
+recorder-programs: $(addprefix $(O)/bin/,$(RECORDER_PROGRAMS) $(RECORDER_SCRIPTS))
+tools: $(addprefix $(O)/bin/,$(TOOL_PROGRAMS))
+
+# Another compiler or other flags rebuild everything.
+BUILD_SETTINGS = '$(subst ','\'',$(VERSION) $(CC) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) $(STATIC))'
+$(O)/obj/settings: FORCE
+	@mkdir -p $(@D) $(O)/bin
+	@echo $(BUILD_SETTINGS) | cmp -s - $@ || echo $(BUILD_SETTINGS) >$@
+
+$(TOOL_OBJECTS) $(if $(TOOL_PROGRAMS),$(call objects,$(TOOL_PROGRAMS))): \
+	OP_CPPFLAGS += $(TOOL_CPPFLAGS)
+
+$(O)/obj/%.o: $(SRC)/userland/%.c $(O)/obj/settings
+	$(call say,CC,$<)
+	@mkdir -p $(@D)
+	$(Q)$(CC) $(OP_CPPFLAGS) $(CPPFLAGS) $(OP_CFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+
+$(O)/obj/librecorder.a: $(RECORDER_OBJECTS)
+$(O)/obj/libtools.a: $(TOOL_OBJECTS) $(RECORDER_OBJECTS)
+$(O)/obj/%.a:
+	$(Q)rm -f $@ && $(AR) qcs $@ $^
+
+define program_rule
+$(O)/bin/$(1): $(call objects,$(1)) $(O)/obj/$(2)
+	$$(call say,LINK,$$@)
+	$$(Q)$$(CC) $$(CFLAGS) $$(OP_LDFLAGS) $$(LDFLAGS) -o $$@ $$^ $(3) $$(LDLIBS)
+endef
+$(foreach p,$(RECORDER_PROGRAMS),$(eval $(call program_rule,$(p),librecorder.a)))
+$(foreach p,$(TOOL_PROGRAMS),$(eval $(call program_rule,$(p),libtools.a,$$(TOOL_LDLIBS))))
+
+$(addprefix $(O)/bin/,$(RECORDER_SCRIPTS)): $(O)/bin/%: $(SRC)/scripts/% $(O)/obj/settings
+	$(call say,SCRIPT,$@)
+	$(Q)sed 's/@VERSION@/$(VERSION)/' $< >$@ && chmod 755 $@
+
+-include $(patsubst %.o,%.d,$(call objects,lib $(PROGRAMS)))
