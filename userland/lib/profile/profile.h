@@ -1,0 +1,151 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * A resolved profile: the stacks that a specification selects, in column groups,
+ * with every frame tied to a function. Items refer to one another by number.
+ *
+ * All text here is raw and untrusted. Pass it through op_printable() or an
+ * output format's own escaping.
+ */
+#ifndef OP_PROFILE_H
+#define OP_PROFILE_H
+
+#include "profile/options.h"
+
+/* What reports list as an image or an application. Several recorded images may be one. */
+struct op_object {
+	/* A path, or a name such as "/no-vmlinux" or "anon (tgid:7 range:0x1000-0x2000)". */
+	char *name;
+	/* Points into name. */
+	const char *short_name;
+	enum op_image_kind kind;
+};
+
+struct op_function {
+	uint32_t object;
+	/* NULL for "(no symbols)", which stands for all of an object's unnamed code. */
+	const struct op_symbol *symbol;
+	/* NULL where symbol is. */
+	struct op_binary *binary;
+
+	/* Filled on demand: use op_function_name() and op_function_line(). */
+	char *name;
+	struct op_line line;
+	bool line_known;
+};
+
+/* One sampled instruction, or one call. */
+struct op_location {
+	uint32_t function;
+	/* The number of its image in the session, and so of its binary. */
+	uint32_t image;
+	uint64_t offset;
+	uint64_t address;
+};
+
+/* One stack. Equal ones may appear more than once. */
+struct op_trace {
+	uint64_t count;
+	uint32_t group;
+	/* The program that was running, as an object, whatever the view. */
+	uint32_t application;
+	/* Locations, leaf first: nr_kernel kernel frames, then user frames. At least one. */
+	uint32_t *frames;
+	uint16_t nr_frames;
+	uint8_t nr_kernel;
+	/* An op_stack_end. */
+	uint8_t end;
+};
+
+/* One set of side-by-side columns. */
+struct op_group {
+	const struct op_event *event;
+	/* OP_ALL where merged or not separated. */
+	uint32_t tgid;
+	uint32_t tid;
+	uint32_t cpu;
+	/* "CPU_CYCLES:100000", "cpu:1" and the like. */
+	char *title;
+	uint64_t total;
+};
+
+enum op_axis {
+	OP_AXIS_NONE,
+	OP_AXIS_EVENT,
+	OP_AXIS_TGID,
+	OP_AXIS_TID,
+	OP_AXIS_CPU,
+};
+
+/* How far to trust the profile. Counts are in periods, over the whole session. */
+struct op_trust {
+	/* As in op_event, for the first group. */
+	const char *source;
+	const char *interrupt;
+	uint64_t received;
+	uint64_t lost;
+	uint64_t throttled;
+	/* Of the selected samples, those that fell in no symbol. */
+	uint64_t unnamed;
+	/* Sentences: losses, throttling, fallbacks and damage. */
+	struct op_words warnings;
+	/* Sentences: missing, mismatched and unreadable files. */
+	struct op_words file_problems;
+};
+
+struct op_profile {
+	const struct op_options *options;
+	struct op_search search;
+	/* Every selected session, merged. */
+	struct op_session session;
+	/* One for each of the session's images. */
+	struct op_binary **binaries;
+
+	struct op_object *objects;
+	size_t nr_objects;
+	struct op_function *functions;
+	size_t nr_functions;
+	struct op_location *locations;
+	size_t nr_locations;
+	struct op_trace *traces;
+	size_t nr_traces;
+	/* At least one. Sorting and thresholds use the first. */
+	struct op_group *groups;
+	size_t nr_groups;
+	enum op_axis axis;
+	/* OP_SEPARATE_LIB and OP_SEPARATE_KERNEL: see op_owner(). */
+	unsigned int separate;
+	struct op_trust trust;
+
+	uint32_t *frame_store;
+};
+
+/*
+ * Loads and resolves what @specification selects, and reports the trust warnings
+ * and file problems on stderr. Fails, saying why, if that is no sample at all.
+ * Free @profile whatever the result. It must not be moved, and @options must outlive it.
+ */
+int op_profile_load(struct op_profile *profile, const struct op_options *options,
+		    const struct op_specification *specification, struct op_error *error);
+void op_profile_free(struct op_profile *profile);
+
+static inline uint32_t op_trace_function(const struct op_profile *profile,
+					 const struct op_trace *trace, size_t frame)
+{
+	return profile->locations[trace->frames[frame]].function;
+}
+
+/* The "app name" of code in @object during @trace: the program if separated, else @object. */
+uint32_t op_owner(const struct op_profile *profile, const struct op_trace *trace, uint32_t object);
+
+/* The long or the short name, as the options ask. */
+const char *op_object_name(const struct op_profile *profile, uint32_t object);
+/* Demangled as the options ask, or "(no symbols)". */
+const char *op_function_name(const struct op_profile *profile, uint32_t function);
+/* Where it starts in its source. The file is NULL if that is not known. */
+struct op_line op_function_line(const struct op_profile *profile, uint32_t function);
+struct op_line op_location_line(const struct op_profile *profile, uint32_t location);
+
+/* Whether -i and -e let a report list @function. Traces and totals are not filtered. */
+bool op_function_is_listed(const struct op_profile *profile, uint32_t function);
+
+#endif

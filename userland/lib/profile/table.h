@@ -1,0 +1,48 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The pieces of the classic text layouts. */
+#ifndef OP_TABLE_H
+#define OP_TABLE_H
+
+#include "profile/profile.h"
+
+#define OP_WIDTH_NUMBER 9
+#define OP_WIDTH_LINE 28
+#define OP_WIDTH_IMAGE 25
+
+/* Short text by value, so that it can be made inside an argument list. */
+struct op_figure {
+	char text[32];
+};
+
+/* 0 when @total is. */
+double op_percent(uint64_t count, uint64_t total);
+/* Seven wide. */
+struct op_figure op_percent_text(double percent);
+
+/* A row in the making: { .out = stream }. Padding is written only before another cell. */
+struct op_row {
+	FILE *out;
+	size_t padding;
+};
+
+/* Left-aligned, with at least one space after it. @text is made printable. */
+void op_cell(struct op_row *row, size_t width, const char *text);
+void op_count_cell(struct op_row *row, size_t width, uint64_t count);
+void op_percent_cell(struct op_row *row, size_t width, uint64_t count, uint64_t total);
+void op_address_cell(struct op_row *row, uint64_t address, bool wide);
+/* "file:line" or "(no location information)". */
+void op_line_cell(struct op_row *row, struct op_line line, bool long_filenames);
+void op_end_row(struct op_row *row);
+
+/* The "CPU:" and "Counted" lines and those of the groups, each after @prefix. */
+void op_print_header(FILE *out, const struct op_profile *profile, const char *prefix);
+
+/* Standard output for NULL. Both die on failure, a full disk included. */
+FILE *op_open_output(const char *path);
+void op_close_output(FILE *out, const char *path);
+
+/* One self-erasing line on stderr, if that is a terminal and the work has taken a second. */
+void op_progress(const char *what, size_t done, size_t total);
+void op_progress_end(void);
+
+#endif

@@ -1,0 +1,118 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The file behind a profiled image: found, checked against the identity that
+ * was recorded, and read only as far as a caller asks.
+ *
+ * An offset is what a frame holds. An address is what the ELF file's symbols,
+ * unwind tables and debug information use, with no load bias and no Thumb bit.
+ * A module's addresses are its offsets. Where there is no file, the address is
+ * the offset plus the image's base.
+ */
+#ifndef OP_BINARY_H
+#define OP_BINARY_H
+
+#include <elfutils/libdw.h>
+#include <gelf.h>
+
+#include "session/session.h"
+
+/* Where to look. A zeroed one looks at the recorded paths on this machine. */
+struct op_search {
+	/* Holds the profiled machine's files, each under its own path. */
+	const char *root;
+	/* Comma-separated directories, searched by file name at any depth. */
+	const char *image_path;
+	const char *vmlinux;
+	/* A directory that oparchive wrote. */
+	const char *archive;
+	/* Lists the paths tried on stderr. */
+	bool verbose;
+};
+
+enum op_binary_state {
+	OP_BINARY_FOUND,
+	/* None is needed: anonymous code, or kernel code that kallsyms named. */
+	OP_BINARY_NO_FILE,
+	OP_BINARY_MISSING,
+	OP_BINARY_MISMATCHED,
+	OP_BINARY_UNREADABLE,
+};
+
+struct op_symbol {
+	uint64_t address;
+	uint64_t size;
+	/* As the file spells it: see op_demangle(). Lives as long as the binary. */
+	const char *name;
+	bool thumb;
+	bool plt;
+};
+
+struct op_line {
+	/* Absolute where the debug information allows. Lives as long as the binary. */
+	const char *file;
+	unsigned int number;
+};
+
+/* One function of an inline chain, and the line that it has reached. */
+struct op_inlined {
+	/* The linkage name, if there is one. */
+	const char *name;
+	struct op_line line;
+	struct op_line declared;
+};
+
+struct op_binary;
+
+/*
+ * Never fails, and touches no file yet. The facts and name are copied; @search
+ * and the image's symbols and contents must outlive the result.
+ */
+struct op_binary *op_binary_new(const struct op_image *image, const struct op_search *search);
+void op_binary_free(struct op_binary *binary);
+
+const struct op_image *op_binary_image(const struct op_binary *binary);
+enum op_binary_state op_binary_state(struct op_binary *binary);
+/* A sentence that names the file and what is wrong; NULL if nothing is, so far. */
+const char *op_binary_problem(const struct op_binary *binary);
+
+/* Each is NULL when there is none. The debug file is a separate one. */
+const char *op_binary_path(struct op_binary *binary);
+const char *op_binary_debug_path(struct op_binary *binary);
+Elf *op_binary_elf(struct op_binary *binary);
+Elf *op_binary_debug_elf(struct op_binary *binary);
+/* From whichever of the two files has it. */
+Dwarf *op_binary_dwarf(struct op_binary *binary);
+
+/* False if the file has no such code; @address is then set as if there were no file. */
+bool op_binary_address(struct op_binary *binary, uint64_t offset, uint64_t *address);
+/* The function that holds @address, or NULL: never a neighbour. */
+const struct op_symbol *op_binary_symbol(struct op_binary *binary, uint64_t address);
+bool op_binary_line(struct op_binary *binary, uint64_t address, struct op_line *line);
+/* Where the function that holds @address is declared, or else the line of @address. */
+bool op_binary_declaration(struct op_binary *binary, uint64_t address, struct op_line *line);
+
+/*
+ * Fills @chain innermost first, ending with the function that holds the code,
+ * and returns its length: 1 if nothing is inlined here, 0 if that is not known.
+ */
+size_t op_binary_inlined(struct op_binary *binary, uint64_t address, struct op_inlined *chain,
+			 size_t capacity);
+
+/* The file's bytes at @address, and how many follow in that segment; or NULL. */
+const uint8_t *op_binary_bytes(struct op_binary *binary, uint64_t address, size_t *available);
+/* For a module: the section that holds @address, and where it starts. Otherwise NULL. */
+const char *op_binary_section(struct op_binary *binary, uint64_t address, uint64_t *start);
+
+enum op_demangling {
+	OP_DEMANGLE_NORMAL,
+	OP_DEMANGLE_NONE,
+	OP_DEMANGLE_SMART,
+};
+
+/* Always a new string. */
+char *op_demangle(const char *name, enum op_demangling style);
+
+/* Whether @path can serve as a vmlinux at all. The error says which file is wanted. */
+int op_check_vmlinux(const char *path, struct op_error *error);
+
+#endif
