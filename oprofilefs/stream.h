@@ -276,25 +276,27 @@ struct op_symbol_record {
  * Counts are in periods, so a sample adds its weight. Exactly:
  * received = stored + filtered + the sum of the lost.
  */
-#define OP_STATS(X)                                   \
-	X(RECEIVED, "sample_received")                \
-	X(STORED, "sample_stored")                    \
-	X(FILTERED, "sample_filtered")                \
-	X(LOST_OVERFLOW, "sample_lost_overflow")      \
-	X(LOST_NO_MM, "sample_lost_no_mm")            \
-	X(LOST_NO_MAPPING, "sample_lost_no_mapping")  \
-	X(LOST_INVALID_PC, "sample_invalid_eip")      \
-	X(INTERRUPTS, "interrupts")                   \
-	X(THROTTLED, "sample_throttled")              \
-	X(LATE, "sample_late")                        \
-	X(MISSED, "period_missed")                    \
-	X(REARMED, "counter_rearmed")                 \
-	X(BACKTRACE_ABORTED, "backtrace_aborted")     \
-	X(BT_LOST_NO_MAPPING, "bt_lost_no_mapping")   \
+#define OP_STATS(X)                                  \
+	X(RECEIVED, "sample_received")               \
+	X(STORED, "sample_stored")                   \
+	X(FILTERED, "sample_filtered")               \
+	X(LOST_OVERFLOW, "sample_lost_overflow")     \
+	X(LOST_NO_MM, "sample_lost_no_mm")           \
+	X(LOST_NO_MAPPING, "sample_lost_no_mapping") \
+	X(LOST_INVALID_PC, "sample_invalid_eip")     \
+	X(INTERRUPTS, "interrupts")                  \
+	X(THROTTLED, "sample_throttled")             \
+	X(LATE, "sample_late")                       \
+	X(MISSED, "period_missed")                   \
+	X(REARMED, "counter_rearmed")                \
+	X(BACKTRACE_ABORTED, "backtrace_aborted")    \
+	X(BT_LOST_NO_MAPPING, "bt_lost_no_mapping")  \
 	X(NAMES_LOST, "event_lost_overflow")
 
 #define OP_STAT_ENUM(id, name) OP_STAT_##id,
-enum op_stat { OP_STATS(OP_STAT_ENUM) OP_NR_STATS };
+enum op_stat {
+	OP_STATS(OP_STAT_ENUM) OP_NR_STATS
+};
 
 /* Totals since the buffer was opened, matching the samples before this record. */
 struct op_stats_record {

@@ -12,8 +12,13 @@
 
 #define OP_SESSION_FILE "profile"
 #define OP_SESSION_VERSION 1
-#define OP_MAX_SESSION_BYTES (1024 << 20)
+#define OP_MAX_SESSION_BYTES (256 << 20)
+/* The stacks of a session, once in memory. */
+#define OP_MAX_STACK_BYTES (1024 << 20)
 #define OP_MAX_IMAGES (1 << 20)
+#define OP_MAX_SESSION_EVENTS 1024
+#define OP_MAX_NOTES 64
+#define OP_AMBIGUOUS_SYMBOL "(ambiguous: address reused)"
 
 /* A tgid, tid or cpu that was not separated. */
 #define OP_ALL UINT32_MAX
@@ -164,7 +169,7 @@ static inline struct op_stack *op_stack_next(const struct op_stack_table *table,
 	return op_stack_at(table, (const uint64_t *)stack - table->words + op_stack_words(stack));
 }
 
-#define op_for_each_stack(stack, table) \
+#define op_for_each_stack(stack, table)                             \
 	for (struct op_stack *stack = op_stack_at(table, 0); stack; \
 	     stack = op_stack_next(table, stack))
 
@@ -176,12 +181,17 @@ void op_stacks_free(struct op_stack_table *table);
 
 void op_session_init(struct op_session *session);
 void op_session_free(struct op_session *session);
+void op_run_copy(struct op_run *to, const struct op_run *from);
+void op_image_free(struct op_image *image);
 
 /* Each returns the number of an equal item, adding a copy if there is none. */
 uint32_t op_session_add_event(struct op_session *session, const struct op_event *event);
 uint32_t op_session_add_image(struct op_session *session, const struct op_image_facts *facts,
 			      const char *name);
 uint32_t op_session_add_context(struct op_session *session, const struct op_context *context);
+/* OP_NOT_FOUND if there is none. */
+uint32_t op_session_find_context(const struct op_session *session,
+				 const struct op_context *context);
 
 /* Symbols are added in any order, then sorted before they are looked up. */
 void op_image_add_symbol(struct op_image *image, uint64_t offset, uint64_t size, const char *name);
@@ -200,8 +210,14 @@ uint64_t op_session_stat(const struct op_session *session, const char *name);
  */
 int op_session_load(struct op_session *session, const char *directory, struct op_error *error);
 int op_session_read(struct op_session *session, int fd, struct op_error *error);
+int op_session_decode(struct op_session *session, const uint8_t *bytes, size_t size,
+		      struct op_error *error);
+
+/* The bytes of the file, for the caller to free. Images' symbols must be sorted. */
+uint8_t *op_session_encode(const struct op_session *session, size_t *size);
 
 /* Replaces the file in @directory_fd atomically and durably, with mode 0600. */
+int op_session_store(const uint8_t *bytes, size_t size, int directory_fd, struct op_error *error);
 int op_session_save(const struct op_session *session, int directory_fd, struct op_error *error);
 
 #endif

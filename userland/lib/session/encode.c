@@ -1,0 +1,293 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Writes a session as bytes. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "session/format.h"
+#include "session/session.h"
+
+/* Damage costs one section, so stacks are spread over many. */
+#define STACK_SECTION_BYTES 4096
+#define MAX_NUMBER_BYTES 10
+
+struct output {
+	uint8_t *bytes;
+	size_t size;
+	size_t capacity;
+	size_t section;
+};
+
+static uint8_t *room_for(struct output *out, size_t size)
+{
+	if (out->size + size > out->capacity) {
+		out->capacity = (out->size + size) * 2;
+		out->bytes = op_realloc(out->bytes, out->capacity, 1);
+	}
+	return out->bytes + out->size;
+}
+
+static void put_raw(struct output *out, const void *bytes, size_t size)
+{
+	if (size)
+		memcpy(room_for(out, size), bytes, size);
+	out->size += size;
+}
+
+static void put_number(struct output *out, uint64_t value)
+{
+	uint8_t *to = room_for(out, MAX_NUMBER_BYTES);
+
+	for (; value >= 0x80; value >>= 7)
+		*to++ = value | 0x80;
+	*to++ = value;
+	out->size = to - out->bytes;
+}
+
+static void put_bytes(struct output *out, const void *bytes, size_t size)
+{
+	put_number(out, size);
+	put_raw(out, bytes, size);
+}
+
+static void put_text(struct output *out, const char *text)
+{
+	put_bytes(out, text, strlen(text) + 1);
+}
+
+static void set_le32(uint8_t *to, uint32_t value)
+{
+	for (int i = 0; i < 4; i++)
+		to[i] = value >> 8 * i;
+}
+
+static void begin_section(struct output *out, enum section_type type)
+{
+	static const char header[SECTION_HEADER_SIZE] = SECTION_MARK;
+
+	out->section = out->size;
+	put_raw(out, header, sizeof(header));
+	put_number(out, type);
+}
+
+static void end_section(struct output *out)
+{
+	uint8_t *header = out->bytes + out->section;
+	size_t size = out->size - out->section - SECTION_HEADER_SIZE;
+
+	set_le32(header + 4, size);
+	set_le32(header + 8, op_crc32(header + SECTION_HEADER_SIZE, size));
+	set_le32(header + 12, op_crc32(header, 12));
+}
+
+static void put_run(struct output *out, const struct op_run *run)
+{
+	begin_section(out, SECTION_RUN);
+	put_text(out, run->cpu_type);
+	put_text(out, run->cpu_name);
+	put_text(out, run->machine);
+	put_text(out, run->vmlinux);
+	put_text(out, run->image_filter);
+	put_number(out, run->cpu_khz);
+	put_number(out, run->pointer_size);
+	put_number(out, run->separate);
+	put_number(out, run->depth);
+	put_number(out, run->unwind);
+	end_section(out);
+}
+
+static void put_events(struct output *out, const struct op_session *session)
+{
+	begin_section(out, SECTION_EVENTS);
+	for (size_t i = 0; i < session->nr_events; i++) {
+		const struct op_event *event = &session->events[i];
+
+		put_text(out, event->name);
+		put_text(out, event->description);
+		put_text(out, event->mask_description);
+		put_text(out, event->source);
+		put_text(out, event->interrupt);
+		put_number(out, event->count);
+		put_number(out, event->unit_mask);
+		put_number(out, event->kernel);
+		put_number(out, event->user);
+		put_number(out, event->period_ns);
+	}
+	end_section(out);
+}
+
+static void put_stats_and_notes(struct output *out, const struct op_session *session)
+{
+	begin_section(out, SECTION_STATS);
+	for (size_t i = 0; i < session->nr_stats; i++) {
+		put_text(out, session->stats[i].name);
+		put_number(out, session->stats[i].value);
+	}
+	end_section(out);
+	begin_section(out, SECTION_NOTES);
+	for (size_t i = 0; i < session->nr_notes; i++)
+		put_text(out, session->notes[i]);
+	end_section(out);
+}
+
+static void put_image(struct output *out, const struct op_image *image, size_t number)
+{
+	const struct op_image_facts *facts = &image->facts;
+	uint64_t end = 0;
+
+	begin_section(out, SECTION_IMAGE);
+	put_number(out, number);
+	put_text(out, image->name);
+	put_number(out, facts->kind);
+	put_number(out, facts->flags);
+	put_number(out, facts->size);
+	put_number(out, facts->time);
+	put_number(out, facts->text_hash);
+	put_number(out, facts->base);
+	put_number(out, facts->init_entry);
+	put_number(out, facts->exit_entry);
+	put_number(out, facts->tgid);
+	put_number(out, facts->inner_tgid);
+	put_number(out, facts->uid);
+	put_bytes(out, facts->build_id, facts->build_id_size);
+	put_bytes(out, image->contents, image->contents_size);
+	for (size_t i = 0; i < image->nr_symbols; i++) {
+		const struct op_saved_symbol *symbol = &image->symbols[i];
+
+		put_number(out, symbol->offset - end);
+		put_number(out, symbol->size);
+		put_text(out, symbol->name);
+		end = symbol->offset + symbol->size;
+	}
+	end_section(out);
+}
+
+static void put_contexts(struct output *out, const struct op_session *session)
+{
+	begin_section(out, SECTION_CONTEXTS);
+	for (size_t i = 0; i < session->nr_contexts; i++) {
+		const struct op_context *context = &session->contexts[i];
+
+		put_number(out, context->event);
+		put_number(out, context->application);
+		/* OP_ALL becomes 0, which takes one byte. */
+		put_number(out, (uint32_t)(context->tgid + 1));
+		put_number(out, (uint32_t)(context->tid + 1));
+		put_number(out, (uint32_t)(context->cpu + 1));
+	}
+	end_section(out);
+}
+
+static uint64_t frame_key(struct op_frame frame)
+{
+	return ((uint64_t)frame.image << 2 | frame.flags) << OP_OFFSET_BITS | frame.offset;
+}
+
+static uint64_t key_at_level(const struct op_stack *stack, size_t level)
+{
+	return frame_key(stack->frames[stack->nr_frames - 1 - level]);
+}
+
+static uint64_t shape_of(const struct op_stack *stack)
+{
+	return (uint64_t)stack->nr_frames << 16 | stack->nr_kernel << 8 | stack->unwound << 7 |
+	       stack->end;
+}
+
+/* From the outermost frame inwards, so that neighbours share their callers. */
+static int by_callers(const void *first, const void *second)
+{
+	const struct op_stack *a = *(const struct op_stack *const *)first;
+	const struct op_stack *b = *(const struct op_stack *const *)second;
+
+	if (a->context != b->context)
+		return a->context < b->context ? -1 : 1;
+	for (size_t level = 0; level < a->nr_frames && level < b->nr_frames; level++) {
+		if (key_at_level(a, level) != key_at_level(b, level))
+			return key_at_level(a, level) < key_at_level(b, level) ? -1 : 1;
+	}
+	return (shape_of(a) > shape_of(b)) - (shape_of(a) < shape_of(b));
+}
+
+/* What the next stack of a section is written as a difference from. */
+struct previous {
+	uint64_t context;
+	uint64_t shape;
+	uint64_t keys[OP_MAX_FRAMES];
+};
+
+static void put_frame(struct output *out, uint64_t key, uint64_t previous)
+{
+	int64_t step = (key & OP_OFFSET_MASK) - (previous & OP_OFFSET_MASK);
+	bool new_image = (key ^ previous) >> OP_OFFSET_BITS;
+
+	put_number(out, (step < 0 ? ~step * 2 + 1 : step * 2) * 2 + new_image);
+	if (new_image)
+		put_number(out, key >> OP_OFFSET_BITS);
+}
+
+static void put_stack(struct output *out, const struct op_stack *stack, struct previous *previous)
+{
+	bool new_shape = stack->context != previous->context || shape_of(stack) != previous->shape;
+	size_t level = 0;
+
+	while (level < stack->nr_frames && key_at_level(stack, level) == previous->keys[level])
+		level++;
+	put_number(out, level * 2 + new_shape);
+	if (new_shape) {
+		previous->context = stack->context;
+		previous->shape = shape_of(stack);
+		put_number(out, previous->context);
+		put_number(out, previous->shape);
+	}
+	for (; level < stack->nr_frames; level++) {
+		put_frame(out, key_at_level(stack, level), previous->keys[level]);
+		previous->keys[level] = key_at_level(stack, level);
+	}
+	put_number(out, stack->count);
+}
+
+/* Returns the sum of the counts. */
+static uint64_t put_stacks(struct output *out, const struct op_stack_table *table)
+{
+	const struct op_stack **sorted = op_calloc(table->nr_stacks, sizeof(*sorted));
+	uint64_t total = 0;
+	size_t i = 0;
+
+	op_for_each_stack(stack, table) {
+		sorted[i++] = stack;
+		total += stack->count;
+	}
+	qsort(sorted, table->nr_stacks, sizeof(*sorted), by_callers);
+	for (i = 0; i < table->nr_stacks;) {
+		struct previous previous = { 0 };
+
+		begin_section(out, SECTION_STACKS);
+		while (i < table->nr_stacks && out->size - out->section < STACK_SECTION_BYTES)
+			put_stack(out, sorted[i++], &previous);
+		end_section(out);
+	}
+	free(sorted);
+	return total;
+}
+
+uint8_t *op_session_encode(const struct op_session *session, size_t *size)
+{
+	uint8_t header[FILE_HEADER_SIZE] = FILE_MAGIC;
+	struct output out = { 0 };
+	uint64_t total;
+
+	set_le32(header + FILE_MAGIC_SIZE, OP_SESSION_VERSION);
+	put_raw(&out, header, sizeof(header));
+	put_run(&out, &session->run);
+	put_events(&out, session);
+	put_stats_and_notes(&out, session);
+	for (size_t i = 0; i < session->nr_images; i++)
+		put_image(&out, &session->images[i], i);
+	put_contexts(&out, session);
+	total = put_stacks(&out, &session->stacks);
+	begin_section(&out, SECTION_END);
+	put_number(&out, total);
+	end_section(&out);
+	*size = out.size;
+	return out.bytes;
+}

@@ -1,0 +1,228 @@
+// SPDX-License-Identifier: GPL-2.0
+/* A session's events, images, contexts, counts and notes. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "session/session.h"
+
+void op_session_init(struct op_session *session)
+{
+	*session = (struct op_session){ 0 };
+	op_run_copy(&session->run, &(struct op_run){ .cpu_type = "",
+						     .cpu_name = "",
+						     .machine = "",
+						     .vmlinux = "",
+						     .image_filter = "" });
+}
+
+static void free_run(struct op_run *run)
+{
+	free(run->cpu_type);
+	free(run->cpu_name);
+	free(run->machine);
+	free(run->vmlinux);
+	free(run->image_filter);
+}
+
+void op_run_copy(struct op_run *to, const struct op_run *from)
+{
+	struct op_run copy = *from;
+
+	copy.cpu_type = op_strdup(from->cpu_type);
+	copy.cpu_name = op_strdup(from->cpu_name);
+	copy.machine = op_strdup(from->machine);
+	copy.vmlinux = op_strdup(from->vmlinux);
+	copy.image_filter = op_strdup(from->image_filter);
+	free_run(to);
+	*to = copy;
+}
+
+static void free_event(struct op_event *event)
+{
+	free(event->name);
+	free(event->description);
+	free(event->mask_description);
+	free(event->source);
+	free(event->interrupt);
+}
+
+void op_image_free(struct op_image *image)
+{
+	for (size_t i = 0; i < image->nr_symbols; i++)
+		free(image->symbols[i].name);
+	free(image->symbols);
+	free(image->contents);
+	free(image->name);
+}
+
+void op_session_free(struct op_session *session)
+{
+	free_run(&session->run);
+	for (size_t i = 0; i < session->nr_events; i++)
+		free_event(&session->events[i]);
+	for (size_t i = 0; i < session->nr_images; i++)
+		op_image_free(&session->images[i]);
+	for (size_t i = 0; i < session->nr_stats; i++)
+		free(session->stats[i].name);
+	for (size_t i = 0; i < session->nr_notes; i++)
+		free(session->notes[i]);
+	free(session->events);
+	free(session->images);
+	free(session->contexts);
+	free(session->stats);
+	free(session->notes);
+	free(session->damage);
+	op_stacks_free(&session->stacks);
+	op_index_free(&session->image_index);
+	op_index_free(&session->context_index);
+	*session = (struct op_session){ 0 };
+}
+
+static bool same_event(const struct op_event *a, const struct op_event *b)
+{
+	return !strcmp(a->name, b->name) && a->count == b->count && a->unit_mask == b->unit_mask &&
+	       a->kernel == b->kernel && a->user == b->user && !strcmp(a->source, b->source) &&
+	       !strcmp(a->interrupt, b->interrupt) && (a->count || a->period_ns == b->period_ns);
+}
+
+uint32_t op_session_add_event(struct op_session *session, const struct op_event *event)
+{
+	struct op_event *copy;
+
+	for (size_t i = 0; i < session->nr_events; i++) {
+		if (same_event(&session->events[i], event))
+			return i;
+	}
+	copy = op_append(session->events, session->nr_events);
+	*copy = *event;
+	copy->name = op_strdup(event->name);
+	copy->description = op_strdup(event->description);
+	copy->mask_description = op_strdup(event->mask_description);
+	copy->source = op_strdup(event->source);
+	copy->interrupt = op_strdup(event->interrupt);
+	return session->nr_events - 1;
+}
+
+/* The facts that tell one image from another of the same name. */
+static struct op_image_facts identity_of(const struct op_image_facts *facts)
+{
+	struct op_image_facts identity = *facts;
+	bool has_identity = facts->build_id_size || facts->text_hash;
+
+	identity.flags &= ~OP_IMAGE_DELETED;
+	memset(identity.build_id + facts->build_id_size, 0, OP_MAX_BUILD_ID - facts->build_id_size);
+	if (facts->kind == OP_IMAGE_FILE && has_identity)
+		identity.size = identity.time = 0;
+	if (facts->kind == OP_IMAGE_KERNEL || (facts->kind == OP_IMAGE_MODULE && has_identity))
+		identity.base = 0;
+	return identity;
+}
+
+static uint64_t hash_image(const struct op_image *image)
+{
+	struct op_image_facts identity = identity_of(&image->facts);
+
+	return op_text_hash(op_hash_text(0, image->name), (uint8_t *)&identity, sizeof(identity));
+}
+
+static uint64_t hash_image_item(const void *session, uint32_t i)
+{
+	return hash_image(&((const struct op_session *)session)->images[i]);
+}
+
+static bool image_matches(const void *session, uint32_t i, const void *key)
+{
+	const struct op_image *a = &((const struct op_session *)session)->images[i], *b = key;
+	struct op_image_facts first = identity_of(&a->facts), second = identity_of(&b->facts);
+
+	return !strcmp(a->name, b->name) && !memcmp(&first, &second, sizeof(first));
+}
+
+uint32_t op_session_add_image(struct op_session *session, const struct op_image_facts *facts,
+			      const char *name)
+{
+	struct op_image key = { .facts = *facts, .name = (char *)name };
+	uint32_t i = op_index_find(&session->image_index, hash_image(&key), image_matches, session,
+				   &key);
+
+	if (i != OP_NOT_FOUND) {
+		session->images[i].facts.base = facts->base;
+		return i;
+	}
+	key.name = op_strdup(name);
+	*op_append(session->images, session->nr_images) = key;
+	op_index_add(&session->image_index, session->nr_images - 1, hash_image_item, session);
+	return session->nr_images - 1;
+}
+
+static uint64_t hash_context(const struct op_context *context)
+{
+	uint64_t hash = op_hash_word(context->cpu, (uint64_t)context->tgid << 32 | context->tid);
+
+	return op_hash_word(hash, (uint64_t)context->event << 32 | context->application);
+}
+
+static uint64_t hash_context_item(const void *session, uint32_t i)
+{
+	return hash_context(&((const struct op_session *)session)->contexts[i]);
+}
+
+static bool context_matches(const void *session, uint32_t i, const void *key)
+{
+	return !memcmp(&((const struct op_session *)session)->contexts[i], key,
+		       sizeof(struct op_context));
+}
+
+uint32_t op_session_find_context(const struct op_session *session, const struct op_context *context)
+{
+	return op_index_find(&session->context_index, hash_context(context), context_matches,
+			     session, context);
+}
+
+uint32_t op_session_add_context(struct op_session *session, const struct op_context *context)
+{
+	uint32_t i = op_session_find_context(session, context);
+
+	if (i != OP_NOT_FOUND)
+		return i;
+	*op_append(session->contexts, session->nr_contexts) = *context;
+	op_index_add(&session->context_index, session->nr_contexts - 1, hash_context_item, session);
+	return session->nr_contexts - 1;
+}
+
+void op_session_add_note(struct op_session *session, const char *text)
+{
+	for (size_t i = 0; i < session->nr_notes; i++) {
+		if (!strcmp(session->notes[i], text))
+			return;
+	}
+	if (session->nr_notes < OP_MAX_NOTES)
+		*op_append(session->notes, session->nr_notes) = op_strdup(text);
+}
+
+static struct op_named_count *find_stat(const struct op_session *session, const char *name)
+{
+	for (size_t i = 0; i < session->nr_stats; i++) {
+		if (!strcmp(session->stats[i].name, name))
+			return &session->stats[i];
+	}
+	return NULL;
+}
+
+void op_session_add_stat(struct op_session *session, const char *name, uint64_t value)
+{
+	struct op_named_count *stat = find_stat(session, name);
+
+	if (!stat) {
+		stat = op_append(session->stats, session->nr_stats);
+		stat->name = op_strdup(name);
+	}
+	stat->value += value;
+}
+
+uint64_t op_session_stat(const struct op_session *session, const char *name)
+{
+	const struct op_named_count *stat = find_stat(session, name);
+
+	return stat ? stat->value : 0;
+}

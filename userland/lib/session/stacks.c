@@ -1,0 +1,79 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The table of distinct stacks. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "session/session.h"
+
+_Static_assert(sizeof(struct op_stack) == 16 && sizeof(struct op_frame) == 8,
+	       "stacks are hashed and compared as words, so they can have no padding");
+
+/* Word 0 is the count; the rest identify the stack. */
+static inline uint64_t word_of(const struct op_stack *stack, size_t i)
+{
+	uint64_t word;
+
+	memcpy(&word, (const char *)stack + i * sizeof(word), sizeof(word));
+	return word;
+}
+
+static inline uint64_t hash_stack(const struct op_stack *stack)
+{
+	uint64_t hash = 0;
+
+	for (size_t i = 1; i < op_stack_words(stack); i++)
+		hash = op_hash_word(hash, word_of(stack, i));
+	return hash;
+}
+
+static uint64_t hash_item(const void *table, uint32_t word)
+{
+	return hash_stack(op_stack_at(table, word));
+}
+
+static inline bool matches(const void *owner, uint32_t word, const void *key)
+{
+	const struct op_stack_table *table = owner;
+	const struct op_stack *stack = key;
+
+	/* Word 1 holds the length, so a shorter stack is never read past its end. */
+	for (size_t i = 1; i < op_stack_words(stack); i++) {
+		if (table->words[word + i] != word_of(stack, i))
+			return false;
+	}
+	return true;
+}
+
+bool op_stacks_count(struct op_stack_table *table, const struct op_stack *stack)
+{
+	uint32_t word = op_index_find(&table->index, hash_stack(stack), matches, table, stack);
+
+	if (word == OP_NOT_FOUND)
+		return false;
+	table->words[word] += stack->count;
+	return true;
+}
+
+void op_stacks_add(struct op_stack_table *table, const struct op_stack *stack)
+{
+	size_t size = op_stack_words(stack);
+	size_t word = table->nr_words;
+
+	if (op_stacks_count(table, stack))
+		return;
+	if (word + size > table->capacity) {
+		table->capacity = (word + size) * 3 / 2;
+		table->words = op_realloc(table->words, table->capacity, sizeof(*table->words));
+	}
+	memcpy(table->words + word, stack, size * sizeof(*table->words));
+	table->nr_words += size;
+	table->nr_stacks++;
+	op_index_add(&table->index, word, hash_item, table);
+}
+
+void op_stacks_free(struct op_stack_table *table)
+{
+	free(table->words);
+	op_index_free(&table->index);
+	*table = (struct op_stack_table){ 0 };
+}

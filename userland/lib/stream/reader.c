@@ -1,0 +1,214 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "stream/reader.h"
+
+/* A record's unread start, and room for the module to return whole records after it. */
+#define BUFFER_SIZE (2 * OP_MAX_RECORD)
+
+/*
+ * The fixed part of each record after its header, for swapping: a digit is the
+ * width of one field, and text and single bytes are skipped as s (8) and S (32).
+ */
+#define SETUP_LAYOUT "SssS8444444"
+#define EVENT_LAYOUT "444444"
+#define SAMPLE_LAYOUT "844442"
+#define COPY_TAIL_LAYOUT "42"
+#define IMAGE_LAYOUT "8448888444444"
+#define SYMBOL_LAYOUT "844"
+
+void op_stream_init(struct op_stream_reader *reader)
+{
+	*reader = (struct op_stream_reader){ .buffer = op_realloc(NULL, BUFFER_SIZE, 1) };
+}
+
+void op_stream_free(struct op_stream_reader *reader)
+{
+	free(reader->buffer);
+}
+
+ssize_t op_stream_fill(struct op_stream_reader *reader, int fd)
+{
+	ssize_t got;
+
+	reader->end -= reader->start;
+	memmove(reader->buffer, reader->buffer + reader->start, reader->end);
+	reader->start = 0;
+	got = read(fd, reader->buffer + reader->end, OP_MAX_RECORD);
+	if (got > 0)
+		reader->end += got;
+	return got;
+}
+
+static void swap_fields(void *fields, const char *layout, size_t repeat)
+{
+	uint8_t *at = fields;
+
+	while (repeat--) {
+		for (const char *field = layout; *field; field++) {
+			size_t width = *field == 'S' ? 32 : *field == 's' ? 8 : *field - '0';
+
+			for (size_t i = 0; *field <= '9' && i < width / 2; i++) {
+				uint8_t byte = at[i];
+
+				at[i] = at[width - 1 - i];
+				at[width - 1 - i] = byte;
+			}
+			at += width;
+		}
+	}
+}
+
+static inline void to_native(const struct op_stream_reader *reader, void *fields,
+			     const char *layout, size_t repeat)
+{
+	if (reader->swapped)
+		swap_fields(fields, layout, repeat);
+}
+
+#define is_terminated(text) memchr(text, 0, sizeof(text))
+
+static bool accept_setup(struct op_stream_reader *reader, struct op_setup_record *setup)
+{
+	if (reader->nr_events || setup->head.size < sizeof(*setup))
+		return false;
+	to_native(reader, &setup->head + 1, SETUP_LAYOUT, 1);
+	if (!setup->nr_events || setup->nr_events > OP_MAX_EVENTS ||
+	    setup->head.size < sizeof(*setup) + setup->nr_events * sizeof(*setup->events))
+		return false;
+	to_native(reader, setup->events, EVENT_LAYOUT, setup->nr_events);
+	reader->nr_events = setup->nr_events;
+	return is_terminated(setup->cpu_type) && is_terminated(setup->source) &&
+	       is_terminated(setup->interrupt) && is_terminated(setup->machine) &&
+	       (setup->pointer_size == 4 || setup->pointer_size == 8) &&
+	       setup->depth <= OP_MAX_DEPTH && setup->unwind <= OP_UNWIND_TABLES;
+}
+
+static bool accept_copy(const struct op_stream_reader *reader, struct op_stack_copy *copy,
+			size_t size)
+{
+	if (size < sizeof(*copy))
+		return false;
+	to_native(reader, copy, "8", offsetof(struct op_stack_copy, size) / 8);
+	to_native(reader, &copy->size, COPY_TAIL_LAYOUT, 1);
+	if (copy->size > OP_MAX_STACK_COPY || copy->nr_mappings > OP_MAX_COPY_MAPPINGS ||
+	    copy->abi > OP_ABI_I386 ||
+	    size - sizeof(*copy) <
+		    ((copy->size + 7) & ~7U) + copy->nr_mappings * sizeof(struct op_copy_mapping))
+		return false;
+	to_native(reader, op_copy_mappings(copy), "8888", copy->nr_mappings);
+	return true;
+}
+
+static inline bool accept_sample(const struct op_stream_reader *reader,
+				 struct op_sample_record *sample)
+{
+	size_t size = sizeof(*sample);
+
+	if (sample->head.size < size)
+		return false;
+	to_native(reader, &sample->head + 1, SAMPLE_LAYOUT, 1);
+	size += sample->nr_frames * sizeof(*sample->frames);
+	if (sample->head.size < size || !sample->nr_frames || sample->nr_frames > OP_MAX_FRAMES ||
+	    sample->nr_kernel > sample->nr_frames || sample->event >= reader->nr_events ||
+	    sample->end >= OP_NR_STACK_ENDS || !sample->weight)
+		return false;
+	to_native(reader, sample->frames, "88", sample->nr_frames);
+	return !(sample->flags & OP_SAMPLE_HAS_COPY) ||
+	       accept_copy(reader, op_sample_copy(sample), sample->head.size - size);
+}
+
+static bool accept_named(const struct op_stream_reader *reader, struct op_record *record,
+			 size_t fixed_size, const char *layout)
+{
+	if (record->size <= fixed_size)
+		return false;
+	to_native(reader, record + 1, layout, 1);
+	return memchr((char *)record + fixed_size, 0, record->size - fixed_size);
+}
+
+static bool accept_other(struct op_stream_reader *reader, struct op_record *record)
+{
+	struct op_image_record *image = (struct op_image_record *)record;
+
+	if (record->type == OP_RECORD_SETUP)
+		return accept_setup(reader, (struct op_setup_record *)record);
+	if (!reader->nr_events)
+		return false;
+	switch (record->type) {
+	case OP_RECORD_IMAGE:
+		return accept_named(reader, record, sizeof(*image), IMAGE_LAYOUT) &&
+		       image->facts.kind < OP_IMAGE_UNKNOWN &&
+		       image->facts.build_id_size <= OP_MAX_BUILD_ID;
+	case OP_RECORD_SYMBOL:
+		return accept_named(reader, record, sizeof(struct op_symbol_record), SYMBOL_LAYOUT);
+	case OP_RECORD_NOTE:
+		return accept_named(reader, record, sizeof(struct op_note_record), "");
+	case OP_RECORD_STATS:
+		to_native(reader, record + 1, "8", record->size / 8 - 1);
+		return record->size >= sizeof(struct op_stats_record);
+	default:
+		return true;
+	}
+}
+
+static void consume(struct op_stream_reader *reader, size_t size)
+{
+	reader->start += size;
+	reader->position += size;
+}
+
+static bool accept_start(struct op_stream_reader *reader)
+{
+	struct op_stream_start *start = (struct op_stream_start *)reader->buffer;
+
+	if (reader->failed || reader->end < sizeof(*start))
+		return false;
+	reader->swapped = start->byte_order != OP_BYTE_ORDER_MARK;
+	to_native(reader, &start->byte_order, "44", 1);
+	if (memcmp(start->magic, OP_STREAM_MAGIC, sizeof(start->magic)) ||
+	    start->byte_order != OP_BYTE_ORDER_MARK)
+		op_fail(&reader->error, "not a capture of /dev/oprofile/buffer");
+	else if (start->version != OP_STREAM_VERSION)
+		op_fail(&reader->error,
+			"stream format version %u, but oprofile %s reads version %d",
+			start->version, OP_VERSION, OP_STREAM_VERSION);
+	else
+		reader->started = true;
+	reader->failed = !reader->started;
+	consume(reader, sizeof(*start));
+	return reader->started;
+}
+
+static struct op_record *damaged(struct op_stream_reader *reader)
+{
+	op_fail(&reader->error, "damaged record at byte %" PRIu64, reader->position);
+	reader->failed = true;
+	return NULL;
+}
+
+struct op_record *op_stream_next(struct op_stream_reader *reader)
+{
+	struct op_record *record;
+	uint32_t size;
+
+	if (reader->failed || (!reader->started && !accept_start(reader)) ||
+	    reader->end - reader->start < sizeof(*record))
+		return NULL;
+	record = (struct op_record *)(reader->buffer + reader->start);
+	size = reader->swapped ? __builtin_bswap32(record->size) : record->size;
+	if (size < sizeof(*record) || size > OP_MAX_RECORD || size % 8)
+		return damaged(reader);
+	if (size > reader->end - reader->start)
+		return NULL;
+	to_native(reader, record, "44", 1);
+	if (record->type == OP_RECORD_SAMPLE ?
+		    !accept_sample(reader, (struct op_sample_record *)record) :
+		    !accept_other(reader, record))
+		return damaged(reader);
+	consume(reader, size);
+	return record;
+}
