@@ -1,0 +1,237 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <ctype.h>
+#include <string.h>
+#include <strings.h>
+
+#include "events/spec.h"
+
+enum field {
+	NAME,
+	COUNT,
+	UNIT_MASK,
+	KERNEL,
+	USER,
+	EXTRA,
+	NR_FIELDS
+};
+
+/* Edge, invert and counter mask, where x86 event-select registers have them. */
+#define X86_EXTRA_BITS 0xff840000
+
+#define ALIAS(other, name) { #other, #name },
+
+static const struct {
+	const char *other;
+	const char *name;
+} aliases[] = {
+#include "tables/aliases.def"
+};
+
+static const struct {
+	uint32_t number;
+	uint32_t unit_mask;
+	uint32_t extra;
+} field_bits[] = {
+	[OP_CPU_TIMER] = { 0, 0, 0 },
+	[OP_CPU_ARMV7] = { 0xff, 0, 0 },
+	[OP_CPU_ARMV8] = { 0xffff, 0, 0 },
+	[OP_CPU_INTEL] = { 0xff, 0xff, X86_EXTRA_BITS },
+	[OP_CPU_AMD] = { 0xfff, 0xff, X86_EXTRA_BITS },
+	[OP_CPU_PERF] = { 0xf, 0, 0 },
+};
+
+static const struct op_event_row *find_event(const struct op_cpu *cpu, const char *name)
+{
+	const struct op_event_row *row;
+
+	for (size_t i = 0; (row = op_event_row(cpu, i)); i++)
+		if (row->kind != OP_ROW_MASK && !strcasecmp(row->name, name))
+			return row;
+	return NULL;
+}
+
+static size_t smaller(size_t a, size_t b)
+{
+	return a < b ? a : b;
+}
+
+/* How many letters must be added, dropped or changed. @typed is within OP_MAX_SPEC. */
+static size_t edit_distance(const char *typed, const char *known)
+{
+	size_t cost[OP_MAX_SPEC + 1], length = strlen(typed);
+
+	for (size_t i = 0; i <= length; i++)
+		cost[i] = i;
+	for (; *known; known++) {
+		size_t diagonal = cost[0]++;
+
+		for (size_t i = 1; i <= length; i++) {
+			size_t change = diagonal + (toupper((unsigned char)typed[i - 1]) != *known);
+
+			diagonal = cost[i];
+			cost[i] = smaller(change, smaller(cost[i], cost[i - 1]) + 1);
+		}
+	}
+	return cost[length];
+}
+
+/* A name that is a few slips away; failing that, the first that contains @typed. */
+static const char *nearest_name(const struct op_cpu *cpu, const char *typed)
+{
+	const char *nearest = NULL, *containing = NULL;
+	size_t length = strlen(typed), best = length / 4 + 2;
+	const struct op_event_row *row;
+
+	if (length < 3 || length > OP_MAX_SPEC)
+		return NULL;
+	for (size_t i = 0; (row = op_event_row(cpu, i)); i++) {
+		if (row->kind == OP_ROW_MASK)
+			continue;
+		if (edit_distance(typed, row->name) < best) {
+			best = edit_distance(typed, row->name);
+			nearest = row->name;
+		}
+		if (!containing && strcasestr(row->name, typed))
+			containing = row->name;
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(aliases); i++) {
+		if (edit_distance(typed, aliases[i].other) < best &&
+		    find_event(cpu, aliases[i].name)) {
+			best = edit_distance(typed, aliases[i].other);
+			nearest = aliases[i].name;
+		}
+	}
+	return nearest ? nearest : containing;
+}
+
+const struct op_event_row *op_event_by_name(const struct op_cpu *cpu, const char *name,
+					    struct op_error *error)
+{
+	const struct op_event_row *row = find_event(cpu, name);
+	const char *nearest;
+
+	for (size_t i = 0; !row && i < ARRAY_SIZE(aliases); i++)
+		if (!strcasecmp(aliases[i].other, name))
+			row = find_event(cpu, aliases[i].name);
+	if (row)
+		return row;
+
+	nearest = nearest_name(cpu, name);
+	if (nearest)
+		op_fail(error, "No such event \"%s\". Did you mean %s?", name, nearest);
+	else
+		op_fail(error, "No such event \"%s\". ophelp lists those of the %s.", name,
+			cpu->name);
+	return NULL;
+}
+
+/* A number made of @allowed bits alone. A field that was left out leaves @value as it is. */
+static bool parse_bits(const char *field, uint32_t allowed, uint32_t *value)
+{
+	uint64_t number;
+
+	if (!field || !*field)
+		return true;
+	if (!op_parse_number(field, &number) || number & ~(uint64_t)allowed)
+		return false;
+	*value = number;
+	return true;
+}
+
+static int parse_name(const struct op_cpu *cpu, const char *name, struct op_event_spec *spec,
+		      struct op_error *error)
+{
+	uint32_t highest = field_bits[cpu->family].number;
+
+	if (isdigit((unsigned char)*name)) {
+		if (!highest || !parse_bits(name, highest, &spec->event.number))
+			return op_fail(error, "No such event \"%s\". Numbers run from 0 to %#x.",
+				       name, highest);
+		return 0;
+	}
+	spec->row = op_event_by_name(cpu, name, error);
+	if (!spec->row)
+		return -1;
+	spec->event.number = spec->row->number;
+	spec->event.unit_mask = spec->row->unit_mask;
+	return 0;
+}
+
+static bool parse_unit_mask(const struct op_cpu *cpu, const char *field, struct op_event_spec *spec)
+{
+	const struct op_event_row *row;
+
+	for (size_t i = 0; field && (row = op_event_row(cpu, i)); i++) {
+		if (row->kind == OP_ROW_MASK && row->number == spec->event.number &&
+		    !strcasecmp(row->name, field)) {
+			spec->event.unit_mask = row->unit_mask;
+			return true;
+		}
+	}
+	if (!parse_bits(field, field_bits[cpu->family].unit_mask, &spec->event.unit_mask))
+		return false;
+	return !spec->row || spec->row->kind == OP_ROW_MASKED ||
+	       spec->row->unit_mask == spec->event.unit_mask;
+}
+
+static int parse_fields(const struct op_cpu *cpu, const char *text, char *const field[],
+			struct op_event_spec *spec, struct op_error *error)
+{
+	struct op_stream_event *event = &spec->event;
+
+	if (parse_name(cpu, field[NAME], spec, error))
+		return -1;
+	if (!parse_bits(field[COUNT], OP_MAX_COUNT, &event->count) || !event->count)
+		return op_fail(error, "Invalid count for event %s: give 1 to %d, as in %s:%d", text,
+			       OP_MAX_COUNT, field[NAME], OP_DEFAULT_COUNT);
+	if (!parse_unit_mask(cpu, field[UNIT_MASK], spec))
+		return op_fail(error, "Invalid unit mask %s for event %s", field[UNIT_MASK],
+			       field[NAME]);
+	if (!parse_bits(field[KERNEL], 1, &event->kernel) ||
+	    !parse_bits(field[USER], 1, &event->user))
+		return op_fail(error, "Invalid event %s: KERNEL and USER are each 0 or 1", text);
+	if (!event->kernel && !event->user)
+		return op_fail(error, "Event %s counts in neither kernel nor user mode", text);
+	if (!parse_bits(field[EXTRA], field_bits[cpu->family].extra, &event->extra))
+		return op_fail(error, "Invalid extra bits %s for event %s", field[EXTRA],
+			       field[NAME]);
+	return 0;
+}
+
+static void write_text(struct op_event_spec *spec)
+{
+	const struct op_stream_event *event = &spec->event;
+	char number[16], extra[16] = "";
+
+	snprintf(number, sizeof(number), "0x%x", event->number);
+	if (event->extra)
+		snprintf(extra, sizeof(extra), ":%#x", event->extra);
+	snprintf(spec->text, sizeof(spec->text), "%s:%u:%#x:%u:%u%s",
+		 spec->row ? spec->row->name : number, event->count, event->unit_mask,
+		 event->kernel, event->user, extra);
+}
+
+int op_parse_event_spec(const struct op_cpu *cpu, const char *text, struct op_event_spec *spec,
+			struct op_error *error)
+{
+	char copy[OP_MAX_SPEC + 1], *rest = copy, *field[NR_FIELDS];
+
+	if (strlen(text) > OP_MAX_SPEC)
+		return op_fail(error, "An event specification has at most %d characters",
+			       OP_MAX_SPEC);
+	if (strcasecmp(text, "default"))
+		snprintf(copy, sizeof(copy), "%s", text);
+	else
+		snprintf(copy, sizeof(copy), "CYCLES:%d", OP_DEFAULT_COUNT);
+	for (size_t i = 0; i < NR_FIELDS; i++)
+		field[i] = strsep(&rest, ":");
+	if (rest)
+		return op_fail(error, "Too many fields in event %s", text);
+
+	*spec = (struct op_event_spec){ .event = { .kernel = 1, .user = 1 } };
+	if (parse_fields(cpu, text, field, spec, error))
+		return -1;
+	spec->row = op_event_by_number(cpu, spec->event.number, spec->event.unit_mask);
+	write_text(spec);
+	return 0;
+}

@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Event specifications: EVENT:COUNT[:UNITMASK[:KERNEL[:USER[:EXTRA]]]]. */
+#ifndef OP_SPEC_H
+#define OP_SPEC_H
+
+#include "base/base.h"
+#include "events/cpus.h"
+#include "oprofilefs/stream.h"
+
+#define OP_MAX_SPEC 127
+#define OP_MAX_COUNT 0x7fffffff
+#define OP_DEFAULT_COUNT 100000
+
+struct op_event_spec {
+	/* NULL for a raw number that the tables lack. */
+	const struct op_event_row *row;
+	struct op_stream_event event;
+	/* With every field and the tables' spelling. It parses to the same event. */
+	char text[OP_MAX_SPEC + 1];
+};
+
+/* By any of its names, in any letter case. The error suggests a near name. */
+const struct op_event_row *op_event_by_name(const struct op_cpu *cpu, const char *name,
+					    struct op_error *error);
+
+/* "default" stands for cycles at the default count. Returns 0 or -1. */
+int op_parse_event_spec(const struct op_cpu *cpu, const char *text, struct op_event_spec *spec,
+			struct op_error *error);
+
+#endif

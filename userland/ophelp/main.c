@@ -1,0 +1,257 @@
+// SPDX-License-Identifier: GPL-2.0
+/* ophelp: lists this CPU's events, and checks event specifications for opcontrol. */
+#include <errno.h>
+#include <getopt.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "events/spec.h"
+#include "pmu.h"
+
+enum {
+	LIST_CPU_TYPES = 256,
+	RESOLVE
+};
+
+static const char usage[] =
+	"usage: ophelp [OPTION...] [EVENT]\n"
+	"\n"
+	"Lists the events that this CPU can count, or prints the number of EVENT.\n"
+	"\n"
+	"  -c, --cpu-type=TYPE         answer for that CPU type, with no driver loaded\n"
+	"      --list-cpu-types        list the types that -c takes\n"
+	"  -r, --get-cpu-type          print the CPU's name\n"
+	"  -d, --get-default-event     print the default event\n"
+	"  -u, --unit-mask EVENT       print the default unit mask of EVENT\n"
+	"  -e, --check-events SPEC...  check the events, and print a counter for each\n"
+	"      --resolve SPEC...       the same, but print each in full and as numbers\n"
+	"  -?, --help; -v, --version\n"
+	"\n"
+	"SPEC is EVENT:COUNT[:UNITMASK[:KERNEL[:USER]]], as in CPU_CYCLES:100000:0:1:1.\n"
+	"EVENT is a name in any letter case, or a number.\n";
+
+static const struct option options[] = { { "cpu-type", required_argument, NULL, 'c' },
+					 { "list-cpu-types", no_argument, NULL, LIST_CPU_TYPES },
+					 { "get-cpu-type", no_argument, NULL, 'r' },
+					 { "get-default-event", no_argument, NULL, 'd' },
+					 { "unit-mask", no_argument, NULL, 'u' },
+					 { "check-events", no_argument, NULL, 'e' },
+					 { "resolve", no_argument, NULL, RESOLVE },
+					 { "callgraph", required_argument, NULL, 'g' },
+					 { "help", no_argument, NULL, 'h' },
+					 { "version", no_argument, NULL, 'v' },
+					 {} };
+
+/* Unlike op_die(), with nothing in front: scripts match these lines. */
+static void OP_PRINTF(1, 2) __attribute__((noreturn)) refuse(const char *format, ...)
+{
+	char text[512], *printable;
+	va_list arguments;
+
+	va_start(arguments, format);
+	vsnprintf(text, sizeof(text), format, arguments);
+	va_end(arguments);
+	printable = op_printable(text);
+	fprintf(stderr, "%s\n", printable);
+	free(printable);
+	exit(1);
+}
+
+static void list_masks(const struct op_cpu *cpu, const struct op_event_row *event)
+{
+	const struct op_event_row *row;
+
+	printf("\tUnit masks (default 0x%x)\n\t----------\n", event->unit_mask);
+	for (size_t i = 0; (row = op_event_row(cpu, i)); i++)
+		if (row->kind == OP_ROW_MASK && row->number == event->number)
+			printf("\t0x%02x: (name=%s) %s\n", row->unit_mask, row->name,
+			       row->description);
+}
+
+static void list_event(const struct pmu *pmu, const struct op_event_row *row)
+{
+	size_t lacking = 0;
+
+	for (size_t i = 0; i < pmu->nr_cores; i++)
+		lacking += core_lacks(&pmu->cores[i], row, row->number, row->unit_mask);
+	if (cpu_lacks(pmu->cpu, row->number) || (lacking && lacking == pmu->nr_cores))
+		return;
+
+	printf("%s: (counter: all)\n\t%s", row->name, row->description);
+	for (size_t i = 0; i < pmu->nr_cores; i++)
+		if (core_lacks(&pmu->cores[i], row, row->number, row->unit_mask))
+			printf(" [not on CPUs %s]", pmu->cores[i].cpus);
+	puts(" (min count: 1)");
+	if (row->kind == OP_ROW_MASKED)
+		list_masks(pmu->cpu, row);
+}
+
+static void list_events(const struct pmu *pmu)
+{
+	const struct op_event_row *row;
+
+	if (pmu->cpu->family == OP_CPU_TIMER) {
+		puts("Using timer interrupt.");
+		return;
+	}
+	printf("oprofile: available events for CPU type \"%s\"\n\n", pmu->cpu->name);
+	for (size_t i = 0; (row = op_event_row(pmu->cpu, i)); i++)
+		if (row->kind != OP_ROW_MASK)
+			list_event(pmu, row);
+}
+
+static bool counts_cycles(const struct op_event_spec *spec)
+{
+	return spec->row && spec->row->kind == OP_ROW_CYCLES;
+}
+
+static void parse_spec(const struct pmu *pmu, const char *text, struct op_event_spec *spec)
+{
+	const struct op_stream_event *event = &spec->event;
+	struct op_error error;
+
+	if (op_parse_event_spec(pmu->cpu, text, spec, &error)) {
+		if (pmu->cpu->family == OP_CPU_TIMER && !strncmp(error.text, "No such", 7))
+			refuse("You cannot specify any performance counter events but CPU_CYCLES (%s): only the timer works here; see opcontrol --diagnose",
+			       text);
+		refuse("%s", error.text);
+	}
+	if (cpu_lacks(pmu->cpu, event->number))
+		refuse("Event %s is not implemented by the %s", text, pmu->cpu->name);
+	for (const struct core_type *core = pmu->cores; core && core < pmu->cores + pmu->nr_cores;
+	     core++)
+		if (core_lacks(core, spec->row, event->number, event->unit_mask))
+			refuse("Event %s is not implemented by CPUs %s (%s)", text, core->cpus,
+			       core->type);
+}
+
+static void check_counters(const struct pmu *pmu, const struct op_event_spec *specs, size_t count)
+{
+	/* One of Arm's counters counts nothing but cycles. */
+	bool one_idle = pmu->cpu->family == OP_CPU_ARMV7 || pmu->cpu->family == OP_CPU_ARMV8;
+
+	for (size_t i = 0; i < count; i++) {
+		if (counts_cycles(&specs[i]))
+			one_idle = false;
+		for (size_t j = 0; j < i; j++)
+			if (specs[i].event.number == specs[j].event.number &&
+			    specs[i].event.unit_mask == specs[j].event.unit_mask)
+				refuse("All events must be distinct.");
+	}
+	for (size_t i = 0; i < pmu->nr_cores; i++)
+		if (count + one_idle > pmu->cores[i].counters)
+			refuse("Not enough hardware counters. Need %zu, but CPUs %s have %u%s.",
+			       count, pmu->cores[i].cpus, pmu->cores[i].counters,
+			       one_idle ? ", one of them for cycles alone" : "");
+}
+
+static void check_events(const struct pmu *pmu, char *const texts[], size_t count, bool resolve)
+{
+	struct op_event_spec specs[OP_MAX_EVENTS];
+
+	if (!count)
+		op_die("no event was given");
+	if (count > OP_MAX_EVENTS)
+		refuse("Not enough hardware counters. The limit is %d events.", OP_MAX_EVENTS);
+	for (size_t i = 0; i < count; i++)
+		parse_spec(pmu, texts[i], &specs[i]);
+	check_counters(pmu, specs, count);
+
+	for (size_t i = 0; i < count; i++) {
+		const struct op_stream_event *event = &specs[i].event;
+
+		if (resolve)
+			printf("%s %u %u %u %u %u %u\n", specs[i].text, event->number, event->count,
+			       event->unit_mask, event->kernel, event->user, event->extra);
+		else
+			printf("%zu%c", i, i + 1 < count ? ' ' : '\n');
+	}
+}
+
+static void print_default_event(const struct pmu *pmu)
+{
+	struct op_event_spec spec;
+
+	if (pmu->cpu->family == OP_CPU_TIMER)
+		return;
+	parse_spec(pmu, "default", &spec);
+	puts(spec.text);
+}
+
+static void print_event(const struct pmu *pmu, char *name, bool unit_mask)
+{
+	const struct op_event_row *row;
+	struct op_error error;
+
+	name[strcspn(name, ":")] = '\0';
+	row = op_event_by_name(pmu->cpu, name, &error);
+	if (!row)
+		refuse("%s", error.text);
+	printf("%u\n", unit_mask ? row->unit_mask : row->number);
+}
+
+static void run(int action, const char *cpu_type, char *words[], size_t count)
+{
+	static struct pmu pmu;
+
+	pmu_identify(&pmu, cpu_type);
+	if (action == 'e' || action == RESOLVE)
+		check_events(&pmu, words, count, action == RESOLVE);
+	else if (count > (action != 'r' && action != 'd'))
+		op_die("unexpected argument \"%s\"; see --help", words[count - 1]);
+	else if (action == 'r')
+		puts(pmu.cpu->name);
+	else if (action == 'd')
+		print_default_event(&pmu);
+	else if (count)
+		print_event(&pmu, words[0], action == 'u');
+	else if (action == 'u')
+		op_die("no event was given");
+	else
+		list_events(&pmu);
+}
+
+static int finish(void)
+{
+	if (fflush(stdout) || ferror(stdout))
+		op_die("cannot write the output: %s", strerror(errno));
+	return 0;
+}
+
+int main(int argc, char *argv[])
+{
+	const char *cpu_type = NULL;
+	int option, action = 0;
+
+	while ((option = getopt_long(argc, argv, ":c:rdeuhv", options, NULL)) != -1) {
+		if (option == '?' && !strcmp(argv[optind - 1], "-?"))
+			option = 'h';
+		switch (option) {
+		case 'c':
+			cpu_type = optarg;
+			break;
+		case 'g':
+			/* Call graphs once raised the minimum counts; there are none now. */
+			break;
+		case 'h':
+			fputs(usage, stdout);
+			return finish();
+		case 'v':
+			op_print_version();
+			return finish();
+		case LIST_CPU_TYPES:
+			for (const struct op_cpu *cpu = op_cpus; cpu->type; cpu++)
+				printf("%-22s %s\n", cpu->type, cpu->name);
+			return finish();
+		case ':':
+			op_die("%s needs a value", argv[optind - 1]);
+		case '?':
+			op_die("unknown option \"%s\"; see --help", argv[optind - 1]);
+		default:
+			action = option;
+		}
+	}
+	run(action, cpu_type, argv + optind, argc - optind);
+	return finish();
+}
