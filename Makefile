@@ -22,7 +22,7 @@ endif
 MAKEOVERRIDES :=
 MAKEFLAGS += --no-builtin-rules --no-print-directory
 Q := $(if $(filter 1,$(V)),,@)
-say = $(if $(Q),@printf '  %-7s %s\n' $(1) $(2))
+say = $(if $(Q),$(if $(findstring s,$(firstword -$(MAKEFLAGS))),,@printf "  %-7s %s\n" $(1) $(2)))
 
 .DEFAULT_GOAL := all
 .DELETE_ON_ERROR:

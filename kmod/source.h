@@ -59,12 +59,14 @@ struct op_source {
 	 */
 	void (*start_cpu)(void);
 	void (*stop_cpu)(void);
+	/* Call those two in process context instead, still on the CPU. */
+	bool start_may_sleep;
 
 	/*
 	 * Optional, between start and stop, in the same context. is_armed() is false
 	 * if registers were wiped or an overflow is waiting; it may race with an
-	 * NMI, so the core acts only when no sample came meanwhile. read_counter()
-	 * lets the self-test tell a dead counter from a dead interrupt line.
+	 * NMI, so the core acts only on several such answers in a row. read_counter()
+	 * counts upwards, and lets the self-test tell a dead counter from a dead line.
 	 */
 	bool (*is_armed)(void);
 	u64 (*read_counter)(unsigned int event);
@@ -82,6 +84,12 @@ extern const struct op_source op_timer_source;
  */
 u32 op_first_period(unsigned int event);
 u32 op_overflow(struct pt_regs *regs, unsigned int event, u64 overshoot);
+/* Halves an event's rate, for a source that meets a limit of its own. */
+void op_slow_down(unsigned int event);
+
+/* What identify_cpu() found; cpu_type is NULL if it found nothing. */
+const struct op_pmu_info *op_pmu_of(unsigned int cpu);
+bool op_counts_cycles(const struct op_stream_event *event);
 
 /* One line, without newline: what is broken and what would mend it. May sleep. */
 __printf(1, 2) void op_finding(const char *format, ...);

@@ -231,6 +231,8 @@ enum op_image_kind {
 #define OP_IMAGE_NO_IDENTITY 2
 /* The vDSO of a 32-bit process on a 64-bit kernel. */
 #define OP_IMAGE_COMPAT 4
+/* A file whose base is known. */
+#define OP_IMAGE_HAS_BASE 8
 
 /* What identifies and places an image. Fields that do not apply are zero. */
 struct op_image_facts {
@@ -242,7 +244,10 @@ struct op_image_facts {
 	uint64_t time;
 	/* File without a build ID: see op_text_hash(). */
 	uint64_t text_hash;
-	/* Kernel, module, anonymous: the address of offset 0. */
+	/*
+	 * Kernel, module, anonymous: the address of offset 0. File: p_vaddr less
+	 * p_offset of its first executable segment, which a debug file alone lacks.
+	 */
 	uint64_t base;
 	/* Module: the offsets of its init and exit functions, plus one; 0 for none. */
 	uint32_t init_entry;
@@ -320,8 +325,10 @@ enum op_command_type {
 	/* Frame pointers can, or cannot, be followed through the cookie "argument". */
 	OP_COMMAND_TRUST,
 	OP_COMMAND_DISTRUST,
-	/* The unwinder is gone. */
+	/* The unwinder is gone, perhaps with records that it had read. */
 	OP_COMMAND_STOP_COPYING,
+	/* Stop sampling for good; reads give what is left, then the end of the file. */
+	OP_COMMAND_FINISH,
 };
 
 struct op_command {
