@@ -198,6 +198,9 @@ void op_image_add_symbol(struct op_image *image, uint64_t offset, uint64_t size,
 void op_image_sort_symbols(struct op_image *image);
 const struct op_saved_symbol *op_image_find_symbol(const struct op_image *image, uint64_t offset);
 
+/* Between them they may hold at most OP_MAX_IMAGES. @session keeps its own settings. */
+void op_session_merge(struct op_session *session, const struct op_session *from);
+
 void op_session_add_note(struct op_session *session, const char *text);
 void op_session_add_stat(struct op_session *session, const char *name, uint64_t value);
 /* 0 for a name that the session lacks. */

@@ -23,6 +23,11 @@ struct op_search {
 	/* Comma-separated directories, searched by file name at any depth. */
 	const char *image_path;
 	const char *vmlinux;
+	/* The vmlinux that was named when the profile was recorded. */
+	const char *recorded_vmlinux;
+	/* Files named on the command line, tried for every image. */
+	char **files;
+	size_t nr_files;
 	/* A directory that oparchive wrote. */
 	const char *archive;
 	/* Lists the paths tried on stderr. */
@@ -75,9 +80,15 @@ enum op_binary_state op_binary_state(struct op_binary *binary);
 /* A sentence that names the file and what is wrong; NULL if nothing is, so far. */
 const char *op_binary_problem(const struct op_binary *binary);
 
+/* Why code in this image may have no symbol, as a clause. */
+const char *op_binary_why_unnamed(struct op_binary *binary);
+
 /* Each is NULL when there is none. The debug file is a separate one. */
 const char *op_binary_path(struct op_binary *binary);
 const char *op_binary_debug_path(struct op_binary *binary);
+/* The file of debug information that several debug files share. */
+const char *op_binary_shared_debug_path(struct op_binary *binary);
+/* This may be a debug file too, with no code in it. */
 Elf *op_binary_elf(struct op_binary *binary);
 Elf *op_binary_debug_elf(struct op_binary *binary);
 /* From whichever of the two files has it. */
@@ -88,8 +99,8 @@ bool op_binary_address(struct op_binary *binary, uint64_t offset, uint64_t *addr
 /* The function that holds @address, or NULL: never a neighbour. */
 const struct op_symbol *op_binary_symbol(struct op_binary *binary, uint64_t address);
 bool op_binary_line(struct op_binary *binary, uint64_t address, struct op_line *line);
-/* Where the function that holds @address is declared, or else the line of @address. */
-bool op_binary_declaration(struct op_binary *binary, uint64_t address, struct op_line *line);
+/* The line that opens the function which starts at @address. */
+bool op_binary_first_line(struct op_binary *binary, uint64_t address, struct op_line *line);
 
 /*
  * Fills @chain innermost first, ending with the function that holds the code,
@@ -102,6 +113,23 @@ size_t op_binary_inlined(struct op_binary *binary, uint64_t address, struct op_i
 const uint8_t *op_binary_bytes(struct op_binary *binary, uint64_t address, size_t *available);
 /* For a module: the section that holds @address, and where it starts. Otherwise NULL. */
 const char *op_binary_section(struct op_binary *binary, uint64_t address, uint64_t *start);
+
+/* Whether the file at @path is the one that was profiled as @image. */
+bool op_file_is_image(const char *path, const struct op_image *image);
+
+enum op_archived {
+	OP_ARCHIVED_FILE,
+	OP_ARCHIVED_DEBUG,
+	OP_ARCHIVED_SHARED_DEBUG,
+};
+
+/* Where an archive keeps one of the files of @image. A new string. */
+char *op_archived_path(const char *archive, const struct op_image *image, enum op_archived which);
+
+static inline int op_compare(uint64_t a, uint64_t b)
+{
+	return (a > b) - (a < b);
+}
 
 enum op_demangling {
 	OP_DEMANGLE_NORMAL,

@@ -1,0 +1,243 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "symbols/file.h"
+
+#include <elfutils/libdwelf.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static bool holds(const struct op_file *file, uint64_t offset, uint64_t size)
+{
+	return offset <= file->size && size <= file->size - offset;
+}
+
+Elf_Scn *op_next_section(const struct op_file *file, Elf_Scn *section, GElf_Shdr *header,
+			 const char **name)
+{
+	size_t names;
+
+	section = elf_nextscn(file->elf, section);
+	if (!section || !gelf_getshdr(section, header))
+		return NULL;
+	*name = NULL;
+	if (!elf_getshdrstrndx(file->elf, &names))
+		*name = elf_strptr(file->elf, names, header->sh_name);
+	if (!*name)
+		*name = "";
+	return section;
+}
+
+Elf_Scn *op_find_section(const struct op_file *file, const char *name, GElf_Shdr *header)
+{
+	Elf_Scn *section = NULL;
+	const char *found;
+
+	while ((section = op_next_section(file, section, header, &found)) && strcmp(found, name))
+		;
+	return section;
+}
+
+bool op_next_segment(const struct op_file *file, size_t *index, uint32_t type, GElf_Phdr *header)
+{
+	while (*index < file->header.e_phnum && gelf_getphdr(file->elf, (*index)++, header)) {
+		if (header->p_type == type)
+			return true;
+	}
+	return false;
+}
+
+bool op_find_global(const struct op_file *file, const char *name, GElf_Sym *symbol)
+{
+	GElf_Shdr header;
+	Elf_Scn *section = op_find_section(file, ".symtab", &header);
+	Elf_Data *data = section ? elf_getdata(section, NULL) : NULL;
+
+	for (int i = data ? header.sh_info : 0; data && gelf_getsym(data, i, symbol); i++) {
+		const char *found = elf_strptr(file->elf, header.sh_link, symbol->st_name);
+
+		if (found && symbol->st_shndx != SHN_UNDEF && !strcmp(found, name))
+			return true;
+	}
+	return false;
+}
+
+static bool has_contents(const struct op_file *file, const char *name)
+{
+	GElf_Shdr header;
+
+	return op_find_section(file, name, &header) && header.sh_type != SHT_NOBITS;
+}
+
+bool op_file_has_symbols(const struct op_file *file)
+{
+	return has_contents(file, ".symtab");
+}
+
+bool op_file_has_dwarf(const struct op_file *file)
+{
+	return has_contents(file, ".debug_info") || has_contents(file, ".zdebug_info");
+}
+
+static bool has_code(const struct op_file *file)
+{
+	GElf_Shdr header;
+
+	return !op_find_section(file, ".text", &header) || header.sh_type != SHT_NOBITS;
+}
+
+bool op_file_has_build_id(const struct op_file *file, const void *id, size_t size)
+{
+	const void *own;
+	ssize_t own_size = dwelf_elf_gnu_build_id(file->elf, &own);
+
+	/* A recording keeps only the start of a very long one. */
+	return own_size >= (ssize_t)size && size && !memcmp(own, id, size);
+}
+
+const uint8_t *op_file_bytes_at(const struct op_file *file, uint64_t address, size_t *available)
+{
+	GElf_Phdr segment;
+
+	for (size_t i = 0; op_next_segment(file, &i, PT_LOAD, &segment);) {
+		uint64_t into = address - segment.p_vaddr;
+
+		if (into < segment.p_filesz && holds(file, segment.p_offset, segment.p_filesz)) {
+			*available = segment.p_filesz - into;
+			return file->bytes + segment.p_offset + into;
+		}
+	}
+	return NULL;
+}
+
+static bool links_to_strings(const struct op_file *file, const GElf_Shdr *table)
+{
+	GElf_Shdr strings;
+
+	return gelf_getshdr(elf_getscn(file->elf, table->sh_link), &strings) &&
+	       strings.sh_type == SHT_STRTAB;
+}
+
+static int check_sections(const struct op_file *file, struct op_error *error)
+{
+	Elf_Scn *section = NULL;
+	GElf_Shdr header;
+	const char *name;
+
+	while ((section = op_next_section(file, section, &header, &name))) {
+		bool symbols = header.sh_type == SHT_SYMTAB || header.sh_type == SHT_DYNSYM;
+
+		if (header.sh_type == SHT_NOBITS || header.sh_type == SHT_NULL)
+			continue;
+		if (!holds(file, header.sh_offset, header.sh_size))
+			return op_fail(error, "it is corrupt: a section lies outside the file");
+		if (symbols &&
+		    (!links_to_strings(file, &header) ||
+		     header.sh_entsize != gelf_fsize(file->elf, ELF_T_SYM, 1, EV_CURRENT)))
+			return op_fail(error, "its symbol table is corrupt");
+	}
+	return 0;
+}
+
+static int check_extents(const struct op_file *file, struct op_error *error)
+{
+	const GElf_Ehdr *header = &file->header;
+	GElf_Phdr segment;
+
+	if (!holds(file, header->e_phoff, (uint64_t)header->e_phnum * header->e_phentsize) ||
+	    !holds(file, header->e_shoff, (uint64_t)header->e_shnum * header->e_shentsize))
+		return op_fail(error,
+			       "it is truncated or corrupt: its headers lie outside the file");
+	if (check_sections(file, error))
+		return -1;
+	if (!file->has_code)
+		return 0;
+	for (size_t i = 0; op_next_segment(file, &i, PT_LOAD, &segment);) {
+		if (segment.p_filesz && !holds(file, segment.p_offset, segment.p_filesz))
+			return op_fail(error, "it is truncated: a segment lies outside the file");
+	}
+	return 0;
+}
+
+static int parse(struct op_file *file, struct op_error *error)
+{
+	if (file->size < SELFMAG || memcmp(file->bytes, ELFMAG, SELFMAG))
+		return op_fail(error, "it is not an ELF file");
+	elf_version(EV_CURRENT);
+	file->elf = elf_memory((char *)file->bytes, file->size);
+	if (!file->elf || !gelf_getehdr(file->elf, &file->header))
+		return op_fail(error, "it is truncated or corrupt: its ELF header is not valid");
+	file->has_code = has_code(file);
+	return check_extents(file, error);
+}
+
+/* The mapping is private and writable, because libdw relocates and unpacks in place. */
+static int map(struct op_file *file, int fd, struct op_error *error)
+{
+	struct stat status;
+	void *bytes;
+
+	if (fstat(fd, &status) || !status.st_size)
+		return op_fail(error, "it is empty");
+	if ((uint64_t)status.st_size > SIZE_MAX / 2)
+		return op_fail(error, "it is too large for this machine");
+	bytes = mmap(NULL, status.st_size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_NORESERVE, fd,
+		     0);
+	if (bytes == MAP_FAILED)
+		return op_fail(error, "%s", strerror(errno));
+	file->bytes = bytes;
+	file->size = status.st_size;
+	file->mapped = true;
+	return 0;
+}
+
+int op_file_open(struct op_file *file, const char *path, struct op_error *error)
+{
+	struct stat status;
+	int fd, result;
+
+	*file = (struct op_file){ .path = op_strdup(path) };
+	if (stat(path, &status)) {
+		if (errno == ENOTDIR || errno == ENAMETOOLONG)
+			errno = ENOENT;
+		return op_fail(error, "%s", strerror(errno));
+	}
+	errno = EINVAL;
+	if (!S_ISREG(status.st_mode))
+		return op_fail(error, "it is not a regular file");
+	fd = op_open_regular(path, 0, error);
+	if (fd < 0)
+		return op_fail(error, "%s", strerror(errno));
+	result = map(file, fd, error) ?: op_file_unpack(file, fd, error) ?: parse(file, error);
+	close(fd);
+	errno = EINVAL;
+	return result;
+}
+
+int op_file_from_bytes(struct op_file *file, const void *bytes, size_t size, struct op_error *error)
+{
+	*file = (struct op_file){ .bytes = op_calloc(size, 1), .size = size };
+	memcpy(file->bytes, bytes, size);
+	return parse(file, error);
+}
+
+void op_file_drop_bytes(struct op_file *file)
+{
+	if (file->mapped)
+		munmap(file->bytes, file->size);
+	else
+		free(file->bytes);
+	file->bytes = NULL;
+	file->size = 0;
+	file->mapped = false;
+}
+
+void op_file_close(struct op_file *file)
+{
+	elf_end(file->elf);
+	op_file_drop_bytes(file);
+	free(file->path);
+	*file = (struct op_file){ 0 };
+}

@@ -1,0 +1,117 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What the files of this folder share. */
+#ifndef OP_SYMBOLS_INTERNAL_H
+#define OP_SYMBOLS_INTERNAL_H
+
+#include <elfutils/libdwfl.h>
+
+#include "symbols/binary.h"
+#include "symbols/file.h"
+#include "symbols/paths.h"
+
+/* A module's code section, where the kernel put it. */
+struct op_placed_section {
+	const char *name;
+	size_t index;
+	uint64_t start;
+	uint64_t size;
+	uint64_t file_offset;
+};
+
+struct op_table_symbol {
+	struct op_symbol symbol;
+	/* The nearest earlier symbol that reaches past this one's start. */
+	const struct op_table_symbol *outer;
+	/* Of its section. */
+	uint64_t limit;
+	unsigned char info;
+	bool owns_name;
+};
+
+struct op_symbol_table {
+	struct op_table_symbol *items;
+	size_t count;
+};
+
+struct op_binary {
+	struct op_image image;
+	const struct op_search *search;
+	enum op_binary_state state;
+	char *problem;
+
+	struct op_file file;
+	struct op_file debug;
+	struct op_file shared_debug;
+	/* A vmlinux's address less the offset that it was recorded as. */
+	uint64_t kernel_shift;
+	struct op_placed_section *sections;
+	size_t nr_sections;
+
+	Dwfl *dwfl;
+	Dwfl_Module *module;
+	Dwarf *dwarf;
+	Dwarf *shared_dwarf;
+	struct op_symbol_table symbols;
+	struct op_symbol_table stubs;
+	/* The image's own symbols, in the same order. */
+	struct op_symbol *saved;
+	struct op_debug_index *debug_index;
+
+	bool file_sought;
+	bool debug_sought;
+	bool dwarf_sought;
+	bool symbols_loaded;
+	bool stubs_loaded;
+};
+
+/* binary.c. Only the first problem is kept. */
+void op_binary_complain(struct op_binary *binary, const char *format, ...) OP_PRINTF(2, 3);
+/* libdw's view of the file with the most in it, or NULL. */
+Dwfl_Module *op_binary_module(struct op_binary *binary);
+const struct op_file *op_binary_richest_file(struct op_binary *binary);
+
+/* identity.c. The error is a clause. */
+bool op_image_has_identity(const struct op_image *image);
+int op_check_identity(const struct op_file *file, const struct op_image *image,
+		      struct op_error *error);
+/* The kernel's release, as a new string. */
+char *op_kernel_release(const struct op_image *image);
+
+/* search.c */
+void op_seek_file(struct op_binary *binary);
+void op_seek_debug_file(struct op_binary *binary);
+void op_seek_shared_debug_file(struct op_binary *binary, const char *name, const void *id,
+			       size_t id_size);
+
+/* module.c */
+int op_place_module(struct op_binary *binary, struct op_error *error);
+const struct op_placed_section *op_placed_section_at(const struct op_binary *binary,
+						     uint64_t address);
+
+/* table.c */
+void op_load_symbols(struct op_binary *binary);
+void op_table_finish(struct op_symbol_table *table);
+struct op_table_symbol *op_table_find(const struct op_symbol_table *table, uint64_t address);
+void op_table_free(struct op_symbol_table *table);
+
+/* plt.c */
+bool op_is_plt_section(const char *name);
+void op_load_stubs(struct op_binary *binary);
+
+/* lines.c */
+void op_debug_index_free(struct op_debug_index *index);
+
+/* Four bytes in the given order. */
+static inline uint32_t op_word_at(const uint8_t *bytes, bool big_endian)
+{
+	uint32_t word = bytes[0] | bytes[1] << 8 | bytes[2] << 16 | (uint32_t)bytes[3] << 24;
+
+	return big_endian ? __builtin_bswap32(word) : word;
+}
+
+static inline bool op_file_is_big_endian(const struct op_file *file)
+{
+	return file->header.e_ident[EI_DATA] == ELFDATA2MSB;
+}
+
+#endif

@@ -1,0 +1,380 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Source lines and inlined functions, from DWARF. */
+#include <dwarf.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "symbols/internal.h"
+
+#define MAX_NESTING 256
+#define MAX_PROTOTYPE_LINES 16
+
+struct range {
+	uint64_t start;
+	uint64_t end;
+	/* The furthest end of this range and all before it. */
+	uint64_t reach;
+	Dwarf_Die die;
+	size_t unit;
+};
+
+struct ranges {
+	struct range *items;
+	size_t count;
+};
+
+struct unit {
+	Dwarf_Die die;
+	/* The same, or the part of a split unit that is in a .dwo file. */
+	Dwarf_Die contents;
+	/* Lines below this address may belong to code that the linker discarded. */
+	uint64_t discarded_end;
+	struct ranges functions;
+	bool functions_listed;
+};
+
+struct file_name {
+	/* libdw's string, whose address is the key. */
+	const char *spelling;
+	char *path;
+};
+
+/* libdw's own look-up needs .debug_aranges, which clang does not write. */
+struct op_debug_index {
+	struct unit *units;
+	size_t nr_units;
+	struct ranges unit_ranges;
+	struct file_name *files;
+	size_t nr_files;
+	struct op_index file_index;
+	bool zero_is_code;
+};
+
+/* Linkers move the ranges of discarded code to 0 or 1. Returns how far those reach. */
+static uint64_t add_ranges(const struct op_debug_index *index, struct ranges *ranges,
+			   Dwarf_Die *die, size_t unit)
+{
+	Dwarf_Addr base, start, end;
+	uint64_t discarded_end = 0;
+
+	for (ptrdiff_t at = 0; (at = dwarf_ranges(die, at, &base, &start, &end)) > 0;) {
+		if (start <= 1 && !index->zero_is_code)
+			discarded_end = end > discarded_end ? end : discarded_end;
+		else if (start < end)
+			*op_append(ranges->items, ranges->count) =
+				(struct range){ start, end, 0, *die, unit };
+	}
+	return discarded_end;
+}
+
+/* Where several units describe the same code, the first sorts last and is found first. */
+static int compare_ranges(const void *left, const void *right)
+{
+	const struct range *a = left, *b = right;
+
+	return op_compare(a->start, b->start)	    ?:
+		       op_compare(b->unit, a->unit) ?:
+		       op_compare((uintptr_t)b->die.addr, (uintptr_t)a->die.addr);
+}
+
+static void sort_ranges(struct ranges *ranges)
+{
+	uint64_t reach = 0;
+
+	if (ranges->count)
+		qsort(ranges->items, ranges->count, sizeof(*ranges->items), compare_ranges);
+	for (size_t i = 0; i < ranges->count; i++) {
+		if (ranges->items[i].end > reach)
+			reach = ranges->items[i].end;
+		ranges->items[i].reach = reach;
+	}
+}
+
+static struct range *find_range(const struct ranges *ranges, uint64_t address)
+{
+	size_t low = 0, high = ranges->count;
+
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+
+		if (ranges->items[middle].start <= address)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	for (; low && ranges->items[low - 1].reach > address; low--) {
+		if (ranges->items[low - 1].end > address)
+			return &ranges->items[low - 1];
+	}
+	return NULL;
+}
+
+static struct op_debug_index *index_units(Dwarf *dwarf, bool zero_is_code)
+{
+	struct op_debug_index *index = op_calloc(1, sizeof(*index));
+	Dwarf_CU *cursor = NULL;
+	Dwarf_Die die, split;
+	uint8_t type;
+
+	index->zero_is_code = zero_is_code;
+	while (!dwarf_get_units(dwarf, cursor, &cursor, NULL, &type, &die, &split)) {
+		struct unit *unit;
+
+		if (type != DW_UT_compile && type != DW_UT_skeleton)
+			continue;
+		unit = op_append(index->units, index->nr_units);
+		unit->die = die;
+		unit->contents = type == DW_UT_skeleton && split.addr ? split : die;
+		unit->discarded_end =
+			add_ranges(index, &index->unit_ranges, &die, index->nr_units - 1);
+	}
+	sort_ranges(&index->unit_ranges);
+	return index;
+}
+
+void op_debug_index_free(struct op_debug_index *index)
+{
+	if (!index)
+		return;
+	for (size_t i = 0; i < index->nr_units; i++)
+		free(index->units[i].functions.items);
+	for (size_t i = 0; i < index->nr_files; i++)
+		free(index->files[i].path);
+	op_index_free(&index->file_index);
+	free(index->files);
+	free(index->unit_ranges.items);
+	free(index->units);
+	free(index);
+}
+
+static struct unit *unit_at(struct op_binary *binary, uint64_t address)
+{
+	const struct range *range;
+
+	if (!op_binary_dwarf(binary))
+		return NULL;
+	if (!binary->debug_index)
+		binary->debug_index =
+			index_units(binary->dwarf, binary->file.header.e_type == ET_REL);
+	range = find_range(&binary->debug_index->unit_ranges, address);
+	return range ? &binary->debug_index->units[range->unit] : NULL;
+}
+
+static bool is_file(const void *owner, uint32_t item, const void *key)
+{
+	return ((const struct op_debug_index *)owner)->files[item].spelling == key;
+}
+
+static uint64_t hash_file(const void *owner, uint32_t item)
+{
+	return op_hash_word(
+		0, (uintptr_t)((const struct op_debug_index *)owner)->files[item].spelling);
+}
+
+static const char *full_path(struct op_debug_index *index, struct unit *unit, const char *spelling)
+{
+	uint32_t item = op_index_find(&index->file_index, op_hash_word(0, (uintptr_t)spelling),
+				      is_file, index, spelling);
+	Dwarf_Attribute attribute;
+	const char *directory;
+	char *joined;
+
+	if (!spelling)
+		return NULL;
+	if (item != OP_NOT_FOUND)
+		return index->files[item].path;
+	directory = dwarf_formstring(dwarf_attr(&unit->die, DW_AT_comp_dir, &attribute));
+	/* libdw has already joined the names that are directly in a relative directory. */
+	if (*spelling == '/' || !directory ||
+	    (!strncmp(spelling, directory, strlen(directory)) &&
+	     spelling[strlen(directory)] == '/'))
+		joined = op_strdup(spelling);
+	else
+		joined = op_format("%s/%s", directory, spelling);
+	item = index->nr_files;
+	*op_append(index->files, index->nr_files) =
+		(struct file_name){ spelling, op_clean_path(joined) };
+	op_index_add(&index->file_index, item, hash_file, index);
+	free(joined);
+	return index->files[item].path;
+}
+
+bool op_binary_line(struct op_binary *binary, uint64_t address, struct op_line *line)
+{
+	struct unit *unit = unit_at(binary, address);
+	Dwarf_Line *row = NULL;
+	int number;
+
+	*line = (struct op_line){ 0 };
+	if (unit && address >= unit->discarded_end)
+		row = dwarf_getsrc_die(&unit->die, address);
+	if (!row || dwarf_lineno(row, &number))
+		return false;
+	line->file = full_path(binary->debug_index, unit, dwarf_linesrc(row, NULL, NULL));
+	line->number = number;
+	return line->file;
+}
+
+static void list_functions(const struct op_debug_index *index, struct unit *unit, Dwarf_Die *parent,
+			   int depth)
+{
+	Dwarf_Die die;
+
+	if (depth > MAX_NESTING || dwarf_child(parent, &die))
+		return;
+	do {
+		if (dwarf_tag(&die) == DW_TAG_subprogram)
+			add_ranges(index, &unit->functions, &die, 0);
+		list_functions(index, unit, &die, depth + 1);
+	} while (!dwarf_siblingof(&die, &die));
+}
+
+static Dwarf_Die *function_at(const struct op_binary *binary, struct unit *unit, uint64_t address)
+{
+	struct range *range;
+
+	if (!unit)
+		return NULL;
+	if (!unit->functions_listed) {
+		unit->functions_listed = true;
+		list_functions(binary->debug_index, unit, &unit->contents, 0);
+		sort_ranges(&unit->functions);
+	}
+	range = find_range(&unit->functions, address);
+	return range ? &range->die : NULL;
+}
+
+/* A file's number belongs to the unit that holds the attribute, which may be another. */
+static struct op_line line_of(const struct op_binary *binary, struct unit *unit, Dwarf_Die *die,
+			      int file_attribute, int line_attribute)
+{
+	struct op_line line = { 0 };
+	Dwarf_Attribute attribute;
+	Dwarf_Word file, number;
+	Dwarf_Files *files;
+	Dwarf_Die holder;
+
+	if (dwarf_formudata(dwarf_attr_integrate(die, line_attribute, &attribute), &number) ||
+	    dwarf_formudata(dwarf_attr_integrate(die, file_attribute, &attribute), &file) ||
+	    !dwarf_cu_die(attribute.cu, &holder, NULL, NULL, NULL, NULL, NULL, NULL) ||
+	    dwarf_getsrcfiles(&holder, &files, NULL))
+		return line;
+	line.file = full_path(binary->debug_index, unit, dwarf_filesrc(files, file, NULL, NULL));
+	line.number = number;
+	return line;
+}
+
+/* Several rows share a function's first address. One is its opening brace, after its name. */
+static void move_to_brace(struct op_binary *binary, struct unit *unit, uint64_t address,
+			  struct op_line *line)
+{
+	size_t low = 0, high, count;
+	Dwarf_Lines *rows;
+	Dwarf_Addr at;
+
+	if (dwarf_getsrclines(&unit->die, &rows, &count))
+		return;
+	for (high = count; low < high;) {
+		size_t middle = low + (high - low) / 2;
+
+		if (!dwarf_lineaddr(dwarf_onesrcline(rows, middle), &at) && at < address)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	for (; !dwarf_lineaddr(dwarf_onesrcline(rows, low), &at) && at == address; low++) {
+		Dwarf_Line *row = dwarf_onesrcline(rows, low);
+		const char *file =
+			full_path(binary->debug_index, unit, dwarf_linesrc(row, NULL, NULL));
+		bool ends_sequence = true;
+		int number = 0;
+
+		dwarf_lineendsequence(row, &ends_sequence);
+		dwarf_lineno(row, &number);
+		if (!ends_sequence && file && !strcmp(file, line->file) &&
+		    (unsigned int)number - line->number < MAX_PROTOTYPE_LINES) {
+			line->number = number;
+			return;
+		}
+	}
+}
+
+bool op_binary_first_line(struct op_binary *binary, uint64_t address, struct op_line *line)
+{
+	struct unit *unit = unit_at(binary, address);
+	Dwarf_Die *function = function_at(binary, unit, address);
+
+	*line = (struct op_line){ 0 };
+	if (function)
+		*line = line_of(binary, unit, function, DW_AT_decl_file, DW_AT_decl_line);
+	if (line->file)
+		move_to_brace(binary, unit, address, line);
+	return line->file || op_binary_line(binary, address, line);
+}
+
+/* Replaces @scope with its child that holds @address, if it has one. */
+static bool enter_scope(Dwarf_Die *scope, uint64_t address)
+{
+	Dwarf_Die child;
+
+	if (dwarf_child(scope, &child))
+		return false;
+	do {
+		int tag = dwarf_tag(&child);
+
+		if ((tag == DW_TAG_inlined_subroutine || tag == DW_TAG_lexical_block ||
+		     tag == DW_TAG_try_block || tag == DW_TAG_catch_block) &&
+		    dwarf_haspc(&child, address) > 0) {
+			*scope = child;
+			return true;
+		}
+	} while (!dwarf_siblingof(&child, &child));
+	return false;
+}
+
+static const char *name_of(Dwarf_Die *die)
+{
+	static const int names[] = { DW_AT_linkage_name, DW_AT_MIPS_linkage_name, DW_AT_name };
+	Dwarf_Attribute attribute;
+
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
+		const char *name =
+			dwarf_formstring(dwarf_attr_integrate(die, names[i], &attribute));
+
+		if (name)
+			return name;
+	}
+	return "(unnamed)";
+}
+
+size_t op_binary_inlined(struct op_binary *binary, uint64_t address, struct op_inlined *chain,
+			 size_t capacity)
+{
+	struct unit *unit = unit_at(binary, address);
+	const Dwarf_Die *function = function_at(binary, unit, address);
+	Dwarf_Die scopes[MAX_NESTING], scope;
+	struct op_line line;
+	size_t depth = 1, length;
+
+	if (!function)
+		return 0;
+	scopes[0] = scope = *function;
+	while (depth < MAX_NESTING && enter_scope(&scope, address)) {
+		if (dwarf_tag(&scope) == DW_TAG_inlined_subroutine)
+			scopes[depth++] = scope;
+	}
+	length = depth < capacity ? depth : capacity;
+	op_binary_line(binary, address, &line);
+	/* Where they do not all fit, the innermost are left out. */
+	while (depth--) {
+		Dwarf_Die *die = &scopes[depth];
+
+		if (depth < length)
+			chain[length - 1 - depth] =
+				(struct op_inlined){ name_of(die), line,
+						     line_of(binary, unit, die, DW_AT_decl_file,
+							     DW_AT_decl_line) };
+		line = line_of(binary, unit, die, DW_AT_call_file, DW_AT_call_line);
+	}
+	return length;
+}
