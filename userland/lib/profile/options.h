@@ -33,6 +33,11 @@ struct op_options {
 	bool separate_given;
 	bool exclude_dependent;
 	enum op_demangling demangling;
+	/* Shows the kernel's functions although the profile was taken with --no-vmlinux. */
+	bool kallsyms;
+	/* Where sources are: see op_source_read(). */
+	struct op_words search_dirs;
+	struct op_words base_dirs;
 
 	/* These are a tool's to set, from options of its own. */
 	bool long_filenames;
@@ -41,6 +46,8 @@ struct op_options {
 	bool debug_info;
 	/* Without this, each trace is only its leaf. */
 	bool callers;
+	/* No symbol is looked up: every function is "(no symbols)". */
+	bool images_only;
 	/* Column groups that differ in two ways are no error. */
 	bool any_groups;
 	/* Missing files and losses are not reported on stderr. */
@@ -63,6 +70,9 @@ struct op_tool {
  */
 void op_parse_options(struct op_options *options, const struct op_tool *tool, int argc,
 		      char **argv);
+
+/* Adds the comma-separated directories of @list, and dies if one is not there. */
+void op_parse_directories(struct op_words *directories, const char *option, const char *list);
 
 /* The position of @word in the NULL-ended @choices. Dies, naming @option, if it is not there. */
 unsigned int op_parse_choice(const char *option, const char *word, const char *const *choices);

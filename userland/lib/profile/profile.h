@@ -40,6 +40,8 @@ struct op_location {
 	uint32_t image;
 	uint64_t offset;
 	uint64_t address;
+	/* False when the address is only an offset, and means nothing to the binary. */
+	bool in_file;
 };
 
 /* One stack. Equal ones may appear more than once. */
@@ -99,6 +101,7 @@ struct op_profile {
 	struct op_session session;
 	/* One for each of the session's images. */
 	struct op_binary **binaries;
+	uint32_t *object_of;
 
 	struct op_object *objects;
 	size_t nr_objects;
@@ -114,8 +117,14 @@ struct op_profile {
 	enum op_axis axis;
 	/* OP_SEPARATE_LIB and OP_SEPARATE_KERNEL: see op_owner(). */
 	unsigned int separate;
+	/* The kernel and its modules are all "/no-vmlinux". */
+	bool hides_kernel;
 	struct op_trust trust;
 
+	/* The directory that holds samples/. */
+	char *session_dir;
+	struct op_words named_files;
+	bool *problem_reported;
 	uint32_t *frame_store;
 };
 
@@ -126,6 +135,10 @@ struct op_profile {
  */
 int op_profile_load(struct op_profile *profile, const struct op_options *options,
 		    const struct op_specification *specification, struct op_error *error);
+/* The same, with the classic message and status 1 if it fails. */
+void op_profile_load_or_exit(struct op_profile *profile, const struct op_options *options,
+			     const struct op_specification *specification);
+/* First reports the file problems that came to light after loading. */
 void op_profile_free(struct op_profile *profile);
 
 static inline uint32_t op_trace_function(const struct op_profile *profile,

@@ -18,6 +18,8 @@ struct op_figure {
 double op_percent(uint64_t count, uint64_t total);
 /* Seven wide. */
 struct op_figure op_percent_text(double percent);
+/* The same with a sign. */
+struct op_figure op_change_text(double percent);
 
 /* A row in the making: { .out = stream }. Padding is written only before another cell. */
 struct op_row {

@@ -1,0 +1,145 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Side-by-side columns: one group for each event, process, thread or CPU. */
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "profile/internal.h"
+
+#define MAX_GROUPS 1024
+
+struct member {
+	struct op_group group;
+	uint32_t unit_mask;
+	uint32_t context;
+};
+
+static int compare_events(const struct member *a, const struct member *b)
+{
+	const struct op_event *x = a->group.event, *y = b->group.event;
+
+	/* The timer has no count: its period stands in. */
+	return strcmp(x->name, y->name)		      ?:
+		       op_compare(x->count, y->count) ?:
+		       op_compare(x->count ? 0 : x->period_ns, y->count ? 0 : y->period_ns) ?:
+		       op_compare(a->unit_mask, b->unit_mask);
+}
+
+static int compare_groups(const struct member *a, const struct member *b)
+{
+	return compare_events(a, b)				?:
+		       op_compare(a->group.tgid, b->group.tgid) ?:
+		       op_compare(a->group.tid, b->group.tid)	?:
+		       op_compare(a->group.cpu, b->group.cpu);
+}
+
+static int compare_members(const void *left, const void *right)
+{
+	const struct member *a = left, *b = right;
+
+	return compare_groups(a, b) ?: op_compare(a->context, b->context);
+}
+
+/* The contexts that have samples, in column order. */
+static struct member *list_members(const struct op_profile *profile, size_t *count)
+{
+	const struct op_session *session = &profile->session;
+	uint64_t *totals = op_calloc(session->nr_contexts, sizeof(*totals));
+	struct member *members = op_calloc(session->nr_contexts, sizeof(*members));
+	unsigned int merge = profile->options->merge;
+
+	for (size_t i = 0; i < profile->nr_traces; i++)
+		totals[profile->traces[i].group] += profile->traces[i].count;
+	*count = 0;
+	for (size_t i = 0; i < session->nr_contexts; i++) {
+		const struct op_context *context = &session->contexts[i];
+		const struct op_event *event = &session->events[context->event];
+
+		if (!totals[i])
+			continue;
+		members[(*count)++] = (struct member){
+			.group = { .event = event,
+				   .tgid = merge & OP_MERGE_TGID ? OP_ALL : context->tgid,
+				   .tid = merge & OP_MERGE_TID ? OP_ALL : context->tid,
+				   .cpu = merge & OP_MERGE_CPU ? OP_ALL : context->cpu,
+				   .total = totals[i] },
+			.unit_mask = merge & OP_MERGE_UNIT_MASK ? 0 : event->unit_mask,
+			.context = i,
+		};
+	}
+	free(totals);
+	qsort(members, *count, sizeof(*members), compare_members);
+	return members;
+}
+
+/* A bit for each op_axis that varies. A thread implies its process, so those two count as one. */
+static unsigned int varying_axes(const struct member *members, size_t count)
+{
+	unsigned int axes = 0;
+
+	for (size_t i = 1; i < count; i++) {
+		const struct op_group *a = &members[i - 1].group, *b = &members[i].group;
+
+		axes |= !!compare_events(&members[i - 1], &members[i]) << OP_AXIS_EVENT;
+		axes |= (a->tgid != b->tgid) << OP_AXIS_TGID;
+		axes |= (a->tgid == b->tgid && a->tid != b->tid) << OP_AXIS_TID;
+		axes |= (a->cpu != b->cpu) << OP_AXIS_CPU;
+	}
+	return axes & 1 << OP_AXIS_TID ? axes & ~(1U << OP_AXIS_TGID) : axes;
+}
+
+static char *title_of(const struct op_group *group, enum op_axis axis)
+{
+	const char *tag = axis == OP_AXIS_CPU ? "cpu" : axis == OP_AXIS_TID ? "tid" : "tgid";
+	uint32_t number = op_group_number(group, axis);
+
+	if (axis == OP_AXIS_NONE || axis == OP_AXIS_EVENT)
+		return op_format("%s:%" PRIu32, group->event->name, group->event->count);
+	return number == OP_ALL ? op_format("%s:all", tag) : op_format("%s:%" PRIu32, tag, number);
+}
+
+static int check_axes(const struct op_profile *profile, unsigned int axes, struct op_error *error)
+{
+	static const char *const names[] = { "", "event", "tgid", "tid", "cpu" };
+	unsigned int others = axes & (axes - 1);
+	enum op_axis second = others ? __builtin_ctz(others) : OP_AXIS_NONE;
+
+	if (profile->options->any_groups)
+		return 0;
+	if (others)
+		return op_fail(
+			error,
+			"Already displaying results for parameter %s, and %s varies too. Only one may: choose with %s:VALUE, or add up with --merge=%s.",
+			names[profile->axis], names[second], names[profile->axis],
+			second == OP_AXIS_TID ? "tgid" : names[second]);
+	if (profile->nr_groups > MAX_GROUPS)
+		return op_fail(
+			error,
+			"%zu columns are too many to show (the limit is %d): choose with %s:LIST, or add up with --merge=all.",
+			profile->nr_groups, MAX_GROUPS, names[profile->axis]);
+	return 0;
+}
+
+int op_make_groups(struct op_profile *profile, struct op_error *error)
+{
+	uint32_t *group_of = op_calloc(profile->session.nr_contexts, sizeof(*group_of));
+	size_t count;
+	struct member *members = list_members(profile, &count);
+	unsigned int axes = varying_axes(members, count);
+
+	profile->axis = axes ? __builtin_ctz(axes) : OP_AXIS_NONE;
+	for (size_t i = 0; i < count; i++) {
+		if (i && !compare_groups(&members[i - 1], &members[i])) {
+			profile->groups[profile->nr_groups - 1].total += members[i].group.total;
+		} else {
+			members[i].group.title = title_of(&members[i].group, profile->axis);
+			*op_append(profile->groups, profile->nr_groups) = members[i].group;
+		}
+		group_of[members[i].context] = profile->nr_groups - 1;
+	}
+	for (size_t i = 0; i < profile->nr_traces; i++)
+		profile->traces[i].group = group_of[profile->traces[i].group];
+	free(members);
+	free(group_of);
+	return check_axes(profile, axes, error);
+}

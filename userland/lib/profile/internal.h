@@ -1,0 +1,43 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The steps of op_profile_load(). */
+#ifndef OP_PROFILE_INTERNAL_H
+#define OP_PROFILE_INTERNAL_H
+
+#include "profile/profile.h"
+
+/* sessions.c */
+int op_load_sessions(struct op_profile *profile, const struct op_specification *specification,
+		     struct op_error *error);
+
+/* objects.c */
+void op_make_objects(struct op_profile *profile);
+
+/* selection.c */
+struct op_selector;
+struct op_selector *op_selector_new(struct op_profile *profile,
+				    const struct op_specification *specification);
+bool op_selects(struct op_selector *selector, const struct op_stack *stack);
+/* Also settles the profile's view, which follows what was selected. */
+void op_selector_finish(struct op_selector *selector);
+int op_explain_no_match(const struct op_profile *profile,
+			const struct op_specification *specification, struct op_error *error);
+
+/* groups.c. Each trace's group is the number of its context until this is called. */
+int op_make_groups(struct op_profile *profile, struct op_error *error);
+
+/* trust.c */
+void op_assess_trust(struct op_profile *profile);
+void op_report_file_problems(struct op_profile *profile);
+int op_explain_empty(const struct op_profile *profile, struct op_error *error);
+
+static inline uint32_t op_group_number(const struct op_group *group, enum op_axis axis)
+{
+	return axis == OP_AXIS_CPU ? group->cpu : axis == OP_AXIS_TID ? group->tid : group->tgid;
+}
+
+static inline bool op_is_kernel_kind(enum op_image_kind kind)
+{
+	return kind == OP_IMAGE_KERNEL || kind == OP_IMAGE_MODULE;
+}
+
+#endif

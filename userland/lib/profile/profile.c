@@ -1,0 +1,261 @@
+// SPDX-License-Identifier: GPL-2.0
+/* From stored stacks to traces of named frames. Each distinct address is looked up once. */
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "profile/internal.h"
+#include "profile/table.h"
+#include "unwind/check.h"
+
+struct resolver {
+	struct op_profile *profile;
+	struct op_index locations;
+	struct op_index functions;
+	size_t nr_stored_frames;
+};
+
+static uint64_t hash_function(const struct op_function *function)
+{
+	uint64_t hash = op_hash_word(0, function->object);
+
+	return function->symbol ? op_hash_word(hash, function->symbol->address) : hash;
+}
+
+static uint64_t hash_function_item(const void *profile, uint32_t item)
+{
+	return hash_function(&((const struct op_profile *)profile)->functions[item]);
+}
+
+/* By value, because a module that was loaded twice may be two images. */
+static bool is_function(const void *profile, uint32_t item, const void *key)
+{
+	const struct op_function *a = &((const struct op_profile *)profile)->functions[item],
+				 *b = key;
+
+	if (a->object != b->object || !a->symbol || !b->symbol)
+		return a->object == b->object && a->symbol == b->symbol;
+	return a->symbol == b->symbol || (a->symbol->address == b->symbol->address &&
+					  !strcmp(a->symbol->name, b->symbol->name));
+}
+
+static uint32_t intern_function(struct resolver *resolver, const struct op_function *function)
+{
+	struct op_profile *profile = resolver->profile;
+	uint32_t item = op_index_find(&resolver->functions, hash_function(function), is_function,
+				      profile, function);
+
+	if (item == OP_NOT_FOUND) {
+		item = profile->nr_functions;
+		*op_append(profile->functions, profile->nr_functions) = *function;
+		op_index_add(&resolver->functions, item, hash_function_item, profile);
+	}
+	return item;
+}
+
+static void resolve(struct resolver *resolver, struct op_location *location)
+{
+	const struct op_profile *profile = resolver->profile;
+	const struct op_image_facts *facts = &profile->session.images[location->image].facts;
+	struct op_function function = { .object = profile->object_of[location->image] };
+	struct op_binary *binary = profile->binaries[location->image];
+
+	if (profile->hides_kernel && op_is_kernel_kind(facts->kind))
+		location->address = facts->base + location->offset;
+	else
+		location->in_file = op_binary_address(binary, location->offset, &location->address);
+	if (location->in_file && !profile->options->images_only)
+		function.symbol = op_binary_symbol(binary, location->address);
+	if (function.symbol)
+		function.binary = binary;
+	location->function = intern_function(resolver, &function);
+}
+
+static uint64_t hash_location(const struct op_location *location)
+{
+	return op_hash_word(0, (uint64_t)location->image << OP_OFFSET_BITS | location->offset);
+}
+
+static uint64_t hash_location_item(const void *profile, uint32_t item)
+{
+	return hash_location(&((const struct op_profile *)profile)->locations[item]);
+}
+
+static bool is_location(const void *profile, uint32_t item, const void *key)
+{
+	const struct op_location *a = &((const struct op_profile *)profile)->locations[item],
+				 *b = key;
+
+	return a->offset == b->offset && a->image == b->image;
+}
+
+static uint32_t intern_location(struct resolver *resolver, const struct op_frame *frame)
+{
+	struct op_profile *profile = resolver->profile;
+	struct op_location location = { .image = frame->image, .offset = frame->offset };
+	uint32_t item = op_index_find(&resolver->locations, hash_location(&location), is_location,
+				      profile, &location);
+
+	if (item == OP_NOT_FOUND) {
+		resolve(resolver, &location);
+		item = profile->nr_locations;
+		*op_append(profile->locations, profile->nr_locations) = location;
+		op_index_add(&resolver->locations, item, hash_location_item, profile);
+	}
+	return item;
+}
+
+static void add_trace(struct resolver *resolver, const struct op_stack *stack)
+{
+	struct op_profile *profile = resolver->profile;
+	struct op_trace *trace = &profile->traces[profile->nr_traces++];
+	bool callers = profile->options->callers;
+
+	*trace = (struct op_trace){
+		.count = stack->count,
+		.group = stack->context,
+		.application =
+			profile->object_of[profile->session.contexts[stack->context].application],
+		.frames = profile->frame_store + resolver->nr_stored_frames,
+		.nr_frames = callers ? stack->nr_frames : 1,
+		.nr_kernel = callers ? stack->nr_kernel : !!stack->nr_kernel,
+		.end = callers ? stack->end : OP_END_NOT_WALKED,
+	};
+	resolver->nr_stored_frames += trace->nr_frames;
+	for (size_t i = 0; i < trace->nr_frames; i++)
+		trace->frames[i] = intern_location(resolver, &stack->frames[i]);
+}
+
+static struct op_binary *binary_of(void *profile, uint32_t image)
+{
+	return ((struct op_profile *)profile)->binaries[image];
+}
+
+static void make_traces(struct op_profile *profile, struct op_selector *selector)
+{
+	const struct op_stack_table *stacks = &profile->session.stacks;
+	struct resolver resolver = { .profile = profile };
+	struct op_checker *checker = NULL;
+	union op_stack_buffer checked;
+	size_t done = 0;
+
+	if (profile->options->callers)
+		checker = op_checker_new(&profile->session, binary_of, profile);
+	/* A stack's header takes two words, which leaves room should checking add a frame. */
+	profile->frame_store =
+		op_calloc(checker ? stacks->nr_words : stacks->nr_stacks, sizeof(uint32_t));
+	profile->traces = op_calloc(stacks->nr_stacks, sizeof(*profile->traces));
+	op_for_each_stack(stack, stacks) {
+		if (!(done++ % 256))
+			op_progress("Reading symbols", done, stacks->nr_stacks);
+		if (!stack->count || !op_selects(selector, stack))
+			continue;
+		if (checker)
+			op_check_stack(checker, stack, &checked);
+		add_trace(&resolver, checker ? &checked.stack : stack);
+	}
+	op_progress_end();
+	if (checker)
+		op_checker_free(checker);
+	op_index_free(&resolver.functions);
+	op_index_free(&resolver.locations);
+}
+
+static void make_binaries(struct op_profile *profile)
+{
+	const struct op_session *session = &profile->session;
+	const char *vmlinux = session->run.vmlinux;
+	bool none = !strcmp(vmlinux, "none");
+
+	profile->hides_kernel = none && !profile->search.vmlinux && !profile->options->kallsyms;
+	if (*vmlinux && !none)
+		profile->search.recorded_vmlinux = vmlinux;
+	profile->problem_reported = op_calloc(session->nr_images, sizeof(bool));
+	profile->binaries = op_calloc(session->nr_images, sizeof(struct op_binary *));
+	for (size_t i = 0; i < session->nr_images; i++)
+		profile->binaries[i] = op_binary_new(&session->images[i], &profile->search);
+}
+
+static int check_vmlinux(const struct op_profile *profile, struct op_error *error)
+{
+	const struct op_image *kernel = NULL;
+
+	for (size_t i = 0; profile->search.vmlinux && i < profile->session.nr_images; i++) {
+		if (profile->session.images[i].facts.kind != OP_IMAGE_KERNEL)
+			continue;
+		kernel = &profile->session.images[i];
+		if (op_file_is_image(profile->search.vmlinux, kernel))
+			return 0;
+	}
+	if (!kernel)
+		return 0;
+	return op_fail(error, "%s does not match the kernel that was profiled, %s: its %s differs",
+		       profile->search.vmlinux, kernel->name,
+		       kernel->facts.build_id_size ? "build ID" : "version banner");
+}
+
+int op_profile_load(struct op_profile *profile, const struct op_options *options,
+		    const struct op_specification *specification, struct op_error *error)
+{
+	const struct op_words *archive = &specification->values[OP_TAG_ARCHIVE];
+	struct op_selector *selector;
+
+	*profile = (struct op_profile){ .options = options, .search = options->search };
+	if (archive->count)
+		profile->search.archive = archive->items[0];
+	if (op_load_sessions(profile, specification, error) || check_vmlinux(profile, error))
+		return -1;
+	if (!profile->session.stacks.nr_stacks)
+		return op_explain_empty(profile, error);
+	make_binaries(profile);
+	op_make_objects(profile);
+	selector = op_selector_new(profile, specification);
+	make_traces(profile, selector);
+	op_selector_finish(selector);
+	if (!profile->nr_traces)
+		return op_explain_no_match(profile, specification, error);
+	if (op_make_groups(profile, error))
+		return -1;
+	op_assess_trust(profile);
+	return 0;
+}
+
+void op_profile_load_or_exit(struct op_profile *profile, const struct op_options *options,
+			     const struct op_specification *specification)
+{
+	struct op_error error;
+
+	if (!op_profile_load(profile, options, specification, &error))
+		return;
+	fprintf(stderr, "%s error: %s\n", program_invocation_short_name, op_printable(error.text));
+	exit(1);
+}
+
+void op_profile_free(struct op_profile *profile)
+{
+	if (profile->binaries)
+		op_report_file_problems(profile);
+	for (size_t i = 0; profile->binaries && i < profile->session.nr_images; i++)
+		op_binary_free(profile->binaries[i]);
+	for (size_t i = 0; i < profile->nr_objects; i++)
+		free(profile->objects[i].name);
+	for (size_t i = 0; i < profile->nr_functions; i++)
+		free(profile->functions[i].name);
+	for (size_t i = 0; i < profile->nr_groups; i++)
+		free(profile->groups[i].title);
+	op_words_free(&profile->trust.warnings);
+	op_words_free(&profile->trust.file_problems);
+	op_words_free(&profile->named_files);
+	op_session_free(&profile->session);
+	free(profile->binaries);
+	free(profile->objects);
+	free(profile->object_of);
+	free(profile->functions);
+	free(profile->locations);
+	free(profile->traces);
+	free(profile->groups);
+	free(profile->session_dir);
+	free(profile->problem_reported);
+	free(profile->frame_store);
+	*profile = (struct op_profile){ 0 };
+}

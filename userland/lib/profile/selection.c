@@ -1,0 +1,177 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Which stacks a specification selects. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "profile/internal.h"
+
+#define TOO_STRICT "no sample files found: profile specification too strict ?"
+
+struct op_selector {
+	struct op_profile *profile;
+	const struct op_specification *specification;
+	/* For each image, a bit for each tag that names it. */
+	uint16_t *named_by;
+	bool *context_allowed;
+	/* A stack was selected by its program, in a view that would not show that. */
+	bool widened;
+};
+
+static const enum op_tag image_tags[] = { OP_TAG_IMAGE, OP_TAG_IMAGE_EXCLUDE, OP_TAG_LIB_IMAGE,
+					  OP_TAG_PATH };
+
+/* A word that is a file here names that file's image, wherever the board kept it. */
+static void mark_file(struct op_selector *selector, enum op_tag tag, const char *word)
+{
+	struct op_profile *profile = selector->profile;
+	char *path = realpath(word, NULL);
+
+	for (size_t i = 0; path && i < profile->session.nr_images; i++) {
+		const struct op_image *image = &profile->session.images[i];
+		bool is_image = op_file_is_image(path, image);
+
+		if (is_image || !strcmp(path, image->name))
+			selector->named_by[i] |= 1 << tag;
+		if (is_image && !op_words_have(&profile->named_files, path))
+			op_words_add(&profile->named_files, path);
+	}
+	free(path);
+}
+
+static void mark_images(struct op_selector *selector, enum op_tag tag)
+{
+	const struct op_words *words = &selector->specification->values[tag];
+	const struct op_profile *profile = selector->profile;
+
+	for (size_t i = 0; i < words->count; i++)
+		mark_file(selector, tag, words->items[i]);
+	for (size_t i = 0; words->count && i < profile->session.nr_images; i++) {
+		const struct op_object *object = &profile->objects[profile->object_of[i]];
+		char *module_file = op_format("%s.ko", object->name);
+
+		if (op_words_match_path(words, object->name) ||
+		    (object->kind == OP_IMAGE_MODULE && op_words_match_path(words, module_file)))
+			selector->named_by[i] |= 1 << tag;
+		free(module_file);
+	}
+}
+
+static bool allows_context(const struct op_specification *specification,
+			   const struct op_session *session, const struct op_context *context)
+{
+	const struct op_words *names = &specification->values[OP_TAG_EVENT];
+	const struct op_event *event = &session->events[context->event];
+
+	return (!names->count || op_words_have(names, event->name) ||
+		op_words_have(names, "all")) &&
+	       op_specification_allows(specification, OP_TAG_COUNT, event->count) &&
+	       op_specification_allows(specification, OP_TAG_UNIT_MASK, event->unit_mask) &&
+	       op_specification_allows(specification, OP_TAG_CPU, context->cpu) &&
+	       op_specification_allows(specification, OP_TAG_TID, context->tid) &&
+	       op_specification_allows(specification, OP_TAG_TGID, context->tgid);
+}
+
+struct op_selector *op_selector_new(struct op_profile *profile,
+				    const struct op_specification *specification)
+{
+	const struct op_options *options = profile->options;
+	const struct op_session *session = &profile->session;
+	struct op_selector *selector = op_calloc(1, sizeof(*selector));
+
+	selector->profile = profile;
+	selector->specification = specification;
+	selector->named_by = op_calloc(session->nr_images, sizeof(*selector->named_by));
+	selector->context_allowed = op_calloc(session->nr_contexts, sizeof(bool));
+	for (size_t i = 0; i < ARRAY_SIZE(image_tags); i++)
+		mark_images(selector, image_tags[i]);
+	for (size_t i = 0; i < session->nr_contexts; i++)
+		selector->context_allowed[i] =
+			allows_context(specification, session, &session->contexts[i]);
+
+	profile->search.files = profile->named_files.items;
+	profile->search.nr_files = profile->named_files.count;
+	profile->separate = options->separate_given ? options->separate : session->run.separate;
+	profile->separate &= OP_SEPARATE_LIB | OP_SEPARATE_KERNEL;
+	if (profile->separate & OP_SEPARATE_KERNEL)
+		profile->separate |= OP_SEPARATE_LIB;
+	return selector;
+}
+
+/*
+ * A plain word takes in the code that the view lists under that program. A call
+ * graph makes sense only whole, and code with no file belongs to nothing else.
+ */
+static bool word_follows_program(const struct op_profile *profile, enum op_image_kind kind)
+{
+	return (profile->session.run.depth && !profile->options->separate_given) ||
+	       kind == OP_IMAGE_ANON || kind == OP_IMAGE_VDSO;
+}
+
+bool op_selects(struct op_selector *selector, const struct op_stack *stack)
+{
+	const struct op_words *values = selector->specification->values;
+	const struct op_profile *profile = selector->profile;
+	uint32_t application = profile->session.contexts[stack->context].application;
+	uint32_t object = profile->object_of[stack->frames[0].image];
+	const struct op_trace trace = { .application = profile->object_of[application] };
+	unsigned int code = selector->named_by[stack->frames[0].image];
+	unsigned int program = selector->named_by[application];
+	unsigned int either = 1 << OP_TAG_IMAGE | 1 << OP_TAG_PATH;
+	bool dependent = op_owner(profile, &trace, object) != object, by_program = false;
+
+	if (!selector->context_allowed[stack->context] ||
+	    (code | program) & 1 << OP_TAG_IMAGE_EXCLUDE ||
+	    (values[OP_TAG_LIB_IMAGE].count && !(code & 1 << OP_TAG_LIB_IMAGE)))
+		return false;
+	if ((values[OP_TAG_IMAGE].count || values[OP_TAG_PATH].count) && !(code & either)) {
+		if (!dependent && !word_follows_program(profile, profile->objects[object].kind))
+			program &= ~(1U << OP_TAG_PATH);
+		if (!(program & either))
+			return false;
+		by_program = true;
+	}
+	if (profile->options->exclude_dependent && (dependent || by_program))
+		return false;
+	selector->widened |= by_program && !dependent;
+	return true;
+}
+
+void op_selector_finish(struct op_selector *selector)
+{
+	struct op_profile *profile = selector->profile;
+
+	if (selector->widened)
+		profile->separate = OP_SEPARATE_LIB | OP_SEPARATE_KERNEL;
+	if (profile->options->merge & OP_MERGE_LIB)
+		profile->separate = 0;
+	free(selector->context_allowed);
+	free(selector->named_by);
+	free(selector);
+}
+
+int op_explain_no_match(const struct op_profile *profile,
+			const struct op_specification *specification, struct op_error *error)
+{
+	const struct op_session *session = &profile->session;
+	const struct op_words *values = specification->values;
+	bool has_cpus = false, has_threads = false, has_event = !values[OP_TAG_EVENT].count;
+
+	for (size_t i = 0; i < session->nr_contexts; i++) {
+		has_cpus |= session->contexts[i].cpu != OP_ALL;
+		has_threads |= session->contexts[i].tid != OP_ALL;
+		has_event |= op_words_have(&values[OP_TAG_EVENT],
+					   session->events[session->contexts[i].event].name);
+	}
+	if (values[OP_TAG_CPU].count && !has_cpus)
+		return op_fail(error,
+			       TOO_STRICT " cpu: needs a profile taken with --separate=cpu.");
+	if ((values[OP_TAG_TID].count || values[OP_TAG_TGID].count) && !has_threads)
+		return op_fail(error, TOO_STRICT
+			       " tid: and tgid: need a profile taken with --separate=thread.");
+	if (!has_event)
+		return op_fail(error,
+			       TOO_STRICT " The profile has no %s samples; its first event is %s.",
+			       values[OP_TAG_EVENT].items[0], session->events[0].name);
+	return op_fail(error,
+		       TOO_STRICT " opreport -f, with no specification, lists what was sampled.");
+}

@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Which session files a specification names. */
+#ifndef OP_SESSIONS_H
+#define OP_SESSIONS_H
+
+#include "profile/options.h"
+
+/* The directory that holds samples/, as a new string. */
+char *op_session_dir(const struct op_options *options,
+		     const struct op_specification *specification);
+
+/* Adds the directory of each session, once. */
+void op_list_sessions(struct op_words *directories, const char *session_dir,
+		      const struct op_specification *specification);
+
+#endif

@@ -1,0 +1,122 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "profile/source.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "symbols/paths.h"
+
+char *op_path_inside(const char *directory, const char *name)
+{
+	char *absolute = op_format("/%s", name), *clean = op_clean_path(absolute);
+	char *path = op_format("%s%s", directory, clean);
+
+	free(clean);
+	free(absolute);
+	return path;
+}
+
+char *op_archived_source(const char *archive, const char *name)
+{
+	char *sources = op_format("%s/sources", archive), *path = op_path_inside(sources, name);
+
+	free(sources);
+	return path;
+}
+
+static void try_path(struct op_source *source, char *path)
+{
+	if (!source->path && !access(path, F_OK))
+		source->path = path;
+	else
+		free(path);
+}
+
+static void try_search_dirs(struct op_source *source, const struct op_options *options,
+			    const char *name)
+{
+	for (size_t i = 0; i < options->search_dirs.count; i++)
+		try_path(source, op_format("%s/%s", options->search_dirs.items[i], name));
+}
+
+static void find(struct op_source *source, const struct op_profile *profile, const char *name)
+{
+	const struct op_options *options = profile->options;
+
+	if (profile->search.archive)
+		try_path(source, op_archived_source(profile->search.archive, name));
+	for (size_t i = 0; i < options->base_dirs.count; i++) {
+		char *base = op_clean_path(options->base_dirs.items[i]);
+		size_t length = strlen(base);
+
+		if (!strncmp(name, base, length) && name[length] == '/')
+			try_search_dirs(source, options, name + length + 1);
+		free(base);
+	}
+	try_search_dirs(source, options, name);
+	if (profile->search.root)
+		try_path(source, op_path_under(profile->search.root, name));
+	try_path(source, op_strdup(name));
+	/* A tree that has moved still holds the end of the path. The longest end wins. */
+	for (const char *slash = name; *slash && (slash = strchr(slash + 1, '/'));)
+		try_search_dirs(source, options, slash + 1);
+}
+
+static int read_all(struct op_source *source, int fd, struct op_error *error)
+{
+	struct stat status;
+	ssize_t got = 1;
+
+	if (fstat(fd, &status) || status.st_size > OP_MAX_SOURCE_BYTES)
+		return op_fail(error, "%s is larger than the limit of %d MB", source->path,
+			       OP_MAX_SOURCE_BYTES >> 20);
+	source->modified = status.st_mtime;
+	source->bytes = op_calloc(status.st_size + 1, 1);
+	while (got > 0 && source->size < (size_t)status.st_size) {
+		got = read(fd, source->bytes + source->size, status.st_size - source->size);
+		source->size += got > 0 ? got : 0;
+	}
+	return got < 0 ? op_fail(error, "cannot read %s: %s", source->path, strerror(errno)) : 0;
+}
+
+int op_source_read(struct op_source *source, const struct op_profile *profile, const char *name,
+		   struct op_error *error)
+{
+	int fd, result;
+
+	*source = (struct op_source){ 0 };
+	find(source, profile, name);
+	if (!source->path)
+		return op_fail(error, "the source %s could not be found: give --search-dirs", name);
+	fd = op_open_regular(source->path, 0, error);
+	if (fd < 0)
+		return -1;
+	result = read_all(source, fd, error);
+	close(fd);
+	return result;
+}
+
+void op_source_free(struct op_source *source)
+{
+	free(source->path);
+	free(source->bytes);
+	*source = (struct op_source){ 0 };
+}
+
+/* gcc and clang end a line at LF, at CR LF, and at a lone CR. */
+bool op_source_next_line(const struct op_source *source, struct op_source_line *line)
+{
+	const char *start =
+		line->text ? line->text + line->length + line->ending_length : source->bytes;
+	const char *end = source->bytes + source->size, *at = start;
+
+	while (at < end && *at != '\n' && *at != '\r')
+		at++;
+	*line = (struct op_source_line){ start, at - start, at < end };
+	if (end - at >= 2 && !memcmp(at, "\r\n", 2))
+		line->ending_length = 2;
+	return start < end;
+}

@@ -1,0 +1,43 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The source files that debug information names. */
+#ifndef OP_SOURCE_H
+#define OP_SOURCE_H
+
+#include <time.h>
+
+#include "profile/profile.h"
+
+#define OP_MAX_SOURCE_BYTES (64 << 20)
+
+struct op_source {
+	/* Where it was found. */
+	char *path;
+	char *bytes;
+	size_t size;
+	time_t modified;
+};
+
+/* One line, as it is in the file. Its ending follows its text. */
+struct op_source_line {
+	const char *text;
+	size_t length;
+	size_t ending_length;
+};
+
+/*
+ * Looks for @name in the archive, in --search-dirs (with --base-dirs taken off),
+ * under --root and at its own path. Free @source whatever the result.
+ */
+int op_source_read(struct op_source *source, const struct op_profile *profile, const char *name,
+		   struct op_error *error);
+void op_source_free(struct op_source *source);
+
+/* Steps @line, zeroed at first, through @source as a compiler counts lines. */
+bool op_source_next_line(const struct op_source *source, struct op_source_line *line);
+
+/* @name as a path that cannot leave @directory. A new string. */
+char *op_path_inside(const char *directory, const char *name);
+/* Where an archive keeps the source @name. A new string. */
+char *op_archived_source(const char *archive, const char *name);
+
+#endif

@@ -1,0 +1,229 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What a reader must know before believing a profile. */
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "profile/internal.h"
+#include "profile/table.h"
+
+/* What does not change any count is mentioned only from this share, in percent. */
+#define NOTICEABLE 1.0
+/* Repeats are dropped only among the first few, to keep this linear. */
+#define MAX_COMPARED 256
+
+static const struct remark {
+	const char *stat;
+	bool is_loss;
+	double least;
+	const char *text;
+} remarks[] = {
+	{ "sample_lost_overflow", true, 0,
+	  "were lost because a buffer was full. Raise the count, or opcontrol's --cpu-buffer-size." },
+	{ "sample_lost_no_mm", true, 0, "were lost because the task had no address space left." },
+	{ "sample_lost_no_mapping", true, 0, "were lost because the address was in no mapping." },
+	{ "sample_invalid_eip", true, 0, "were lost because the program counter was not valid." },
+	{ OP_STAT_NAME_DAEMON_LOST, true, 0,
+	  "were lost because the daemon could not keep them: see oprofiled.log." },
+	{ "sample_throttled", false, 0,
+	  "are estimates: the count was too low for this machine, so sampling was throttled and each sample stands for several. Raise the count." },
+	{ "sample_late", false, NOTICEABLE,
+	  "were charged to later code, because their interrupt came more than a period late." },
+	{ OP_STAT_NAME_FOLDED, false, 0,
+	  "were kept in less detail, because the session reached its size limit." },
+};
+
+static void add_sentence(struct op_words *sentences, char *sentence)
+{
+	if (sentences->count < MAX_COMPARED && op_words_have(sentences, sentence))
+		free(sentence);
+	else
+		*op_append(sentences->items, sentences->count) = sentence;
+}
+
+static void print_from(const struct op_profile *profile, const struct op_words *sentences,
+		       size_t first)
+{
+	for (size_t i = first; i < sentences->count && !profile->options->quiet; i++)
+		op_warn("%s", sentences->items[i]);
+}
+
+static uint64_t count_lost(const struct op_session *session)
+{
+	uint64_t lost = 0;
+
+	for (size_t i = 0; i < ARRAY_SIZE(remarks); i++)
+		lost += remarks[i].is_loss ? op_session_stat(session, remarks[i].stat) : 0;
+	return lost;
+}
+
+static void assess_counts(struct op_profile *profile)
+{
+	const struct op_session *session = &profile->session;
+	struct op_trust *trust = &profile->trust;
+	uint64_t missed = op_session_stat(session, "period_missed");
+
+	trust->received = op_session_stat(session, "sample_received");
+	trust->throttled = op_session_stat(session, "sample_throttled");
+	trust->lost = count_lost(session);
+	for (size_t i = 0; i < ARRAY_SIZE(remarks); i++) {
+		uint64_t count = op_session_stat(session, remarks[i].stat);
+		double share = op_percent(count, trust->received);
+
+		if (count && share >= remarks[i].least)
+			add_sentence(&trust->warnings,
+				     op_format("%" PRIu64 " of %" PRIu64 " samples (%.2f%%) %s",
+					       count, trust->received, share, remarks[i].text));
+	}
+	if (op_percent(missed, trust->received) >= NOTICEABLE)
+		add_sentence(&trust->warnings,
+			     op_format("%" PRIu64
+				       " periods passed with no sample, beside the %" PRIu64
+				       " that were counted.",
+				       missed, trust->received));
+}
+
+static void assess_sources(struct op_profile *profile)
+{
+	const struct op_session *session = &profile->session;
+	const struct op_event *first = profile->groups[0].event;
+
+	profile->trust.source = first->source;
+	profile->trust.interrupt = first->interrupt;
+	for (size_t i = 0; i < session->nr_events; i++) {
+		if (strcmp(session->events[i].source, first->source) ||
+		    strcmp(session->events[i].interrupt, first->interrupt))
+			add_sentence(
+				&profile->trust.warnings,
+				op_strdup(
+					"this session mixes runs that took their samples in different ways. opcontrol --reset starts afresh."));
+	}
+	for (size_t i = 0; i < session->nr_notes; i++)
+		add_sentence(&profile->trust.warnings, op_strdup(session->notes[i]));
+}
+
+static void print_source(const struct op_trust *trust)
+{
+	const char *source = !strcmp(trust->source, "pmu")  ? "the PMU" :
+			     !strcmp(trust->source, "perf") ? "the kernel's perf events" :
+							      "a timer";
+
+	if (!strcmp(trust->interrupt, "nmi"))
+		fprintf(stderr, "Sampled by %s, in NMIs.\n", source);
+	else
+		fprintf(stderr,
+			"Sampled by %s, without NMIs: code that masks interrupts is charged to where it unmasks them.\n",
+			source);
+}
+
+static void assess_names(struct op_profile *profile)
+{
+	uint64_t *unnamed = op_calloc(profile->session.nr_images, sizeof(*unnamed)), total = 0;
+
+	for (size_t i = 0; i < profile->nr_traces; i++) {
+		const struct op_trace *trace = &profile->traces[i];
+		const struct op_location *leaf = &profile->locations[trace->frames[0]];
+
+		total += trace->count;
+		if (!profile->functions[leaf->function].symbol) {
+			unnamed[leaf->image] += trace->count;
+			profile->trust.unnamed += trace->count;
+		}
+	}
+	for (size_t i = 0; i < profile->session.nr_images; i++) {
+		const struct op_image *image = &profile->session.images[i];
+
+		if (op_percent(unnamed[i], total) < NOTICEABLE ||
+		    op_binary_problem(profile->binaries[i]) ||
+		    (profile->hides_kernel && op_is_kernel_kind(image->facts.kind)))
+			continue;
+		add_sentence(&profile->trust.file_problems,
+			     op_format("%" PRIu64 " samples (%.2f%%) in %s have no symbol: %s.",
+				       unnamed[i], op_percent(unnamed[i], total),
+				       profile->objects[profile->object_of[i]].name,
+				       op_binary_why_unnamed(profile->binaries[i])));
+	}
+	free(unnamed);
+}
+
+void op_report_file_problems(struct op_profile *profile)
+{
+	struct op_words *problems = &profile->trust.file_problems;
+	size_t first = problems->count;
+
+	for (size_t i = 0; i < profile->session.nr_images; i++) {
+		const char *problem = op_binary_problem(profile->binaries[i]);
+
+		if (problem && !profile->problem_reported[i])
+			add_sentence(problems, op_strdup(problem));
+		profile->problem_reported[i] = problem;
+	}
+	print_from(profile, problems, first);
+}
+
+void op_assess_trust(struct op_profile *profile)
+{
+	const struct op_options *options = profile->options;
+
+	assess_counts(profile);
+	assess_sources(profile);
+	if (!options->images_only)
+		assess_names(profile);
+	if (!options->quiet && !options->no_header)
+		print_source(&profile->trust);
+	/* Scripts look for this line. */
+	if (!options->quiet && op_session_stat(&profile->session, "sample_lost_overflow"))
+		fputs("WARNING! The OProfile kernel driver reports sample buffer overflows.\n",
+		      stderr);
+	print_from(profile, &profile->trust.warnings, 0);
+	print_from(profile, &profile->trust.file_problems, 0);
+	op_report_file_problems(profile);
+}
+
+#define EMPTY "No sample file found: the profile is empty, because "
+
+int op_explain_empty(const struct op_profile *profile, struct op_error *error)
+{
+	const struct op_session *session = &profile->session;
+	uint64_t received = op_session_stat(session, "sample_received");
+	uint64_t by_image = op_session_stat(session, OP_STAT_NAME_IMAGE_FILTERED);
+	uint64_t by_process = op_session_stat(session, "sample_filtered");
+	uint64_t enabled_ns = op_session_stat(session, OP_STAT_NAME_ENABLED_NS);
+
+	for (size_t i = 0; i < session->nr_notes && !profile->options->quiet; i++)
+		op_warn("%s", session->notes[i]);
+	if (session->damage)
+		return op_fail(error, EMPTY "its file is damaged: %s", session->damage);
+	if (by_image)
+		return op_fail(error,
+			       EMPTY "the filter --image=%s matched none of %" PRIu64
+				     " samples. It takes whole paths.",
+			       session->run.image_filter, by_image);
+	if (count_lost(session))
+		return op_fail(error,
+			       EMPTY "%" PRIu64 " of %" PRIu64
+				     " samples were lost, and no others were kept.",
+			       count_lost(session), received);
+	if (by_process)
+		return op_fail(
+			error,
+			EMPTY
+			"all %" PRIu64
+			" samples fell outside the profiled process or mode. It may have run too briefly for this count.",
+			by_process);
+	if (!enabled_ns || !session->nr_events)
+		return op_fail(
+			error, EMPTY
+			"sampling has not been on since the last reset: run opcontrol --start.");
+	if (!session->events[0].count)
+		return op_fail(
+			error,
+			EMPTY
+			"sampling was on for only %.3f seconds, and the timer took no sample.",
+			enabled_ns / 1e9);
+	return op_fail(
+		error,
+		EMPTY "%s did not happen %" PRIu32
+		      " times in the %.3f seconds of sampling. Lower the count, or run for longer.",
+		session->events[0].name, session->events[0].count, enabled_ns / 1e9);
+}

@@ -1,0 +1,224 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <stdlib.h>
+#include <string.h>
+
+#include "opreport.h"
+
+#define DEFAULT_WATCH_SECONDS 2
+
+enum {
+	TREE = OP_FIRST_TOOL_OPTION,
+	CALLERS,
+	CALLEES,
+	FORMAT,
+	FOLD_PYTHON,
+	WATCH,
+	ITERATIONS
+};
+
+static const char usage[] =
+	"usage: opreport [OPTION...] [SPECIFICATION...] [{ OLD } { NEW }]\n"
+	"Shows where the samples fell: by image, unless one of these says otherwise.\n"
+	"  -l --symbols       by function       -d --details   and by address\n"
+	"  -c --callgraph     callers and callees of every function\n"
+	"  --callers=FUNCTION  --callees=FUNCTION  --tree[=callers|callees]\n"
+	"  --format=pstats|folded|callgrind|pprof|json|html\n"
+	"  --watch[=SECONDS]  live, like top    --iterations=N stop after N screens\n"
+	"Layout:\n"
+	"  -g --debug-info  -w --show-address  -a --accumulated  -f --long-filenames\n"
+	"  -s --sort=sample,inclusive,image,app-name,symbol,debug,vma  -r --reverse-sort\n"
+	"  -n --no-header  -% --global-percent  -o --output-file=FILE  --fold-python\n"
+	"Samples and files:\n";
+
+static const struct option long_options[] = {
+	{ "symbols", no_argument, NULL, 'l' },
+	{ "details", no_argument, NULL, 'd' },
+	{ "callgraph", no_argument, NULL, 'c' },
+	{ "debug-info", no_argument, NULL, 'g' },
+	{ "show-address", no_argument, NULL, 'w' },
+	{ "accumulated", no_argument, NULL, 'a' },
+	{ "long-filenames", no_argument, NULL, 'f' },
+	{ "no-header", no_argument, NULL, 'n' },
+	{ "global-percent", no_argument, NULL, '%' },
+	{ "sort", required_argument, NULL, 's' },
+	{ "reverse-sort", no_argument, NULL, 'r' },
+	{ "output-file", required_argument, NULL, 'o' },
+	{ "xml", no_argument, NULL, 'X' },
+	{ "tree", optional_argument, NULL, TREE },
+	{ "callers", required_argument, NULL, CALLERS },
+	{ "callees", required_argument, NULL, CALLEES },
+	{ "format", required_argument, NULL, FORMAT },
+	{ "fold-python", no_argument, NULL, FOLD_PYTHON },
+	{ "watch", optional_argument, NULL, WATCH },
+	{ "iterations", required_argument, NULL, ITERATIONS },
+	{ 0 },
+};
+
+static bool has_order(const struct settings *settings, enum op_graph_order order)
+{
+	for (size_t i = 0; i < settings->nr_orders; i++) {
+		if (settings->orders[i] == order)
+			return true;
+	}
+	return false;
+}
+
+static void add_orders(struct settings *settings, const char *list)
+{
+	static const char *const names[NR_ORDERS + 1] = {
+		[OP_ORDER_SELF] = "sample",	     [OP_ORDER_INCLUSIVE] = "inclusive",
+		[OP_ORDER_SYMBOL] = "symbol",	     [OP_ORDER_IMAGE] = "image",
+		[OP_ORDER_APPLICATION] = "app-name", [OP_ORDER_LINE] = "debug",
+		[OP_ORDER_ADDRESS] = "vma",
+	};
+	struct op_words words = { 0 };
+
+	op_words_add_list(&words, list);
+	if (!words.count)
+		op_words_add(&words, list);
+	for (size_t i = 0; i < words.count; i++) {
+		enum op_graph_order order = op_parse_choice("--sort", words.items[i], names);
+
+		if (!has_order(settings, order))
+			settings->orders[settings->nr_orders++] = order;
+	}
+	op_words_free(&words);
+}
+
+/* -c adds nothing to the other graph views, so it may come with one. */
+static void choose_view(struct settings *settings, enum op_graph_view view, const char *function)
+{
+	if (settings->graph.view != OP_VIEW_BLOCKS)
+		op_die("give only one of --tree, --callers and --callees");
+	settings->graph.view = view;
+	settings->graph.function = function;
+	settings->graphs = true;
+}
+
+static double parse_seconds(const char *text)
+{
+	char *end;
+	double seconds = strtod(text, &end);
+
+	if (end == text || *end || !(seconds >= 0.1 && seconds <= 3600))
+		op_die("--watch takes seconds from 0.1 to 3600, not \"%s\"", text);
+	return seconds;
+}
+
+static void take_long(struct settings *settings, int option, const char *value)
+{
+	static const char *const directions[] = { "callers", "callees", NULL };
+
+	switch (option) {
+	case TREE:
+		choose_view(settings,
+			    value && op_parse_choice("--tree", value, directions) ?
+				    OP_VIEW_TREE_CALLEES_FIRST :
+				    OP_VIEW_TREE_CALLERS_FIRST,
+			    NULL);
+		break;
+	case CALLERS:
+		choose_view(settings, OP_VIEW_CALLERS_OF, value);
+		break;
+	case CALLEES:
+		choose_view(settings, OP_VIEW_CALLEES_OF, value);
+		break;
+	case FORMAT:
+		settings->format = op_parse_choice("--format", value, op_export_names);
+		settings->exports = true;
+		break;
+	case FOLD_PYTHON:
+		settings->fold_python = true;
+		break;
+	case WATCH:
+		settings->watch_seconds = value ? parse_seconds(value) : DEFAULT_WATCH_SECONDS;
+		break;
+	case ITERATIONS:
+		if (!op_parse_number(value, &settings->iterations) || !settings->iterations)
+			op_die("--iterations takes a number above 0, not \"%s\"", value);
+		break;
+	}
+}
+
+static void take(void *data, int option, const char *value)
+{
+	struct settings *settings = data;
+
+	settings->symbols |= option == 'l' || option == 'd';
+	settings->details |= option == 'd';
+	settings->graphs |= option == 'c';
+	settings->options.debug_info |= option == 'g';
+	settings->options.show_address |= option == 'w' || option == 'd';
+	settings->options.long_filenames |= option == 'f';
+	settings->options.no_header |= option == 'n';
+	settings->graph.accumulated |= option == 'a';
+	settings->graph.global_percent |= option == '%';
+	settings->graph.reverse |= option == 'r';
+	if (option == 's')
+		add_orders(settings, value);
+	else if (option == 'o')
+		settings->output = value;
+	else if (option == 'X')
+		op_die("there is no XML output: use --format=json");
+	else
+		take_long(settings, option, value);
+}
+
+static void refuse_if(bool wrong, const char *message)
+{
+	if (wrong)
+		op_die("%s", message);
+}
+
+static void check_combination(const struct settings *settings)
+{
+	const struct op_options *options = &settings->options;
+	bool watches = settings->watch_seconds > 0, is_diff = options->selection.is_diff;
+	bool summary = !settings->symbols && !settings->graphs && !settings->exports && !watches;
+
+	refuse_if(summary && options->debug_info, "--debug-info needs --symbols");
+	refuse_if(summary && options->show_address, "--show-address needs --symbols");
+	refuse_if(summary && settings->graph.accumulated, "--accumulated needs --symbols");
+	refuse_if(summary && options->include_symbols.count, "--include-symbols needs --symbols");
+	refuse_if(summary && options->exclude_symbols.count, "--exclude-symbols needs --symbols");
+	refuse_if(summary && has_order(settings, OP_ORDER_ADDRESS), "--sort=vma needs --symbols");
+	refuse_if(summary && settings->inclusive, "--sort=inclusive needs --symbols");
+	refuse_if(summary && is_diff, "comparing two profiles needs --symbols");
+	refuse_if(settings->graphs && settings->details,
+		  "a call graph cannot be combined with --details");
+	refuse_if(
+		is_diff && (settings->graphs || settings->details || settings->exports ||
+			    settings->inclusive),
+		"two profiles cannot be compared with a call graph, --details, --format or --sort=inclusive");
+	refuse_if(
+		settings->graph.global_percent && settings->symbols && !settings->details &&
+			!settings->graphs,
+		"--global-percent changes nothing in --symbols: its percentages are of the total already");
+	refuse_if(settings->exports && settings->graph.view != OP_VIEW_BLOCKS,
+		  "--format cannot be combined with --tree, --callers or --callees");
+	refuse_if(
+		watches && (settings->graphs || settings->details || settings->exports || is_diff ||
+			    settings->output || settings->nr_orders || settings->graph.reverse ||
+			    settings->graph.accumulated || options->debug_info ||
+			    options->show_address),
+		"--watch has one layout, and takes only the options that select samples and find files");
+	refuse_if(!watches && settings->iterations, "--iterations needs --watch");
+}
+
+void parse_settings(struct settings *settings, int argc, char **argv)
+{
+	const struct op_tool tool = { usage, "ldcgwafn%s:ro:X", long_options, take, settings };
+	struct op_options *options = &settings->options;
+
+	op_parse_options(options, &tool, argc, argv);
+	settings->inclusive = has_order(settings, OP_ORDER_INCLUSIVE);
+	settings->sorts_by_line = has_order(settings, OP_ORDER_LINE) || options->debug_info;
+	check_combination(settings);
+	add_orders(settings, "sample,image,app-name,symbol,debug,vma");
+	settings->graph.order = settings->orders[0];
+	options->callers = settings->graphs || settings->exports || settings->inclusive ||
+			   settings->fold_python;
+	options->any_groups = settings->exports;
+	options->images_only =
+		!settings->symbols && !options->callers && !(settings->watch_seconds > 0);
+}
