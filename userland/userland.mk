@@ -3,7 +3,6 @@
 # from userland/lib. The recorder's archive holds the parts on libc alone.
 
 RECORDER_PROGRAMS := oprofiled ophelp
-RECORDER_SCRIPTS := $(notdir $(wildcard $(SRC)/scripts/opcontrol $(SRC)/scripts/operf))
 RECORDER_LIBS := base events session stream
 
 c_files = $(sort $(shell find $(addprefix $(SRC)/userland/,$(1)) -name '*.c' 2>/dev/null))
@@ -25,7 +24,7 @@ TOOL_LDLIBS = $(shell $(PKG_CONFIG) --libs $(if $(filter 1,$(STATIC)),--static) 
 	-liberty -lm
 
 .PHONY: recorder-programs FORCE
-recorder-programs: $(addprefix $(O)/bin/,$(RECORDER_PROGRAMS) $(RECORDER_SCRIPTS))
+recorder-programs: $(addprefix $(O)/bin/,$(RECORDER_PROGRAMS))
 tools: $(addprefix $(O)/bin/,$(TOOL_PROGRAMS))
 
 # Another compiler or other flags rebuild everything.
@@ -54,9 +53,5 @@ $(O)/bin/$(1): $(call objects,$(1)) $(O)/obj/$(2)
 endef
 $(foreach p,$(RECORDER_PROGRAMS),$(eval $(call program_rule,$(p),librecorder.a)))
 $(foreach p,$(TOOL_PROGRAMS),$(eval $(call program_rule,$(p),libtools.a,$$(TOOL_LDLIBS))))
-
-$(addprefix $(O)/bin/,$(RECORDER_SCRIPTS)): $(O)/bin/%: $(SRC)/scripts/% $(O)/obj/settings
-	$(call say,SCRIPT,$@)
-	$(Q)sed 's/@VERSION@/$(VERSION)/' $< >$@ && chmod 755 $@
 
 -include $(patsubst %.o,%.d,$(call objects,lib $(PROGRAMS)))

@@ -1,0 +1,51 @@
+# SPDX-License-Identifier: GPL-2.0
+# Deleting and saving samples.
+
+# Enters the samples directory, if there is one, by no link that another user made.
+enter_samples() {
+	for file in "$SESSION_DIR" "$SESSION_DIR/samples"; do
+		[ -L "$file" ] || continue
+		# shellcheck disable=SC2046
+		set -- $(ls -ldn "$file")
+		[ "$3" = 0 ] || die "$file is a link that root did not make."
+	done
+	cd "$SESSION_DIR/samples" 2>/dev/null || return
+}
+
+signal_daemon() {
+	[ -z "$daemon" ] || { kill -s HUP "$daemon" && say 'Signalling daemon... done'; }
+}
+
+delete_samples() {
+	[ -e current ] || return 0
+	value=$({ rm -rf .reset && mv current .reset && rm -rf .reset; } 2>&1) ||
+		die "Cannot delete $PWD/current: ${value##*: }"
+}
+
+reset_session() {
+	choose_session
+	enter_samples || return 0
+	# On a full disk, the daemon can let go of its samples only once there is room.
+	[ -z "$daemon" ] || try_dump || { delete_samples && dump; }
+	delete_samples
+	signal_daemon
+}
+
+save_session() {
+	case $save_as in
+	*/* | .* | current) die "Invalid session name \"$save_as\": give a plain name, with no directory part." ;;
+	esac
+	choose_session
+	if enter_samples; then
+		if [ -e "$save_as" ] || [ -L "$save_as" ]; then
+			die "session $SESSION_DIR/samples/$save_as already exists"
+		fi
+		[ -z "$daemon" ] || dump
+	fi
+	if [ ! -d "$SESSION_DIR/samples/current" ]; then
+		warn "$SESSION_DIR/samples/current doesn't exist: nothing to save"
+		return
+	fi
+	value=$(mv current "./$save_as" 2>&1) || die "Cannot save the session: ${value##*: }"
+	signal_daemon
+}

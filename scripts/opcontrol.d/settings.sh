@@ -1,0 +1,212 @@
+# SPDX-License-Identifier: GPL-2.0
+# The settings, their limits, and the daemonrc file that keeps them.
+
+default_settings() {
+	SESSION_DIR=/var/lib/oprofile EVENTS='' IMAGE_FILTER='' VMLINUX='' KERNEL_RANGE=''
+	SEPARATE_LIB=0 SEPARATE_KERNEL=0 SEPARATE_THREAD=0 SEPARATE_CPU=0
+	CALLGRAPH=0 UNWIND=auto STACK_COPY_SIZE=8192 BUF_SIZE=0 BUF_WATERSHED=0 CPU_BUF_SIZE=0
+	SOURCE=auto TIMER_RATE=1000 JITTER=1 CPU_LIMIT=25
+	SAVE_INTERVAL=600 MEMORY_LIMIT=16384 DISK_LIMIT=16384
+}
+
+# The checks below work on $new, and blame $origin: an option, or a line of a file.
+refuse() { die "$origin: $*"; }
+
+# number LOW HIGH [ALSO]
+number() {
+	while case $new in 0[0-9]*) ;; *) false ;; esac; do new=${new#0}; done
+	case $new in
+	'' | *[!0-9]* | ??????????*) ;;
+	"${3:-$1}") return ;;
+	*) [ "$new" -lt "$1" ] || [ "$new" -gt "$2" ] || return 0 ;;
+	esac
+	refuse "\"$new\" is not a number from $1 to $2${3:+, or $3}."
+}
+
+one_of() {
+	for word; do
+		[ "$new" != "$word" ] || return 0
+	done
+	refuse "\"$new\" is not one of: $*."
+}
+
+on_or_off() {
+	case $new in
+	1 | on | yes | true) new=1 ;;
+	0 | off | no | false) new=0 ;;
+	*) one_of on off ;;
+	esac
+}
+
+hex_range() {
+	for word in "${new%%,*}" "${new#*,}"; do
+		case ${word#0x} in
+		'' | *[!0-9a-fA-F]* | ?????????????????* | "${new#0x}")
+			refuse "\"$new\" is not START,END in hexadecimal."
+			;;
+		esac
+	done
+}
+
+absolute() {
+	case $new in
+	'') refuse 'the path is empty.' ;;
+	/*) ;;
+	*) new=${PWD%/}/${new#./} ;;
+	esac
+	[ "${#new}" -le 4000 ] || refuse 'the path is longer than 4000 characters.'
+	[ "$new" = / ] || new=${new%/}
+}
+
+# assign KEY VALUE: false for an unknown key.
+assign() {
+	new=$2
+	case $1 in
+	SESSION_DIR) absolute ;;
+	VMLINUX) [ "${new:-none}" = none ] || absolute ;;
+	KERNEL_RANGE) [ -z "$new" ] || hex_range ;;
+	IMAGE_FILTER) [ "$new" != all ] || new= ;;
+	SEPARATE_LIB | SEPARATE_KERNEL | SEPARATE_THREAD | SEPARATE_CPU | JITTER) on_or_off ;;
+	CALLGRAPH) number 0 256 ;;
+	UNWIND) one_of auto fp tables ;;
+	STACK_COPY_SIZE) number 256 65536 ;;
+	BUF_SIZE) number 1024 16777216 0 ;;
+	BUF_WATERSHED) number 0 16777215 ;;
+	CPU_BUF_SIZE) number 64 1048576 0 ;;
+	SOURCE) one_of auto pmu perf timer ;;
+	TIMER_RATE) number 1 100000 ;;
+	CPU_LIMIT) number 1 50 ;;
+	SAVE_INTERVAL) number 0 604800 ;;
+	MEMORY_LIMIT | DISK_LIMIT) number 64 1048576 ;;
+	NR_CHOSEN) number 0 32 ;;
+	*) return 1 ;;
+	esac
+	# Sets a variable by name without eval.
+	export "$1=$new"
+}
+
+add_event() {
+	case $1 in
+	*[!A-Za-z0-9_:.-]* | -* | '') refuse "No such event \"$1\"" ;;
+	esac
+	EVENTS="${EVENTS:+$EVENTS }$1"
+}
+
+trim() {
+	value=${1#"${1%%[![:space:]]*}"}
+	value=${value%"${value##*[![:space:]]}"}
+}
+
+unquote() {
+	trim "$1"
+	case $value in
+	\"*\" | \'*\') value=${value#?} value=${value%?} ;;
+	\"*\"*\#*) value=${value#?} value=${value%\"*\#*} ;;
+	\'*\'*\#*) value=${value#?} value=${value%\'*\#*} ;;
+	[\"\']*) refuse 'a quotation mark is not closed.' ;;
+	\#*) value= ;;
+	*) trim "${value%%[[:space:]]\#*}" ;;
+	esac
+}
+
+read_setting() {
+	trim "$1"
+	case $value in
+	'' | \#* | \;*) return ;;
+	*=*) line=${value#export[[:space:]]} ;;
+	*) refuse 'expected KEY=value.' ;;
+	esac
+	trim "${line%%=*}"
+	key=$value
+	unquote "${line#*=}"
+	case $key$value in *[[:cntrl:]]*) refuse 'the line holds a control character.' ;; esac
+	case $key in *[[:lower:]]*) key=$(say "$key" | tr '[:lower:]' '[:upper:]') ;; esac
+	case $key in
+	CHOSEN_EVENTS_[0-9] | CHOSEN_EVENTS_[1-3][0-9])
+		[ -z "$value" ] || chosen="${key##*_}=$value,$chosen"
+		;;
+	XENIMAGE | XEN_RANGE | ACTIVE_DOMAINS | NOTE_SIZE | S390_*) ;;
+	*) assign "$key" "$value" || warn "warning: $origin: ignoring the unknown setting \"$key\"." ;;
+	esac
+}
+
+# read_settings FILE: parses it; nothing in it is ever run.
+read_settings() {
+	default_settings
+	[ -f "$1" ] || return 0
+	[ "$(wc -c <"$1")" -le 65536 ] || die "$1 is larger than 64 KB."
+	NR_CHOSEN=32 chosen='' n=0 marks=$(printf '\357\273\277 \377\376 \376\377')
+	while IFS= read -r line || [ -n "$line" ]; do
+		n=$((n + 1)) origin="$1, line $n"
+		for word in ${marks}; do line=${line#"$word"}; done
+		read_setting "$line"
+	done <"$1"
+	n=0 origin=$1 chosen=,$chosen
+	while [ "$n" -lt "$NR_CHOSEN" ]; do
+		value=${chosen#*,"$n"=}
+		[ "$value" = "$chosen" ] || add_event "${value%%,*}"
+		n=$((n + 1))
+	done
+}
+
+print_setting() {
+	case $2 in
+	*[!A-Za-z0-9_:,./+-]*) say "$1=\"$2\"" ;;
+	*) say "$1=$2" ;;
+	esac
+}
+
+print_settings() {
+	n=0
+	for word in $EVENTS; do
+		say "CHOSEN_EVENTS_$n=$word"
+		n=$((n + 1))
+	done
+	print_setting SESSION_DIR "$SESSION_DIR"
+	print_setting VMLINUX "$VMLINUX"
+	print_setting IMAGE_FILTER "$IMAGE_FILTER"
+	printf '%s=%s\n' NR_CHOSEN "$n" KERNEL_RANGE "$KERNEL_RANGE" \
+		SEPARATE_LIB "$SEPARATE_LIB" SEPARATE_KERNEL "$SEPARATE_KERNEL" \
+		SEPARATE_THREAD "$SEPARATE_THREAD" SEPARATE_CPU "$SEPARATE_CPU" \
+		CALLGRAPH "$CALLGRAPH" UNWIND "$UNWIND" STACK_COPY_SIZE "$STACK_COPY_SIZE" \
+		BUF_SIZE "$BUF_SIZE" BUF_WATERSHED "$BUF_WATERSHED" CPU_BUF_SIZE "$CPU_BUF_SIZE" \
+		SOURCE "$SOURCE" TIMER_RATE "$TIMER_RATE" JITTER "$JITTER" CPU_LIMIT "$CPU_LIMIT" \
+		SAVE_INTERVAL "$SAVE_INTERVAL" MEMORY_LIMIT "$MEMORY_LIMIT" DISK_LIMIT "$DISK_LIMIT"
+}
+
+write_settings() {
+	mkdir -p "${1%/*}" && print_settings >"$1.tmp" && mv -f "$1.tmp" "$1" && return
+	rm -f "$1.tmp"
+	return 1
+} 2>/dev/null
+
+# Sets $kept to the file with the latest settings. $RUN stands in for a read-only /root.
+find_settings() {
+	if [ -z "$daemon" ] && [ -f "${RC}_new" ]; then
+		mv -f "${RC}_new" "$RC" 2>/dev/null
+	fi
+	for kept in "$RUN/daemonrc" "${RC}_new" "$RC"; do
+		[ ! -f "$kept" ] || break
+	done
+}
+
+# What the daemon runs with, or else would start with.
+read_active_settings() {
+	find_settings
+	if [ -n "$daemon" ] && peek "$RUN/daemon" && [ "${value% *}" = "$daemon" ]; then
+		read_settings "$RUN/active"
+	else
+		read_settings "$kept"
+	fi
+}
+
+keep_settings() {
+	[ -z "$transient" ] || return 0
+	if write_settings "$RC${1:-}"; then
+		[ ! -f "$RUN/daemonrc" ] || rm -f "$RUN/daemonrc"
+		return
+	fi
+	[ -f "$RUN/daemonrc" ] ||
+		warn "note: $RC is not writable, so settings last until reboot, in $RUN/daemonrc."
+	write_settings "$RUN/daemonrc" || die "Cannot write $RUN/daemonrc."
+}
