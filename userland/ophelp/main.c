@@ -188,7 +188,7 @@ static void print_event(const struct pmu *pmu, char *name, bool unit_mask)
 	row = op_event_by_name(pmu->cpu, name, &error);
 	if (!row)
 		refuse("%s", error.text);
-	printf("%u\n", unit_mask ? row->unit_mask : row->number);
+	printf("%d\n", unit_mask ? row->unit_mask : row->number);
 }
 
 static void run(int action, const char *cpu_type, char *words[], size_t count)
@@ -198,7 +198,7 @@ static void run(int action, const char *cpu_type, char *words[], size_t count)
 	pmu_identify(&pmu, cpu_type);
 	if (action == 'e' || action == RESOLVE)
 		check_events(&pmu, words, count, action == RESOLVE);
-	else if (count > (action != 'r' && action != 'd'))
+	else if (count > (action == 'r' || action == 'd' ? 0 : 1))
 		op_die("unexpected argument \"%s\"; see --help", words[count - 1]);
 	else if (action == 'r')
 		puts(pmu.cpu->name);
