@@ -1,0 +1,78 @@
+# SPDX-License-Identifier: GPL-2.0
+# Kernels of the Debian releases before and after the host's, with compilers for them.
+
+NEWER_SUITE=trixie-backports
+NEWER_GCC=14
+
+# Debian's headers ask for their compiler by version. An older kernel builds with ours.
+fill_older_compiler() { ln -s "$(command -v "$TRIPLE-gcc")" "$1/$TRIPLE-gcc-10"; }
+
+# use_older_kernel FLAVOUR: Linux 5.10.
+use_older_kernel() {
+	FLAVOUR=$1
+	board_kernel() { debian_kernel bullseye "$DEBIAN_ARCH" "$FLAVOUR"; }
+	compiler_path() { cached "compilers/bullseye-$TRIPLE" fill_older_compiler; }
+	kernel_make() { make_with_compiler "$@"; }
+}
+
+make_with_compiler() {
+	local path
+	path=$(compiler_path)
+	PATH=$path:$PATH make ARCH="$KERNEL_ARCH" CROSS_COMPILE="$TRIPLE-" "$@"
+}
+
+# run_on_libc_of TREE DIR...: a newer release's programs need its libc. Loading
+# each through that release's ld.so takes no chroot, and so no privilege.
+run_on_libc_of() {
+	local tree=$1 libraries loader program
+	shift
+	loader=$(find "$tree/usr/lib" -type f -name 'ld-linux*.so.*' -print -quit)
+	libraries=${loader%/*}
+	while read -r program; do
+		[[ $(head -c 4 "$program" | tr -d '\0') == $'\177ELF' ]] || continue
+		mv "$program" "$program.elf"
+		# shellcheck disable=SC2016
+		printf '#!/bin/sh\nexec %q --library-path %q --argv0 "$0" %q "$@"\n' \
+			"$loader" "$libraries" "$program.elf" >"$program"
+		chmod 755 "$program"
+	done < <(find "$@" -type f -executable ! -name '*.so*' ! -name '*.elf')
+}
+
+fill_newer_compiler() {
+	local dir=$1 host packages
+	host=$(dpkg --print-architecture)
+	mapfile -t packages < <(debian_apt "$NEWER_SUITE" "$host" apt-get -s --no-install-recommends \
+		install "gcc-$NEWER_GCC-${TRIPLE//_/-}" libelf1t64 libdw1t64 libssl3t64 |
+		awk '$1 == "Inst" && $2 !~ /san[0-9]/ { print $2 }')
+	debian_unpack "$dir" "$NEWER_SUITE" "$host" "${packages[@]}"
+	make_links_relative "$dir"
+	run_on_libc_of "$dir" "$dir/usr/bin" "$dir/usr/libexec"
+}
+
+newer_compiler() { cached "compilers/$NEWER_SUITE-$TRIPLE" fill_newer_compiler; }
+
+# The image's package is only a name here: the kernel itself is in linux-binary.
+fill_newer_kernel() {
+	local dir=$1 arch=$DEBIAN_ARCH release headers common kbuild compiler
+	compiler=$(newer_compiler)
+	release=$(debian_depends "$NEWER_SUITE" "$arch" "linux-image-$2" '^linux-image-')
+	release=${release#linux-image-}
+	headers=linux-headers-$release
+	common=$(debian_depends "$NEWER_SUITE" "$arch" "$headers" '-common')
+	kbuild=$(debian_depends "$NEWER_SUITE" "$arch" "$headers" '^linux-kbuild')
+	debian_unpack "$dir" "$NEWER_SUITE" "$arch" "linux-binary-$release" "$headers" "$common"
+	debian_unpack "$dir" "$NEWER_SUITE" "$(dpkg --print-architecture)" "$kbuild"
+	make_links_relative "$dir"
+	run_on_libc_of "$compiler" "$dir/usr/lib/$kbuild"
+	sed -i "s|/usr/src|$dir/usr/src|g" "$dir/usr/src/$headers/Makefile"
+	ln -s "usr/src/$headers" "$dir/build"
+	ln -s "$(find "$dir" -type f -name 'vmlinuz*' -print -quit)" "$dir/image"
+}
+
+# use_newer_kernel FLAVOUR: the latest backport, 7.3 at the time of writing.
+use_newer_kernel() {
+	FLAVOUR=$1
+	board_kernel() { cached "kernels/$NEWER_SUITE-$DEBIAN_ARCH-$FLAVOUR" fill_newer_kernel "$FLAVOUR"; }
+	compiler_path() { echo "$(newer_compiler)/usr/bin"; }
+	kernel_make() { make_with_compiler "$@"; }
+}
