@@ -27,7 +27,6 @@ int op_make_groups(struct op_profile *profile, struct op_error *error);
 
 /* trust.c */
 void op_assess_trust(struct op_profile *profile);
-void op_report_file_problems(struct op_profile *profile);
 int op_explain_empty(const struct op_profile *profile, struct op_error *error);
 
 static inline uint32_t op_group_number(const struct op_group *group, enum op_axis axis)

@@ -105,7 +105,7 @@ static uint32_t intern_location(struct resolver *resolver, const struct op_frame
 	return item;
 }
 
-static void add_trace(struct resolver *resolver, const struct op_stack *stack)
+static void add_trace(struct resolver *resolver, const struct op_stack *stack, uint32_t stored)
 {
 	struct op_profile *profile = resolver->profile;
 	struct op_trace *trace = &profile->traces[profile->nr_traces++];
@@ -116,6 +116,7 @@ static void add_trace(struct resolver *resolver, const struct op_stack *stack)
 		.group = stack->context,
 		.application =
 			profile->object_of[profile->session.contexts[stack->context].application],
+		.stored = stored,
 		.frames = profile->frame_store + resolver->nr_stored_frames,
 		.nr_frames = callers ? stack->nr_frames : 1,
 		.nr_kernel = callers ? stack->nr_kernel : !!stack->nr_kernel,
@@ -152,7 +153,8 @@ static void make_traces(struct op_profile *profile, struct op_selector *selector
 			continue;
 		if (checker)
 			op_check_stack(checker, stack, &checked);
-		add_trace(&resolver, checker ? &checked.stack : stack);
+		add_trace(&resolver, checker ? &checked.stack : stack,
+			  (uint64_t *)stack - stacks->words);
 	}
 	op_progress_end();
 	if (checker)

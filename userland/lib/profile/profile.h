@@ -50,6 +50,8 @@ struct op_trace {
 	uint32_t group;
 	/* The program that was running, as an object, whatever the view. */
 	uint32_t application;
+	/* Where the stack that it came from is, for op_stack_at(). */
+	uint32_t stored;
 	/* Locations, leaf first: nr_kernel kernel frames, then user frames. At least one. */
 	uint32_t *frames;
 	uint16_t nr_frames;
@@ -138,7 +140,9 @@ int op_profile_load(struct op_profile *profile, const struct op_options *options
 /* The same, with the classic message and status 1 if it fails. */
 void op_profile_load_or_exit(struct op_profile *profile, const struct op_options *options,
 			     const struct op_specification *specification);
-/* First reports the file problems that came to light after loading. */
+/* Those that have come to light since loading, such as unreadable debug information. */
+void op_report_file_problems(struct op_profile *profile);
+/* Does that first. */
 void op_profile_free(struct op_profile *profile);
 
 static inline uint32_t op_trace_function(const struct op_profile *profile,

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "profile/internal.h"
+#include "profile/source.h"
 
 #define LOCAL_SESSION_DIR "oprofile_data"
 
@@ -21,27 +22,41 @@ char *op_session_dir(const struct op_options *options, const struct op_specifica
 	return realpath(LOCAL_SESSION_DIR, NULL) ?: op_strdup(OP_DEFAULT_SESSION_DIR);
 }
 
-static void add_session(struct op_words *directories, const char *session_dir, const char *name,
-			const struct op_words *excluded)
-{
-	bool is_path = *name == '.' || *name == '/';
-	char *directory = is_path ? op_strdup(name) : op_format("%s/samples/%s", session_dir, name);
-
-	if (!op_words_have(excluded, name) && !op_words_have(directories, directory))
-		op_words_add(directories, directory);
-	free(directory);
-}
-
-void op_list_sessions(struct op_words *directories, const char *session_dir,
+void op_list_sessions(struct op_words *names, struct op_words *directories, const char *session_dir,
 		      const struct op_specification *specification)
 {
-	const struct op_words *names = &specification->values[OP_TAG_SESSION];
+	const struct op_words *given = &specification->values[OP_TAG_SESSION];
 	const struct op_words *excluded = &specification->values[OP_TAG_SESSION_EXCLUDE];
 
-	if (!names->count)
-		add_session(directories, session_dir, "current", excluded);
-	for (size_t i = 0; i < names->count; i++)
-		add_session(directories, session_dir, names->items[i], excluded);
+	for (size_t i = 0; i < (given->count ?: 1); i++) {
+		const char *name = given->count ? given->items[i] : "current";
+		bool is_path = *name == '.' || *name == '/';
+		char *directory =
+			is_path ? op_strdup(name) : op_format("%s/samples/%s", session_dir, name);
+
+		if (!op_words_have(excluded, name) && !op_words_have(directories, directory)) {
+			op_words_add(names, name);
+			op_words_add(directories, directory);
+		}
+		free(directory);
+	}
+}
+
+/* A copied session directory has no mark, and reads as an archive with no files. */
+static int check_archive(const char *archive, struct op_error *error)
+{
+	char *path = op_format("%s/" OP_ARCHIVE_MARK_FILE, archive);
+	struct op_source mark;
+	int result = 0;
+
+	if (!op_source_read_path(&mark, path, error) &&
+	    strtoul(mark.bytes + strcspn(mark.bytes, "0123456789"), NULL, 10) > OP_ARCHIVE_VERSION)
+		result = op_fail(error,
+				 "%s was written by a newer oparchive: this one reads version %d",
+				 archive, OP_ARCHIVE_VERSION);
+	op_source_free(&mark);
+	free(path);
+	return result;
 }
 
 static int explain_absence(const struct op_profile *profile, const char *directory,
@@ -97,11 +112,13 @@ int op_load_sessions(struct op_profile *profile, const struct op_specification *
 		     struct op_error *error)
 {
 	const struct op_options *options = profile->options;
-	struct op_words directories = { 0 };
+	struct op_words names = { 0 }, directories = { 0 };
 	int result = 0;
 
+	if (profile->search.archive && check_archive(profile->search.archive, error))
+		return -1;
 	profile->session_dir = op_session_dir(options, specification);
-	op_list_sessions(&directories, profile->session_dir, specification);
+	op_list_sessions(&names, &directories, profile->session_dir, specification);
 	if (!directories.count)
 		result = op_fail(error, "No sample file found: session-exclude: leaves no session");
 	for (size_t i = 0; !result && i < directories.count; i++) {
@@ -110,6 +127,7 @@ int op_load_sessions(struct op_profile *profile, const struct op_specification *
 			explain_absence(profile, directories.items[i], specification, error);
 	}
 	op_words_free(&directories);
+	op_words_free(&names);
 	if (!result && !options->session_dir && !profile->search.archive && !options->quiet) {
 		char *printable = op_printable(profile->session_dir);
 

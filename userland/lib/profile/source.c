@@ -82,21 +82,31 @@ static int read_all(struct op_source *source, int fd, struct op_error *error)
 	return got < 0 ? op_fail(error, "cannot read %s: %s", source->path, strerror(errno)) : 0;
 }
 
-int op_source_read(struct op_source *source, const struct op_profile *profile, const char *name,
-		   struct op_error *error)
+static int read_found(struct op_source *source, struct op_error *error)
 {
-	int fd, result;
+	int fd = op_open_regular(source->path, 0, error), result;
 
-	*source = (struct op_source){ 0 };
-	find(source, profile, name);
-	if (!source->path)
-		return op_fail(error, "the source %s could not be found: give --search-dirs", name);
-	fd = op_open_regular(source->path, 0, error);
 	if (fd < 0)
 		return -1;
 	result = read_all(source, fd, error);
 	close(fd);
 	return result;
+}
+
+int op_source_read(struct op_source *source, const struct op_profile *profile, const char *name,
+		   struct op_error *error)
+{
+	*source = (struct op_source){ 0 };
+	find(source, profile, name);
+	if (!source->path)
+		return op_fail(error, "the source %s could not be found: give --search-dirs", name);
+	return read_found(source, error);
+}
+
+int op_source_read_path(struct op_source *source, const char *path, struct op_error *error)
+{
+	*source = (struct op_source){ .path = op_strdup(path) };
+	return read_found(source, error);
 }
 
 void op_source_free(struct op_source *source)

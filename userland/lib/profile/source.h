@@ -30,6 +30,8 @@ struct op_source_line {
  */
 int op_source_read(struct op_source *source, const struct op_profile *profile, const char *name,
 		   struct op_error *error);
+/* The same, for exactly the file at @path. The bytes are followed by a NUL. */
+int op_source_read_path(struct op_source *source, const char *path, struct op_error *error);
 void op_source_free(struct op_source *source);
 
 /* Steps @line, zeroed at first, through @source as a compiler counts lines. */

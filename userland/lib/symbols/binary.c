@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <elfutils/libdwelf.h>
+#include <errno.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include "symbols/internal.h"
 
@@ -163,6 +166,39 @@ const char *op_binary_shared_debug_path(struct op_binary *binary)
 {
 	op_binary_dwarf(binary);
 	return binary->shared_debug.path;
+}
+
+bool op_binary_is_stripped(struct op_binary *binary)
+{
+	return op_binary_elf(binary) && !op_file_has_symbols(&binary->file);
+}
+
+static int open_copy(const void *bytes, size_t size, struct op_error *error)
+{
+	int fd = memfd_create("image", MFD_CLOEXEC);
+
+	if (fd >= 0 && !op_write_all(fd, bytes, size))
+		return fd;
+	op_fail(error, "cannot make a temporary file: %s", strerror(errno));
+	if (fd >= 0)
+		close(fd);
+	return -1;
+}
+
+int op_binary_open(struct op_binary *binary, struct op_error *error)
+{
+	struct op_file fresh;
+	int fd = -1;
+
+	if (!op_binary_path(binary))
+		return open_copy(binary->image.contents, binary->image.contents_size, error);
+	if (binary->file.mapped)
+		return op_open_regular(binary->file.path, 0, error);
+	/* The bytes in memory have been relocated. */
+	if (!op_file_open(&fresh, binary->file.path, error))
+		fd = open_copy(fresh.bytes, fresh.size, error);
+	op_file_close(&fresh);
+	return fd;
 }
 
 const char *op_binary_why_unnamed(struct op_binary *binary)

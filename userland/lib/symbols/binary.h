@@ -91,6 +91,10 @@ const char *op_binary_shared_debug_path(struct op_binary *binary);
 /* This may be a debug file too, with no code in it. */
 Elf *op_binary_elf(struct op_binary *binary);
 Elf *op_binary_debug_elf(struct op_binary *binary);
+/* Whether the file itself has no full symbol table, whatever its debug file has. */
+bool op_binary_is_stripped(struct op_binary *binary);
+/* A descriptor for the file's bytes, unpacked, for another program to read; or -1. */
+int op_binary_open(struct op_binary *binary, struct op_error *error);
 /* From whichever of the two files has it. */
 Dwarf *op_binary_dwarf(struct op_binary *binary);
 

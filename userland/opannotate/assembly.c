@@ -1,0 +1,285 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Sampled functions, hottest first, with the samples of each instruction. Source
+ * lines are mixed in here and not by objdump -S, which knows nothing of --root,
+ * --search-dirs or archives.
+ */
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "opannotate.h"
+
+/* Up to this many lines that made no code are shown before one that did. */
+#define CONTEXT_LINES 5
+
+/* A source, split into lines. It has none if it could not be read. */
+struct text {
+	const char *name;
+	struct op_source source;
+	struct op_source_line *lines;
+	size_t nr_lines;
+	/* The last line shown in this routine. */
+	size_t furthest;
+};
+
+struct listing {
+	const struct annotation *annotation;
+	uint32_t *locations;
+	struct routine *routines;
+	size_t nr_routines;
+	struct text *texts;
+	size_t nr_texts;
+	struct op_line shown;
+};
+
+/* musl gained qsort_r() only in 2022. */
+static const struct op_profile *sorting;
+
+static const struct op_symbol *symbol_at(const struct op_profile *profile, uint32_t location)
+{
+	return profile->functions[profile->locations[location].function].symbol;
+}
+
+static int compare_locations(const void *left, const void *right)
+{
+	uint32_t first = *(const uint32_t *)left, second = *(const uint32_t *)right;
+	const struct op_location *a = &sorting->locations[first], *b = &sorting->locations[second];
+
+	return op_compare(a->image, b->image) ?:
+		       op_compare(symbol_at(sorting, first)->address, symbol_at(sorting, second)->address) ?:
+		       op_compare(a->function, b->function) ?:
+							      op_compare(a->address, b->address);
+}
+
+static void add_routine(struct listing *listing, const uint32_t *locations, size_t count)
+{
+	const struct annotation *annotation = listing->annotation;
+	const struct op_profile *profile = &annotation->profile;
+	const struct op_location *first = &profile->locations[locations[0]];
+	struct routine routine = {
+		.image = first->image,
+		.function = first->function,
+		/* Two builds of one program can share a function, but not its code. */
+		.symbol = op_binary_symbol(profile->binaries[first->image], first->address),
+		.locations = locations,
+		.nr_locations = count,
+		.counts = new_counts(annotation, 1),
+	};
+
+	for (size_t i = 0; i < count; i++)
+		add_counts(annotation, routine.counts, counts_at(annotation, locations[i]));
+	if (reaches_threshold(annotation, routine.counts))
+		*op_append(listing->routines, listing->nr_routines) = routine;
+	else
+		free(routine.counts);
+}
+
+static void collect_routines(struct listing *listing)
+{
+	const struct op_profile *profile = &listing->annotation->profile;
+	uint32_t *numbers = op_calloc(profile->nr_locations, sizeof(*numbers));
+	size_t count = 0;
+
+	for (size_t i = 0; i < profile->nr_locations; i++) {
+		if (symbol_at(profile, i) &&
+		    op_function_is_listed(profile, profile->locations[i].function))
+			numbers[count++] = i;
+	}
+	sorting = profile;
+	qsort(numbers, count, sizeof(*numbers), compare_locations);
+	for (size_t first = 0, end = 1; first < count; end++) {
+		const struct op_location *start = &profile->locations[numbers[first]];
+
+		if (end < count && profile->locations[numbers[end]].image == start->image &&
+		    profile->locations[numbers[end]].function == start->function)
+			continue;
+		add_routine(listing, numbers + first, end - first);
+		first = end;
+	}
+	listing->locations = numbers;
+}
+
+/* Whether any image could be disassembled. */
+static bool disassemble_all(struct listing *listing)
+{
+	struct routine *routines = listing->routines;
+	struct op_words problems = { 0 };
+	bool any = false;
+
+	for (size_t first = 0, end = 1; first < listing->nr_routines; end++) {
+		struct op_error error;
+
+		if (end < listing->nr_routines && routines[end].image == routines[first].image)
+			continue;
+		op_progress("Disassembling", first, listing->nr_routines);
+		if (!disassemble(listing->annotation, routines + first, end - first, &error))
+			any = true;
+		else if (!op_words_have(&problems, error.text))
+			op_words_add(&problems, error.text);
+		first = end;
+	}
+	op_progress_end();
+	for (size_t i = 0; i < problems.count; i++) {
+		if (!any && i + 1 == problems.count)
+			op_die("%s", problems.items[i]);
+		op_warn("%s", problems.items[i]);
+	}
+	op_words_free(&problems);
+	return any;
+}
+
+static struct text *text_of(struct listing *listing, const char *name)
+{
+	struct op_source_line line = { 0 };
+	struct op_error error;
+	struct text *text;
+
+	for (size_t i = listing->nr_texts; i--;) {
+		if (!strcmp(listing->texts[i].name, name))
+			return &listing->texts[i];
+	}
+	text = op_append(listing->texts, listing->nr_texts);
+	text->name = name;
+	if (op_source_read(&text->source, &listing->annotation->profile, name, &error))
+		return text;
+	while (op_source_next_line(&text->source, &line))
+		*op_append(text->lines, text->nr_lines) = line;
+	return text;
+}
+
+static void print_source_line(const struct annotation *annotation,
+			      const struct op_source_line *line)
+{
+	print_margin(annotation, NULL);
+	print_bytes(annotation, line->text, line->length);
+	if (line->ending_length == 2 && !annotation->to_terminal)
+		putc('\r', annotation->out);
+	putc('\n', annotation->out);
+}
+
+/* The source of the instruction at @address, unless the one before it had the same. */
+static void print_source(struct listing *listing, struct op_binary *binary, uint64_t address)
+{
+	const struct annotation *annotation = listing->annotation;
+	struct op_line line;
+	struct text *text;
+	size_t first;
+
+	if (!op_binary_line(binary, address, &line) || !line.number ||
+	    (line.file == listing->shown.file && line.number == listing->shown.number))
+		return;
+	listing->shown = line;
+	if (!is_file_wanted(annotation->settings, line.file))
+		return;
+	text = text_of(listing, line.file);
+	if (line.number > text->nr_lines) {
+		print_margin(annotation, NULL);
+		fputs("/* ", annotation->out);
+		print_name(annotation, line.file);
+		fprintf(annotation->out, ":%u (no source) */\n", line.number);
+		return;
+	}
+	first = line.number;
+	if (text->furthest && first > text->furthest && first - text->furthest <= CONTEXT_LINES + 1)
+		first = text->furthest + 1;
+	for (; first <= line.number; first++)
+		print_source_line(annotation, &text->lines[first - 1]);
+	if (line.number > text->furthest)
+		text->furthest = line.number;
+}
+
+/* An instruction takes the samples from its own address up to the next one's. */
+static uint64_t instruction_end(const struct routine *routine, size_t line)
+{
+	while (++line < routine->nr_lines) {
+		if (routine->lines[line].is_instruction)
+			return routine->lines[line].address;
+	}
+	return UINT64_MAX;
+}
+
+static void print_heading(const struct annotation *annotation, const struct routine *routine)
+{
+	const struct op_profile *profile = &annotation->profile;
+	FILE *out = annotation->out;
+
+	print_margin(annotation, NULL);
+	fprintf(out, "%08" PRIx64 " <", routine->symbol->address);
+	print_name(annotation, routine->symbol->name);
+	fputs(">:", out);
+	print_total(annotation, routine->function, routine->counts);
+	fputs(" /* in ", out);
+	print_name(annotation, profile->objects[profile->object_of[routine->image]].name);
+	fputs(" */\n", out);
+}
+
+static void print_routine(struct listing *listing, const struct routine *routine)
+{
+	const struct annotation *annotation = listing->annotation;
+	const struct op_profile *profile = &annotation->profile;
+	const uint32_t *location = routine->locations, *end = location + routine->nr_locations;
+
+	listing->shown = (struct op_line){ 0 };
+	for (size_t i = 0; i < listing->nr_texts; i++)
+		listing->texts[i].furthest = 0;
+	print_margin(annotation, NULL);
+	putc('\n', annotation->out);
+	print_heading(annotation, routine);
+	for (size_t i = 0; i < routine->nr_lines; i++) {
+		const struct listed_line *line = &routine->lines[i];
+		uint64_t limit = line->is_instruction ? instruction_end(routine, i) : 0;
+		uint64_t *counts = new_counts(annotation, 1);
+
+		if (line->is_instruction && annotation->settings->source)
+			print_source(listing, profile->binaries[routine->image], line->address);
+		for (; location < end && profile->locations[*location].address < limit; location++)
+			add_counts(annotation, counts, counts_at(annotation, *location));
+		print_margin(annotation, counts);
+		print_bytes(annotation, line->text, strlen(line->text));
+		putc('\n', annotation->out);
+		free(counts);
+	}
+}
+
+static int compare_routines(const void *left, const void *right)
+{
+	const struct routine *a = left, *b = right;
+
+	return op_compare(b->counts[0], a->counts[0]) ?:
+		       op_compare(a->image, b->image) ?:
+		       op_compare(a->symbol->address, b->symbol->address);
+}
+
+static void free_listing(struct listing *listing)
+{
+	for (size_t i = 0; i < listing->nr_routines; i++) {
+		for (size_t line = 0; line < listing->routines[i].nr_lines; line++)
+			free(listing->routines[i].lines[line].text);
+		free(listing->routines[i].lines);
+		free(listing->routines[i].counts);
+	}
+	for (size_t i = 0; i < listing->nr_texts; i++) {
+		op_source_free(&listing->texts[i].source);
+		free(listing->texts[i].lines);
+	}
+	free(listing->texts);
+	free(listing->routines);
+	free(listing->locations);
+}
+
+void annotate_assembly(struct annotation *annotation)
+{
+	struct listing listing = { .annotation = annotation };
+
+	collect_routines(&listing);
+	if (!disassemble_all(&listing))
+		op_die("no named function passes --threshold, --include-symbols and --exclude-symbols");
+	qsort(listing.routines, listing.nr_routines, sizeof(struct routine), compare_routines);
+	print_preamble(annotation);
+	for (size_t i = 0; i < listing.nr_routines; i++) {
+		if (listing.routines[i].nr_lines)
+			print_routine(&listing, &listing.routines[i]);
+	}
+	free_listing(&listing);
+}

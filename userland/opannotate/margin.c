@@ -1,0 +1,112 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The counts in the left margin, and the comments that go with them. */
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "opannotate.h"
+
+#define COUNTS_WIDTH 14
+
+uint64_t *new_counts(const struct annotation *annotation, size_t nr_sets)
+{
+	return op_calloc(nr_sets, annotation->profile.nr_groups * sizeof(uint64_t));
+}
+
+void add_counts(const struct annotation *annotation, uint64_t *to, const uint64_t *counts)
+{
+	for (size_t i = 0; i < annotation->profile.nr_groups; i++)
+		to[i] += counts[i];
+}
+
+bool reaches_threshold(const struct annotation *annotation, const uint64_t *counts)
+{
+	const struct op_profile *profile = &annotation->profile;
+
+	return op_percent(counts[0], profile->groups[0].total) >= profile->options->threshold;
+}
+
+void print_counts(const struct annotation *annotation, const uint64_t *counts)
+{
+	const struct op_profile *profile = &annotation->profile;
+
+	for (size_t i = 0; i < profile->nr_groups; i++)
+		fprintf(annotation->out, "%s%6" PRIu64 " %s", i ? " " : "", counts[i],
+			op_percent_text(op_percent(counts[i], profile->groups[i].total)).text);
+}
+
+void print_margin(const struct annotation *annotation, const uint64_t *counts)
+{
+	size_t nr_groups = annotation->profile.nr_groups;
+	bool sampled = false;
+
+	for (size_t i = 0; counts && i < nr_groups; i++)
+		sampled |= counts[i] > 0;
+	if (sampled)
+		print_counts(annotation, counts);
+	else
+		fprintf(annotation->out, "%*s", (int)nr_groups * (COUNTS_WIDTH + 1) - 1, "");
+	fputs(" :", annotation->out);
+}
+
+void print_name(const struct annotation *annotation, const char *name)
+{
+	char *printable = op_printable(name);
+
+	for (const char *at = printable; *at; at++) {
+		if (*at == '/' && at > printable && at[-1] == '*')
+			putc('\\', annotation->out);
+		putc(*at, annotation->out);
+	}
+	free(printable);
+}
+
+void print_total(const struct annotation *annotation, uint32_t function, const uint64_t *counts)
+{
+	fputs(" /* ", annotation->out);
+	print_name(annotation, op_function_name(&annotation->profile, function));
+	fputs(" total: ", annotation->out);
+	print_counts(annotation, counts);
+	fputs(" */", annotation->out);
+}
+
+void print_bytes(const struct annotation *annotation, const char *text, size_t length)
+{
+	const char *end = text + length;
+
+	if (!annotation->to_terminal) {
+		fwrite(text, 1, length, annotation->out);
+		return;
+	}
+	while (text < end) {
+		const char *stop = memchr(text, '\t', end - text) ?: end;
+		char *piece = op_format("%.*s", (int)(stop - text), text);
+		char *printable = op_printable(piece);
+
+		fprintf(annotation->out, "%s%s", printable, stop < end ? "\t" : "");
+		free(printable);
+		free(piece);
+		text = stop + (stop < end);
+	}
+}
+
+void print_preamble(const struct annotation *annotation)
+{
+	const struct settings *settings = annotation->settings;
+	FILE *out = annotation->out;
+
+	fputs("/* \n * Command line: ", out);
+	print_name(annotation, settings->command_line);
+	fputs("\n * \n" INTERPRETATION, out);
+	fprintf(out, " * Output annotated %s with samples\n",
+		settings->assembly ? "assembly listing" : "source file");
+	if (settings->options.threshold > 0)
+		fprintf(out, " * Output %s that have at least %g%% of the samples\n",
+			settings->assembly ? "functions" : "files", settings->options.threshold);
+	else if (!settings->assembly && !settings->include_files.count &&
+		 !settings->exclude_files.count)
+		fputs(" * Output all files\n", out);
+	fputs(" * \n", out);
+	op_print_header(out, &annotation->profile, " * ");
+	fputs(" */\n", out);
+}

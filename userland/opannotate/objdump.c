@@ -1,0 +1,238 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Running objdump. In a file with its own symbols, it finds each function and
+ * its instruction set. A stripped file is given to it as raw bytes instead: it
+ * would take Arm for Thumb there, and name each call after the nearest export.
+ */
+#include <ctype.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "opannotate.h"
+#include "symbols/child.h"
+
+/* Reading on through a gap of this size costs less than starting objdump again. */
+#define MAX_GAP (32 << 10)
+
+struct job {
+	const struct settings *settings;
+	struct op_binary *binary;
+	const struct machine *machine;
+	const char *objdump;
+	GElf_Ehdr header;
+	int fd;
+	bool raw;
+};
+
+static uint64_t end_of(const struct routine *routine)
+{
+	return routine->symbol->address + routine->symbol->size;
+}
+
+static void take_word(struct op_words *words, char *word)
+{
+	*op_append(words->items, words->count) = word;
+}
+
+static bool has_big_endian_code(const GElf_Ehdr *header)
+{
+	return header->e_ident[EI_DATA] == ELFDATA2MSB && header->e_machine == EM_ARM &&
+	       !(header->e_flags & EF_ARM_BE8);
+}
+
+static void add_raw_options(struct op_words *command, const struct job *job,
+			    const struct op_symbol *symbol)
+{
+	const uint8_t *file = (const uint8_t *)elf_rawfile(op_binary_elf(job->binary), NULL);
+	size_t available;
+	uint64_t offset = op_binary_bytes(job->binary, symbol->address, &available) - file;
+
+	op_words_add(command, "--disassemble-all");
+	op_words_add(command, "--target=binary");
+	op_words_add(command, has_big_endian_code(&job->header) ? "-EB" : "-EL");
+	take_word(command, op_format("--architecture=%s", job->machine->architecture));
+	take_word(command, op_format("--adjust-vma=0x%" PRIx64, symbol->address - offset));
+	if (symbol->thumb)
+		op_words_add(command, "-Mforce-thumb");
+}
+
+static void make_command(struct op_words *command, const struct job *job,
+			 const struct op_symbol *first, uint64_t end)
+{
+	uint64_t section_start;
+	const char *section = op_binary_section(job->binary, first->address, &section_start);
+
+	op_words_add(command, job->objdump);
+	op_words_add(command, "--disassemble");
+	op_words_add(command, "--disassemble-zeroes");
+	op_words_add(command, "--no-show-raw-insn");
+	if (job->settings->options.demangling != OP_DEMANGLE_NONE)
+		op_words_add(command, "--demangle");
+	if (job->raw) {
+		add_raw_options(command, job, first);
+	} else if (section) {
+		take_word(command, op_format("--section=%s", section));
+		take_word(command, op_format("--adjust-vma=0x%" PRIx64, section_start));
+	}
+	take_word(command, op_format("--start-address=0x%" PRIx64, first->address));
+	take_word(command, op_format("--stop-address=0x%" PRIx64, end));
+	for (size_t i = 0; i < job->settings->objdump_params.count; i++)
+		op_words_add(command, job->settings->objdump_params.items[i]);
+	op_words_add(command, "/proc/self/fd/0");
+	take_word(command, NULL);
+}
+
+/* @text with a name after the target of a branch, as objdump writes one. A new string. */
+static char *name_target(const struct job *job, const char *text)
+{
+	const char *mnemonic = strchr(text, '\t') + 1, *number = strstr(mnemonic, "0x");
+	const struct op_symbol *symbol = NULL;
+	char *end, *name, *named;
+	uint64_t target;
+
+	/* tbz and tbnz have a number before their target. */
+	if (number && number[-1] == '#')
+		number = strstr(number + 2, "0x");
+	if (!number || !strchr("bcjt", *mnemonic) || !isblank((unsigned char)number[-1]))
+		return op_strdup(text);
+	target = strtoull(number, &end, 16);
+	if (!*end || isblank((unsigned char)*end))
+		symbol = op_binary_symbol(job->binary, target);
+	if (!symbol)
+		return op_strdup(text);
+	name = op_demangle(symbol->name, job->settings->options.demangling);
+	named = op_format("%.*s%" PRIx64 " <%s%s%.0" PRIx64 ">%s", (int)(number - text), text,
+			  target, name, target > symbol->address ? "+0x" : "",
+			  target - symbol->address, end);
+	free(name);
+	return named;
+}
+
+/* Updates @line from "  ADDRESS:\tINSTRUCTION" or "ADDRESS <LABEL>:". False if it is not wanted. */
+static bool parse_line(const char *text, struct listed_line *line)
+{
+	char *end;
+	uint64_t address = strtoull(text, &end, 16);
+	bool is_label = end > text && !strncmp(end, " <", 2);
+
+	line->is_instruction =
+		end > text && *text != '\t' && *end == ':' && end[1 + strspn(end + 1, " ")] == '\t';
+	if (line->is_instruction || is_label)
+		line->address = address;
+	return *text && !is_label;
+}
+
+static void read_lines(const struct job *job, FILE *output, struct routine *routines, size_t count)
+{
+	struct listed_line line = { .address = UINT64_MAX };
+	size_t capacity = 0, first = 0;
+	char *text = NULL;
+
+	while (getline(&text, &capacity, output) > 0) {
+		text[strcspn(text, "\n")] = '\0';
+		if (!parse_line(text, &line) || line.address == UINT64_MAX)
+			continue;
+		while (first < count && end_of(&routines[first]) <= line.address)
+			first++;
+		/* One symbol can enclose another. */
+		for (size_t i = first; i < count && routines[i].symbol->address <= line.address;
+		     i++) {
+			if (line.address >= end_of(&routines[i]))
+				continue;
+			line.text = job->raw && line.is_instruction ? name_target(job, text) :
+								      op_strdup(text);
+			*op_append(routines[i].lines, routines[i].nr_lines) = line;
+		}
+	}
+	free(text);
+}
+
+/* How many of @routines one run should cover, and where it ends. */
+static size_t batch(const struct job *job, const struct routine *routines, size_t count,
+		    uint64_t *end)
+{
+	uint64_t start;
+	const char *section = op_binary_section(job->binary, routines->symbol->address, &start);
+	size_t taken = 1;
+
+	*end = end_of(routines);
+	for (; !job->raw && taken < count; taken++) {
+		uint64_t address = routines[taken].symbol->address;
+
+		if (address > *end + MAX_GAP ||
+		    op_binary_section(job->binary, address, &start) != section)
+			break;
+		if (end_of(&routines[taken]) > *end)
+			*end = end_of(&routines[taken]);
+	}
+	return taken;
+}
+
+static int run(const struct job *job, struct routine *routines, size_t count, uint64_t end,
+	       struct op_error *error)
+{
+	struct op_words command = { 0 };
+	struct op_child child;
+	int cause;
+
+	make_command(&command, job, routines->symbol, end);
+	cause = op_child_start(&child, (const char *const *)command.items, job->fd, false);
+	op_words_free(&command);
+	if (cause)
+		return op_fail(error, "cannot run %s: %s", job->objdump, strerror(cause));
+	read_lines(job, child.output, routines, count);
+	if (!op_child_finish(&child) || !routines->nr_lines)
+		return op_fail(error, "%s could not disassemble %s", job->objdump,
+			       op_binary_image(job->binary)->name);
+	return 0;
+}
+
+static bool has_code(struct op_binary *binary, const struct routine *routine)
+{
+	size_t available;
+
+	return op_binary_bytes(binary, routine->symbol->address, &available);
+}
+
+static int explain_no_code(const struct op_profile *profile, uint32_t image, struct op_error *error)
+{
+	const struct op_object *object = &profile->objects[profile->object_of[image]];
+	const char *remedy = "give its file with --root or --image-path";
+
+	if (object->kind == OP_IMAGE_KERNEL)
+		remedy = "give --vmlinux=FILE";
+	else if (object->kind == OP_IMAGE_ANON)
+		remedy = "generated code is not saved";
+	return op_fail(error, "there is no code to disassemble for %s: %s", object->name, remedy);
+}
+
+int disassemble(const struct annotation *annotation, struct routine *routines, size_t count,
+		struct op_error *error)
+{
+	const struct op_profile *profile = &annotation->profile;
+	struct job job = { annotation->settings, .binary = profile->binaries[routines->image] };
+	int result = 0;
+
+	if (!has_code(job.binary, routines))
+		return explain_no_code(profile, routines->image, error);
+	gelf_getehdr(op_binary_elf(job.binary), &job.header);
+	job.machine = machine_of(job.header.e_machine);
+	job.objdump = job.settings->objdump ?: find_objdump(job.machine, error);
+	if (!job.objdump)
+		return -1;
+	job.raw = job.machine && job.machine->reads_raw && op_binary_is_stripped(job.binary);
+	job.fd = op_binary_open(job.binary, error);
+	if (job.fd < 0)
+		return -1;
+	for (size_t done = 0, taken; !result && done < count; done += taken) {
+		uint64_t end;
+
+		taken = batch(&job, routines + done, count - done, &end);
+		if (has_code(job.binary, routines + done))
+			result = run(&job, routines + done, taken, end, error);
+	}
+	close(job.fd);
+	return result;
+}

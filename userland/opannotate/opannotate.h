@@ -1,0 +1,99 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef OPANNOTATE_H
+#define OPANNOTATE_H
+
+#include "profile/source.h"
+#include "profile/table.h"
+
+/* A line that every annotation holds. */
+#define INTERPRETATION " * Interpretation of command line:\n"
+
+struct settings {
+	struct op_options options;
+	bool source;
+	bool assembly;
+	const char *output_dir;
+	struct op_words include_files;
+	struct op_words exclude_files;
+	const char *objdump;
+	struct op_words objdump_params;
+	char *command_line;
+};
+
+struct annotation {
+	const struct settings *settings;
+	struct op_profile profile;
+	/* A set of counts, one for each group, for each location and for each function. */
+	uint64_t *location_counts;
+	uint64_t *function_counts;
+	FILE *out;
+	bool to_terminal;
+};
+
+static inline const uint64_t *counts_at(const struct annotation *annotation, uint32_t location)
+{
+	return annotation->location_counts + (size_t)location * annotation->profile.nr_groups;
+}
+
+/* One line of objdump's output. A remark has the address of the instruction before it. */
+struct listed_line {
+	uint64_t address;
+	char *text;
+	bool is_instruction;
+};
+
+/* A function of one image, with its sampled locations in order of address. */
+struct routine {
+	uint32_t image;
+	uint32_t function;
+	const struct op_symbol *symbol;
+	const uint32_t *locations;
+	size_t nr_locations;
+	uint64_t *counts;
+	struct listed_line *lines;
+	size_t nr_lines;
+};
+
+/* margin.c. A set of counts has one for each group. */
+uint64_t *new_counts(const struct annotation *annotation, size_t nr_sets);
+void add_counts(const struct annotation *annotation, uint64_t *to, const uint64_t *counts);
+bool reaches_threshold(const struct annotation *annotation, const uint64_t *counts);
+void print_counts(const struct annotation *annotation, const uint64_t *counts);
+/* The counts, or blanks if they are NULL or all zero; then the colon. */
+void print_margin(const struct annotation *annotation, const uint64_t *counts);
+void print_total(const struct annotation *annotation, uint32_t function, const uint64_t *counts);
+/* Byte for byte, except to a terminal. */
+void print_bytes(const struct annotation *annotation, const char *text, size_t length);
+/* For use inside a comment. */
+void print_name(const struct annotation *annotation, const char *name);
+void print_preamble(const struct annotation *annotation);
+
+/* source.c */
+void annotate_sources(struct annotation *annotation);
+bool is_file_wanted(const struct settings *settings, const char *name);
+
+/* assembly.c */
+void annotate_assembly(struct annotation *annotation);
+
+/* objdump.c. Fills in the lines of @routines, which are one image's, in order of address. */
+int disassemble(const struct annotation *annotation, struct routine *routines, size_t count,
+		struct op_error *error);
+
+/* machine.c */
+struct machine {
+	unsigned int number;
+	/* As objdump's --architecture spells it. */
+	const char *architecture;
+	/* A glob for the first word of a toolchain's name. */
+	const char *prefix;
+	const char *usual_toolchain;
+	/* Whether its code can be disassembled with no help from an ELF header. */
+	bool reads_raw;
+};
+
+/* NULL if it is not known. */
+const struct machine *machine_of(unsigned int number);
+/* NULL if there is none, and then @error names one to install. */
+const char *find_objdump(const struct machine *machine, struct op_error *error);
+
+#endif

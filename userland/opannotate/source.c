@@ -1,0 +1,299 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Source files, with the samples of each line. */
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "opannotate.h"
+#include "symbols/paths.h"
+
+/* Missing sources are named this often; a C library alone can have hundreds. */
+#define MAX_MISSING_NAMED 5
+
+/* A location's samples on a line, or a function's total on its first line. */
+struct mark {
+	struct op_line line;
+	/* OP_NOT_FOUND for a location. */
+	uint32_t function;
+	const uint64_t *counts;
+	struct op_binary *binary;
+};
+
+struct file {
+	const char *name;
+	/* In order of line. */
+	const struct mark *marks;
+	size_t nr_marks;
+	uint64_t *counts;
+};
+
+struct sources {
+	struct mark *marks;
+	size_t nr_marks;
+	struct file *files;
+	size_t nr_files;
+	uint64_t listed;
+	uint64_t without_line;
+	size_t nr_missing;
+};
+
+bool is_file_wanted(const struct settings *settings, const char *name)
+{
+	return !op_words_match_path(&settings->exclude_files, name) &&
+	       (!settings->include_files.count ||
+		op_words_match_path(&settings->include_files, name));
+}
+
+static void mark_location(struct sources *sources, const struct annotation *annotation,
+			  uint32_t number)
+{
+	const struct op_profile *profile = &annotation->profile;
+	const struct op_location *location = &profile->locations[number];
+	struct mark mark = { op_location_line(profile, number), OP_NOT_FOUND,
+			     counts_at(annotation, number), profile->binaries[location->image] };
+
+	for (size_t i = 0; i < profile->nr_groups; i++) {
+		sources->listed += mark.counts[i];
+		sources->without_line += mark.line.file ? 0 : mark.counts[i];
+	}
+	if (mark.line.file)
+		*op_append(sources->marks, sources->nr_marks) = mark;
+}
+
+static int compare_marks(const void *left, const void *right)
+{
+	const struct mark *a = left, *b = right;
+
+	return strcmp(a->line.file, b->line.file)		  ?:
+		       op_compare(a->line.number, b->line.number) ?:
+		       op_compare(a->function, b->function);
+}
+
+static void collect_marks(struct sources *sources, const struct annotation *annotation)
+{
+	const struct op_profile *profile = &annotation->profile;
+
+	for (size_t i = 0; i < profile->nr_locations; i++) {
+		op_progress("Reading debug information", i, profile->nr_locations);
+		if (op_function_is_listed(profile, profile->locations[i].function))
+			mark_location(sources, annotation, i);
+	}
+	op_progress_end();
+	for (size_t i = 0; i < profile->nr_functions; i++) {
+		if (op_function_is_listed(profile, i) && op_function_line(profile, i).file)
+			*op_append(sources->marks, sources->nr_marks) =
+				(struct mark){ op_function_line(profile, i), i,
+					       annotation->function_counts + i * profile->nr_groups,
+					       profile->functions[i].binary };
+	}
+	if (sources->nr_marks)
+		qsort(sources->marks, sources->nr_marks, sizeof(struct mark), compare_marks);
+}
+
+static int compare_files(const void *left, const void *right)
+{
+	const struct file *a = left, *b = right;
+
+	return op_compare(b->counts[0], a->counts[0]) ?: strcmp(a->name, b->name);
+}
+
+static void collect_files(struct sources *sources, const struct annotation *annotation)
+{
+	struct file *file = NULL;
+
+	for (size_t i = 0; i < sources->nr_marks; i++) {
+		const struct mark *mark = &sources->marks[i];
+
+		if (!file || strcmp(file->name, mark->line.file)) {
+			file = op_append(sources->files, sources->nr_files);
+			*file = (struct file){ mark->line.file, mark, 0,
+					       new_counts(annotation, 1) };
+		}
+		file->nr_marks++;
+		if (mark->function == OP_NOT_FOUND)
+			add_counts(annotation, file->counts, mark->counts);
+	}
+	if (sources->nr_files)
+		qsort(sources->files, sources->nr_files, sizeof(*file), compare_files);
+}
+
+/* Adds up the locations on the line @number, and returns the first mark after it. */
+static const struct mark *count_line(const struct annotation *annotation, const struct file *file,
+				     const struct mark *mark, unsigned int number, uint64_t *counts)
+{
+	memset(counts, 0, annotation->profile.nr_groups * sizeof(*counts));
+	for (; mark < file->marks + file->nr_marks && mark->line.number == number; mark++) {
+		if (mark->function == OP_NOT_FOUND)
+			add_counts(annotation, counts, mark->counts);
+	}
+	return mark;
+}
+
+static void print_file_total(const struct annotation *annotation, const struct file *file,
+			     const struct op_source *source)
+{
+	uint64_t *counts = new_counts(annotation, 1);
+	FILE *out = annotation->out;
+
+	fputs("/* \n * Total samples for file : \"", out);
+	print_name(annotation, file->name);
+	fputs("\"\n * \n * ", out);
+	print_counts(annotation, file->counts);
+	if (count_line(annotation, file, file->marks, 0, counts) != file->marks) {
+		fputs("\n * ", out);
+		print_counts(annotation, counts);
+		fputs(" of these are in code that the compiler gave no line", out);
+	}
+	if (strcmp(source->path, file->name)) {
+		fputs("\n * \n * Read from ", out);
+		print_name(annotation, source->path);
+	}
+	fputs("\n */\n", out);
+	free(counts);
+}
+
+static void print_lines(const struct annotation *annotation, const struct file *file,
+			const struct op_source *source)
+{
+	uint64_t *counts = new_counts(annotation, 1);
+	const struct mark *mark = count_line(annotation, file, file->marks, 0, counts);
+	struct op_source_line line = { 0 };
+
+	for (unsigned int number = 1; op_source_next_line(source, &line); number++) {
+		const struct mark *next = count_line(annotation, file, mark, number, counts);
+
+		print_margin(annotation, counts);
+		print_bytes(annotation, line.text, line.length);
+		for (; mark < next; mark++) {
+			if (mark->function != OP_NOT_FOUND)
+				print_total(annotation, mark->function, mark->counts);
+		}
+		if (line.ending_length && !annotation->to_terminal)
+			fwrite(line.text + line.length, 1, line.ending_length, annotation->out);
+		else
+			putc('\n', annotation->out);
+	}
+	if (mark < file->marks + file->nr_marks)
+		op_warn("%s has samples on line %u, past its end: it is not the source that was compiled.",
+			source->path, mark->line.number);
+	free(counts);
+}
+
+static void warn_if_newer(const struct file *file, const struct op_source *source)
+{
+	const char *binary = op_binary_path(file->marks->binary);
+	struct stat status;
+
+	if (binary && !stat(binary, &status) && source->modified > status.st_mtime)
+		op_warn("%s is newer than %s: if it was edited since, its lines may have moved.",
+			source->path, binary);
+}
+
+/* Only an earlier annotation may be replaced: the directory could be the source tree itself. */
+static FILE *create_copy(const char *directory, const char *path)
+{
+	struct op_source old;
+	struct op_error error;
+	FILE *out;
+
+	if (op_make_parents(path, strlen(directory), &error))
+		op_die("%s", error.text);
+	if (!op_source_read_path(&old, path, &error) &&
+	    memmem(old.bytes, old.size, INTERPRETATION, strlen(INTERPRETATION)))
+		unlink(path);
+	op_source_free(&old);
+	/* "x" follows no link. */
+	out = fopen(path, "wxe");
+	if (!out && errno == EEXIST)
+		op_die("%s is in the way, and is not an annotation: choose another --output-dir",
+		       path);
+	if (!out)
+		op_die("cannot write %s: %s", path, strerror(errno));
+	return out;
+}
+
+/* The comments come last, so that the copy keeps its line numbers. */
+static void write_copy(struct annotation *annotation, const struct file *file,
+		       const struct op_source *source)
+{
+	const char *directory = annotation->settings->output_dir;
+	char *path = op_path_inside(directory, file->name);
+
+	annotation->out = create_copy(directory, path);
+	print_lines(annotation, file, source);
+	print_file_total(annotation, file, source);
+	fputs("\n\n", annotation->out);
+	print_preamble(annotation);
+	op_close_output(annotation->out, path);
+	annotation->out = stdout;
+	free(path);
+}
+
+static bool annotate_file(struct annotation *annotation, struct sources *sources,
+			  const struct file *file, bool is_first)
+{
+	struct op_source source;
+	struct op_error error;
+	bool found = !op_source_read(&source, &annotation->profile, file->name, &error);
+
+	if (found)
+		warn_if_newer(file, &source);
+	if (found && annotation->settings->output_dir) {
+		write_copy(annotation, file, &source);
+	} else if (found) {
+		if (is_first)
+			print_preamble(annotation);
+		print_file_total(annotation, file, &source);
+		fputs("\n\n", annotation->out);
+		print_lines(annotation, file, &source);
+	} else if (sources->nr_missing++ < MAX_MISSING_NAMED ||
+		   annotation->profile.search.verbose) {
+		op_warn("%s", error.text);
+	}
+	op_source_free(&source);
+	return found;
+}
+
+static void explain_gaps(const struct annotation *annotation, const struct sources *sources,
+			 size_t nr_done)
+{
+	if (!sources->listed)
+		op_die("no sampled function passes --include-symbols and --exclude-symbols");
+	if (!sources->nr_files)
+		op_die("no debug information available for any binary selected: build with -g, give the debug files with --root or --image-path, or use --assembly");
+	if (sources->nr_missing > MAX_MISSING_NAMED && !annotation->profile.search.verbose)
+		op_warn("%zu more sources could not be read: --verbose names them.",
+			sources->nr_missing - MAX_MISSING_NAMED);
+	if (!nr_done && sources->nr_missing)
+		op_die("none of the sources could be read");
+	if (!nr_done)
+		op_die("no source passes --threshold, --include-file and --exclude-file");
+	if (sources->without_line)
+		op_warn("%" PRIu64 " samples (%.2f%%) are in code with no line information.",
+			sources->without_line, op_percent(sources->without_line, sources->listed));
+}
+
+void annotate_sources(struct annotation *annotation)
+{
+	struct sources sources = { 0 };
+	size_t nr_done = 0;
+
+	collect_marks(&sources, annotation);
+	op_report_file_problems(&annotation->profile);
+	collect_files(&sources, annotation);
+	for (size_t i = 0; i < sources.nr_files; i++) {
+		const struct file *file = &sources.files[i];
+
+		if (reaches_threshold(annotation, file->counts) &&
+		    is_file_wanted(annotation->settings, file->name))
+			nr_done += annotate_file(annotation, &sources, file, !nr_done);
+		free(file->counts);
+	}
+	explain_gaps(annotation, &sources, nr_done);
+	free(sources.files);
+	free(sources.marks);
+}

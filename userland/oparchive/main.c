@@ -1,0 +1,190 @@
+// SPDX-License-Identifier: GPL-2.0
+/* oparchive: a profile, and the files that its reports need, in one directory. */
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "oparchive.h"
+#include "profile/sessions.h"
+#include "symbols/paths.h"
+
+enum {
+	NO_SOURCES = OP_FIRST_TOOL_OPTION
+};
+
+static const char usage[] =
+	"usage: oparchive -o DIR [OPTION...] [SPECIFICATION...]\n"
+	"Copies a profile, with its programs, debug files and sources, into DIR.\n"
+	"Any machine can then read it: opreport archive:DIR\n"
+	"  -o --output-directory=DIR  a new or empty directory\n"
+	"  -l --list-files            only list the files that would be copied\n"
+	"  --no-sources               leave the sources out\n"
+	"  --search-dirs=DIRS  --base-dirs=DIRS   where the sources are\n"
+	"Samples and files:\n";
+
+static const struct option long_options[] = {
+	{ "output-directory", required_argument, NULL, 'o' },
+	{ "list-files", no_argument, NULL, 'l' },
+	{ "no-sources", no_argument, NULL, NO_SOURCES },
+	{ 0 },
+};
+
+static void take(void *data, int option, const char *value)
+{
+	struct archive *archive = data;
+
+	if (option == 'o')
+		archive->directory = value;
+	archive->only_lists |= option == 'l';
+	archive->omits_sources |= option == NO_SOURCES;
+}
+
+static bool has_entry(const char *directory, const char *name)
+{
+	char *path = op_format("%s/%s", directory, name);
+	bool found = !access(path, F_OK);
+
+	free(path);
+	return found;
+}
+
+static bool is_empty(const char *directory)
+{
+	DIR *stream = opendir(directory);
+	const struct dirent *entry;
+	bool empty = true;
+
+	if (!stream && errno != ENOENT)
+		op_die("cannot use %s: %s", directory, strerror(errno));
+	while (stream && empty && (entry = readdir(stream)))
+		empty = !strcmp(entry->d_name, ".") || !strcmp(entry->d_name, "..");
+	if (stream)
+		closedir(stream);
+	return empty;
+}
+
+/* Sessions are written last, so an archive without one was cut short, and can be finished. */
+static void check_directory(const char *directory)
+{
+	if (!directory || !*directory)
+		op_die("give the archive's directory with -o DIR, or use --list-files");
+	if (!is_empty(directory) &&
+	    (!has_entry(directory, OP_ARCHIVE_MARK_FILE) || has_entry(directory, "samples")))
+		op_die("%s is not empty: an archive needs a directory of its own", directory);
+}
+
+/* Drops the stacks that the specification did not select. This ends the use of the traces. */
+static void keep_selected(struct op_profile *profile)
+{
+	struct op_session *session = &profile->session;
+	struct op_stack_table selected = { 0 };
+
+	for (size_t i = 0; i < profile->nr_traces; i++)
+		op_stacks_add(&selected, op_stack_at(&session->stacks, profile->traces[i].stored));
+	op_stacks_free(&session->stacks);
+	session->stacks = selected;
+	if (session->damage) {
+		char *note = op_format("this profile was damaged before it was archived: %s",
+				       session->damage);
+
+		op_session_add_note(session, note);
+		free(note);
+	}
+	if (!profile->hides_kernel && !strcmp(session->run.vmlinux, "none"))
+		session->run.vmlinux[0] = '\0';
+}
+
+static void save_session(const struct archive *archive, const struct op_session *session,
+			 const char *name)
+{
+	char *directory = op_format("%s/samples/%s/", archive->directory, name);
+	struct op_error error;
+	int fd;
+
+	if (op_make_parents(directory, strlen(archive->directory), &error))
+		op_die("%s", error.text);
+	fd = open(directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	if (fd < 0)
+		op_die("cannot open %s: %s", directory, strerror(errno));
+	if (op_session_save(session, fd, &error))
+		op_die("cannot write the profile in %s: %s", directory, error.text);
+	close(fd);
+	free(directory);
+}
+
+static void add_name(struct op_words *names, const char *directory)
+{
+	char *path = realpath(directory, NULL) ?: op_strdup(directory);
+
+	if (op_words_have(names, op_base_name(path)))
+		op_die("two of the sessions are called %s: archive them apart", op_base_name(path));
+	op_words_add(names, op_base_name(path));
+	free(path);
+}
+
+/* Loads each session by itself, so that the archive can compare them. */
+static struct op_profile *load_all(const struct op_options *options, struct op_words *names)
+{
+	const struct op_specification *all = &options->selection.new;
+	char *session_dir = op_session_dir(options, all);
+	struct op_words sessions = { 0 }, directories = { 0 };
+	struct op_profile *profiles;
+
+	op_list_sessions(&sessions, &directories, session_dir, all);
+	if (!sessions.count)
+		op_die("session-exclude: leaves no session");
+	profiles = op_calloc(sessions.count, sizeof(*profiles));
+	for (size_t i = 0; i < sessions.count; i++) {
+		struct op_specification one = *all;
+
+		if (all->values[OP_TAG_SESSION].count)
+			one.values[OP_TAG_SESSION] = (struct op_words){ &sessions.items[i], 1 };
+		op_profile_load_or_exit(&profiles[i], options, &one);
+		add_name(names, directories.items[i]);
+	}
+	op_words_free(&directories);
+	op_words_free(&sessions);
+	free(session_dir);
+	return profiles;
+}
+
+int main(int argc, char **argv)
+{
+	static struct op_options options;
+	static struct archive archive;
+	const struct op_tool tool = { usage, "o:l", long_options, take, &archive };
+	struct op_words names = { 0 };
+	struct op_profile *profiles;
+
+	op_parse_options(&options, &tool, argc, argv);
+	if (options.selection.is_diff)
+		op_die("name several sessions as session:OLD,NEW");
+	if (options.threshold > 0 || options.include_symbols.count || options.exclude_symbols.count)
+		op_die("an archive holds whole images: --threshold and the symbol lists do not apply");
+	if (!archive.only_lists)
+		check_directory(archive.directory);
+	options.callers = options.any_groups = options.no_header = true;
+	/* It holds kernel addresses, and perhaps files that others may not read. */
+	umask(077);
+
+	profiles = load_all(&options, &names);
+	begin_archive(&archive);
+	for (size_t i = 0; i < names.count; i++)
+		add_files(&archive, &profiles[i]);
+	for (size_t i = 0; i < names.count && !archive.only_lists; i++) {
+		keep_selected(&profiles[i]);
+		save_session(&archive, &profiles[i].session, names.items[i]);
+		if (names.count == 1 && strcmp(names.items[i], "current"))
+			save_session(&archive, &profiles[i].session, "current");
+	}
+	for (size_t i = 0; i < names.count; i++)
+		op_profile_free(&profiles[i]);
+	end_archive(&archive);
+	op_words_free(&names);
+	free(profiles);
+	return 0;
+}
