@@ -14,13 +14,13 @@ strip_if_asked = $(if $(filter 1,$(INSTALL_STRIP)),$(STRIP) $(1),:)
 update_module_list = $(if $(DESTDIR)$(CROSS_COMPILE),:,/sbin/depmod $(KERNEL_RELEASE) || :)
 man_pages = $(wildcard $(1:%=$(SRC)/Documentation/man/%.1))
 installed = $(foreach file,$(notdir $(2)),"$(DESTDIR)$(1)/$(file)")
-MANUAL := $(wildcard $(addprefix $(SRC)/Documentation/*.,md png svg))
+manual = $(wildcard $(SRC)/Documentation/$(1))
 
 # install_files MODE, DIRECTORY, FILES
 define install_files
 	$(call say,INSTALL,"$(DESTDIR)$(2): $(notdir $(3))")
 	$(Q)mkdir -p "$(DESTDIR)$(2)"
-	$(Q)$(INSTALL) -m $(1) $(3) "$(DESTDIR)$(2)/"
+	$(Q)$(if $(3),$(INSTALL) -m $(1) $(3) "$(DESTDIR)$(2)/",:)
 endef
 
 .PHONY: install install-recorder install-recorder-programs install-module install-tools \
@@ -43,15 +43,19 @@ install-tools: tools
 	$(call install_files,644,$(MANDIR)/man1,$(call man_pages,*))
 
 install-manual:
-	$(call install_files,644,$(DOCDIR),$(MANUAL))
+	$(call install_files,644,$(DOCDIR),$(call manual,*.md))
+	$(call install_files,644,$(DOCDIR)/examples,$(call manual,examples/*.*))
+	$(call install_files,644,$(DOCDIR)/images,$(call manual,images/*))
 
 # Sessions and settings are the user's, and stay.
 uninstall:
 	$(Q)rm -f $(call installed,$(BINDIR),$(PROGRAMS) $(RECORDER_SCRIPTS)) \
 		$(call installed,$(MODULE_DIR),oprofile.ko) \
 		$(call installed,$(MANDIR)/man1,$(call man_pages,*)) \
-		$(call installed,$(DOCDIR),$(MANUAL))
-	$(Q)rmdir "$(DESTDIR)$(DOCDIR)" 2>/dev/null || :
+		$(call installed,$(DOCDIR),$(call manual,*.md)) \
+		$(call installed,$(DOCDIR)/examples,$(call manual,examples/*.*)) \
+		$(call installed,$(DOCDIR)/images,$(call manual,images/*))
+	$(Q)rmdir $(call installed,$(DOCDIR),examples images) "$(DESTDIR)$(DOCDIR)" 2>/dev/null || :
 	$(Q)$(update_module_list)
 
 DIST := oprofile-$(VERSION)

@@ -28,15 +28,6 @@ check_vmlinux() {
 	die "\"$VMLINUX\" is $kind. Give the ELF file \"vmlinux\" from the top of the kernel's build tree, or use --kallsyms."
 }
 
-# each_item LIST FUNCTION: calls it with each comma-separated item in $new.
-each_item() {
-	rest=$1,
-	while [ -n "$rest" ]; do
-		new=${rest%%,*} rest=${rest#*,}
-		"$2"
-	done
-}
-
 separate_by() {
 	one_of none lib library kernel thread cpu all
 	case $new in

@@ -48,14 +48,38 @@ hex_range() {
 	done
 }
 
+# Only an option's path may be relative, and "~" reaches us if the shell left it alone.
 absolute() {
-	case $new in
-	'') refuse 'the path is empty.' ;;
-	/*) ;;
+	case ${origin%%[!-]*}:$new in
+	:/* | --:/*) ;;
+	: | --:) refuse 'the path is empty.' ;;
+	:* | --:\~*) refuse "\"$new\" is not a full path; ~ and variables are not expanded." ;;
 	*) new=${PWD%/}/${new#./} ;;
 	esac
 	[ "${#new}" -le 4000 ] || refuse 'the path is longer than 4000 characters.'
 	[ "$new" = / ] || new=${new%/}
+}
+
+# each_item LIST FUNCTION: calls it with each comma-separated item in $new.
+each_item() {
+	rest=$1,
+	while [ -n "$rest" ]; do
+		trim "${rest%%,*}"
+		new=$value rest=${rest#*,}
+		"$2"
+	done
+}
+
+add_image() {
+	case $new in '' | all) return ;; esac
+	absolute
+	images=${images:+$images,}$new
+}
+
+image_list() {
+	images=
+	each_item "$new" add_image
+	new=$images
 }
 
 # assign KEY VALUE: false for an unknown key.
@@ -65,7 +89,7 @@ assign() {
 	SESSION_DIR) absolute ;;
 	VMLINUX) [ "${new:-none}" = none ] || absolute ;;
 	KERNEL_RANGE) [ -z "$new" ] || hex_range ;;
-	IMAGE_FILTER) [ "$new" != all ] || new= ;;
+	IMAGE_FILTER) image_list ;;
 	SEPARATE_LIB | SEPARATE_KERNEL | SEPARATE_THREAD | SEPARATE_CPU | JITTER) on_or_off ;;
 	CALLGRAPH) number 0 256 ;;
 	UNWIND) one_of auto fp tables ;;
@@ -78,17 +102,21 @@ assign() {
 	CPU_LIMIT) number 1 50 ;;
 	SAVE_INTERVAL) number 0 604800 ;;
 	MEMORY_LIMIT | DISK_LIMIT) number 64 1048576 ;;
-	NR_CHOSEN) number 0 32 ;;
+	NR_CHOSEN) number 0 40 ;;
 	*) return 1 ;;
 	esac
 	# Sets a variable by name without eval.
 	export "$1=$new"
 }
 
-add_event() {
+check_event() {
 	case $1 in
 	*[!A-Za-z0-9_:.-]* | -* | '') refuse "No such event \"$1\"" ;;
 	esac
+}
+
+add_event() {
+	check_event "$1"
 	EVENTS="${EVENTS:+$EVENTS }$1"
 }
 
@@ -123,11 +151,36 @@ read_setting() {
 	case $key in *[[:lower:]]*) key=$(say "$key" | tr '[:lower:]' '[:upper:]') ;; esac
 	case $key in
 	CHOSEN_EVENTS_[0-9] | CHOSEN_EVENTS_[1-3][0-9])
-		[ -z "$value" ] || chosen="${key##*_}=$value,$chosen"
+		[ -z "$value" ] || { check_event "$value" && chosen="${key##*_}=$value $chosen"; }
 		;;
 	XENIMAGE | XEN_RANGE | ACTIVE_DOMAINS | NOTE_SIZE | S390_*) ;;
 	*) assign "$key" "$value" || warn "warning: $origin: ignoring the unknown setting \"$key\"." ;;
 	esac
+}
+
+# Takes off a byte order mark. read drops NULs, which leaves the ASCII of UTF-16.
+decode_line() {
+	line=${line#"$utf8_mark"}
+	for word in $utf16_marks; do
+		case $line in "$word"*) line=${line#"$word"} utf16=1 ;; esac
+	done
+	case ${utf16:-0}$line in
+	1\#*) ;;
+	1*[![:print:][:space:]]*) refuse 'this is UTF-16; save the file as UTF-8.' ;;
+	esac
+}
+
+# Lines end in LF, CRLF or CR.
+read_lines() {
+	# shellcheck disable=SC2046
+	set -- "$1" $(printf '\r \357\273\277 \377\376 \376\377')
+	cr=$2 utf8_mark=$3 utf16_marks="$4 $5" utf16='' n=0 unread=''
+	while [ -n "$unread" ] || IFS= read -r unread || [ -n "$unread" ]; do
+		n=$((n + 1)) origin="$1, line $n" line=${unread%%"$cr"*}
+		unread=${unread#"$line"} unread=${unread#"$cr"}
+		decode_line
+		read_setting "$line"
+	done <"$1"
 }
 
 # read_settings FILE: parses it; nothing in it is ever run.
@@ -135,16 +188,18 @@ read_settings() {
 	default_settings
 	[ -f "$1" ] || return 0
 	[ "$(wc -c <"$1")" -le 65536 ] || die "$1 is larger than 64 KB."
-	NR_CHOSEN=32 chosen='' n=0 marks=$(printf '\357\273\277 \377\376 \376\377')
-	while IFS= read -r line || [ -n "$line" ]; do
-		n=$((n + 1)) origin="$1, line $n"
-		for word in ${marks}; do line=${line#"$word"}; done
-		read_setting "$line"
-	done <"$1"
-	n=0 origin=$1 chosen=,$chosen
-	while [ "$n" -lt "$NR_CHOSEN" ]; do
-		value=${chosen#*,"$n"=}
-		[ "$value" = "$chosen" ] || add_event "${value%%,*}"
+	NR_CHOSEN=40 chosen=''
+	read_lines "$1"
+	n=0 origin=$1 chosen=" $chosen"
+	while [ "$n" -lt 40 ]; do
+		value=${chosen#* "$n"=}
+		if [ "$value" = "$chosen" ]; then
+			:
+		elif [ "$n" -lt "$NR_CHOSEN" ]; then
+			add_event "${value%% *}"
+		else
+			warn "warning: $1: ignoring CHOSEN_EVENTS_$n, as NR_CHOSEN is $NR_CHOSEN."
+		fi
 		n=$((n + 1))
 	done
 }
