@@ -1,0 +1,182 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Rules from .eh_frame and .debug_frame. libdw reads the tables and answers with
+ * DWARF operations, which are reduced here, once, to a base and an offset.
+ */
+#include <dwarf.h>
+#include <stdlib.h>
+
+#include "unwind/rule.h"
+
+#define MAX_OPERANDS 8
+#define X86_64_PC 16
+#define I386_PC 8
+
+/* A constant has OP_NO_REGISTER as its base. */
+struct term {
+	uint8_t base;
+	bool loaded;
+	int64_t value;
+};
+
+struct reduction {
+	const struct op_point *point;
+	struct term terms[MAX_OPERANDS];
+	size_t depth;
+	bool is_value;
+};
+
+static bool push(struct reduction *r, uint8_t base, int64_t value)
+{
+	if (r->depth == MAX_OPERANDS)
+		return false;
+	r->terms[r->depth++] = (struct term){ .base = base, .value = value };
+	return true;
+}
+
+/* The pc is a constant, since a rule is for one address. The x86 PLT's rule depends on it. */
+static bool push_register(struct reduction *r, uint64_t reg, uint64_t offset)
+{
+	enum op_abi abi = r->point->machine->abi;
+
+	if ((abi == OP_ABI_X86_64 && reg == X86_64_PC) || (abi == OP_ABI_I386 && reg == I386_PC))
+		return push(r, OP_NO_REGISTER, r->point->resume + offset);
+	return reg < OP_NR_REGISTERS && push(r, reg, offset);
+}
+
+static bool combine(struct reduction *r, uint8_t operation)
+{
+	struct term *left, right;
+
+	if (r->depth < 2)
+		return false;
+	right = r->terms[--r->depth];
+	left = &r->terms[r->depth - 1];
+	if (left->loaded || right.loaded || right.base != OP_NO_REGISTER)
+		return false;
+	if (operation != DW_OP_plus && left->base != OP_NO_REGISTER)
+		return false;
+
+	if (operation == DW_OP_plus)
+		left->value += (uint64_t)right.value;
+	else if (operation == DW_OP_and)
+		left->value &= right.value;
+	else if (operation == DW_OP_ge)
+		left->value = left->value >= right.value;
+	else
+		left->value = (uint64_t)left->value << (right.value & 63);
+	return true;
+}
+
+static bool apply(struct reduction *r, const Dwarf_Op *op)
+{
+	if (op->atom >= DW_OP_lit0 && op->atom <= DW_OP_lit31)
+		return push(r, OP_NO_REGISTER, op->atom - DW_OP_lit0);
+	if (op->atom >= DW_OP_breg0 && op->atom <= DW_OP_breg31)
+		return push_register(r, op->atom - DW_OP_breg0, op->number);
+
+	switch (op->atom) {
+	case DW_OP_call_frame_cfa:
+		return push(r, OP_BASE_CFA, 0);
+	case DW_OP_bregx:
+		return push_register(r, op->number, op->number2);
+	case DW_OP_regx:
+		r->is_value = true;
+		return push_register(r, op->number, 0);
+	case DW_OP_stack_value:
+		r->is_value = true;
+		return true;
+	case DW_OP_plus_uconst:
+		return push(r, OP_NO_REGISTER, op->number) && combine(r, DW_OP_plus);
+	case DW_OP_plus:
+	case DW_OP_and:
+	case DW_OP_ge:
+	case DW_OP_shl:
+		return combine(r, op->atom);
+	case DW_OP_deref:
+		if (!r->depth || r->terms[r->depth - 1].loaded)
+			return false;
+		r->terms[r->depth - 1].loaded = true;
+		return true;
+	default:
+		return false;
+	}
+}
+
+static struct op_place reduce(const struct op_point *point, const Dwarf_Op *ops, size_t nr_ops,
+			      bool is_value)
+{
+	struct reduction r = { .point = point, .is_value = is_value };
+	const struct op_place lost = { OP_LOST };
+	struct term top;
+
+	for (size_t i = 0; i < nr_ops; i++) {
+		if (!apply(&r, &ops[i]))
+			return lost;
+	}
+	if (!r.depth)
+		return lost;
+	top = r.terms[r.depth - 1];
+	if (top.base == OP_NO_REGISTER || top.value != (int32_t)top.value ||
+	    (top.loaded && !r.is_value))
+		return lost;
+	return (struct op_place){ r.is_value && !top.loaded ? OP_COMPUTED : OP_IN_MEMORY, top.base,
+				  top.value };
+}
+
+/*
+ * A register that the table says nothing of counts as unchanged. libdw calls some
+ * of those undefined, such as x86-64's rbx, so that is only passed on.
+ */
+static struct op_place find_register(const struct op_point *point, Dwarf_Frame *frame, int reg,
+				     bool *undefined)
+{
+	Dwarf_Op room[3], *ops;
+	size_t nr_ops;
+
+	*undefined = false;
+	if (dwarf_frame_register(frame, reg, room, &ops, &nr_ops))
+		return (struct op_place){ OP_LOST };
+	if (nr_ops)
+		return reduce(point, ops, nr_ops, false);
+	*undefined = ops != NULL;
+	return reg < OP_NR_REGISTERS ? op_unchanged(reg) : (struct op_place){ OP_LOST };
+}
+
+static enum op_finding read_frame(const struct op_point *point, Dwarf_Frame *frame,
+				  struct op_rule *rule)
+{
+	bool is_signal, undefined;
+	int return_register = dwarf_frame_info(frame, NULL, NULL, &is_signal);
+	Dwarf_Op *ops;
+	size_t nr_ops;
+
+	if (return_register < 0)
+		return OP_FOUND_NOTHING;
+	if (is_signal)
+		return OP_FOUND_SIGNAL;
+	rule->return_address = find_register(point, frame, return_register, &undefined);
+	if (undefined)
+		return OP_FOUND_OUTERMOST;
+	if (rule->return_address.where == OP_LOST || dwarf_frame_cfa(frame, &ops, &nr_ops))
+		return OP_FOUND_NOTHING;
+
+	rule->cfa = reduce(point, ops, nr_ops, true);
+	for (size_t i = 0; i < OP_NR_KEPT; i++)
+		rule->kept[i] = find_register(point, frame, point->machine->kept[i], &undefined);
+	if (rule->cfa.where == OP_LOST || rule->cfa.base == OP_BASE_CFA)
+		return OP_FOUND_NOTHING;
+	return OP_FOUND_RULE;
+}
+
+enum op_finding op_rule_from_cfi(const struct op_point *point, Dwarf_CFI *cfi, struct op_rule *rule)
+{
+	enum op_finding finding;
+	Dwarf_Frame *frame;
+
+	if (!cfi || dwarf_cfi_addrframe(cfi, op_point_address(point), &frame))
+		return OP_FOUND_NOTHING;
+	finding = read_frame(point, frame, rule);
+	free(frame);
+	return finding;
+}

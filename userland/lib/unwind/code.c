@@ -1,0 +1,211 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <stdlib.h>
+
+#include "unwind/code.h"
+
+#define NR_PROBES 64
+/* Start-up code and assembly lack records in any image. */
+#define PROBES_PER_LACK 8
+
+static const struct op_machine *machine_of(Elf *elf)
+{
+	GElf_Ehdr header;
+
+	if (!elf || !gelf_getehdr(elf, &header))
+		return NULL;
+	switch (header.e_machine) {
+	case EM_AARCH64:
+		return op_machine(OP_ABI_ARM64);
+	case EM_ARM:
+		return op_machine(OP_ABI_ARM);
+	case EM_X86_64:
+		return op_machine(OP_ABI_X86_64);
+	case EM_386:
+		return op_machine(OP_ABI_I386);
+	default:
+		return NULL;
+	}
+}
+
+void op_code_init(struct op_code *code, struct op_binary *binary)
+{
+	*code = (struct op_code){ .binary = binary, .kind = op_binary_image(binary)->facts.kind };
+}
+
+static bool open_code(struct op_code *code)
+{
+	if (!code->opened && (code->kind == OP_IMAGE_FILE || code->kind == OP_IMAGE_VDSO)) {
+		Elf *elf = op_binary_elf(code->binary);
+
+		code->opened = true;
+		code->machine = machine_of(elf);
+		code->eh_frame = code->machine ? dwarf_getcfi_elf(elf) : NULL;
+	}
+	return code->machine;
+}
+
+void op_code_close(struct op_code *code)
+{
+	if (code->eh_frame)
+		dwarf_cfi_end(code->eh_frame);
+	code->eh_frame = NULL;
+	code->machine = NULL;
+	code->opened = false;
+}
+
+void op_code_forget_sites(struct op_code *code)
+{
+	free(code->sites);
+	code->sites = NULL;
+	code->nr_sites = 0;
+	op_index_free(&code->index);
+}
+
+void op_code_free(struct op_code *code)
+{
+	op_code_close(code);
+	op_code_forget_sites(code);
+}
+
+static enum op_finding read_tables(struct op_code *code, const struct op_point *point,
+				   struct op_rule *rule)
+{
+	enum op_finding finding = op_rule_from_cfi(point, code->eh_frame, rule);
+	Dwarf *dwarf;
+
+	/* At a call, .ARM.exidx says all that .debug_frame does, and is far cheaper to open. */
+	if (!finding && point->machine->abi == OP_ABI_ARM)
+		finding = op_rule_from_exidx(point, rule);
+	if (!finding && (dwarf = op_binary_dwarf(code->binary)))
+		finding = op_rule_from_cfi(point, dwarf_getcfi(dwarf), rule);
+	return finding;
+}
+
+static enum op_finding find_rule(struct op_code *code, const struct op_point *point,
+				 struct op_rule *rule)
+{
+	enum op_finding in_tables = read_tables(code, point, rule), in_code;
+	struct op_rule followed;
+
+	if (in_tables > OP_FOUND_RULE || (in_tables && point->in_call))
+		return in_tables;
+	if (!in_tables && op_is_start_code(point))
+		return OP_FOUND_OUTERMOST;
+	if (point->machine->lr == OP_NO_REGISTER)
+		return in_tables;
+
+	/* Away from calls, the tables that Arm compilers write may be a few instructions out. */
+	in_code = op_rule_from_code(point, &followed);
+	if (!in_code || in_code < in_tables)
+		return in_tables;
+	*rule = followed;
+	return OP_FOUND_RULE;
+}
+
+static enum op_site_role study(struct op_code *code, const struct op_point *point,
+			       struct op_site *site)
+{
+	enum op_finding finding;
+
+	if (op_is_signal_return(point))
+		return OP_SITE_SIGNAL;
+	finding = find_rule(code, point, &site->rule);
+	if (finding == OP_FOUND_SIGNAL)
+		return OP_SITE_SIGNAL;
+	if (point->in_call && !op_follows_call(point))
+		return OP_SITE_IMPOSSIBLE;
+	if (finding == OP_FOUND_OUTERMOST)
+		return OP_SITE_OUTERMOST;
+
+	if (!finding)
+		site->rule = (struct op_rule){ 0 };
+	site->fp_use = op_find_fp_use(point, &site->rule);
+	site->cfa_is_lower_bound = !finding && point->machine->abi == OP_ABI_ARM64;
+	return OP_SITE_ORDINARY;
+}
+
+static void describe(struct op_code *code, uint64_t offset, unsigned int flags,
+		     struct op_site *site)
+{
+	struct op_point point = { .binary = code->binary, .in_call = flags & OP_SITE_IN_CALL };
+	uint64_t address;
+
+	site->role = OP_SITE_NO_FILE;
+	if (!open_code(code))
+		return;
+	if (!op_binary_address(code->binary, offset, &address)) {
+		site->role = point.in_call ? OP_SITE_IMPOSSIBLE : OP_SITE_ORDINARY;
+		return;
+	}
+	point.machine = code->machine;
+	point.resume = address + point.in_call;
+	if (point.machine->abi == OP_ABI_ARM)
+		point.thumb = flags & OP_SITE_MODE_KNOWN ? flags & OP_SITE_THUMB :
+							   op_looks_like_thumb(&point);
+	site->thumb = point.thumb;
+	site->role = study(code, &point, site);
+}
+
+static bool site_matches(const void *owner, uint32_t item, const void *key)
+{
+	return ((const struct op_code *)owner)->sites[item].key == *(const uint64_t *)key;
+}
+
+static uint64_t hash_site(const void *owner, uint32_t item)
+{
+	return op_hash_word(0, ((const struct op_code *)owner)->sites[item].key);
+}
+
+const struct op_site *op_code_site(struct op_code *code, uint64_t offset, unsigned int flags)
+{
+	static const struct op_site anonymous = { .role = OP_SITE_ANONYMOUS };
+	uint64_t key = offset << OP_SITE_FLAG_BITS | flags;
+	struct op_site *site;
+	uint32_t item;
+
+	if (code->kind == OP_IMAGE_ANON)
+		return &anonymous;
+	item = op_index_find(&code->index, op_hash_word(0, key), site_matches, code, &key);
+	if (item != OP_NOT_FOUND)
+		return &code->sites[item];
+
+	site = op_append(code->sites, code->nr_sites);
+	site->key = key;
+	op_index_add(&code->index, code->nr_sites - 1, hash_site, code);
+	describe(code, offset, flags, site);
+	return site;
+}
+
+/* Only .eh_frame is asked: a probe may land in data, where the instructions would mislead. */
+static bool segment_keeps_records(struct op_code *code, const GElf_Phdr *segment)
+{
+	struct op_point point = { .binary = code->binary, .machine = code->machine };
+	unsigned int nr_frames = 0, nr_lacking = 0;
+	struct op_rule rule;
+
+	for (unsigned int i = 0; i < NR_PROBES; i++) {
+		enum op_fp_use use;
+
+		point.resume = (segment->p_vaddr + segment->p_filesz / NR_PROBES * i) & ~3ULL;
+		if (op_rule_from_cfi(&point, code->eh_frame, &rule) != OP_FOUND_RULE)
+			continue;
+		use = op_find_fp_use(&point, &rule);
+		nr_lacking += use == OP_FP_LACKING;
+		nr_frames += use == OP_FP_LACKING || use == OP_FP_OWN_RECORD;
+	}
+	return nr_lacking <= 1 || nr_lacking * PROBES_PER_LACK <= nr_frames;
+}
+
+bool op_code_keeps_records(struct op_code *code)
+{
+	GElf_Phdr segment;
+
+	if (!open_code(code))
+		return true;
+	for (int i = 0; gelf_getphdr(op_binary_elf(code->binary), i, &segment); i++) {
+		if (segment.p_type == PT_LOAD && (segment.p_flags & PF_X) &&
+		    !segment_keeps_records(code, &segment))
+			return false;
+	}
+	return true;
+}

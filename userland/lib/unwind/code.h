@@ -1,0 +1,60 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* An image's code as an unwinder sees it. Each address is studied once, and remembered. */
+#ifndef OP_CODE_H
+#define OP_CODE_H
+
+#include "unwind/rule.h"
+
+/* How a frame's offset is meant. */
+#define OP_SITE_IN_CALL 1
+#define OP_SITE_MODE_KNOWN 2
+#define OP_SITE_THUMB 4
+#define OP_SITE_FLAG_BITS 3
+
+enum op_site_role {
+	OP_SITE_ORDINARY,
+	/* Generated code, whose frame pointer has to be believed. */
+	OP_SITE_ANONYMOUS,
+	OP_SITE_NO_FILE,
+	OP_SITE_OUTERMOST,
+	OP_SITE_SIGNAL,
+	/* No call returns here, so this is not a frame. */
+	OP_SITE_IMPOSSIBLE,
+};
+
+struct op_site {
+	uint64_t key;
+	/* An op_site_role, and for an ordinary site an op_fp_use. */
+	uint8_t role;
+	uint8_t fp_use;
+	bool thumb;
+	/* The rule is a frame record's, which on arm64 may lie below the top of the frame. */
+	bool cfa_is_lower_bound;
+	struct op_rule rule;
+};
+
+struct op_code {
+	struct op_binary *binary;
+	enum op_image_kind kind;
+	/* The rest is private. */
+	bool opened;
+	const struct op_machine *machine;
+	Dwarf_CFI *eh_frame;
+	struct op_site *sites;
+	size_t nr_sites;
+	struct op_index index;
+};
+
+void op_code_init(struct op_code *code, struct op_binary *binary);
+/* Lets go of the binary's files. code->binary may then be replaced by an equal one. */
+void op_code_close(struct op_code *code);
+void op_code_forget_sites(struct op_code *code);
+void op_code_free(struct op_code *code);
+
+/* The result is good until the next call for the same code. */
+const struct op_site *op_code_site(struct op_code *code, uint64_t offset, unsigned int flags);
+
+/* Looks at places all over the code, sampled or not, for functions without frame records. */
+bool op_code_keeps_records(struct op_code *code);
+
+#endif

@@ -1,0 +1,224 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <endian.h>
+#include <string.h>
+
+#include "stream/reader.h"
+#include "unwind/copy.h"
+
+/* An address this far past the copy is garbage, and no sign that the copy was short. */
+#define MAX_STACK_SIZE (64 << 20)
+
+static bool fail(struct op_cursor *cursor, enum op_stack_end end)
+{
+	cursor->end = end;
+	return false;
+}
+
+static void set_register(struct op_cursor *cursor, uint8_t reg, uint64_t value)
+{
+	cursor->registers[reg] = value;
+	cursor->known |= 1ULL << reg;
+}
+
+bool op_cursor_start(struct op_cursor *cursor, const struct op_setup_record *setup,
+		     const struct op_stack_copy *copy)
+{
+	cursor->setup = setup;
+	cursor->copy = copy;
+	cursor->machine = op_machine(copy->abi);
+	memcpy(cursor->registers, copy->regs, sizeof(copy->regs));
+	cursor->known = (1ULL << OP_NR_REGISTERS) - 1;
+	cursor->sp_is_lower_bound = false;
+	cursor->innermost = true;
+	cursor->mapping = NULL;
+	cursor->flags = OP_SITE_MODE_KNOWN | (copy->flags & OP_COPY_THUMB ? OP_SITE_THUMB : 0);
+	return cursor->machine;
+}
+
+static bool read_word(struct op_cursor *cursor, uint64_t address, uint64_t *value)
+{
+	const struct op_stack_copy *copy = cursor->copy;
+	uint64_t at = address - copy->address, wide;
+	uint32_t narrow;
+
+	if (at >= MAX_STACK_SIZE)
+		return fail(cursor, OP_END_BAD_FRAME);
+	if (at + cursor->machine->word > copy->size)
+		return fail(cursor, copy->size ? OP_END_COPY_TOO_SHORT : OP_END_UNREADABLE);
+	if (cursor->machine->word == 8) {
+		memcpy(&wide, op_copy_bytes(copy) + at, 8);
+		*value = cursor->setup->big_endian ? be64toh(wide) : le64toh(wide);
+	} else {
+		memcpy(&narrow, op_copy_bytes(copy) + at, 4);
+		*value = cursor->setup->big_endian ? be32toh(narrow) : le32toh(narrow);
+	}
+	return true;
+}
+
+static bool evaluate(struct op_cursor *cursor, struct op_place place, uint64_t *value)
+{
+	if (place.where == OP_LOST || !(cursor->known >> place.base & 1))
+		return fail(cursor, OP_END_NO_TABLES);
+	*value = cursor->registers[place.base] + place.offset;
+	return place.where == OP_COMPUTED || read_word(cursor, *value, value);
+}
+
+/* x86 tables go on naming a register's slot after it has been popped. */
+static bool was_popped(const struct op_cursor *cursor, struct op_place place)
+{
+	return cursor->innermost && place.where == OP_IN_MEMORY && place.base == OP_BASE_CFA &&
+	       cursor->registers[OP_BASE_CFA] + place.offset <
+		       cursor->registers[cursor->machine->sp];
+}
+
+static const struct op_copy_mapping *find_mapping(const struct op_cursor *cursor, uint64_t address)
+{
+	const struct op_copy_mapping *mapping = cursor->mapping;
+
+	if (mapping && address >= mapping->start && address < mapping->end)
+		return mapping;
+	mapping = op_copy_mappings(cursor->copy);
+	for (size_t i = 0; i < cursor->copy->nr_mappings; i++, mapping++) {
+		if (address >= mapping->start && address < mapping->end)
+			return mapping;
+	}
+	return NULL;
+}
+
+static uint64_t without_signature(const struct op_cursor *cursor, uint64_t address)
+{
+	return cursor->machine->abi == OP_ABI_ARM64 ? address & cursor->setup->user_address_mask :
+						      address;
+}
+
+static bool land(struct op_cursor *cursor, uint64_t return_address)
+{
+	bool thumb = cursor->machine->abi == OP_ABI_ARM && (return_address & 1);
+	uint64_t address = without_signature(cursor, return_address) - thumb - 1;
+
+	if (!return_address)
+		return fail(cursor, OP_END_WHOLE);
+	cursor->mapping = find_mapping(cursor, address);
+	if (!cursor->mapping)
+		return fail(cursor, OP_END_BAD_FRAME);
+	cursor->offset =
+		(address - cursor->mapping->start + cursor->mapping->offset) & OP_OFFSET_MASK;
+	cursor->flags = OP_SITE_IN_CALL | OP_SITE_MODE_KNOWN | (thumb ? OP_SITE_THUMB : 0);
+	cursor->innermost = false;
+	return true;
+}
+
+static bool apply(struct op_cursor *cursor, const struct op_rule *rule)
+{
+	const struct op_machine *machine = cursor->machine;
+	uint64_t cfa, return_address, kept[OP_NR_KEPT], known = 0;
+
+	if (!evaluate(cursor, rule->cfa, &cfa))
+		return false;
+	/* Only the innermost frame can be empty, so every stack comes to an end. */
+	if (cfa < cursor->registers[machine->sp] + !cursor->innermost)
+		return fail(cursor, OP_END_BAD_FRAME);
+	set_register(cursor, OP_BASE_CFA, cfa);
+	if (!evaluate(cursor, rule->return_address, &return_address))
+		return false;
+
+	for (size_t i = 0; i < OP_NR_KEPT; i++) {
+		struct op_place place = rule->kept[i];
+
+		if (was_popped(cursor, place))
+			place = op_unchanged(machine->kept[i]);
+		kept[i] = 0;
+		if (evaluate(cursor, place, &kept[i]))
+			known |= 1ULL << machine->kept[i];
+	}
+	for (size_t i = 0; i < OP_NR_KEPT; i++)
+		cursor->registers[machine->kept[i]] = kept[i];
+	cursor->known = known;
+	set_register(cursor, machine->sp, cfa);
+	return land(cursor, return_address);
+}
+
+/* The same rule, counted from the frame pointer. Only arm64's tables need this done. */
+static struct op_rule from_frame_pointer(const struct op_machine *machine,
+					 const struct op_rule *rule)
+{
+	struct op_rule result = *rule;
+	struct op_place record = rule->kept[0];
+
+	if (machine->abi != OP_ABI_ARM64 || rule->cfa.base != machine->sp)
+		return result;
+	if (record.base == machine->sp)
+		record.offset -= rule->cfa.offset;
+	result.cfa = (struct op_place){ OP_COMPUTED, machine->kept[0], -record.offset };
+	result.kept[0] = (struct op_place){ OP_IN_MEMORY, OP_BASE_CFA, record.offset };
+	result.return_address = (struct op_place){ OP_IN_MEMORY, OP_BASE_CFA, record.offset + 8 };
+	if (result.kept[1].base == machine->sp)
+		result.kept[1].where = OP_LOST;
+	return result;
+}
+
+/* Generated code that has made no record yet still has its caller in lr, and in another image. */
+static bool anonymous_is_frameless(struct op_cursor *cursor, const struct op_rule *record)
+{
+	const struct op_machine *machine = cursor->machine;
+	const struct op_copy_mapping *mapping;
+	uint64_t link, saved;
+
+	if (!cursor->innermost || machine->lr == OP_NO_REGISTER)
+		return false;
+	link = cursor->registers[machine->lr];
+	mapping = find_mapping(cursor, without_signature(cursor, link));
+	return mapping && mapping != find_mapping(cursor, cursor->copy->pc) &&
+	       read_word(cursor, cursor->registers[record->cfa.base] + machine->word, &saved) &&
+	       saved != link;
+}
+
+static bool step_anonymous(struct op_cursor *cursor)
+{
+	struct op_rule rule = op_record_rule(cursor->machine, !!(cursor->flags & OP_SITE_THUMB));
+
+	if (anonymous_is_frameless(cursor, &rule))
+		rule = op_entry_rule(cursor->machine);
+	cursor->sp_is_lower_bound =
+		cursor->machine->abi == OP_ABI_ARM64 && rule.cfa.base != cursor->machine->sp;
+	return apply(cursor, &rule);
+}
+
+bool op_cursor_step(struct op_cursor *cursor, const struct op_site *site)
+{
+	bool needs_fp = cursor->sp_is_lower_bound && site->rule.cfa.base == cursor->machine->sp;
+	struct op_rule rule;
+
+	switch (site->role) {
+	case OP_SITE_ANONYMOUS:
+		return step_anonymous(cursor);
+	case OP_SITE_OUTERMOST:
+		return fail(cursor, OP_END_WHOLE);
+	case OP_SITE_SIGNAL:
+		return fail(cursor, OP_END_SIGNAL);
+	case OP_SITE_NO_FILE:
+		return fail(cursor, OP_END_NO_FILE);
+	case OP_SITE_IMPOSSIBLE:
+		return fail(cursor, OP_END_BAD_FRAME);
+	}
+	cursor->sp_is_lower_bound = site->cfa_is_lower_bound;
+	if (!needs_fp)
+		return apply(cursor, &site->rule);
+	if (site->fp_use != OP_FP_OWN_RECORD)
+		return fail(cursor, OP_END_NO_FRAME_POINTER);
+	rule = from_frame_pointer(cursor->machine, &site->rule);
+	return apply(cursor, &rule);
+}
+
+bool op_cursor_resume(struct op_cursor *cursor, const struct op_site *site)
+{
+	const struct op_machine *machine = cursor->machine;
+	uint64_t record = cursor->registers[machine->sp];
+
+	cursor->known = 0;
+	cursor->innermost = false;
+	cursor->sp_is_lower_bound = true;
+	set_register(cursor, machine->sp, record);
+	set_register(cursor, machine->kept[!!(cursor->flags & OP_SITE_THUMB)], record);
+	return op_cursor_step(cursor, site);
+}

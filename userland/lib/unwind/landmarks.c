@@ -1,0 +1,147 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Instruction sequences that show where a stack may, or must, stop. */
+#include <string.h>
+
+#include "unwind/instruction.h"
+
+#define A32_MOV_LR_PC 0xe1a0e00f
+#define MAX_START_CODE 96
+#define THUMB_SAMPLE_WORDS 16
+
+struct sequence {
+	enum op_abi abi;
+	const char *bytes;
+	size_t size;
+};
+
+#define SEQUENCE(abi, bytes)                  \
+	{                                     \
+		abi, bytes, sizeof(bytes) - 1 \
+	}
+
+/* Each loads the number of sigreturn or rt_sigreturn, and enters the kernel. */
+static const struct sequence signal_returns[] = {
+	SEQUENCE(OP_ABI_ARM64, "\x68\x11\x80\xd2\x01\x00\x00\xd4"),
+	SEQUENCE(OP_ABI_ARM, "\x77\x70\xa0\xe3\x00\x00\x00\xef"),
+	SEQUENCE(OP_ABI_ARM, "\xad\x70\xa0\xe3\x00\x00\x00\xef"),
+	SEQUENCE(OP_ABI_ARM, "\x4f\xf0\x77\x07\x00\xdf"),
+	SEQUENCE(OP_ABI_ARM, "\x4f\xf0\xad\x07\x00\xdf"),
+	SEQUENCE(OP_ABI_X86_64, "\x48\xc7\xc0\x0f\x00\x00\x00\x0f\x05"),
+	SEQUENCE(OP_ABI_I386, "\x58\xb8\x77\x00\x00\x00\xcd\x80"),
+	SEQUENCE(OP_ABI_I386, "\xb8\xad\x00\x00\x00\xcd\x80"),
+};
+
+/* The exit system call, which clone() makes when a thread's function returns. */
+static const struct sequence thread_exits[] = {
+	SEQUENCE(OP_ABI_ARM64, "\xa8\x0b\x80\xd2\x01\x00\x00\xd4"),
+	SEQUENCE(OP_ABI_ARM, "\x01\x70\xa0\xe3\x00\x00\x00\xef"),
+	SEQUENCE(OP_ABI_ARM, "\x4f\xf0\x01\x07\x00\xdf"),
+	SEQUENCE(OP_ABI_ARM, "\x01\x27\x00\xdf"),
+};
+
+static bool resumes_with(const struct op_point *point, const struct sequence *sequences,
+			 size_t count)
+{
+	size_t available;
+	const uint8_t *bytes = op_binary_bytes(point->binary, point->resume, &available);
+
+	for (const struct sequence *s = sequences; bytes && s < sequences + count; s++) {
+		if (s->abi == point->machine->abi && available >= s->size &&
+		    !memcmp(bytes, s->bytes, s->size))
+			return true;
+	}
+	return false;
+}
+
+static const uint8_t *bytes_before(const struct op_point *point, size_t count)
+{
+	size_t available;
+	const uint8_t *bytes = op_binary_bytes(point->binary, point->resume - count, &available);
+
+	return bytes && available >= count ? bytes : NULL;
+}
+
+static bool is_x86_call(const uint8_t *bytes, size_t size)
+{
+	unsigned int mode = bytes[1] >> 6, base = bytes[1] & 7;
+	size_t expected = 2;
+
+	if (bytes[0] == 0xe8)
+		return size == 5;
+	if (bytes[0] != 0xff || op_bits(bytes[1], 3, 3) != 2)
+		return false;
+	if (mode != 3 && base == 4) {
+		if (size < ++expected)
+			return false;
+		base = bytes[2] & 7;
+	}
+	if (mode == 1)
+		expected += 1;
+	else if (mode == 2 || (mode == 0 && base == 5))
+		expected += 4;
+	return size == expected;
+}
+
+bool op_follows_call(const struct op_point *point)
+{
+	struct op_instruction call;
+	const uint8_t *bytes;
+
+	if (point->machine->lr == OP_NO_REGISTER) {
+		for (size_t size = 2; size <= 7; size++) {
+			bytes = bytes_before(point, size);
+			if (bytes && is_x86_call(bytes, size))
+				return true;
+		}
+		return false;
+	}
+
+	if (point->resume % (point->thumb ? 2 : 4))
+		return false;
+	for (size_t size = point->thumb ? 2 : 4; size <= 4; size += 2) {
+		if (op_decode(point, point->resume - size, point->thumb, &call) &&
+		    call.action == OP_CALLS && call.size == size)
+			return true;
+	}
+	bytes = bytes_before(point, 8);
+	return point->machine->abi == OP_ABI_ARM && bytes && op_word_at(bytes) == A32_MOV_LR_PC;
+}
+
+bool op_is_signal_return(const struct op_point *point)
+{
+	return resumes_with(point, signal_returns, ARRAY_SIZE(signal_returns));
+}
+
+bool op_is_start_code(const struct op_point *point)
+{
+	uint64_t address = op_point_address(point), entry;
+	const struct op_symbol *symbol;
+	GElf_Ehdr header;
+
+	if (point->in_call && resumes_with(point, thread_exits, ARRAY_SIZE(thread_exits)))
+		return true;
+	if (!gelf_getehdr(op_binary_elf(point->binary), &header))
+		return false;
+	entry = point->machine->abi == OP_ABI_ARM ? header.e_entry & ~1ULL : header.e_entry;
+	if (!entry || address - entry >= MAX_START_CODE)
+		return false;
+	symbol = op_binary_symbol(point->binary, address);
+	return !symbol || strstr(symbol->name, "_start");
+}
+
+/* Sessions keep no Thumb bit. Nearly every A32 instruction has the condition "always". */
+bool op_looks_like_thumb(const struct op_point *point)
+{
+	const struct op_symbol *symbol = op_binary_symbol(point->binary, op_point_address(point));
+	size_t available, nr_words = 0, nr_always = 0;
+	const uint8_t *bytes;
+
+	if (point->resume % 4)
+		return true;
+	if (symbol)
+		return symbol->thumb;
+	bytes = op_binary_bytes(point->binary, point->resume - 2 * THUMB_SAMPLE_WORDS, &available);
+	for (; bytes && nr_words < THUMB_SAMPLE_WORDS && 4 * nr_words + 4 <= available; nr_words++)
+		nr_always += bytes[4 * nr_words + 3] >> 4 == 0xe;
+	return 2 * nr_always < nr_words;
+}

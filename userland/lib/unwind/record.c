@@ -1,0 +1,221 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Whether the frame pointer points at a frame's own record. x86's tables say so.
+ * Arm's say only that it was saved, so the prologue has to be looked at as well.
+ */
+#include <string.h>
+
+#include "unwind/instruction.h"
+
+#define MAX_FUNCTION_SCAN 65536
+#define MAX_PROLOGUE_INSTRUCTIONS 32
+#define X86_PROLOGUE_BYTES 32
+
+/* Offsets are from the stack pointer before the store. */
+struct prologue {
+	uint64_t stored_at;
+	uint64_t pointed_at;
+	int32_t fp_slot;
+	int32_t lr_slot;
+	int32_t fp;
+	bool apcs;
+};
+
+static unsigned int frame_pointer(const struct op_point *point)
+{
+	return point->thumb;
+}
+
+static int position_of(const struct op_instruction *instruction, uint8_t reg)
+{
+	for (int i = 0; i < instruction->nr_registers; i++) {
+		if (instruction->registers[i] == reg)
+			return i;
+	}
+	return -1;
+}
+
+/* Looks past the store for the instruction that points the frame pointer at it. */
+static bool find_pointing(const struct op_point *point, const struct op_instruction *store,
+			  struct prologue *prologue)
+{
+	const struct op_machine *machine = point->machine;
+	uint8_t fp = machine->kept[frame_pointer(point)];
+	uint64_t address = prologue->stored_at + store->size;
+	struct op_instruction next;
+	int64_t sp = store->step;
+
+	for (int i = 0; i < MAX_PROLOGUE_INSTRUCTIONS; i++, address += next.size) {
+		if (!op_decode(point, address, point->thumb, &next) || next.action > OP_STORES)
+			return false;
+		if (next.action == OP_ADDS && next.registers[0] == fp) {
+			prologue->pointed_at = address;
+			prologue->fp = prologue->apcs ? next.offset : sp + next.offset;
+			return next.base == (prologue->apcs ? OP_ARM_IP : machine->sp);
+		}
+		if (next.base == machine->sp && next.action != OP_ADDS)
+			sp += next.step;
+		else if (next.base == machine->sp && next.registers[0] == machine->sp)
+			sp += next.offset;
+	}
+	return false;
+}
+
+static bool makes_record(const struct op_point *point, const struct op_instruction *store,
+			 struct prologue *prologue)
+{
+	const struct op_machine *machine = point->machine;
+	int fp = position_of(store, machine->kept[frame_pointer(point)]);
+	int lr = position_of(store, machine->lr);
+
+	prologue->apcs = machine->abi == OP_ABI_ARM && position_of(store, OP_ARM_PC) >= 0;
+	prologue->fp_slot = store->offset + fp * machine->word;
+	prologue->lr_slot = store->offset + lr * machine->word;
+	if (fp < 0 || lr != fp + 1 + prologue->apcs || !find_pointing(point, store, prologue))
+		return false;
+	if (prologue->apcs)
+		return prologue->fp == prologue->lr_slot + 4;
+	/* gcc's A32 frame pointer points at lr. */
+	return prologue->fp == prologue->fp_slot ||
+	       (machine->abi == OP_ABI_ARM && !point->thumb && prologue->fp == prologue->lr_slot);
+}
+
+/*
+ * Searches down from @from to @to. With nothing to show where the function starts,
+ * the nearest store of lr has to be taken for its prologue.
+ */
+static bool find_prologue(const struct op_point *point, uint64_t from, uint64_t to,
+			  bool nearest_only, struct prologue *prologue)
+{
+	unsigned int alignment = point->thumb ? 2 : 4;
+	struct op_instruction store;
+
+	for (uint64_t address = from; address >= to + alignment;) {
+		address -= alignment;
+		if (!op_decode(point, address, point->thumb, &store))
+			return false;
+		if (store.action != OP_STORES || store.base != point->machine->sp ||
+		    position_of(&store, point->machine->lr) < 0)
+			continue;
+		prologue->stored_at = address;
+		if (makes_record(point, &store, prologue))
+			return true;
+		if (nearest_only && (store.step || point->machine->abi == OP_ABI_ARM64))
+			return false;
+	}
+	return false;
+}
+
+static bool find_own_prologue(const struct op_point *point, bool has_rule,
+			      struct prologue *prologue)
+{
+	const struct op_symbol *symbol = op_binary_symbol(point->binary, op_point_address(point));
+	uint64_t limit = point->resume > MAX_FUNCTION_SCAN ? point->resume - MAX_FUNCTION_SCAN : 0;
+
+	if (!symbol)
+		return find_prologue(point, point->resume, limit, true, prologue);
+	if (symbol->address > limit)
+		limit = symbol->address;
+	if (find_prologue(point, point->resume, limit, false, prologue))
+		return true;
+	/* A compiler may put part of the body ahead of the prologue. */
+	return has_rule && symbol->size < MAX_FUNCTION_SCAN &&
+	       find_prologue(point, symbol->address + symbol->size, point->resume, false, prologue);
+}
+
+static enum op_fp_use find_arm_record(const struct op_point *point, struct op_rule *rule)
+{
+	const struct op_machine *machine = point->machine;
+	unsigned int fp = frame_pointer(point);
+	bool has_rule = rule->cfa.where != OP_LOST;
+	struct prologue prologue;
+
+	if (has_rule && op_is_unchanged(rule->return_address, machine->lr)) {
+		return op_is_unchanged(rule->kept[fp], machine->kept[fp]) ? OP_FP_CALLERS :
+									    OP_FP_BORROWED;
+	}
+	/* An interrupted function with no rule may be a leaf that follows one with a record. */
+	if (has_rule ? rule->kept[fp].where != OP_IN_MEMORY : !point->in_call)
+		return OP_FP_LACKING;
+	if (!find_own_prologue(point, has_rule, &prologue))
+		return OP_FP_LACKING;
+	if (point->resume > prologue.stored_at && point->resume <= prologue.pointed_at)
+		return OP_FP_CALLERS;
+
+	if (!has_rule) {
+		int32_t top = prologue.lr_slot + (1 + prologue.apcs) * machine->word;
+
+		*rule = op_record_rule(machine, fp);
+		rule->cfa.offset = top - prologue.fp;
+		rule->return_address.offset = prologue.lr_slot - top;
+		rule->kept[fp].offset = prologue.fp_slot - top;
+	}
+	return OP_FP_OWN_RECORD;
+}
+
+/* Where "push %rbp; mov %rsp,%rbp" ends, if the function starts so; else 0. */
+static size_t x86_prologue_size(const struct op_point *point, const struct op_symbol *symbol)
+{
+	const char *move = point->machine->word == 8 ? "\x48\x89\xe5" : "\x89\xe5";
+	size_t size, push = 0;
+	const uint8_t *bytes = op_binary_bytes(point->binary, symbol->address, &size), *found;
+
+	if (!bytes || size < 8)
+		return 0;
+	/* endbr64, endbr32 */
+	if (!memcmp(bytes, "\xf3\x0f\x1e", 3))
+		push = 4;
+	found = memmem(bytes, size < X86_PROLOGUE_BYTES ? size : X86_PROLOGUE_BYTES, move,
+		       strlen(move));
+	return bytes[push] == 0x55 && found ? found - bytes + strlen(move) : 0;
+}
+
+static void guess_x86_rule(const struct op_point *point, struct op_rule *rule)
+{
+	const struct op_symbol *symbol = op_binary_symbol(point->binary, op_point_address(point));
+	size_t available, prologue = symbol ? x86_prologue_size(point, symbol) : 0;
+	const uint8_t *next = op_binary_bytes(point->binary, point->resume, &available);
+
+	if (!point->in_call && next && available >= 2) {
+		bool returns = next[0] == 0xc3, in_plt = next[0] == 0xff && next[1] == 0x25;
+
+		if (returns || in_plt || (symbol && symbol->address == point->resume)) {
+			*rule = op_entry_rule(point->machine);
+			return;
+		}
+		/* Any other jump may be a tail call, made after the record has gone. */
+		if (next[0] == 0xe9 || next[0] == 0xeb || next[0] == 0xff)
+			return;
+	}
+	if (prologue && point->resume >= symbol->address + prologue)
+		*rule = op_record_rule(point->machine, 0);
+}
+
+static enum op_fp_use find_x86_record(const struct op_point *point, struct op_rule *rule)
+{
+	const struct op_machine *machine = point->machine;
+	struct op_rule record = op_record_rule(machine, 0), entry = op_entry_rule(machine);
+
+	if (rule->cfa.where == OP_LOST)
+		guess_x86_rule(point, rule);
+	if (op_same_place(rule->cfa, record.cfa) && op_same_place(rule->kept[0], record.kept[0]))
+		return OP_FP_OWN_RECORD;
+	/* A function that realigns its stack makes a record from a copy of the return address. */
+	if (rule->cfa.where == OP_IN_MEMORY &&
+	    op_same_place(rule->kept[0], (struct op_place){ OP_IN_MEMORY, machine->kept[0], 0 }))
+		return OP_FP_OWN_RECORD;
+	if (point->in_call || !op_same_place(rule->return_address, entry.return_address))
+		return OP_FP_LACKING;
+
+	if (op_same_place(rule->cfa, entry.cfa))
+		return OP_FP_CALLERS;
+	entry.cfa.offset += machine->word;
+	return op_same_place(rule->cfa, entry.cfa) ? OP_FP_CALLERS_PUSHED : OP_FP_LACKING;
+}
+
+enum op_fp_use op_find_fp_use(const struct op_point *point, struct op_rule *rule)
+{
+	if (point->machine->lr == OP_NO_REGISTER)
+		return find_x86_record(point, rule);
+	return find_arm_record(point, rule);
+}

@@ -1,0 +1,163 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <stdlib.h>
+#include <string.h>
+#include <sys/auxv.h>
+#include <link.h>
+
+#include "images.h"
+
+#define RECORDS_FOR_TRUST 16
+#define MAX_SITES (1 << 17)
+#define MAX_OPEN_IMAGES 128
+
+/* A live kernel gives us the vDSO that it gives to every process of our own word size. */
+static void borrow_vdso(struct op_image *image)
+{
+	ElfW(Ehdr) *header = (ElfW(Ehdr) *)getauxval(AT_SYSINFO_EHDR);
+
+	if (header) {
+		image->contents = (uint8_t *)header;
+		image->contents_size = header->e_shoff + header->e_shnum * header->e_shentsize;
+	}
+}
+
+static struct image *new_image(struct images *images, uint64_t cookie,
+			       const struct op_image_facts *facts, const char *name)
+{
+	struct image *image = op_calloc(1, sizeof(*image));
+
+	image->cookie = cookie;
+	image->recorded.facts = *facts;
+	image->recorded.name = op_strdup(name);
+	if (facts->kind == OP_IMAGE_VDSO && images->live &&
+	    !(facts->flags & OP_IMAGE_COMPAT) == !images->compat)
+		borrow_vdso(&image->recorded);
+	op_code_init(&image->code, op_binary_new(&image->recorded, &images->search));
+	return image;
+}
+
+static void free_image(struct image *image)
+{
+	op_code_free(&image->code);
+	op_binary_free(image->code.binary);
+	free(image->recorded.name);
+	free(image);
+}
+
+void images_init(struct images *images)
+{
+	const struct op_image_facts facts = { .kind = OP_IMAGE_UNKNOWN };
+
+	images->unknown = new_image(images, OP_COOKIE_NONE, &facts, "unknown");
+	images->unknown->trust = TRUST_REFUSED;
+}
+
+void images_free(struct images *images)
+{
+	for (size_t i = 0; i < images->count; i++)
+		free_image(images->items[i]);
+	free_image(images->unknown);
+	free(images->items);
+	op_index_free(&images->index);
+}
+
+static bool has_cookie(const void *owner, uint32_t item, const void *key)
+{
+	return ((const struct images *)owner)->items[item]->cookie == *(const uint64_t *)key;
+}
+
+static uint64_t hash_image(const void *owner, uint32_t item)
+{
+	return op_hash_word(0, ((const struct images *)owner)->items[item]->cookie);
+}
+
+struct image *images_find(struct images *images, uint64_t cookie)
+{
+	uint32_t item =
+		op_index_find(&images->index, op_hash_word(0, cookie), has_cookie, images, &cookie);
+
+	return item == OP_NOT_FOUND ? images->unknown : images->items[item];
+}
+
+void images_add(struct images *images, const struct op_image_record *record)
+{
+	if (images_find(images, record->cookie) != images->unknown ||
+	    images->count == OP_MAX_IMAGES)
+		return;
+	*op_append(images->items, images->count) =
+		new_image(images, record->cookie, &record->facts, record->name);
+	op_index_add(&images->index, images->count - 1, hash_image, images);
+}
+
+static void send_command(struct images *images, enum op_command_type type, uint64_t cookie)
+{
+	struct op_command command = { .type = type, .argument = cookie };
+
+	/* Without it the module only goes on copying, or cutting, so a failure can pass. */
+	if (images->command_fd >= 0)
+		op_write_all(images->command_fd, &command, sizeof(command));
+}
+
+void images_distrust(struct images *images, struct image *image)
+{
+	if (image->trust == TRUST_GIVEN)
+		send_command(images, OP_COMMAND_DISTRUST, image->cookie);
+	image->trust = TRUST_REFUSED;
+}
+
+static void trust(struct images *images, struct image *image)
+{
+	image->trust = TRUST_GIVEN;
+	send_command(images, OP_COMMAND_TRUST, image->cookie);
+}
+
+/* 32-bit Arm has two frame pointers and four kinds of record, and its copies are small. */
+static bool can_be_walked(struct op_code *code)
+{
+	return op_code_keeps_records(code) && !(code->machine && code->machine->abi == OP_ABI_ARM);
+}
+
+void images_observe(struct images *images, struct image *image, const struct op_site *site)
+{
+	if (site->role == OP_SITE_ORDINARY &&
+	    (site->fp_use == OP_FP_LACKING || site->fp_use == OP_FP_BORROWED))
+		images_distrust(images, image);
+	if (image->trust != TRUST_UNDECIDED || images->command_fd < 0)
+		return;
+
+	/* A copy is no use without the file, and a report that has it can check the walk. */
+	if (site->role == OP_SITE_NO_FILE) {
+		trust(images, image);
+	} else if (site->role != OP_SITE_ANONYMOUS &&
+		   ++image->nr_records_seen == RECORDS_FOR_TRUST) {
+		if (can_be_walked(&image->code))
+			trust(images, image);
+		else
+			images_distrust(images, image);
+	}
+}
+
+static void close_files(struct images *images, struct image *image)
+{
+	op_code_close(&image->code);
+	op_binary_free(image->code.binary);
+	image->code.binary = op_binary_new(&image->recorded, &images->search);
+}
+
+bool images_tidy(struct images *images)
+{
+	size_t nr_sites = 0, nr_open = 0;
+
+	for (size_t i = 0; i < images->count; i++) {
+		struct image *image = images->items[i];
+
+		if (image->code.opened &&
+		    (image->code.nr_sites == image->nr_sites_before || nr_open == MAX_OPEN_IMAGES))
+			close_files(images, image);
+		nr_open += image->code.opened;
+		if (nr_sites + image->code.nr_sites > MAX_SITES)
+			op_code_forget_sites(&image->code);
+		nr_sites += image->nr_sites_before = image->code.nr_sites;
+	}
+	return nr_open;
+}

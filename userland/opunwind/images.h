@@ -1,0 +1,55 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The images that a stream's cookies stand for, and which of them the module may walk through. */
+#ifndef OPUNWIND_IMAGES_H
+#define OPUNWIND_IMAGES_H
+
+#include "unwind/code.h"
+
+enum trust {
+	TRUST_UNDECIDED,
+	TRUST_GIVEN,
+	TRUST_REFUSED,
+};
+
+struct image {
+	/* First, so that an op_code of ours leads to its image. */
+	struct op_code code;
+	struct op_image recorded;
+	uint64_t cookie;
+	enum trust trust;
+	unsigned int nr_records_seen;
+	/* At the last images_tidy(). */
+	size_t nr_sites_before;
+};
+
+struct images {
+	struct op_search search;
+	/* The module's buffer; -1 when nothing listens to commands. */
+	int command_fd;
+	bool live;
+	/* We are a 32-bit program on a 64-bit kernel. */
+	bool compat;
+	struct image **items;
+	size_t count;
+	struct op_index index;
+	/* For a cookie that nothing has explained. */
+	struct image *unknown;
+};
+
+void images_init(struct images *images);
+void images_free(struct images *images);
+void images_add(struct images *images, const struct op_image_record *record);
+/* Never NULL. */
+struct image *images_find(struct images *images, uint64_t cookie);
+
+/* Tells what a frame in @image showed of its frame pointer. */
+void images_observe(struct images *images, struct image *image, const struct op_site *site);
+void images_distrust(struct images *images, struct image *image);
+
+/*
+ * Keeps memory bounded. A file is closed if no new address in it has been studied since
+ * the last call, so that it can be unmounted. True if some are still open.
+ */
+bool images_tidy(struct images *images);
+
+#endif

@@ -1,0 +1,145 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <string.h>
+
+#include "sample.h"
+#include "stream/reader.h"
+#include "unwind/copy.h"
+#include "unwind/walk.h"
+
+static struct image *image_of(const struct op_walk_frame *frame)
+{
+	return (struct image *)frame->code;
+}
+
+static void check_walk(struct images *images, const struct op_sample_record *sample,
+		       size_t nr_frames, enum op_stack_end end, struct op_walk *walk)
+{
+	struct image *image = images->unknown;
+
+	walk->nr_frames = 0;
+	walk->end = end;
+	for (size_t i = sample->nr_kernel; i < nr_frames; i++) {
+		const struct op_stream_frame *frame = &sample->frames[i];
+
+		if (image->cookie != frame->cookie)
+			image = images_find(images, frame->cookie);
+		walk->frames[walk->nr_frames++] =
+			(struct op_walk_frame){ &image->code, frame->place & OP_OFFSET_MASK,
+						frame->place >> OP_OFFSET_BITS, i };
+	}
+	op_check_user_walk(walk);
+	if (walk->end == OP_END_NO_FRAME_POINTER && walk->nr_frames)
+		images_distrust(images, image_of(&walk->frames[walk->nr_frames - 1]));
+}
+
+void watch_sample(struct images *images, const struct op_sample_record *sample)
+{
+	struct op_walk walk;
+
+	check_walk(images, sample, sample->nr_frames, sample->end, &walk);
+}
+
+/* Leaves room for the kernel's candidates, which are not callers until they are checked. */
+static size_t frame_limit(const struct op_setup_record *setup,
+			  const struct op_sample_record *sample)
+{
+	size_t limit = (size_t)setup->depth + 1;
+
+	for (size_t i = 0; i < sample->nr_kernel; i++)
+		limit += sample->frames[i].place >> OP_OFFSET_BITS & OP_FRAME_CANDIDATE;
+	return limit < OP_MAX_FRAMES ? limit : OP_MAX_FRAMES;
+}
+
+static void add_frame(struct op_sample_record *result, uint64_t cookie, uint64_t place)
+{
+	result->frames[result->nr_frames++] =
+		(struct op_stream_frame){ cookie, place & OP_OFFSET_MASK };
+}
+
+/* Adds the frame that the cursor has stepped to, and all beyond it. */
+static enum op_stack_end add_callers(struct images *images, struct op_cursor *cursor, size_t limit,
+				     struct op_sample_record *result)
+{
+	struct image *image = images->unknown;
+	const struct op_site *site;
+
+	do {
+		if (image->cookie != cursor->mapping->cookie)
+			image = images_find(images, cursor->mapping->cookie);
+		site = op_code_site(&image->code, cursor->offset, cursor->flags);
+		if (site->role != OP_SITE_SIGNAL && site->role != OP_SITE_IMPOSSIBLE) {
+			if (result->nr_frames >= limit)
+				return OP_END_DEPTH;
+			add_frame(result, cursor->mapping->cookie, cursor->offset);
+			if (image->trust != TRUST_REFUSED)
+				images_observe(images, image, site);
+		}
+	} while (op_cursor_step(cursor, site));
+	return cursor->end;
+}
+
+static bool leave_leaf(struct images *images, const struct op_sample_record *sample,
+		       struct op_cursor *cursor, struct op_sample_record *result)
+{
+	const struct op_stream_frame *leaf = &sample->frames[sample->nr_kernel];
+	struct image *image = images_find(images, leaf->cookie);
+	const struct op_site *site =
+		op_code_site(&image->code, leaf->place & OP_OFFSET_MASK, cursor->flags);
+
+	add_frame(result, leaf->cookie, leaf->place);
+	images_observe(images, image, site);
+	return op_cursor_step(cursor, site);
+}
+
+/* The last frame is found again from the one before, which also gives its stack pointer. */
+static bool leave_walk(struct images *images, const struct op_sample_record *sample,
+		       struct op_cursor *cursor, struct op_sample_record *result)
+{
+	const struct op_walk_frame *last;
+	struct op_walk walk;
+
+	check_walk(images, sample, sample->nr_frames - 1, OP_END_NO_UNWINDER, &walk);
+	for (size_t i = 0; i < walk.nr_frames; i++)
+		add_frame(result, sample->frames[walk.frames[i].number].cookie,
+			  walk.frames[i].offset);
+	cursor->end = walk.end;
+	if (walk.end != OP_END_NO_UNWINDER || !walk.nr_frames)
+		return false;
+	last = &walk.frames[walk.nr_frames - 1];
+	return op_cursor_resume(cursor, op_code_site(last->code, last->offset,
+						     walk.nr_frames > 1 ? OP_SITE_IN_CALL : 0));
+}
+
+static void keep_walked_frames(const struct op_sample_record *sample,
+			       struct op_sample_record *result)
+{
+	memcpy(result->frames, sample->frames, sample->nr_frames * sizeof(*sample->frames));
+	result->nr_frames = sample->nr_frames;
+	result->flags &= ~OP_SAMPLE_UNWOUND;
+}
+
+void unwind_sample(struct images *images, const struct op_setup_record *setup,
+		   const struct op_sample_record *sample, struct op_sample_record *result)
+{
+	const struct op_stack_copy *copy = op_sample_copy(sample);
+	bool continues = copy->flags & OP_COPY_CONTINUES;
+	struct op_cursor cursor;
+
+	memcpy(result, sample, sizeof(*sample) + sample->nr_kernel * sizeof(*sample->frames));
+	result->nr_frames = sample->nr_kernel;
+	result->flags = (sample->flags & ~OP_SAMPLE_HAS_COPY) | OP_SAMPLE_UNWOUND;
+
+	if (!op_cursor_start(&cursor, setup, copy) ||
+	    sample->nr_frames <= sample->nr_kernel + continues) {
+		keep_walked_frames(sample, result);
+		result->end = OP_END_NO_UNWINDER;
+	} else if ((continues ? leave_walk : leave_leaf)(images, sample, &cursor, result)) {
+		result->end = add_callers(images, &cursor, frame_limit(setup, sample), result);
+	} else {
+		/* A report that has the file can still prove the walked frames. */
+		if (continues && cursor.end == OP_END_NO_FILE)
+			keep_walked_frames(sample, result);
+		result->end = cursor.end;
+	}
+	result->head.size = sizeof(*result) + result->nr_frames * sizeof(*result->frames);
+}

@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef OPUNWIND_SAMPLE_H
+#define OPUNWIND_SAMPLE_H
+
+#include "images.h"
+
+union sample_buffer {
+	struct op_sample_record sample;
+	uint8_t bytes[sizeof(struct op_sample_record) +
+		      OP_MAX_FRAMES * sizeof(struct op_stream_frame)];
+};
+
+/* Learns from a sample with no copy whether its images still deserve trust. */
+void watch_sample(struct images *images, const struct op_sample_record *sample);
+
+/* Makes @result from a sample that has a copy. */
+void unwind_sample(struct images *images, const struct op_setup_record *setup,
+		   const struct op_sample_record *sample, struct op_sample_record *result);
+
+#endif
