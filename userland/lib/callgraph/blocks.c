@@ -1,0 +1,277 @@
+// SPDX-License-Identifier: GPL-2.0
+/* A block for each function, between its callers and its callees: opreport -c and opstack. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "callgraph/layout.h"
+
+#define RULE_WIDTH 79
+#define INDENT "  "
+#define WIDTH_RUNNING_COUNT 14
+#define WIDTH_RUNNING_SHARE 11
+
+struct report {
+	struct op_layout *layout;
+	enum op_graph_view view;
+	struct op_graph graph;
+	/* For --accumulated, by column: over the blocks so far, and within one list. */
+	uint64_t *running;
+	uint64_t *running_in_list;
+};
+
+/* One indented row. */
+struct neighbour {
+	uint32_t node;
+	const uint64_t *samples;
+	bool is_self;
+};
+
+static void print_rule(const struct report *report)
+{
+	for (int i = 0; i < RULE_WIDTH; i++)
+		putc('-', report->layout->row.out);
+	putc('\n', report->layout->row.out);
+}
+
+static void print_column_titles(const struct report *report)
+{
+	struct op_row *row = &report->layout->row;
+	bool accumulated = report->layout->options->accumulated;
+
+	op_cell(row, OP_WIDTH_NUMBER, report->view == OP_VIEW_OPSTACK ? "self" : "samples");
+	if (accumulated)
+		op_cell(row, WIDTH_RUNNING_COUNT, "cum. samples");
+	op_cell(row, OP_WIDTH_NUMBER, "%");
+	if (accumulated)
+		op_cell(row, WIDTH_RUNNING_SHARE, "cum. %");
+	if (report->view == OP_VIEW_OPSTACK) {
+		op_cell(row, OP_WIDTH_NUMBER, "child");
+		op_cell(row, OP_WIDTH_NUMBER, "%");
+	}
+}
+
+static void print_titles(const struct report *report)
+{
+	struct op_layout *layout = report->layout;
+
+	if (!layout->profile->options->no_header) {
+		if (report->view == OP_VIEW_OPSTACK)
+			fputs(INDENT, layout->row.out);
+		else
+			op_print_header(layout->row.out, layout->profile, "");
+		op_start_titles(layout);
+		for (size_t i = 0; i < layout->columns.count; i++)
+			print_column_titles(report);
+		op_finish_titles(layout);
+	}
+	if (report->view != OP_VIEW_OPSTACK)
+		print_rule(report);
+}
+
+static void print_row(const struct report *report, const struct neighbour *row,
+		      const uint64_t *totals, uint64_t *running)
+{
+	const struct op_tally *nodes = &report->graph.nodes;
+	const struct op_key *key = &nodes->items[row->node].key;
+	struct op_layout *layout = report->layout;
+	bool accumulated = layout->options->accumulated;
+
+	op_start_row(layout, key->subject);
+	for (size_t i = 0; i < layout->columns.count; i++) {
+		running[i] += row->samples[i];
+		op_count_cell(&layout->row, OP_WIDTH_NUMBER, row->samples[i]);
+		if (accumulated)
+			op_count_cell(&layout->row, WIDTH_RUNNING_COUNT, running[i]);
+		op_percent_cell(&layout->row, OP_WIDTH_NUMBER, row->samples[i], totals[i]);
+		if (accumulated)
+			op_percent_cell(&layout->row, WIDTH_RUNNING_SHARE, running[i], totals[i]);
+		if (report->view == OP_VIEW_OPSTACK)
+			op_share_cells(layout, op_inclusive(nodes, row->node)[i] - row->samples[i],
+				       totals[i]);
+	}
+	op_finish_row(layout, &(struct op_row_names){ key->subject, key->detail,
+						      .suffix = row->is_self ? " [self]" : NULL });
+}
+
+/* With the most samples first. The caller frees the list. */
+static struct neighbour *list_neighbours(const struct report *report, uint32_t node, bool callers,
+					 size_t *count)
+{
+	const struct op_graph *graph = &report->graph;
+	const uint32_t *arcs = op_family(callers ? &graph->callers : &graph->callees, node, count);
+	struct neighbour *list = op_calloc(*count + 1, sizeof(*list));
+	struct neighbour self = { node, op_self(&graph->nodes, node), true };
+	size_t at;
+
+	for (size_t i = 0; i < *count; i++) {
+		const struct op_key *arc = &graph->arcs.items[arcs[i]].key;
+
+		list[i].node = callers ? arc->parent : arc->subject;
+		list[i].samples = op_inclusive(&graph->arcs, arcs[i]);
+	}
+	if (callers || report->view == OP_VIEW_OPSTACK)
+		return list;
+	for (at = (*count)++; at && list[at - 1].samples[0] < self.samples[0]; at--)
+		list[at] = list[at - 1];
+	list[at] = self;
+	return list;
+}
+
+/* What the rows of a list are percentages of. The caller frees it. */
+static uint64_t *list_totals(const struct report *report, uint32_t node,
+			     const struct neighbour *list, size_t count)
+{
+	const struct op_layout *layout = report->layout;
+	uint64_t *totals = op_calloc(layout->columns.count, sizeof(*totals));
+
+	for (size_t column = 0; column < layout->columns.count; column++) {
+		if (layout->options->global_percent || report->view == OP_VIEW_OPSTACK) {
+			totals[column] = layout->columns.totals[column];
+		} else if (report->view != OP_VIEW_BLOCKS) {
+			totals[column] = op_inclusive(&report->graph.nodes, node)[column];
+		} else {
+			for (size_t i = 0; i < count; i++)
+				totals[column] += list[i].samples[column];
+		}
+	}
+	return totals;
+}
+
+static void print_neighbours(const struct report *report, uint32_t node, bool callers)
+{
+	bool ascending = callers && report->view != OP_VIEW_CALLERS_OF;
+	struct op_layout *layout = report->layout;
+	size_t count;
+	struct neighbour *list = list_neighbours(report, node, callers, &count);
+	uint64_t *totals = list_totals(report, node, list, count);
+
+	memset(report->running_in_list, 0, layout->columns.count * sizeof(uint64_t));
+	for (size_t i = 0; i < count; i++) {
+		struct neighbour row = list[ascending ? count - 1 - i : i];
+
+		if (!row.is_self && !op_meets_threshold(layout, row.samples[0], totals[0]))
+			continue;
+		if (report->view == OP_VIEW_OPSTACK)
+			row.samples = op_self(&report->graph.nodes, row.node);
+		fputs(INDENT, layout->row.out);
+		print_row(report, &row, totals, report->running_in_list);
+	}
+	free(totals);
+	free(list);
+}
+
+static void print_block(const struct report *report, uint32_t node)
+{
+	const struct op_tally *nodes = &report->graph.nodes;
+	bool is_half = report->layout->options->function;
+	struct neighbour row = { node, is_half ? op_inclusive(nodes, node) : op_self(nodes, node),
+				 false };
+
+	if (!is_half)
+		print_neighbours(report, node, true);
+	print_row(report, &row, report->layout->columns.totals, report->running);
+	print_neighbours(report, node, report->view == OP_VIEW_CALLERS_OF);
+	print_rule(report);
+}
+
+static int compare_by(const struct op_graph *graph, enum op_graph_order order, uint32_t a,
+		      uint32_t b)
+{
+	const struct op_profile *profile = graph->profile;
+	const struct op_key *x = &graph->nodes.items[a].key, *y = &graph->nodes.items[b].key;
+	const struct op_function *f = &profile->functions[x->subject];
+	const struct op_function *g = &profile->functions[y->subject];
+	struct op_line first, second;
+
+	switch (order) {
+	case OP_ORDER_SELF:
+		return op_compare(op_self(&graph->nodes, b)[0], op_self(&graph->nodes, a)[0]);
+	case OP_ORDER_INCLUSIVE:
+		return op_compare(op_inclusive(&graph->nodes, b)[0],
+				  op_inclusive(&graph->nodes, a)[0]);
+	case OP_ORDER_SYMBOL:
+		return strcmp(op_function_name(profile, x->subject),
+			      op_function_name(profile, y->subject));
+	case OP_ORDER_IMAGE:
+		return strcmp(op_object_name(profile, f->object),
+			      op_object_name(profile, g->object));
+	case OP_ORDER_APPLICATION:
+		return strcmp(op_object_name(profile, x->detail),
+			      op_object_name(profile, y->detail));
+	case OP_ORDER_LINE:
+		first = op_function_line(profile, x->subject);
+		second = op_function_line(profile, y->subject);
+		return strcmp(first.file ?: "", second.file ?: "") ?:
+			       op_compare(first.number, second.number);
+	case OP_ORDER_ADDRESS:
+		return op_compare(f->symbol ? f->symbol->address : 0,
+				  g->symbol ? g->symbol->address : 0);
+	}
+	return 0;
+}
+
+static int compare_nodes(const void *context, uint32_t a, uint32_t b)
+{
+	static const enum op_graph_order ties[] = { OP_ORDER_SELF, OP_ORDER_INCLUSIVE,
+						    OP_ORDER_IMAGE, OP_ORDER_APPLICATION,
+						    OP_ORDER_SYMBOL };
+	const struct report *report = context;
+	const struct op_graph_options *options = report->layout->options;
+	int result = compare_by(&report->graph, options->order, a, b);
+
+	for (size_t i = 0; !result && i < ARRAY_SIZE(ties); i++)
+		result = compare_by(&report->graph, ties[i], a, b);
+	return options->reverse ? -result : result;
+}
+
+/* A C++ name may be given without its parameters, and any name without a suffix like ".isra.0". */
+static bool is_called(const struct op_profile *profile, uint32_t function, const char *wanted)
+{
+	const struct op_symbol *symbol = profile->functions[function].symbol;
+	const char *name = op_function_name(profile, function);
+	size_t length = strlen(wanted);
+
+	if (symbol && !strcmp(symbol->name, wanted))
+		return true;
+	return length && !strncmp(name, wanted, length) &&
+	       (!name[length] || name[length] == '(' || name[length] == '.');
+}
+
+/* The threshold goes by inclusive samples, so that a hot function's callers keep their blocks. */
+static bool has_block(const struct report *report, uint32_t node)
+{
+	const struct op_layout *layout = report->layout;
+	uint32_t function = op_node_function(&report->graph, node);
+
+	if (layout->options->function)
+		return is_called(layout->profile, function, layout->options->function);
+	return op_function_is_listed(layout->profile, function) &&
+	       op_meets_threshold(layout, op_inclusive(&report->graph.nodes, node)[0],
+				  layout->columns.totals[0]);
+}
+
+void op_print_blocks(struct op_layout *layout)
+{
+	struct report report = { .layout = layout, .view = layout->options->view };
+	uint32_t *nodes = NULL;
+	size_t count = 0;
+
+	op_graph_build(&report.graph, &layout->columns, OP_GRAPH_BY_OWNER);
+	for (size_t i = 0; i < report.graph.nodes.count; i++) {
+		if (has_block(&report, i))
+			*op_append(nodes, count) = i;
+	}
+	if (!count && layout->options->function)
+		op_die("no stack holds a function called \"%s\"; opreport -l --sort=inclusive lists those that do, and --tree shows inlined ones",
+		       layout->options->function);
+	op_sort_numbers(nodes, count, compare_nodes, &report);
+
+	report.running = op_calloc(layout->columns.count, 2 * sizeof(uint64_t));
+	report.running_in_list = report.running + layout->columns.count;
+	print_titles(&report);
+	for (size_t i = 0; i < count; i++)
+		print_block(&report, nodes[i]);
+	free(report.running);
+	free(nodes);
+	op_graph_free(&report.graph);
+}

@@ -1,0 +1,130 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "callgraph/cuts.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "callgraph/tally.h"
+#include "profile/table.h"
+
+#define MAX_WARNINGS 6
+/* Causes after the first are listed from this share, in percent. */
+#define NOTICEABLE 0.1
+
+static const struct op_cut_cause causes[OP_NR_STACK_ENDS] = {
+	[OP_END_NOT_WALKED] = { "not-walked", "they were taken while call graphs were off",
+				"Run opcontrol --reset after changing --callgraph." },
+	[OP_END_DEPTH] = { "depth", "they reached the depth limit",
+			   "Raise opcontrol's --callgraph." },
+	[OP_END_BAD_FRAME] = { "bad-frame", "a frame led to no caller",
+			       "Give assembly and generated code frame pointers or unwind tables.",
+			       true },
+	[OP_END_UNREADABLE] = { "unreadable", "the stack was paged out or its process was changing",
+				"Some of this is normal around exec, exit and mmap." },
+	[OP_END_KERNEL_UNWINDER] = { "kernel-unwinder", "the kernel's stack could not be followed",
+				     "Some of this is normal in entry code; if it is all of them, build the kernel with an unwinder.",
+				     true },
+	[OP_END_NO_FRAME_POINTER] = { "no-frame-pointer", "a function keeps no frame pointer",
+				      "Record with opunwind installed and --unwind=auto or tables, or build with -fno-omit-frame-pointer.",
+				      true },
+	[OP_END_NO_TABLES] = { "no-tables", "a function has no unwind table",
+			       "Build it with -fasynchronous-unwind-tables.", true },
+	[OP_END_NO_FILE] = { "no-file", "the file that was profiled could not be read",
+			     "Keep it in place while recording, and give reports --root or --image-path.",
+			     true },
+	[OP_END_COPY_TOO_SHORT] = { "copy-too-short", "the stack was larger than its copy",
+				    "Raise opcontrol's --stack-copy-size." },
+	[OP_END_NO_UNWINDER] = { "no-unwinder", "nothing unwound the copy of the stack",
+				 "Install opunwind beside oprofiled, and see oprofiled.log.",
+				 true },
+	[OP_END_SIGNAL] = { "signal", "they are in a signal handler",
+			    "The code that a signal interrupted is not its caller, so nothing is missing." },
+	[OP_END_FOLDED] = { "folded", "the session had reached its size limit",
+			    "Raise opcontrol's --memory-limit and --disk-limit." },
+};
+
+const struct op_cut_cause *op_cut_cause(enum op_stack_end end)
+{
+	return &causes[end];
+}
+
+static int most_samples_first(const void *left, const void *right)
+{
+	const struct op_cut *a = left, *b = right;
+
+	return op_compare(b->samples, a->samples)	?:
+		       op_compare(a->object, b->object) ?:
+							  (int)(a->cause - b->cause);
+}
+
+static uint32_t blamed_object(const struct op_profile *profile, const struct op_trace *trace)
+{
+	uint32_t outermost = op_trace_function(profile, trace, trace->nr_frames - 1);
+
+	return causes[trace->end].blames_image ? profile->functions[outermost].object :
+						 OP_NOT_FOUND;
+}
+
+void op_find_cuts(struct op_cuts *cuts, const struct op_profile *profile)
+{
+	struct op_columns columns;
+	struct op_tally tally = { .columns = &columns };
+
+	*cuts = (struct op_cuts){ 0 };
+	op_columns_by_event(&columns, profile);
+	for (size_t i = 0; i < profile->nr_traces; i++) {
+		const struct op_trace *trace = &profile->traces[i];
+		struct op_key key = { 0, trace->end, blamed_object(profile, trace) };
+		uint32_t item;
+
+		cuts->total += trace->count;
+		cuts->walked += trace->end == OP_END_NOT_WALKED ? 0 : trace->count;
+		if (!op_is_cut(profile, trace))
+			continue;
+		item = op_tally_add(&tally, key, trace, false);
+		if (item == cuts->count)
+			*op_append(cuts->items, cuts->count) =
+				(struct op_cut){ &causes[trace->end], key.detail, 0 };
+		cuts->items[item].samples += trace->count;
+		cuts->cut += trace->count;
+	}
+	if (cuts->count)
+		qsort(cuts->items, cuts->count, sizeof(*cuts->items), most_samples_first);
+	op_tally_free(&tally);
+	op_columns_free(&columns);
+}
+
+static void warn_of_cut(const struct op_profile *profile, const struct op_cut *cut, double share)
+{
+	bool blames = cut->object != OP_NOT_FOUND;
+
+	op_warn("  %.2f%%%s%s: %s. %s", share, blames ? " in " : "",
+		blames ? profile->objects[cut->object].name : "", cut->cause->reason,
+		cut->cause->remedy);
+}
+
+void op_warn_of_cuts(const struct op_profile *profile)
+{
+	struct op_cuts cuts;
+
+	if (profile->options->quiet)
+		return;
+	op_find_cuts(&cuts, profile);
+	if (!cuts.walked && !cuts.cut)
+		op_warn("this profile has no call graphs. Record with opcontrol --callgraph=DEPTH or operf -g.");
+	if (cuts.cut)
+		op_warn("%" PRIu64 " of %" PRIu64
+			" stacks (%.2f%%) are cut, and their outer callers are not counted:",
+			cuts.cut, cuts.total, op_percent(cuts.cut, cuts.total));
+	for (size_t i = 0; i < cuts.count; i++) {
+		double share = op_percent(cuts.items[i].samples, cuts.total);
+
+		if (i == MAX_WARNINGS || (i && share < NOTICEABLE)) {
+			op_warn("  and %zu more; opreport --format=json lists them all.",
+				cuts.count - i);
+			break;
+		}
+		warn_of_cut(profile, &cuts.items[i], share);
+	}
+	free(cuts.items);
+}

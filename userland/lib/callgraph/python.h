@@ -1,0 +1,10 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef OP_PYTHON_H
+#define OP_PYTHON_H
+
+#include "profile/profile.h"
+
+/* After op_name_python(), the object of such a function is its source file. */
+bool op_is_python(const struct op_profile *profile, uint32_t function);
+
+#endif

@@ -1,0 +1,81 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Adding traces up under keys: functions, arcs, lines and the nodes of trees are all tallies. */
+#ifndef OP_TALLY_H
+#define OP_TALLY_H
+
+#include "profile/profile.h"
+
+/* What counts are kept apart by. */
+struct op_columns {
+	const struct op_profile *profile;
+	size_t count;
+	uint32_t *of_group;
+	uint64_t *totals;
+	const struct op_event **events;
+};
+
+void op_columns_by_group(struct op_columns *columns, const struct op_profile *profile);
+/* Adds CPUs and threads up. */
+void op_columns_by_event(struct op_columns *columns, const struct op_profile *profile);
+void op_columns_free(struct op_columns *columns);
+
+struct op_key {
+	/* The item that this one hangs from, such as an arc's caller; or 0 if none do. */
+	uint32_t parent;
+	uint32_t subject;
+	uint32_t detail;
+};
+
+struct op_tally_item {
+	struct op_key key;
+	const struct op_trace *last_counted;
+};
+
+/* Starts as { .columns = columns }. Items are numbered in order of arrival. */
+struct op_tally {
+	const struct op_columns *columns;
+	struct op_tally_item *items;
+	size_t count;
+	uint64_t *samples;
+	struct op_index index;
+};
+
+/* Counts @trace for @key, once however often it is given, and returns the item. */
+uint32_t op_tally_add(struct op_tally *tally, struct op_key key, const struct op_trace *trace,
+		      bool is_leaf);
+void op_tally_free(struct op_tally *tally);
+
+/* These have one count for each column. */
+static inline uint64_t *op_self(const struct op_tally *tally, size_t item)
+{
+	return tally->samples + 2 * item * tally->columns->count;
+}
+
+static inline uint64_t *op_inclusive(const struct op_tally *tally, size_t item)
+{
+	return op_self(tally, item) + tally->columns->count;
+}
+
+/* The items of a tally by parent or by subject, each family with the most samples first. */
+struct op_families {
+	uint32_t *members;
+	uint32_t *starts;
+};
+
+/* Items whose parent, or subject, is not below @nr_families make up family @nr_families. */
+void op_list_families(struct op_families *families, const struct op_tally *tally,
+		      size_t nr_families, bool by_subject);
+void op_families_free(struct op_families *families);
+
+static inline const uint32_t *op_family(const struct op_families *families, size_t family,
+					size_t *count)
+{
+	*count = families->starts[family + 1] - families->starts[family];
+	return families->members + families->starts[family];
+}
+
+/* Sorts numbers that stand for something in @context. Ties keep to the numbers' own order. */
+typedef int op_compare_fn(const void *context, uint32_t a, uint32_t b);
+void op_sort_numbers(uint32_t *numbers, size_t count, op_compare_fn *compare, const void *context);
+
+#endif

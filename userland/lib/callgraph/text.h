@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Untrusted names, made safe and numbered. */
+#ifndef OP_TEXT_H
+#define OP_TEXT_H
+
+#include "base/base.h"
+#include "base/index.h"
+
+/* As op_printable(), with each of the @separators written as \xNN too. */
+char *op_escape(const char *text, const char *separators);
+
+/* Distinct strings, numbered in order of arrival. A zeroed one is empty. */
+struct op_strings {
+	char **items;
+	size_t count;
+	struct op_index index;
+};
+
+/* Returns the number of @text, adding a copy if it is new. */
+uint32_t op_strings_add(struct op_strings *strings, const char *text);
+/* The same for a new string, which it frees. */
+uint32_t op_strings_take(struct op_strings *strings, char *text);
+void op_strings_free(struct op_strings *strings);
+
+#endif

@@ -1,0 +1,228 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The whole profile as one JSON object. Documentation/exports.md lists its members. */
+#include <stdlib.h>
+
+#include "callgraph/python.h"
+#include "export/lines.h"
+
+#define FORMAT_VERSION 1
+
+static void write_texts(struct op_json *json, const char *key, char *const *texts, size_t count)
+{
+	op_json_open(json, key, '[');
+	for (size_t i = 0; i < count; i++)
+		op_json_text(json, NULL, texts[i]);
+	op_json_close(json, ']');
+}
+
+static void write_setup(struct op_json *json, const struct op_model *model)
+{
+	const struct op_run *run = &model->profile->session.run;
+
+	op_json_open(json, "machine", '{');
+	op_json_text(json, "cpu", run->cpu_name);
+	op_json_text(json, "cpu_type", run->cpu_type);
+	op_json_text(json, "architecture", run->machine);
+	op_json_number(json, "khz", run->cpu_khz);
+	op_json_close(json, '}');
+	op_json_number(json, "depth", run->depth);
+
+	op_json_open(json, "events", '[');
+	for (size_t i = 0; i < model->columns.count; i++) {
+		const struct op_event *event = model->columns.events[i];
+
+		op_json_open(json, NULL, '{');
+		op_json_text(json, "name", event->name);
+		op_json_text(json, "description", event->description);
+		op_json_number(json, "count", event->count);
+		op_json_number(json, "unit_mask", event->unit_mask);
+		op_json_number(json, "period_ns", event->period_ns);
+		op_json_text(json, "source", event->source);
+		op_json_text(json, "interrupt", event->interrupt);
+		op_json_number(json, "samples", model->columns.totals[i]);
+		op_json_close(json, '}');
+	}
+	op_json_close(json, ']');
+}
+
+static void write_cuts(struct op_json *json, const struct op_profile *profile)
+{
+	struct op_cuts cuts;
+
+	op_find_cuts(&cuts, profile);
+	op_json_number(json, "cut", cuts.cut);
+	op_json_open(json, "cuts", '[');
+	for (const struct op_cut *cut = cuts.items; cut < cuts.items + cuts.count; cut++) {
+		op_json_open(json, NULL, '{');
+		op_json_text(json, "cause", cut->cause->name);
+		op_json_text(json, "image",
+			     cut->object == OP_NOT_FOUND ? NULL :
+							   profile->objects[cut->object].name);
+		op_json_number(json, "samples", cut->samples);
+		op_json_text(json, "reason", cut->cause->reason);
+		op_json_text(json, "remedy", cut->cause->remedy);
+		op_json_close(json, '}');
+	}
+	op_json_close(json, ']');
+	free(cuts.items);
+}
+
+static void write_trust(struct op_json *json, const struct op_profile *profile)
+{
+	const struct op_trust *trust = &profile->trust;
+
+	op_json_open(json, "trust", '{');
+	op_json_number(json, "received", trust->received);
+	op_json_number(json, "lost", trust->lost);
+	op_json_number(json, "throttled", trust->throttled);
+	op_json_number(json, "unnamed", trust->unnamed);
+	write_cuts(json, profile);
+	write_texts(json, "warnings", trust->warnings.items, trust->warnings.count);
+	write_texts(json, "file_problems", trust->file_problems.items, trust->file_problems.count);
+	op_json_close(json, '}');
+}
+
+static void write_images(struct op_json *json, const struct op_profile *profile)
+{
+	static const char *const kinds[OP_NR_IMAGE_KINDS] = {
+		[OP_IMAGE_FILE] = "file",      [OP_IMAGE_KERNEL] = "kernel",
+		[OP_IMAGE_MODULE] = "module",  [OP_IMAGE_VDSO] = "vdso",
+		[OP_IMAGE_ANON] = "anonymous", [OP_IMAGE_UNKNOWN] = "unknown",
+	};
+	bool *is_python = op_calloc(profile->nr_objects, sizeof(bool));
+
+	for (size_t i = 0; i < profile->nr_locations; i++) {
+		uint32_t function = profile->locations[i].function;
+
+		is_python[profile->functions[function].object] |= op_is_python(profile, function);
+	}
+	op_json_open(json, "images", '[');
+	for (size_t i = 0; i < profile->nr_objects; i++) {
+		op_json_open(json, NULL, '{');
+		op_json_text(json, "name", profile->objects[i].name);
+		op_json_text(json, "kind",
+			     is_python[i] ? "python" : kinds[profile->objects[i].kind]);
+		op_json_close(json, '}');
+	}
+	op_json_close(json, ']');
+	free(is_python);
+}
+
+static void write_costs(struct op_json *json, const struct op_tally *tally, uint32_t item)
+{
+	op_json_numbers(json, "self", op_self(tally, item), tally->columns->count);
+	op_json_numbers(json, "inclusive", op_inclusive(tally, item), tally->columns->count);
+}
+
+static void write_lines(struct op_json *json, const struct op_lines *lines, uint32_t node)
+{
+	size_t count;
+	const uint32_t *items = op_family(&lines->by_node, node, &count);
+
+	op_json_open(json, "lines", '[');
+	for (size_t i = 0; i < count; i++) {
+		op_json_open(json, NULL, '{');
+		op_json_number(json, "file", lines->tally.items[items[i]].key.subject);
+		op_json_number(json, "line", lines->tally.items[items[i]].key.detail);
+		write_costs(json, &lines->tally, items[i]);
+		op_json_close(json, '}');
+	}
+	op_json_close(json, ']');
+}
+
+/* Functions go by their nodes' numbers, less the one that marks cuts. */
+static uint32_t function_number(const struct op_model *model, uint32_t node)
+{
+	return node - (node > model->cut_node);
+}
+
+static void write_functions(struct op_json *json, const struct op_model *model,
+			    const struct op_lines *lines)
+{
+	op_json_open(json, "functions", '[');
+	for (size_t node = 0; node < model->graph.nodes.count; node++) {
+		const struct op_model_function *function = &model->functions[node];
+
+		if (node == model->cut_node)
+			continue;
+		op_json_open(json, NULL, '{');
+		op_json_text(json, "name", function->name);
+		op_json_number(
+			json, "image",
+			model->profile->functions[op_node_function(&model->graph, node)].object);
+		op_json_text(json, "source", function->has_source ? function->file : NULL);
+		op_json_number(json, "line", function->line);
+		write_costs(json, &model->graph.nodes, node);
+		write_lines(json, lines, node);
+		op_json_close(json, '}');
+	}
+	op_json_close(json, ']');
+}
+
+static void write_arcs(struct op_json *json, const struct op_model *model)
+{
+	const struct op_tally *arcs = &model->graph.arcs;
+
+	op_json_open(json, "arcs", '[');
+	for (size_t i = 0; i < arcs->count; i++) {
+		if (arcs->items[i].key.parent == model->cut_node)
+			continue;
+		op_json_open(json, NULL, '{');
+		op_json_number(json, "caller", function_number(model, arcs->items[i].key.parent));
+		op_json_number(json, "callee", function_number(model, arcs->items[i].key.subject));
+		op_json_numbers(json, "samples", op_inclusive(arcs, i), model->columns.count);
+		op_json_close(json, '}');
+	}
+	op_json_close(json, ']');
+}
+
+static void write_stacks(struct op_json *json, const struct op_model *model)
+{
+	struct op_tally stacks;
+
+	op_tally_stacks(&stacks, model);
+	op_json_open(json, "stacks", '[');
+	for (size_t i = 0; i < stacks.count; i++) {
+		uint32_t nodes[OP_MAX_FRAMES];
+		size_t length;
+		const struct op_key *root = op_read_stack(&stacks, i, nodes, &length);
+
+		if (!root)
+			continue;
+		op_json_open(json, NULL, '{');
+		op_json_number(json, "program", root->subject);
+		op_json_text(json, "cut",
+			     root->detail == OP_END_WHOLE ? NULL :
+							    op_cut_cause(root->detail)->name);
+		op_json_open(json, "functions", '[');
+		while (length--)
+			op_json_number(json, NULL, function_number(model, nodes[length]));
+		op_json_close(json, ']');
+		op_json_numbers(json, "samples", op_self(&stacks, i), model->columns.count);
+		op_json_close(json, '}');
+	}
+	op_json_close(json, ']');
+	op_tally_free(&stacks);
+}
+
+void op_write_json(struct op_model *model, bool with_sources)
+{
+	struct op_json json = { .out = model->out };
+	struct op_lines lines;
+
+	op_tally_lines(&lines, model);
+	op_json_open(&json, NULL, '{');
+	op_json_text(&json, "format", "oprofile");
+	op_json_number(&json, "version", FORMAT_VERSION);
+	write_setup(&json, model);
+	write_trust(&json, model->profile);
+	write_images(&json, model->profile);
+	write_texts(&json, "files", lines.files.items, lines.files.count);
+	write_functions(&json, model, &lines);
+	write_arcs(&json, model);
+	write_stacks(&json, model);
+	if (with_sources)
+		op_write_excerpts(&json, model, &lines);
+	op_json_close(&json, '}');
+	op_lines_free(&lines);
+}

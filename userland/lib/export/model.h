@@ -1,0 +1,54 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The profile as every format sees it: one column for each event, and printable names. */
+#ifndef OP_EXPORT_MODEL_H
+#define OP_EXPORT_MODEL_H
+
+#include "callgraph/cuts.h"
+#include "callgraph/graph.h"
+#include "callgraph/inlines.h"
+#include "callgraph/text.h"
+
+struct op_model_function {
+	/* Other tools know a function by its file and name, so no two share both. */
+	char *name;
+	/* Its source, or else its image. */
+	char *file;
+	unsigned int line;
+	bool has_source;
+};
+
+struct op_model {
+	const struct op_profile *profile;
+	FILE *out;
+	struct op_columns columns;
+	struct op_graph graph;
+	/* By node. */
+	struct op_model_function *functions;
+	/* By the profile's function number; and that of OP_CUT_FUNCTION. Or OP_NOT_FOUND. */
+	uint32_t *node_of;
+	uint32_t cut_node;
+	struct op_inlines inlines;
+};
+
+static inline uint32_t op_node_at(const struct op_model *model, uint32_t location)
+{
+	return model->node_of[model->profile->locations[location].function];
+}
+
+/*
+ * Fills @stacks with a tree. A root's subject is an application, and its detail an
+ * op_stack_end; the other subjects are nodes. An item with self samples ends a stack.
+ */
+void op_tally_stacks(struct op_tally *stacks, const struct op_model *model);
+/* Gives the root's key, and the nodes from the leaf outwards. NULL if @item ends no stack. */
+const struct op_key *op_read_stack(const struct op_tally *stacks, uint32_t item,
+				   uint32_t nodes[OP_MAX_FRAMES], size_t *length);
+
+void op_write_pstats(struct op_model *model);
+void op_write_folded(struct op_model *model);
+void op_write_callgrind(struct op_model *model);
+void op_write_pprof(struct op_model *model);
+void op_write_json(struct op_model *model, bool with_sources);
+void op_write_html(struct op_model *model);
+
+#endif

@@ -1,0 +1,79 @@
+// SPDX-License-Identifier: GPL-2.0
+/* opstack: each function's own samples and its callees', between its callers and callees. */
+#include "callgraph/callgraph.h"
+#include "profile/table.h"
+
+#define FOLD_PYTHON OP_FIRST_TOOL_OPTION
+
+struct settings {
+	struct op_options options;
+	struct op_graph_options graph;
+	const char *output;
+	bool fold_python;
+};
+
+static const char usage[] =
+	"usage: opstack [OPTION...] [SPECIFICATION...]\n"
+	"Shows each function's own samples (self) and those of all that it calls (child),\n"
+	"with its callers above it and its callees below.\n"
+	"Layout:\n"
+	"  -g --debug-info  -w --show-address  -c --accumulated  -f --long-filenames\n"
+	"  -s --sort=sample|inclusive  -r --reverse-sort  -n --no-header\n"
+	"  -o --output-file=FILE  --fold-python\n"
+	"Samples and files:\n";
+
+static const struct option long_options[] = {
+	{ "accumulated", no_argument, NULL, 'c' },
+	{ "debug-info", no_argument, NULL, 'g' },
+	{ "fold-python", no_argument, NULL, FOLD_PYTHON },
+	{ "long-filenames", no_argument, NULL, 'f' },
+	{ "no-header", no_argument, NULL, 'n' },
+	{ "output-file", required_argument, NULL, 'o' },
+	{ "reverse-sort", no_argument, NULL, 'r' },
+	{ "show-address", no_argument, NULL, 'w' },
+	{ "sort", required_argument, NULL, 's' },
+	{ 0 },
+};
+
+static void take(void *data, int option, const char *value)
+{
+	static const char *const orders[] = {
+		[OP_ORDER_SELF] = "sample", [OP_ORDER_INCLUSIVE] = "inclusive", NULL
+	};
+	struct settings *settings = data;
+
+	settings->graph.accumulated |= option == 'c';
+	settings->graph.reverse |= option == 'r';
+	settings->fold_python |= option == FOLD_PYTHON;
+	settings->options.debug_info |= option == 'g';
+	settings->options.long_filenames |= option == 'f';
+	settings->options.no_header |= option == 'n';
+	settings->options.show_address |= option == 'w';
+	if (option == 'o')
+		settings->output = value;
+	else if (option == 's')
+		settings->graph.order = op_parse_choice("--sort", value, orders);
+}
+
+int main(int argc, char **argv)
+{
+	static struct settings settings = { .graph.view = OP_VIEW_OPSTACK };
+	static struct op_profile profile;
+	const struct op_tool tool = { usage, "cgfno:rws:", long_options, take, &settings };
+	FILE *out;
+
+	op_parse_options(&settings.options, &tool, argc, argv);
+	if (settings.options.selection.is_diff)
+		op_die("call graphs cannot be compared: use opreport --symbols");
+	settings.options.callers = true;
+	op_profile_load_or_exit(&profile, &settings.options, &settings.options.selection.new);
+	op_name_python(&profile);
+	if (settings.fold_python)
+		op_fold_python(&profile);
+
+	out = op_open_output(settings.output);
+	op_print_graph(&profile, &settings.graph, out);
+	op_close_output(out, settings.output);
+	op_profile_free(&profile);
+	return 0;
+}
