@@ -56,14 +56,23 @@ static void mark_images(struct op_selector *selector, enum op_tag tag)
 	}
 }
 
+static bool allows_event(const struct op_specification *specification, const struct op_event *event)
+{
+	const struct op_words *names = &specification->values[OP_TAG_EVENT];
+
+	for (size_t i = 0; i < names->count; i++) {
+		if (!strcasecmp(names->items[i], event->name) || !strcmp(names->items[i], "all"))
+			return true;
+	}
+	return !names->count;
+}
+
 static bool allows_context(const struct op_specification *specification,
 			   const struct op_session *session, const struct op_context *context)
 {
-	const struct op_words *names = &specification->values[OP_TAG_EVENT];
 	const struct op_event *event = &session->events[context->event];
 
-	return (!names->count || op_words_have(names, event->name) ||
-		op_words_have(names, "all")) &&
+	return allows_event(specification, event) &&
 	       op_specification_allows(specification, OP_TAG_COUNT, event->count) &&
 	       op_specification_allows(specification, OP_TAG_UNIT_MASK, event->unit_mask) &&
 	       op_specification_allows(specification, OP_TAG_CPU, context->cpu) &&
@@ -154,13 +163,13 @@ int op_explain_no_match(const struct op_profile *profile,
 {
 	const struct op_session *session = &profile->session;
 	const struct op_words *values = specification->values;
-	bool has_cpus = false, has_threads = false, has_event = !values[OP_TAG_EVENT].count;
+	bool has_cpus = false, has_threads = false, has_event = !session->nr_contexts;
 
 	for (size_t i = 0; i < session->nr_contexts; i++) {
 		has_cpus |= session->contexts[i].cpu != OP_ALL;
 		has_threads |= session->contexts[i].tid != OP_ALL;
-		has_event |= op_words_have(&values[OP_TAG_EVENT],
-					   session->events[session->contexts[i].event].name);
+		has_event |=
+			allows_event(specification, &session->events[session->contexts[i].event]);
 	}
 	if (values[OP_TAG_CPU].count && !has_cpus)
 		return op_fail(error,

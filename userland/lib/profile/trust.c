@@ -133,7 +133,8 @@ static void assess_names(struct op_profile *profile)
 	for (size_t i = 0; i < profile->session.nr_images; i++) {
 		const struct op_image *image = &profile->session.images[i];
 
-		if (op_percent(unnamed[i], total) < NOTICEABLE ||
+		if (!unnamed[i] ||
+		    (op_percent(unnamed[i], total) < NOTICEABLE && !profile->search.verbose) ||
 		    op_binary_problem(profile->binaries[i]) ||
 		    (profile->hides_kernel && op_is_kernel_kind(image->facts.kind)))
 			continue;

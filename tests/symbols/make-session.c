@@ -1,0 +1,175 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * make-session DIRECTORY <SCRIPT: writes a session whose every count is known.
+ *
+ *   separate BITS | depth N | vmlinux PATH | filter LIST | note TEXT | stat NAME N
+ *   event NAME COUNT [MASK]     for the samples that follow
+ *   file PATH [NAME]            an ELF file with a build ID, recorded as NAME; or
+ *   kernel NAME | anon TGID     an image with no file. For the lines that follow:
+ *   program                     that image is the running program
+ *   symbol OFFSET SIZE NAME     that image has this symbol
+ *   task TGID TID CPU           -1 for one that is not separated
+ *   at ADDRESS COUNT            samples in that image. Addresses and offsets are hex
+ */
+#include <elfutils/libdwelf.h>
+#include <fcntl.h>
+#include <gelf.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "session/session.h"
+
+static struct op_session session;
+static struct op_context context = { .tgid = OP_ALL, .tid = OP_ALL, .cpu = OP_ALL };
+static uint32_t image;
+static Elf *elf;
+static char *rest;
+
+static char *word(void)
+{
+	return strsep(&rest, " ") ?: "";
+}
+
+static uint64_t number(int base)
+{
+	return strtoull(word(), NULL, base);
+}
+
+/* The address less the offset, in the code segment that holds *@address, or in the first. */
+static uint64_t shift_at(const uint64_t *address)
+{
+	GElf_Phdr segment;
+
+	for (int i = 0; gelf_getphdr(elf, i, &segment); i++) {
+		if (segment.p_type == PT_LOAD && segment.p_flags & PF_X &&
+		    (!address || *address - segment.p_vaddr < segment.p_memsz))
+			return segment.p_vaddr - segment.p_offset;
+	}
+	op_die("an address is in no code segment");
+}
+
+static void add_file(void)
+{
+	struct op_image_facts facts = { .kind = OP_IMAGE_FILE, .flags = OP_IMAGE_HAS_BASE };
+	const char *path = word();
+	const void *id;
+	ssize_t size;
+
+	elf = elf_begin(open(path, O_RDONLY), ELF_C_READ, NULL);
+	size = dwelf_elf_gnu_build_id(elf, &id);
+	if (size <= 0 || size > OP_MAX_BUILD_ID)
+		op_die("%s has no build ID", path);
+	facts.build_id_size = size;
+	memcpy(facts.build_id, id, size);
+	facts.base = shift_at(NULL);
+	image = op_session_add_image(&session, &facts, rest ?: path);
+}
+
+static void add_fileless(enum op_image_kind kind)
+{
+	const char *name = word();
+	const struct op_image_facts facts = { .kind = kind, .tgid = strtoul(name, NULL, 10) };
+
+	elf = NULL;
+	image = op_session_add_image(&session, &facts, name);
+}
+
+static void add_event(void)
+{
+	struct op_event event = { word(), "some event", "", "pmu", "nmi", .kernel = 1, .user = 1 };
+
+	event.count = number(0);
+	event.unit_mask = number(0);
+	context.event = op_session_add_event(&session, &event);
+}
+
+static void add_symbol(void)
+{
+	uint64_t offset = number(16), size = number(16);
+
+	op_image_add_symbol(&session.images[image], offset, size, rest);
+	op_image_sort_symbols(&session.images[image]);
+}
+
+static void add_samples(void)
+{
+	union op_stack_buffer buffer = { .words = { 0 } };
+	struct op_stack *stack = &buffer.stack;
+	uint64_t address = number(16);
+
+	stack->count = number(10);
+	stack->context = op_session_add_context(&session, &context);
+	stack->nr_frames = 1;
+	stack->nr_kernel = session.images[image].facts.kind == OP_IMAGE_KERNEL;
+	stack->end = OP_END_NOT_WALKED;
+	stack->frames[0].image = image;
+	stack->frames[0].offset = address - (elf ? shift_at(&address) : 0);
+	if (stack->count)
+		op_stacks_add(&session.stacks, stack);
+}
+
+static void set(const char *command)
+{
+	if (!strcmp(command, "separate")) {
+		session.run.separate = number(0);
+	} else if (!strcmp(command, "depth")) {
+		session.run.depth = number(0);
+	} else if (!strcmp(command, "vmlinux")) {
+		session.run.vmlinux = op_strdup(rest);
+	} else if (!strcmp(command, "filter")) {
+		session.run.image_filter = op_strdup(rest);
+	} else if (!strcmp(command, "note")) {
+		op_session_add_note(&session, rest);
+	} else if (!strcmp(command, "stat")) {
+		const char *name = word();
+
+		op_session_add_stat(&session, name, number(0));
+	} else if (!strcmp(command, "task")) {
+		context.tgid = number(0);
+		context.tid = number(0);
+		context.cpu = number(0);
+	} else if (*command) {
+		op_die("unknown command %s", command);
+	}
+}
+
+static void obey(const char *command)
+{
+	if (!strcmp(command, "event"))
+		add_event();
+	else if (!strcmp(command, "file"))
+		add_file();
+	else if (!strcmp(command, "kernel"))
+		add_fileless(OP_IMAGE_KERNEL);
+	else if (!strcmp(command, "anon"))
+		add_fileless(OP_IMAGE_ANON);
+	else if (!strcmp(command, "program"))
+		context.application = image;
+	else if (!strcmp(command, "symbol"))
+		add_symbol();
+	else if (!strcmp(command, "at"))
+		add_samples();
+	else
+		set(command);
+}
+
+int main(int argc, char **argv)
+{
+	struct op_error error;
+	char line[4096];
+
+	if (argc != 2)
+		op_die("usage: make-session DIRECTORY <SCRIPT");
+	elf_version(EV_CURRENT);
+	op_session_init(&session);
+	session.run.cpu_name = op_strdup("ARM Cortex-A9");
+	session.run.cpu_khz = 996000;
+	while (fgets(line, sizeof(line), stdin)) {
+		rest = line + strspn(line, "\t");
+		rest[strcspn(rest, "\n")] = '\0';
+		obey(word());
+	}
+	if (op_session_save(&session, open(argv[1], O_RDONLY | O_DIRECTORY), &error))
+		op_die("%s", error.text);
+	return 0;
+}
