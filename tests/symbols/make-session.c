@@ -3,12 +3,13 @@
  * make-session DIRECTORY <SCRIPT: writes a session whose every count is known.
  *
  *   separate BITS | depth N | vmlinux PATH | filter LIST | note TEXT | stat NAME N
- *   event NAME COUNT [MASK]     for the samples that follow
+ *   event NAME COUNT [MASK [PERIOD_NS]]  for the samples that follow
  *   file PATH [NAME]            an ELF file with a build ID, recorded as NAME; or
  *   kernel NAME | anon TGID     an image with no file. For the lines that follow:
  *   program                     that image is the running program
  *   symbol OFFSET SIZE NAME     that image has this symbol
  *   task TGID TID CPU           -1 for one that is not separated
+ *   call ADDRESS | cut END      the next samples' callers, outermost first; an op_stack_end
  *   at ADDRESS COUNT            samples in that image. Addresses and offsets are hex
  */
 #include <elfutils/libdwelf.h>
@@ -24,6 +25,7 @@ static struct op_context context = { .tgid = OP_ALL, .tid = OP_ALL, .cpu = OP_AL
 static uint32_t image;
 static Elf *elf;
 static char *rest;
+static union op_stack_buffer pending;
 
 static char *word(void)
 {
@@ -80,6 +82,7 @@ static void add_event(void)
 
 	event.count = number(0);
 	event.unit_mask = number(0);
+	event.period_ns = number(0);
 	context.event = op_session_add_event(&session, &event);
 }
 
@@ -91,21 +94,30 @@ static void add_symbol(void)
 	op_image_sort_symbols(&session.images[image]);
 }
 
-static void add_samples(void)
+static void add_frame(void)
 {
-	union op_stack_buffer buffer = { .words = { 0 } };
-	struct op_stack *stack = &buffer.stack;
+	struct op_stack *stack = &pending.stack;
 	uint64_t address = number(16);
 
-	stack->count = number(10);
-	stack->context = op_session_add_context(&session, &context);
-	stack->nr_frames = 1;
-	stack->nr_kernel = session.images[image].facts.kind == OP_IMAGE_KERNEL;
-	stack->end = OP_END_NOT_WALKED;
+	memmove(stack->frames + 1, stack->frames, stack->nr_frames++ * sizeof(*stack->frames));
+	stack->nr_kernel += session.images[image].facts.kind == OP_IMAGE_KERNEL;
 	stack->frames[0].image = image;
 	stack->frames[0].offset = address - (elf ? shift_at(&address) : 0);
+}
+
+static void add_samples(void)
+{
+	struct op_stack *stack = &pending.stack;
+
+	add_frame();
+	stack->count = number(10);
+	stack->context = op_session_add_context(&session, &context);
+	stack->unwound = session.run.depth > 0;
+	if (!session.run.depth)
+		stack->end = OP_END_NOT_WALKED;
 	if (stack->count)
 		op_stacks_add(&session.stacks, stack);
+	memset(&pending, 0, sizeof(pending));
 }
 
 static void set(const char *command)
@@ -147,6 +159,10 @@ static void obey(const char *command)
 		context.application = image;
 	else if (!strcmp(command, "symbol"))
 		add_symbol();
+	else if (!strcmp(command, "call"))
+		add_frame();
+	else if (!strcmp(command, "cut"))
+		pending.stack.end = number(0);
 	else if (!strcmp(command, "at"))
 		add_samples();
 	else

@@ -175,6 +175,8 @@ static void check_combination(const struct settings *settings)
 	const struct op_options *options = &settings->options;
 	bool watches = settings->watch_seconds > 0, is_diff = options->selection.is_diff;
 	bool summary = !settings->symbols && !settings->graphs && !settings->exports && !watches;
+	bool is_tree = settings->graph.view == OP_VIEW_TREE_CALLERS_FIRST ||
+		       settings->graph.view == OP_VIEW_TREE_CALLEES_FIRST;
 
 	refuse_if(summary && options->debug_info, "--debug-info needs --symbols");
 	refuse_if(summary && options->show_address, "--show-address needs --symbols");
@@ -196,6 +198,14 @@ static void check_combination(const struct settings *settings)
 		"--global-percent changes nothing in --symbols: its percentages are of the total already");
 	refuse_if(settings->exports && settings->graph.view != OP_VIEW_BLOCKS,
 		  "--format cannot be combined with --tree, --callers or --callees");
+	refuse_if(
+		settings->exports && (options->threshold > 0 || options->include_symbols.count ||
+				      options->exclude_symbols.count),
+		"--format writes the whole profile: leave -t, -i and -e to the program that reads it");
+	refuse_if(
+		is_tree &&
+			(settings->graph.accumulated || settings->nr_orders > settings->inclusive),
+		"--tree is in order of inclusive samples, and takes neither --sort nor --accumulated");
 	refuse_if(
 		watches && (settings->graphs || settings->details || settings->exports || is_diff ||
 			    settings->output || settings->nr_orders || settings->graph.reverse ||

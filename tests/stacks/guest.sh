@@ -1,0 +1,22 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=sh
+# The start of each call-graph suite's script on the board.
+set -e
+
+SAMPLING=--event=CPU_CYCLES:40000
+
+# record NAME COMMAND [SETTING...]: a session in /out/NAME.
+record() {
+	name=$1 command=$2
+	shift 2
+	echo "rig: recording $name" >/dev/console
+	opcontrol --transient --session-dir="/out/$name" "$SAMPLING" --callgraph=64 "$@" --start
+	eval "$command"
+	opcontrol --transient --session-dir="/out/$name" --shutdown
+}
+
+every_chain() {
+	for program in chain-*; do
+		"./$program" 100000
+	done
+}

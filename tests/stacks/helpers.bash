@@ -1,0 +1,65 @@
+# SPDX-License-Identifier: GPL-2.0
+# For the suites on call graphs: programs whose stacks are known, and ways to read those.
+# Needs symbols/helpers.bash.
+
+STACKS=$TOP/tests/stacks
+PROGRAMS=$BATS_FILE_TMPDIR/programs
+
+# compile TRIPLE gcc|clang ARG...
+compile() {
+	if [[ $2 == clang ]]; then
+		clang --target="$1" "${@:3}"
+	else
+		"$1-gcc" "${@:3}"
+	fi
+}
+
+# build_chain TRIPLE COMPILER NAME [FLAG...]: chain.c as NAME, with a library of its own.
+build_chain() {
+	mkdir -p "$PROGRAMS"
+	compile "$1" "$2" -O2 "${@:4}" -shared -fPIC -o "$PROGRAMS/lib$3.so" "$STACKS/chain_library.c"
+	compile "$1" "$2" -O2 "${@:4}" -o "$PROGRAMS/chain-$3" "$STACKS/chain.c" \
+		-L"$PROGRAMS" -l"$3" -Wl,-rpath,/work
+}
+
+# build_errands TRIPLE: as a distribution would, with the compiler's defaults.
+build_errands() {
+	mkdir -p "$PROGRAMS"
+	"$1-gcc" -O2 -g -pthread -o "$PROGRAMS/errands" "$STACKS/errands.c"
+}
+
+# build_musl_errands TRIPLE ARCH: against Debian's musl, which has no unwind tables.
+build_musl_errands() {
+	local musl=${1/gnu/musl} tree
+	tree=$(debian_files "$2" musl-dev musl)
+	mkdir -p "$PROGRAMS"
+	cp -L "$tree"/lib/ld-musl-*.so.1 "$PROGRAMS/ld-musl.so"
+	"$1-gcc" -O2 -g -nostdinc -isystem "$tree/usr/include/$musl" -nostdlib \
+		-o "$PROGRAMS/errands-musl" "$tree/usr/lib/$musl"/{Scrt1,crti,crtn}.o \
+		"$STACKS/errands.c" "$PROGRAMS/ld-musl.so" -lgcc -Wl,-dynamic-linker,/work/ld-musl.so
+}
+
+# boot_programs BOARD [OPTION...] <SCRIPT: with those programs, and guest.sh's functions.
+boot_programs() {
+	cat "$STACKS/guest.sh" - | boot "$@" --tools --add "$PROGRAMS:work"
+}
+
+# report SESSION [OPTION...]: on a session that the guest's "record" made.
+report() { opreport --session-dir="$OUT/$1" --root="$OUT/root" "${@:2}"; }
+
+# judge SESSION PERCENT NAME...
+judge() {
+	local names=("${@:3}")
+	report "$1" --format=json | "$STACKS/judge-chains" "$2" "${names[@]/#/chain-}"
+}
+
+# share_of SESSION AMONG PATTERN: of the samples whose folded stacks match AMONG, the
+# percentage that match PATTERN too. Fails if there are too few to tell.
+share_of() {
+	report "$1" --format=folded 2>/dev/null | AMONG=$2 PATTERN=$3 awk '
+		$0 !~ ENVIRON["AMONG"] { next }
+		{ among += $NF }
+		$0 ~ ENVIRON["PATTERN"] { matching += $NF; next }
+		{ print "other: " $0 >"/dev/stderr" }
+		END { print (among >= 100 ? 100 * matching / among : "only " among + 0 " samples") }'
+}

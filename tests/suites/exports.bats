@@ -1,0 +1,237 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0
+# opreport --format, read back by the programs that each format is for.
+# shellcheck disable=SC2154
+
+load ../helpers
+load ../symbols/helpers
+load ../stacks/helpers
+load ../stacks/known
+
+# Self and inclusive samples, as opreport prints them.
+TOTALS="clear_page 120 120
+hash 600 600
+main 0 900
+parse 50 150
+render 30 750
+shade 200 820"
+
+setup_file() {
+	make_known_sessions
+	PPROF=$("$STACKS/fetch" pprof)
+	export PPROF
+}
+
+# save SESSION FORMAT [OPTION...]: into $FILE.
+save() {
+	FILE=$BATS_TEST_TMPDIR/$1.$2
+	known "$1" opreport --format="$2" -o "$FILE" "${@:3}"
+}
+
+# with_pstats PYTHON: "stats" is $FILE, loaded.
+with_pstats() { python3 -c "import pstats, sys; stats = pstats.Stats(sys.argv[1]); $1" "$FILE"; }
+with_json() { python3 -c "import json, sys; profile = json.load(open(sys.argv[1])); $1" "$FILE"; }
+
+@test "opreport itself gives the totals that the exports are held to" {
+	assert_equal "$(known plain opreport -ln --sort=inclusive | awk '{ print $NF, $1, $3 }' | sort)" "$TOTALS"
+}
+
+@test "pstats sorts by cumulative time, and lists callers and callees" {
+	save plain pstats
+	run -0 with_pstats 'stats.sort_stats("cumtime").print_stats()'
+	assert_contains "$output" "0 function calls in 1.000 seconds"
+	assert_equal "$(awk '$1 == 0 && $2 ~ /^0\./ { print $2, $3, $4 }' <<<"$output")" "\
+0.000 0.900 /src/known.c:37(main)
+0.200 0.820 /src/known.c:17(shade)
+0.030 0.750 /src/known.c:25(render)
+0.600 0.600 /src/known.c:11(hash)
+0.050 0.150 /src/known.c:31(parse)
+0.120 0.120 /vmlinux:0(clear_page)
+0.000 0.100 [stack"
+	run -0 with_pstats 'stats.print_callers("hash")'
+	assert_contains "$(tr -s ' \n' ' ' <<<"$output")" \
+		"(hash) <- 0 0.500 0.500 /src/known.c:17(shade) 0 0.100 0.100 /src/known.c:31(parse)"
+	run -0 with_pstats 'stats.print_callees("main")'
+	assert_contains "$(tr -s ' \n' ' ' <<<"$output")" \
+		"(main) -> 0 0.030 0.750 /src/known.c:25(render) 0 0.050 0.150 /src/known.c:31(parse)"
+}
+
+@test "pstats says what its fields hold, and which event it took" {
+	run -0 save plain pstats
+	assert_contains "$output" "Sampling counts no calls, so ncalls is 0. Times are samples x 1000000 ns."
+	run -0 save events pstats
+	assert_contains "$output" "holds one event, and CPU_CYCLES was taken"
+	save events pstats event:L1D_CACHE_REFILL
+	assert_equal "$(with_pstats 'print(stats.total_tt)')" 10.0
+}
+
+@test "functions of one name and file stay apart" {
+	make_session "$WORK/twins" <<-SCRIPT
+		event CPU_CYCLES 1000
+		kernel 6.1.0
+		symbol 1000 40 probe
+		symbol 2000 40 probe
+		at 1000 3
+		at 2000 4
+	SCRIPT
+	mkdir "$WORK/twins/root"
+	save twins pstats
+	assert_equal "$(with_pstats 'print(stats.total_tt, sorted(key[2] for key in stats.stats))')" \
+		"7.0 ['probe', 'probe #2']"
+}
+
+# annotated FIELD [OPTION...]: each function of $FILE, with that field of callgrind_annotate's row.
+annotated() {
+	callgrind_annotate --auto=no --threshold=100 "${@:2}" "$FILE" | sed 's/([ 0-9.]*%)//g' |
+		awk -v field="$1" '/:[a-z_]+ \[\// { sub(/.*:/, "", $(NF - 1)); print $(NF - 1), $field + 0 }' |
+		sort
+}
+
+@test "callgrind_annotate shows the same totals, recursion and cut stacks included" {
+	save plain callgrind
+	assert_equal "$(join -a 2 -e 0 -o 0,1.2,2.2 <(annotated 1) <(annotated 1 --inclusive=yes))" "$TOTALS"
+	run -0 --separate-stderr callgrind_annotate --auto=no "$FILE"
+	assert_equal "$stderr" ""
+	assert_contains "$output" "1,000 (100.0%)  PROGRAM TOTALS"
+	assert_contains "$output" "not calls"
+	save events callgrind
+	assert_contains "$(annotated 2)" "parse 10"
+}
+
+@test "pprof shows the same totals, with lines, inlined functions and times" {
+	save plain pprof
+	run -0 --separate-stderr "$PPROF" -top -noinlines "$FILE"
+	assert_equal "$stderr" ""
+	assert_contains "$output" "100% of 1000 total"
+	assert_equal "$(awk '$2 ~ /%$/ && NF == 6 { print $6, $1, $4 }' <<<"$output" | sort)" "$TOTALS"
+	assert_contains "$output" "[stack cut]"
+	run -0 "$PPROF" -top -lines -sample_index=CPU_CYCLES "$FILE"
+	assert_contains "$(tr -s ' ' <<<"$output")" "400ms 40.00% mix /src/known.c:7 (inline)"
+	save events pprof
+	run -0 "$PPROF" -top -sample_index=L1D_CACHE_REFILL_samples "$FILE"
+	assert_contains "$output" "100% of 10 total"
+}
+
+@test "folded stacks start with the program, and mark cuts" {
+	assert_equal "$(known plain opreport --format=folded | LC_ALL=C sort)" "\
+known;[stack cut: depth];shade;hash 100
+known;main;parse 50
+known;main;parse;hash 100
+known;main;render 30
+known;main;render;shade 200
+known;main;render;shade;clear_page 120
+known;main;render;shade;shade;shade;hash 400"
+}
+
+@test "JSON has the same totals, adds CPUs up and keeps events apart" {
+	save events json
+	assert_equal "$(with_json '
+for f in profile["functions"]: print(f["name"], f["self"][0], f["inclusive"][0])' | sort)" "$TOTALS"
+	assert_equal "$(with_json '
+name = lambda number: profile["functions"][number]["name"]
+print([event["samples"] for event in profile["events"]], profile["trust"]["cut"])
+print(*([*map(name, s["functions"]), s["cut"], s["samples"]]
+        for s in profile["stacks"] if s["cut"] or s["samples"][1]))
+print(*((name(a["caller"]), a["samples"]) for a in profile["arcs"] if name(a["callee"]) == "parse"))')" \
+		"[1000, 10] 100
+['shade', 'hash', 'depth', [100, 0]] ['main', 'parse', None, [50, 10]]
+('main', [150, 10])"
+}
+
+@test "hostile names reach every reader as plain text" {
+	local format
+	for format in folded callgrind json html; do
+		save hostile "$format"
+		assert_equal "$(LC_ALL=C tr -d ' -~\n\t' <"$FILE")" ""
+	done
+	assert_lacks "$(<"$FILE")" "<script>alert"
+	save hostile folded
+	assert_equal "$(awk -F ';' '{ frames += NF } END { print NR, frames }' "$FILE")" "7 30"
+	save hostile pstats
+	assert_contains "$(with_pstats 'stats.print_stats()')" "$HOSTILE_SHOWN/known.c:11($HOSTILE_SHOWN)"
+	save hostile callgrind
+	assert_contains "$(callgrind_annotate --auto=no "$FILE")" "known.c:$HOSTILE_SHOWN ["
+	save hostile pprof
+	assert_contains "$("$PPROF" -top -noinlines "$FILE")" "60.00%  $HOSTILE_SHOWN"
+	save hostile json
+	assert_contains "$(with_json 'print(*(f["name"] for f in profile["functions"]))')" " $HOSTILE_SHOWN "
+}
+
+@test "what cannot be exported is refused, and a full disk is an error" {
+	refuses "--format writes the whole profile" known plain opreport --format=json -t 5
+	run -1 known plain opreport --format=pprof -o /dev/full
+	assert_contains "$output" "cannot write /dev/full: No space left on device"
+	run -1 script -qec "opreport --session-dir='$WORK/plain' --format=pstats" /dev/null
+	assert_contains "$output" "--format=pstats is not text: give -o FILE"
+}
+
+@test "in Chromium, a click zooms the flame graph and search highlights" {
+	save plain html
+	run -0 "$STACKS/browse" "$FILE" <<-'SCRIPT'
+		print find(".frame", "parse").style.width
+		click find(".frame", "parse")
+		print all(".frame").map(frame => frame.textContent + " " + Math.round(parseFloat(frame.style.width)))
+		click reset
+		print find(".frame", "parse").style.width
+		click search
+		type HASH
+		print all(".frame.match").map(frame => frame.textContent)
+		print new Set(all(".frame.match").map(frame => getComputedStyle(frame).backgroundColor)).size
+		print matched.textContent
+		click invert
+		print all(".frame").filter(frame => frame.style.top === "19px").map(frame => frame.textContent)[0]
+	SCRIPT
+	assert_equal "$output" '15%
+["all 100", "known 100", "main 100", "parse 100", "hash 67"]
+15%
+["hash", "hash", "hash"]
+1
+60.0% of samples match
+hash'
+}
+
+@test "in Chromium, the table sorts, and a function leads to its callers and its source" {
+	save events html
+	run -0 "$STACKS/browse" "$FILE" <<-'SCRIPT'
+		print figures.innerText.includes("90.1%\nof stacks are whole") && remarks.innerText.includes("--callgraph")
+		print all("#functions a").map(link => link.textContent).join(" ")
+		click find("th button", "Inclusive")
+		print all("#functions a").map(link => link.textContent).join(" ")
+		click find("#functions a", "parse")
+		print all("#source .hottest td").map(cell => cell.textContent)
+		click find("#callees a", "hash")
+		print all("#callers td").map(cell => cell.textContent)
+		print (byId("event").selectedIndex = 1, byId("event").onchange(), find(".frame", "parse").style.width)
+	SCRIPT
+	assert_equal "$output" 'true
+hash shade clear_page parse render main
+main shade render hash parse clear_page
+["", "10010.0%", "33", "        hash(); /* parsing */"]
+["50083.3%", "shade", "10016.7%", "parse"]
+100%'
+}
+
+@test "in Chromium, hostile names and sources are text" {
+	save hostile html
+	run -0 "$STACKS/browse" "$FILE" <<-'SCRIPT'
+		click find(".frame", "render")
+		click all("#functions a")[0]
+		print selected.textContent
+		print source.innerText
+		print document.title
+		print all("script, img").length
+	SCRIPT
+	assert_equal "${lines[0]}" "$HOSTILE_SHOWN"
+	assert_contains "${lines[1]}" "$HOSTILE_SHOWN/known.c"
+	assert_contains "$output" "/* </script><script>alert(1)</script> */"
+	assert_contains "${lines[-2]}" '<img src=x onerror=alert(1)>";\x1b\xff'
+	assert_equal "${lines[-1]}" 2
+}
+
+@test "the HTML report reads a source with a BOM, CRLF and Latin-1 like a clean one" {
+	cp -r "$WORK/plain" "$WORK/windows"
+	LC_ALL=C sed -i '1s/^/\xef\xbb\xbf/; s/parsing/caf\xe9/; s/$/\r/' "$WORK/windows/root/src/known.c"
+	save windows html
+	assert_contains "$(<"$FILE")" '[1,"// SPDX-License-Identifier: GPL-2.0"]'
+	assert_contains "$(<"$FILE")" '[33,"        hash(); /* café */"]'
+}
