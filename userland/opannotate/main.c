@@ -15,7 +15,7 @@ enum {
 };
 
 static const char usage[] =
-	"usage: opannotate --source|--assembly [OPTION...] [SOURCE_DIR/] [SPECIFICATION...]\n"
+	"usage: opannotate --source|--assembly [OPTION...] [SRCDIR/] [SPECIFICATION...]\n"
 	"Shows the samples beside each line of source, each instruction, or both.\n"
 	"  -s --source  -a --assembly\n"
 	"  -o --output-dir=DIR    write one annotated copy of each source under DIR\n"
