@@ -48,9 +48,10 @@ build_programs() {
 	local dir=$BUILD/$DEBIAN_ARCH root libs
 	root=$(sysroot)
 	libs=$root/usr/lib/$TRIPLE
+	# The toolchain's libc comes first: the sysroot's is a script that names absolute paths.
 	building_in "$dir" make -C "$TOP" -j"$(nproc)" O="$dir" CROSS_COMPILE="$TRIPLE-" \
 		TOOL_CPPFLAGS="-idirafter $root/usr/include" \
-		TOOL_LDLIBS="-L$libs -Wl,-rpath-link,$libs:$root/lib/$TRIPLE -ldw -lelf -lz -llzma -liberty -lm" \
+		TOOL_LDLIBS="-L/usr/$TRIPLE/lib -L$libs -Wl,-rpath-link,$libs:$root/lib/$TRIPLE -ldw -lelf -lz -llzma -liberty -lm" \
 		"$@"
 	echo "$dir/bin"
 }

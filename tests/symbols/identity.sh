@@ -9,7 +9,7 @@ hold_old_build() {
 	cp old/app /tmp/app
 	/tmp/app $((LONG * $1)) &
 	held=$!
-	until [ /proc/$held/exe -ef /tmp/app ]; do usleep 100; done
+	until [ "$(readlink /proc/$held/exe)" = /tmp/app ]; do usleep 100; done
 	kill -STOP $held
 }
 

@@ -43,8 +43,10 @@ static void run_children(int as_threads)
 
 		if (as_threads && pthread_create(&thread, NULL, in_child, NULL))
 			abort();
-		if (!as_threads && !fork())
-			_exit(!!in_child(NULL));
+		if (!as_threads && !fork()) {
+			in_child(NULL);
+			_exit(0);
+		}
 		in_parent();
 		if (as_threads)
 			pthread_join(thread, NULL);

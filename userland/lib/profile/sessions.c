@@ -89,7 +89,7 @@ static void note_damage(struct op_profile *profile, const struct op_session *ses
 static int load_one(struct op_profile *profile, const char *directory, bool is_first,
 		    struct op_error *error)
 {
-	struct op_session other, *session = is_first ? &profile->session : &other;
+	struct op_session other = { 0 }, *session = is_first ? &profile->session : &other;
 	int result = op_session_load(session, directory, error), cause = errno;
 
 	if (!result)
@@ -102,8 +102,7 @@ static int load_one(struct op_profile *profile, const char *directory, bool is_f
 			op_session_merge(&profile->session, &other);
 		cause = EFBIG;
 	}
-	if (!is_first)
-		op_session_free(&other);
+	op_session_free(&other);
 	errno = cause;
 	return result;
 }

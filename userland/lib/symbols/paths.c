@@ -3,6 +3,7 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -106,13 +107,13 @@ int op_make_parents(const char *path, size_t trusted, struct op_error *error)
 	int result = 0;
 
 	for (char *slash = copy; !result && *slash && (slash = strchr(slash + 1, '/'));) {
-		bool may_be_link = (size_t)(slash - copy) <= trusted;
+		int flags = (size_t)(slash - copy) <= trusted ? 0 : AT_SYMLINK_NOFOLLOW;
 		struct stat status;
 
 		*slash = '\0';
 		if (mkdir(copy, 0777) && errno != EEXIST)
 			result = op_fail(error, "cannot create %s: %s", copy, strerror(errno));
-		else if ((may_be_link ? stat : lstat)(copy, &status) || !S_ISDIR(status.st_mode))
+		else if (fstatat(AT_FDCWD, copy, &status, flags) || !S_ISDIR(status.st_mode))
 			result = op_fail(error, "%s is in the way: it is not a directory", copy);
 		*slash = '/';
 	}
