@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <link.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/auxv.h>
-#include <link.h>
 
 #include "images.h"
+#include "symbols/paths.h"
 
 #define RECORDS_FOR_TRUST 16
 #define MAX_SITES (1 << 17)
@@ -27,6 +28,7 @@ static struct image *new_image(struct images *images, uint64_t cookie,
 	struct image *image = op_calloc(1, sizeof(*image));
 
 	image->cookie = cookie;
+	image->is_python = strstr(op_base_name(name), "python");
 	image->recorded.facts = *facts;
 	image->recorded.name = op_strdup(name);
 	if (facts->kind == OP_IMAGE_VDSO && images->live &&

@@ -17,6 +17,7 @@ struct image {
 	struct op_image recorded;
 	uint64_t cookie;
 	enum trust trust;
+	bool is_python;
 	unsigned int nr_records_seen;
 	/* At the last images_tidy(). */
 	size_t nr_sites_before;

@@ -64,8 +64,10 @@ static enum op_stack_end add_callers(struct images *images, struct op_cursor *cu
 	const struct op_site *site;
 
 	do {
-		if (image->cookie != cursor->mapping->cookie)
+		if (image->cookie != cursor->mapping->cookie) {
 			image = images_find(images, cursor->mapping->cookie);
+			cursor->in_python |= image->is_python;
+		}
 		site = op_code_site(&image->code, cursor->offset, cursor->flags);
 		if (site->role != OP_SITE_SIGNAL && site->role != OP_SITE_IMPOSSIBLE) {
 			if (result->nr_frames >= limit)
@@ -86,6 +88,8 @@ static bool leave_leaf(struct images *images, const struct op_sample_record *sam
 	const struct op_site *site =
 		op_code_site(&image->code, leaf->place & OP_OFFSET_MASK, cursor->flags);
 
+	cursor->in_python = image->is_python || (site->role == OP_SITE_ANONYMOUS &&
+						 images_find(images, sample->application)->is_python);
 	add_frame(result, leaf->cookie, leaf->place);
 	images_observe(images, image, site);
 	return op_cursor_step(cursor, site);

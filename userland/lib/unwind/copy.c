@@ -30,6 +30,7 @@ bool op_cursor_start(struct op_cursor *cursor, const struct op_setup_record *set
 	cursor->known = (1ULL << OP_NR_REGISTERS) - 1;
 	cursor->sp_is_lower_bound = false;
 	cursor->innermost = true;
+	cursor->in_python = false;
 	cursor->mapping = NULL;
 	cursor->flags = OP_SITE_MODE_KNOWN | (copy->flags & OP_COPY_THUMB ? OP_SITE_THUMB : 0);
 	return cursor->machine;
@@ -173,10 +174,25 @@ static bool anonymous_is_frameless(struct op_cursor *cursor, const struct op_rul
 	       saved != link;
 }
 
+/* On x86-64 it makes no frame record, and moves the stack pointer by one word around its call. */
+static bool step_trampoline(struct op_cursor *cursor)
+{
+	struct op_rule rule = op_entry_rule(cursor->machine);
+
+	if (cursor->innermost)
+		return fail(cursor, OP_END_NO_TABLES);
+	rule.cfa.offset += cursor->machine->word;
+	return apply(cursor, &rule);
+}
+
 static bool step_anonymous(struct op_cursor *cursor)
 {
 	struct op_rule rule = op_record_rule(cursor->machine, !!(cursor->flags & OP_SITE_THUMB));
 
+	if (cursor->in_python && cursor->machine->abi == OP_ABI_X86_64 &&
+	    !cursor->sp_is_lower_bound &&
+	    cursor->registers[rule.cfa.base] != cursor->registers[cursor->machine->sp])
+		return step_trampoline(cursor);
 	if (anonymous_is_frameless(cursor, &rule))
 		rule = op_entry_rule(cursor->machine);
 	cursor->sp_is_lower_bound =

@@ -15,6 +15,8 @@ struct op_cursor {
 	uint64_t known;
 	bool sp_is_lower_bound;
 	bool innermost;
+	/* For the caller to set: anonymous code here is one of CPython's trampolines. */
+	bool in_python;
 	/* After a step: where the new frame is, and its OP_SITE flags. */
 	const struct op_copy_mapping *mapping;
 	uint64_t offset;

@@ -190,18 +190,21 @@ static void postpone(struct search *search, const struct path *path)
 }
 
 /* What follows a call that never returns is data, or another function. */
-static bool may_return(const struct search *search, uint64_t resume)
+static bool may_return(const struct search *search, const struct path *path)
 {
-	const struct op_symbol *symbol = op_binary_symbol(search->point->binary, resume - 1);
+	struct op_point after = { search->point->binary, search->machine, path->address,
+				  .in_call = true, .thumb = path->thumb };
+	const struct op_symbol *symbol = op_binary_symbol(after.binary, op_point_address(&after));
 
-	return !symbol || resume - symbol->address < symbol->size;
+	return (!symbol || after.resume - symbol->address < symbol->size) &&
+	       !op_is_literal_pool(&after);
 }
 
 static void call(struct search *search, struct path *path)
 {
 	path->registers[search->machine->lr] = lost;
 	path->nr_calls++;
-	if (may_return(search, path->address))
+	if (may_return(search, path))
 		postpone(search, path);
 }
 

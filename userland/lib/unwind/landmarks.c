@@ -5,6 +5,7 @@
 #include "unwind/instruction.h"
 
 #define A32_MOV_LR_PC 0xe1a0e00f
+#define LITERAL_REACH 1024
 #define MAX_START_CODE 96
 #define THUMB_SAMPLE_WORDS 16
 
@@ -37,6 +38,13 @@ static const struct sequence thread_exits[] = {
 	SEQUENCE(OP_ABI_ARM, "\x01\x70\xa0\xe3\x00\x00\x00\xef"),
 	SEQUENCE(OP_ABI_ARM, "\x4f\xf0\x01\x07\x00\xdf"),
 	SEQUENCE(OP_ABI_ARM, "\x01\x27\x00\xdf"),
+};
+
+/* What aligns a pool of constants after Thumb code. */
+static const struct sequence paddings[] = {
+	SEQUENCE(OP_ABI_ARM, "\x00\xbf"),
+	SEQUENCE(OP_ABI_ARM, "\xc0\x46"),
+	SEQUENCE(OP_ABI_ARM, "\x00\x00"),
 };
 
 static bool resumes_with(const struct op_point *point, const struct sequence *sequences,
@@ -105,6 +113,39 @@ bool op_follows_call(const struct op_point *point)
 	}
 	bytes = bytes_before(point, 8);
 	return point->machine->abi == OP_ABI_ARM && bytes && op_word_at(bytes) == A32_MOV_LR_PC;
+}
+
+/* Where the instruction at @bytes loads a constant from, counted from its aligned pc; or -1. */
+static int32_t literal_offset(const uint8_t *bytes, bool thumb)
+{
+	uint32_t word = op_word_at(bytes);
+
+	if (!thumb)
+		return (word & 0x0fff0000) == 0x059f0000 ? (int32_t)(word & 0xfff) : -1;
+	if ((word & 0xf800) == 0x4800)
+		return 4 * (word & 0xff);
+	return (word & 0xffff) == 0xf8df ? (int32_t)op_bits(word, 16, 12) : -1;
+}
+
+bool op_is_literal_pool(const struct op_point *point)
+{
+	unsigned int step = point->thumb ? 2 : 4;
+	size_t reach = point->resume < LITERAL_REACH ? point->resume & ~3U : LITERAL_REACH;
+	uint64_t pool = (point->resume + 3) & ~3ULL;
+	const uint8_t *bytes;
+
+	if (point->machine->abi != OP_ABI_ARM ||
+	    (pool != point->resume && !resumes_with(point, paddings, ARRAY_SIZE(paddings))))
+		return false;
+	while (!(bytes = bytes_before(point, reach)) && reach)
+		reach = reach / 8 * 4;
+	for (size_t at = 0; bytes && at + 4 <= reach; at += step) {
+		int32_t offset = literal_offset(bytes + at, point->thumb);
+
+		if (offset >= 0 && ((point->resume - reach + at + 2 * step) & ~3ULL) + offset == pool)
+			return true;
+	}
+	return false;
 }
 
 bool op_is_signal_return(const struct op_point *point)

@@ -124,6 +124,7 @@ enum op_fp_use op_find_fp_use(const struct op_point *point, struct op_rule *rule
 
 /* Landmarks in the instructions. */
 bool op_follows_call(const struct op_point *point);
+bool op_is_literal_pool(const struct op_point *point);
 bool op_is_signal_return(const struct op_point *point);
 /* The code that a process or thread starts in, where it has no table to say so. */
 bool op_is_start_code(const struct op_point *point);
