@@ -13,5 +13,9 @@ module:
 	$(Q)mkdir -p $(O)/module
 	$(Q)find $(O)/module -type l -delete
 	$(Q)cp -rs $(abspath $(addprefix $(SRC)/,Kbuild kmod oprofilefs)) $(O)/module/
+ifneq ($(findstring OPROFILE_TEST=,$(KBUILD_FLAGS)),)
+	$(Q)mkdir -p $(O)/module/tests
+	$(Q)cp -rs $(abspath $(SRC)/tests/kmod) $(O)/module/tests/
+endif
 	+$(Q)$(KBUILD) modules
 	$(Q)cp $(O)/module/oprofile.ko $(O)/oprofile.ko

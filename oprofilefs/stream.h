@@ -309,6 +309,8 @@ struct op_stats_record {
 	/* The number of dumps asked for so far, all of which this record completes. */
 	uint64_t dump;
 	uint64_t enabled_ns;
+	/* 1 while sampling is on. Every start and stop is followed by one of these records. */
+	uint64_t enabled;
 	uint64_t values[OP_NR_STATS];
 };
 
@@ -329,6 +331,10 @@ enum op_command_type {
 	OP_COMMAND_STOP_COPYING,
 	/* Stop sampling for good; reads give what is left, then the end of the file. */
 	OP_COMMAND_FINISH,
+	/* As a write to the dump file. */
+	OP_COMMAND_DUMP,
+	/* Explain each file and anonymous cookie again when it is next used. */
+	OP_COMMAND_FORGET,
 };
 
 struct op_command {

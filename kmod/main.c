@@ -1,0 +1,74 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Loading and unloading. */
+#define pr_fmt(format) "oprofile: " format
+
+#include <linux/module.h>
+#include <linux/string.h>
+
+#include "core.h"
+
+static bool timer;
+module_param(timer, bool, 0644);
+MODULE_PARM_DESC(timer, "Sample by timer and offer no counters");
+
+static char *source = "auto";
+module_param(source, charp, 0444);
+MODULE_PARM_DESC(source, "Where samples come from: auto, pmu, perf or timer");
+
+static int take_parameters(void)
+{
+	int choice = match_string(op_source_names, OP_NR_SOURCE_CHOICES, source);
+
+	if (choice < 0) {
+		pr_err("source must be auto, pmu, perf or timer\n");
+		return choice;
+	}
+	op_settings.source = timer ? OP_SOURCE_TIMER : choice;
+	return 0;
+}
+
+static int __init oprofile_init(void)
+{
+	int error = take_parameters();
+
+	if (error)
+		return error;
+	error = op_cpus_init();
+	if (error)
+		return error;
+	error = op_modules_init();
+	if (error)
+		goto exit_cpus;
+	op_identify_machine(timer);
+	error = op_session_init();
+	if (error)
+		goto exit_modules;
+	error = oprofilefs_register();
+	if (error)
+		goto exit_session;
+	return 0;
+
+exit_session:
+	op_session_exit();
+exit_modules:
+	op_modules_exit();
+exit_cpus:
+	op_cpus_exit();
+	return error;
+}
+
+static void __exit oprofile_exit(void)
+{
+	oprofilefs_unregister();
+	op_session_exit();
+	op_modules_exit();
+	op_cpus_exit();
+}
+
+/* When built in, the kernel's own PMU driver must have had its turn. */
+late_initcall_sync(oprofile_init);
+module_exit(oprofile_exit);
+
+MODULE_DESCRIPTION("System-wide sampling profiler");
+MODULE_LICENSE("GPL");
+MODULE_ALIAS_FS("oprofilefs");

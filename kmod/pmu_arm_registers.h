@@ -1,0 +1,68 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The Arm PMU's registers: system registers on arm64, and the same ones through CP15. */
+#ifndef OPROFILE_PMU_ARM_REGISTERS_H
+#define OPROFILE_PMU_ARM_REGISTERS_H
+
+#include <linux/bits.h>
+#include <asm/barrier.h>
+
+#define PMCR_ENABLE BIT(0)
+#define PMCR_RESET_BITS (BIT(1) | BIT(2))
+#define PMCR_DIVIDE_CYCLES BIT(3)
+#define PMCR_LONG_CYCLES BIT(6)
+#define PMCR_COUNTERS GENMASK(15, 11)
+
+#define PMEVTYPER_NOT_EL1 BIT(31)
+#define PMEVTYPER_NOT_EL0 BIT(30)
+#define PMEVTYPER_EL2 BIT(27)
+
+/* Its bit in the set and clear registers, and what selects its filter. */
+#define CYCLE_COUNTER 31
+
+#ifdef CONFIG_ARM64
+#include <asm/sysreg.h>
+
+#define PMU_REGISTER(name, system_register, crm, op2)            \
+	static inline unsigned long pmu_read_##name(void)        \
+	{                                                        \
+		return read_sysreg(system_register);             \
+	}                                                        \
+	static inline void pmu_write_##name(unsigned long value) \
+	{                                                        \
+		write_sysreg(value, system_register);            \
+	}
+#else
+#define PMU_REGISTER(name, system_register, crm, op2)                               \
+	static inline unsigned long pmu_read_##name(void)                           \
+	{                                                                           \
+		unsigned long value;                                                \
+                                                                                    \
+		asm volatile("mrc p15, 0, %0, c9, " #crm ", " #op2 : "=r"(value));  \
+		return value;                                                       \
+	}                                                                           \
+	static inline void pmu_write_##name(unsigned long value)                    \
+	{                                                                           \
+		asm volatile("mcr p15, 0, %0, c9, " #crm ", " #op2 : : "r"(value)); \
+	}
+#endif
+
+PMU_REGISTER(control, pmcr_el0, c12, 0)
+PMU_REGISTER(enable_set, pmcntenset_el0, c12, 1)
+PMU_REGISTER(enable_clear, pmcntenclr_el0, c12, 2)
+PMU_REGISTER(overflow_clear, pmovsclr_el0, c12, 3)
+PMU_REGISTER(select, pmselr_el0, c12, 5)
+PMU_REGISTER(events_low, pmceid0_el0, c12, 6)
+PMU_REGISTER(events_high, pmceid1_el0, c12, 7)
+PMU_REGISTER(cycles, pmccntr_el0, c13, 0)
+PMU_REGISTER(selected_type, pmxevtyper_el0, c13, 1)
+PMU_REGISTER(selected_count, pmxevcntr_el0, c13, 2)
+PMU_REGISTER(interrupt_set, pmintenset_el1, c14, 1)
+PMU_REGISTER(interrupt_clear, pmintenclr_el1, c14, 2)
+
+static inline void pmu_select(unsigned int counter)
+{
+	pmu_write_select(counter);
+	isb();
+}
+
+#endif

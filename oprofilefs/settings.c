@@ -1,0 +1,124 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The files that each hold one setting. */
+#include <linux/sizes.h>
+#include <linux/threads.h>
+
+#include "../kmod/source.h"
+#include "files.h"
+
+struct setting {
+	const char *name;
+	size_t offset;
+	u32 lowest;
+	u32 highest;
+	/* If set, the file holds the word for the value. */
+	const char *const *words;
+};
+
+static const char *const unwind_names[] = {
+	[OP_UNWIND_FP] = "fp",
+	[OP_UNWIND_AUTO] = "auto",
+	[OP_UNWIND_TABLES] = "tables",
+};
+
+#define GLOBAL(member, ...)                                                \
+	{                                                                  \
+#member, offsetof(struct op_settings, member), __VA_ARGS__ \
+	}
+#define COUNTER(member, ...)                                                       \
+	{                                                                          \
+#member, offsetof(struct op_counter_settings, member), __VA_ARGS__ \
+	}
+
+static const struct setting globals[] = {
+	GLOBAL(buffer_size, SZ_1K, SZ_16M),
+	GLOBAL(buffer_watershed, 0, SZ_16M - 1),
+	GLOBAL(cpu_buffer_size, 64, SZ_1M),
+	GLOBAL(backtrace_depth, 0, OP_MAX_DEPTH),
+	GLOBAL(stack_copy_size, 256, OP_MAX_STACK_COPY),
+	GLOBAL(unwind, 0, OP_UNWIND_TABLES, unwind_names),
+	GLOBAL(source, 0, OP_SOURCE_TIMER, op_source_names),
+	GLOBAL(timer_rate, 1, 100000),
+	GLOBAL(jitter, 0, 1),
+	GLOBAL(cpu_limit, 1, 50),
+	GLOBAL(pid_filter, 0, PID_MAX_LIMIT),
+};
+
+static const struct setting per_counter[] = {
+	COUNTER(enabled, 0, 1),	       COUNTER(event, 0, U32_MAX), COUNTER(count, 0, OP_MAX_PERIOD),
+	COUNTER(unit_mask, 0, U8_MAX), COUNTER(kernel, 0, 1),	   COUNTER(user, 0, 1),
+#ifdef CONFIG_X86
+	COUNTER(extra, 0, U32_MAX),
+#endif
+};
+
+/* A file's inode points to its setting, and its directory's to the structure that holds it. */
+static u32 *value_of(const struct file *file)
+{
+	const struct setting *setting = file_inode(file)->i_private;
+
+	return d_inode(file->f_path.dentry->d_parent)->i_private + setting->offset;
+}
+
+static int setting_show(struct seq_file *out, void *unused)
+{
+	const struct setting *setting = out->private;
+	u32 value = READ_ONCE(*value_of(out->file));
+
+	if (setting->words)
+		seq_printf(out, "%s\n", setting->words[value]);
+	else
+		seq_printf(out, "%u\n", value);
+	return 0;
+}
+
+static ssize_t setting_write(struct file *file, const char __user *from, size_t size,
+			     loff_t *position)
+{
+	const struct setting *setting = file_inode(file)->i_private;
+	char buffer[OP_MAX_WRITE + 1], *text;
+	u32 value;
+
+	if (!size)
+		return 0;
+	text = op_written_text(buffer, from, size, *position);
+	if (IS_ERR(text))
+		return PTR_ERR(text);
+	if (setting->words)
+		value = match_string(setting->words, setting->highest + 1, text);
+	else if (kstrtou32(text, 0, &value))
+		return -EINVAL;
+	if (value < setting->lowest || value > setting->highest)
+		return -EINVAL;
+	return op_set(value_of(file), value) ?: size;
+}
+
+OP_DEFINE_FILE(setting, setting_write);
+
+static void add_settings(struct op_directory directory, void *values,
+			 const struct setting *settings, size_t count)
+{
+	if (*directory.error)
+		return;
+	d_inode(directory.dentry)->i_private = values;
+	for (; count; count--, settings++)
+		op_add_file(directory, settings->name, 0644, &setting_operations, (void *)settings);
+}
+
+void op_add_setting_files(struct op_directory root)
+{
+	unsigned int counter;
+	char name[12];
+
+	/* No buffer can be open, as there was no mount to open it through. */
+	op_set(&op_settings.buffer_size, OP_DEFAULT_BUFFER_SIZE);
+	op_set(&op_settings.buffer_watershed, OP_DEFAULT_WATERSHED);
+	op_set(&op_settings.cpu_buffer_size, OP_DEFAULT_CPU_BUFFER_SIZE);
+
+	add_settings(root, &op_settings, globals, ARRAY_SIZE(globals));
+	for (counter = 0; counter < op_nr_counters(); counter++) {
+		snprintf(name, sizeof(name), "%u", counter);
+		add_settings(op_add_directory(root, name), &op_settings.counters[counter],
+			     per_counter, ARRAY_SIZE(per_counter));
+	}
+}
