@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The two ways that the program runs. Each returns its exit status. */
+#ifndef OPROFILED_MODES_H
+#define OPROFILED_MODES_H
+
+#include "options.h"
+
+int run_daemon(const struct options *options);
+int run_replay(const struct options *options);
+
+#endif

@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef OPROFILED_OPTIONS_H
+#define OPROFILED_OPTIONS_H
+
+#include "base/base.h"
+
+struct options {
+	const char *session_dir;
+	/* As in struct op_run. */
+	const char *vmlinux;
+	const char *image_filter;
+	uint32_t separate;
+	uint64_t save_interval;
+	size_t memory_limit;
+	size_t disk_limit;
+	bool verbose;
+	bool foreground;
+	/* A capture to read in place of the driver, and where its files are. */
+	const char *replay;
+	const char *root;
+	const char *image_path;
+};
+
+void parse_options(int argc, char **argv, struct options *options);
+
+#endif

@@ -1,0 +1,255 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <poll.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "directory.h"
+#include "log.h"
+#include "machine.h"
+#include "recorder.h"
+#include "save.h"
+#include "unwinder.h"
+
+static volatile sig_atomic_t told_to_end, told_to_reopen;
+
+static void on_signal(int number)
+{
+	if (number == SIGHUP)
+		told_to_reopen = 1;
+	else
+		told_to_end = 1;
+}
+
+/* They are let in only while waiting, so none is missed between a check and the wait. */
+static void catch_signals(sigset_t *waiting_mask)
+{
+	static const int numbers[] = { SIGHUP, SIGINT, SIGTERM };
+	const struct sigaction action = { .sa_handler = on_signal };
+	sigset_t caught;
+
+	sigemptyset(waiting_mask);
+	sigemptyset(&caught);
+	for (size_t i = 0; i < ARRAY_SIZE(numbers); i++) {
+		sigaddset(&caught, numbers[i]);
+		sigaction(numbers[i], &action, NULL);
+	}
+	sigprocmask(SIG_BLOCK, &caught, NULL);
+	signal(SIGPIPE, SIG_IGN);
+	signal(SIGXFSZ, SIG_IGN);
+}
+
+static void tell_driver(struct recorder *recorder, uint32_t type, uint64_t argument, int status)
+{
+	const struct op_command command = { type, status, argument };
+
+	if (write(recorder->buffer, &command, sizeof(command)) < 0)
+		log_line("the driver refused command %" PRIu32 ": %s", type, strerror(errno));
+}
+
+static void mark_dump_complete(const char *session_dir)
+{
+	struct op_error error;
+	int top = open_session_directory(session_dir, "", &error);
+	int current = top < 0 ? -1 : open_directory(top, CURRENT_SESSION, false);
+
+	if (current >= 0) {
+		copy_driver_stats(current);
+		replace_file(top, "complete_dump", "1\n");
+		close(current);
+	}
+	if (top >= 0)
+		close(top);
+}
+
+/* Returns 0 or an errno. The samples of a failed save stay, for the next. */
+static int save(struct recorder *recorder)
+{
+	struct tally *tally = &recorder->tally;
+	uint64_t samples = tally->weight;
+	struct op_error error;
+
+	recorder->save_at = 0;
+	add_local_facts(&tally->session);
+	if (save_tally(tally, &error)) {
+		int cause = errno ? errno : EIO;
+
+		log_line("%s", error.text);
+		return cause;
+	}
+	if (tally->options->verbose)
+		log_line("saved %" PRIu64 " samples", samples);
+	if (tally_has_many_images(tally)) {
+		tally_forget_old_images(tally);
+		tell_driver(recorder, OP_COMMAND_FORGET, 0, 0);
+	}
+	recorder->asked_for_room = tally_has_many_images(tally);
+	mark_dump_complete(tally->options->session_dir);
+	return 0;
+}
+
+static void on_counts(struct recorder *recorder)
+{
+	uint64_t dump = recorder->tally.counts.dump;
+
+	if (dump > recorder->answered_dump) {
+		recorder->answered_dump = dump;
+		tell_driver(recorder, OP_COMMAND_DUMP_DONE, dump, save(recorder));
+	} else if (!recorder->asked_for_room && tally_has_many_images(&recorder->tally)) {
+		recorder->asked_for_room = true;
+		tell_driver(recorder, OP_COMMAND_DUMP, 0, 0);
+	}
+}
+
+/* False at the end of the input. */
+static bool read_records(struct recorder *recorder)
+{
+	ssize_t got = op_stream_fill(&recorder->reader, recorder->input);
+	const struct op_record *record;
+
+	if (got < 0 && errno == EINTR)
+		return true;
+	while ((record = op_stream_next(&recorder->reader))) {
+		tally_record(&recorder->tally, record);
+		if (record->type == OP_RECORD_STATS)
+			on_counts(recorder);
+		else if (record->type == OP_RECORD_IMAGE && recorder->tally.options->verbose)
+			log_line("image %s", ((const struct op_image_record *)record)->name);
+	}
+	return got > 0 && !recorder->reader.failed;
+}
+
+static int end_unwinder(struct recorder *recorder)
+{
+	int status = 0;
+
+	close(recorder->input);
+	recorder->input = recorder->buffer;
+	kill(recorder->unwinder, SIGKILL);
+	waitpid(recorder->unwinder, &status, 0);
+	return status;
+}
+
+/* The driver gives whole records, so the stream goes on from wherever the unwinder left it. */
+static void go_on_without_unwinder(struct recorder *recorder)
+{
+	static const char note[] = "the unwinder stopped early; later stacks are by frame pointers";
+
+	log_line("%s (status 0x%x)", note, end_unwinder(recorder));
+	op_session_add_note(&recorder->tally.session, note);
+	recorder->reader.start = recorder->reader.end = 0;
+	recorder->reader.failed = false;
+	tell_driver(recorder, OP_COMMAND_STOP_COPYING, 0, 0);
+}
+
+static bool driver_copies_stacks(void)
+{
+	char depth[16], method[16];
+
+	read_text(AT_FDCWD, OPROFILEFS "/backtrace_depth", depth, sizeof(depth));
+	read_text(AT_FDCWD, OPROFILEFS "/unwind", method, sizeof(method));
+	return strcmp(depth, "0\n") && strcmp(method, "fp\n");
+}
+
+int recorder_start(struct recorder *recorder, const struct options *options, int buffer,
+		   struct op_error *error)
+{
+	*recorder = (struct recorder){ .buffer = buffer, .input = buffer };
+	tally_init(&recorder->tally, options);
+	op_stream_init(&recorder->reader);
+	catch_signals(&recorder->waiting_mask);
+	if (driver_copies_stacks())
+		recorder->input = start_unwinder(buffer, options, &recorder->unwinder);
+	if (recorder->input < 0) {
+		recorder->input = buffer;
+		tell_driver(recorder, OP_COMMAND_STOP_COPYING, 0, 0);
+	}
+	while (!recorder->tally.counts.head.size) {
+		if (read_records(recorder))
+			continue;
+		if (recorder->reader.failed)
+			return op_fail(error, "cannot read the driver: %s",
+				       recorder->reader.error.text);
+		return op_fail(error, "opunwind does not run; see the log, or use --unwind=fp");
+	}
+	return 0;
+}
+
+static time_t seconds_now(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return now.tv_sec;
+}
+
+/* With nothing to save and no sampling, this sleeps until the driver has something to say. */
+static bool wait_for_input(struct recorder *recorder)
+{
+	const struct tally *tally = &recorder->tally;
+	struct pollfd input = { .fd = recorder->input, .events = POLLIN };
+	time_t interval = tally->options->save_interval, now = seconds_now();
+	struct timespec timeout = { 0 };
+
+	if (recorder->save_at && now >= recorder->save_at) {
+		recorder->save_at = 0;
+		tell_driver(recorder, OP_COMMAND_DUMP, 0, 0);
+	}
+	if (!recorder->save_at && interval && (tally->counts.enabled || !tally_is_empty(tally)))
+		recorder->save_at = now + interval;
+	timeout.tv_sec = recorder->save_at - now;
+	if (ppoll(&input, 1, recorder->save_at ? &timeout : NULL, &recorder->waiting_mask) <= 0)
+		return false;
+	/* While input keeps coming, ppoll() lets no signal in. */
+	ppoll(NULL, 0, &(struct timespec){ 0 }, &recorder->waiting_mask);
+	return true;
+}
+
+static void obey_signals(struct recorder *recorder)
+{
+	const struct options *options = recorder->tally.options;
+	struct op_error error;
+
+	if (told_to_reopen && !options->foreground && open_log(options->session_dir, &error))
+		log_line("%s", error.text);
+	told_to_reopen = 0;
+	if (told_to_end && !recorder->finishing) {
+		recorder->finishing = true;
+		tell_driver(recorder, OP_COMMAND_FINISH, 0, 0);
+	}
+}
+
+static void log_totals(const uint64_t *values)
+{
+	log_line("Nr. samples received: %" PRIu64, values[OP_STAT_RECEIVED]);
+	log_line("Nr. samples lost cpu buffer overflow: %" PRIu64, values[OP_STAT_LOST_OVERFLOW]);
+	log_line("Nr. samples lost due to no mapping: %" PRIu64, values[OP_STAT_LOST_NO_MAPPING]);
+}
+
+int recorder_run(struct recorder *recorder)
+{
+	int failure;
+
+	for (;;) {
+		obey_signals(recorder);
+		if (!wait_for_input(recorder) || read_records(recorder))
+			continue;
+		if (recorder->input == recorder->buffer)
+			break;
+		/* If it ended because the stream did, the next read says so too. */
+		if (recorder->finishing && !recorder->reader.failed &&
+		    recorder->reader.start == recorder->reader.end)
+			end_unwinder(recorder);
+		else
+			go_on_without_unwinder(recorder);
+	}
+	if (recorder->reader.failed)
+		log_line("cannot read the driver: %s", recorder->reader.error.text);
+	/* An empty save would bring back a session that was just reset, or saved by name. */
+	failure = tally_is_empty(&recorder->tally) ? 0 : save(recorder);
+	log_totals(recorder->tally.counts.values);
+	return failure || recorder->reader.failed;
+}

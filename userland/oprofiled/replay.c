@@ -1,0 +1,107 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Makes a session from a capture, on any machine. */
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "modes.h"
+#include "save.h"
+#include "stream/reader.h"
+#include "unwinder.h"
+
+/* A pipe cannot be looked into, so it may. */
+static bool may_hold_stack_copies(int fd)
+{
+	off_t start = lseek(fd, 0, SEEK_CUR);
+	const struct op_setup_record *setup;
+	struct op_stream_reader reader;
+	bool may;
+
+	if (start < 0)
+		return true;
+	op_stream_init(&reader);
+	op_stream_fill(&reader, fd);
+	setup = (const void *)op_stream_next(&reader);
+	may = setup && setup->unwind != OP_UNWIND_FP;
+	op_stream_free(&reader);
+	lseek(fd, start, SEEK_SET);
+	return may;
+}
+
+/* Returns NULL if the stream was whole, or else what was wrong. */
+static char *read_capture(struct tally *tally, int fd)
+{
+	const struct op_record *record;
+	struct op_stream_reader reader;
+	char *fault = NULL;
+	ssize_t got;
+
+	op_stream_init(&reader);
+	while (!reader.failed && (got = op_stream_fill(&reader, fd)) > 0) {
+		while ((record = op_stream_next(&reader)))
+			tally_record(tally, record);
+	}
+	if (reader.failed)
+		fault = op_strdup(reader.error.text);
+	else if (got < 0)
+		fault = op_strdup(strerror(errno));
+	else if (!reader.nr_events)
+		fault = op_strdup("it is empty, or too short to be a capture");
+	else if (reader.start < reader.end)
+		fault = op_format("it ends within a record, at byte %" PRIu64, reader.position);
+	op_stream_free(&reader);
+	return fault;
+}
+
+static char *read_unwound_capture(struct tally *tally, int fd)
+{
+	pid_t unwinder;
+	int output = may_hold_stack_copies(fd) ? start_unwinder(fd, tally->options, &unwinder) : -1;
+	char *fault = read_capture(tally, output < 0 ? fd : output);
+	int status = 0;
+
+	if (output < 0)
+		return fault;
+	close(output);
+	waitpid(unwinder, &status, 0);
+	return fault || !status ? fault : op_strdup("opunwind stopped early");
+}
+
+int run_replay(const struct options *options)
+{
+	int fd = strcmp(options->replay, "-") ? open(options->replay, O_RDONLY | O_CLOEXEC) :
+						STDIN_FILENO;
+	struct op_error error;
+	struct tally tally;
+	uint64_t samples;
+	char *fault;
+
+	if (fd < 0)
+		op_die("cannot open %s: %s", options->replay, strerror(errno));
+	if (check_stored_session(options, &error))
+		op_die("%s", error.text);
+	tally_init(&tally, options);
+	fault = read_unwound_capture(&tally, fd);
+	samples = tally.weight;
+	if (fault && !samples)
+		op_die("%s: %s", options->replay, fault);
+	if (fault) {
+		char *note = op_format("only the start of the capture could be read: %s", fault);
+
+		op_warn("%s", note);
+		op_session_add_note(&tally.session, note);
+		free(note);
+	}
+	if (save_tally(&tally, &error))
+		op_die("%s", error.text);
+	free(fault);
+	fault = op_printable(options->session_dir);
+	printf("Added %" PRIu64 " samples to %s/" CURRENT_SESSION "\n", samples, fault);
+	free(fault);
+	tally_free(&tally);
+	return 0;
+}

@@ -1,0 +1,212 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "directory.h"
+#include "fold.h"
+#include "save.h"
+#include "transfer.h"
+
+#define DAMAGED_FILE OP_SESSION_FILE ".damaged"
+
+#define STAT_NAME(id, name) name,
+static const char *const stat_names[] = { OP_STATS(STAT_NAME) };
+
+static void add_counts(struct op_session *session, const struct tally *tally)
+{
+	const struct op_stats_record *now = &tally->counts, *before = &tally->saved_counts;
+	uint64_t stored = now->values[OP_STAT_STORED] - before->values[OP_STAT_STORED];
+
+	for (size_t i = 0; i < OP_NR_STATS; i++)
+		op_session_add_stat(session, stat_names[i], now->values[i] - before->values[i]);
+	op_session_add_stat(session, OP_STAT_NAME_ENABLED_NS, now->enabled_ns - before->enabled_ns);
+	if (stored > tally->weight) {
+		op_session_add_stat(session, OP_STAT_NAME_DAEMON_LOST, stored - tally->weight);
+	} else {
+		/* A capture can end before the counts that go with its last samples. */
+		op_session_add_stat(session, stat_names[OP_STAT_RECEIVED], tally->weight - stored);
+		op_session_add_stat(session, stat_names[OP_STAT_STORED], tally->weight - stored);
+	}
+}
+
+static void count_folded(struct op_session *session)
+{
+	uint64_t folded = 0, stated = op_session_stat(session, OP_STAT_NAME_FOLDED);
+
+	op_for_each_stack(stack, &session->stacks) {
+		const struct op_image *leaf = &session->images[stack->frames[0].image];
+
+		if (stack->end == OP_END_FOLDED || (leaf->facts.kind == OP_IMAGE_UNKNOWN &&
+						    !strcmp(leaf->name, FOLDED_IMAGE_NAME)))
+			folded += stack->count;
+	}
+	if (folded > stated)
+		op_session_add_stat(session, OP_STAT_NAME_FOLDED, folded - stated);
+}
+
+static void copy_notes(struct op_session *to, const struct op_session *from)
+{
+	for (size_t i = 0; i < from->nr_notes; i++)
+		op_session_add_note(to, from->notes[i]);
+}
+
+static void drop_unused_names(struct op_session *session)
+{
+	struct op_session pruned;
+
+	op_session_init(&pruned);
+	op_run_copy(&pruned.run, &session->run);
+	copy_notes(&pruned, session);
+	for (size_t i = 0; i < session->nr_stats; i++)
+		op_session_add_stat(&pruned, session->stats[i].name, session->stats[i].value);
+	transfer_stacks(&pruned, session, "");
+	op_session_free(session);
+	*session = pruned;
+}
+
+static size_t memory_bytes(const struct op_session *session)
+{
+	return table_bytes(session) + session->nr_images * sizeof(*session->images);
+}
+
+static uint8_t *encode_within_limits(struct op_session *session, const struct options *options,
+				     size_t *size)
+{
+	static const struct op_image_facts unknown = { .kind = OP_IMAGE_UNKNOWN };
+	struct fold fold = { 0 };
+
+	for (;;) {
+		bool is_flat = fold.stage == FOLDED_FLAT;
+
+		if (is_flat || memory_bytes(session) <= table_budget(options)) {
+			uint8_t *bytes;
+
+			count_folded(session);
+			bytes = op_session_encode(session, size);
+			if (is_flat || *size <= options->disk_limit)
+				return bytes;
+			free(bytes);
+		}
+		fold_further(session, &fold,
+			     op_session_add_image(session, &unknown, FOLDED_IMAGE_NAME));
+		drop_unused_names(session);
+	}
+}
+
+uint8_t *merge_tally(struct op_session *session, struct tally *tally, size_t *size)
+{
+	uint32_t deepest = session->run.depth;
+	uint64_t left_out;
+
+	op_run_copy(&session->run, &tally->session.run);
+	if (session->run.depth < deepest)
+		session->run.depth = deepest;
+	copy_notes(session, &tally->session);
+	add_counts(session, tally);
+	left_out = transfer_stacks(session, &tally->session, tally->options->image_filter);
+	if (left_out)
+		op_session_add_stat(session, OP_STAT_NAME_IMAGE_FILTERED, left_out);
+	return encode_within_limits(session, tally->options, size);
+}
+
+/* A session that does not exist yet loads as an empty one. */
+static int load_stored(struct op_session *session, int directory, const char *session_dir,
+		       struct op_error *error)
+{
+	int fd = openat(directory, OP_SESSION_FILE, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+	struct op_error cause;
+	int result;
+
+	if (fd < 0) {
+		result = errno == ENOENT ? 0 : op_fail(&cause, "%s", strerror(errno));
+		op_session_init(session);
+	} else {
+		result = op_session_read(session, fd, &cause);
+		close(fd);
+	}
+	if (result)
+		op_fail(error,
+			"cannot add to %s/" CURRENT_SESSION "/" OP_SESSION_FILE
+			": %s. Put it aside with opcontrol --save=NAME, or delete it with --reset",
+			session_dir, cause.text);
+	return result;
+}
+
+int check_stored_session(const struct options *options, struct op_error *error)
+{
+	char *path = op_format("%s/" CURRENT_SESSION, options->session_dir);
+	int directory = open_directory(AT_FDCWD, path, false), result = 0;
+	struct op_session session;
+
+	/* Any other failure is explained, as it would be by a save. */
+	if (directory < 0 && errno != ENOENT) {
+		directory = open_session_directory(options->session_dir, CURRENT_SESSION, error);
+		result = -1;
+	}
+	if (directory >= 0) {
+		result = load_stored(&session, directory, options->session_dir, error);
+		op_session_free(&session);
+		close(directory);
+	}
+	free(path);
+	return result;
+}
+
+static void keep_damaged_file(struct op_session *session, int directory)
+{
+	char *note = op_format("the session was found damaged, and what was intact was kept: %s",
+			       session->damage);
+
+	/* For anyone who can get more out of it. Not every filesystem has links. */
+	unlinkat(directory, DAMAGED_FILE, 0);
+	if (linkat(directory, OP_SESSION_FILE, directory, DAMAGED_FILE, 0))
+		op_warn("cannot keep a copy of the damaged session: %s", strerror(errno));
+	op_session_add_note(session, note);
+	free(note);
+}
+
+static int update_session(struct tally *tally, int directory, struct op_error *error)
+{
+	const char *session_dir = tally->options->session_dir;
+	struct op_session session;
+	struct op_error cause;
+	int result = load_stored(&session, directory, session_dir, error), code = errno;
+
+	if (!result) {
+		uint8_t *bytes;
+		size_t size;
+
+		if (session.damage)
+			keep_damaged_file(&session, directory);
+		bytes = merge_tally(&session, tally, &size);
+		result = op_session_store(bytes, size, directory, &cause);
+		code = errno;
+		if (result)
+			op_fail(error, "cannot write to %s/" CURRENT_SESSION ": %s", session_dir,
+				cause.text);
+		free(bytes);
+	}
+	op_session_free(&session);
+	errno = code;
+	return result;
+}
+
+int save_tally(struct tally *tally, struct op_error *error)
+{
+	int directory = open_session_directory(tally->options->session_dir, CURRENT_SESSION, error);
+	int result = 0, code;
+
+	if (directory < 0)
+		return -1;
+	if (!tally_is_empty(tally) || faccessat(directory, OP_SESSION_FILE, F_OK, 0))
+		result = update_session(tally, directory, error);
+	code = errno;
+	close(directory);
+	if (!result)
+		tally_clear(tally);
+	errno = code;
+	return result;
+}

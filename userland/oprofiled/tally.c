@@ -1,0 +1,288 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "events/events.h"
+#include "fold.h"
+#include "tally.h"
+
+/* OP_COOKIE_NONE, which is added first, so a zeroed recent_cookie is a true one. */
+#define FOLDED_IMAGE 0
+/* With its name, its cookie and its slot in the index. */
+#define USUAL_IMAGE_BYTES 256
+#define SPARE_IMAGES 256
+#define MAX_SYMBOL_BYTES (16 << 20)
+
+static uint64_t hash_cookie_item(const void *tally, uint32_t image)
+{
+	return op_hash_word(0, ((const struct tally *)tally)->cookies[image]);
+}
+
+static bool cookie_matches(const void *tally, uint32_t image, const void *cookie)
+{
+	return ((const struct tally *)tally)->cookies[image] == *(const uint64_t *)cookie;
+}
+
+static uint32_t append_image(struct tally *tally, uint64_t cookie, const struct op_image *image)
+{
+	size_t number = tally->session.nr_images;
+
+	*op_append(tally->session.images, tally->session.nr_images) = *image;
+	tally->cookies = op_grow(tally->cookies, number, sizeof(*tally->cookies));
+	tally->cookies[number] = cookie;
+	op_index_add(&tally->cookie_index, number, hash_cookie_item, tally);
+	return number;
+}
+
+static uint32_t add_unknown(struct tally *tally, uint64_t cookie, const char *reason)
+{
+	struct op_image image = { .facts.kind = OP_IMAGE_UNKNOWN, .name = op_strdup(reason) };
+
+	return append_image(tally, cookie, &image);
+}
+
+static size_t image_budget(const struct tally *tally)
+{
+	size_t count = table_budget(tally->options) / USUAL_IMAGE_BYTES + SPARE_IMAGES;
+
+	return count < OP_MAX_IMAGES / 2 ? count : OP_MAX_IMAGES / 2;
+}
+
+static uint32_t look_up_cookie(struct tally *tally, uint64_t cookie)
+{
+	uint32_t image = op_index_find(&tally->cookie_index, op_hash_word(0, cookie),
+				       cookie_matches, tally, &cookie);
+
+	if (image != OP_NOT_FOUND)
+		return image;
+	if (tally->session.nr_images >= image_budget(tally))
+		return FOLDED_IMAGE;
+	return add_unknown(tally, cookie, "its name was lost");
+}
+
+static inline uint32_t image_of(struct tally *tally, uint64_t cookie)
+{
+	struct recent_cookie *recent = &tally->recent[cookie % RECENT_COOKIES];
+
+	if (recent->cookie != cookie)
+		*recent = (struct recent_cookie){ cookie, look_up_cookie(tally, cookie) };
+	return recent->image;
+}
+
+static void forget_last_context(struct tally *tally)
+{
+	tally->last_context.application = OP_NOT_FOUND;
+}
+
+void tally_init(struct tally *tally, const struct options *options)
+{
+	*tally = (struct tally){ .options = options };
+	op_session_init(&tally->session);
+	forget_last_context(tally);
+	add_unknown(tally, OP_COOKIE_NONE, FOLDED_IMAGE_NAME);
+	add_unknown(tally, OP_COOKIE_KERNEL_OTHER, "kernel code outside any module");
+	add_unknown(tally, OP_COOKIE_BUSY, "address space busy");
+}
+
+void tally_free(struct tally *tally)
+{
+	op_session_free(&tally->session);
+	op_index_free(&tally->cookie_index);
+	free(tally->cookies);
+}
+
+static inline uint32_t context_of(struct tally *tally, const struct op_sample_record *sample)
+{
+	bool by_thread = tally->options->separate & OP_SEPARATE_THREAD;
+	struct op_context *last = &tally->last_context, context = {
+		.event = tally->event_of[sample->event],
+		.application = image_of(tally, sample->application),
+		.tgid = by_thread ? sample->tgid : OP_ALL,
+		.tid = by_thread ? sample->tid : OP_ALL,
+		.cpu = tally->options->separate & OP_SEPARATE_CPU ? sample->cpu : OP_ALL,
+	};
+
+	if (context.application != last->application || context.event != last->event ||
+	    context.tid != last->tid || context.tgid != last->tgid || context.cpu != last->cpu) {
+		*last = context;
+		tally->last_context_number = op_session_add_context(&tally->session, last);
+	}
+	return tally->last_context_number;
+}
+
+static void add_new_stack(struct tally *tally, const struct op_stack *stack)
+{
+	size_t budget = table_budget(tally->options);
+
+	op_stacks_add(&tally->session.stacks, stack);
+	if (table_bytes(&tally->session) <= budget)
+		return;
+	for (struct fold fold = { 0 }; table_bytes(&tally->session) > budget / 4 * 3;) {
+		if (!fold_further(&tally->session, &fold, FOLDED_IMAGE))
+			break;
+	}
+	forget_last_context(tally);
+}
+
+static void take_sample(struct tally *tally, const struct op_sample_record *sample)
+{
+	union op_stack_buffer buffer;
+	struct op_stack *stack = &buffer.stack;
+
+	*stack = (struct op_stack){
+		.count = sample->weight,
+		.context = context_of(tally, sample),
+		.nr_frames = sample->nr_frames,
+		.nr_kernel = sample->nr_kernel,
+		.end = sample->end,
+		.unwound = !!(sample->flags & OP_SAMPLE_UNWOUND),
+	};
+	for (size_t i = 0; i < sample->nr_frames; i++) {
+		uint64_t place = sample->frames[i].place;
+
+		stack->frames[i] = (struct op_frame){
+			.offset = place & OP_OFFSET_MASK,
+			.flags = place >> OP_OFFSET_BITS & 3,
+			.image = image_of(tally, sample->frames[i].cookie),
+		};
+	}
+	tally->weight += sample->weight;
+	if (!op_stacks_count(&tally->session.stacks, stack))
+		add_new_stack(tally, stack);
+}
+
+static uint32_t add_event(struct tally *tally, const struct op_setup_record *setup,
+			  const struct op_stream_event *from)
+{
+	struct op_event_label label;
+	char number[16];
+	struct op_event event = { .source = (char *)setup->source,
+				  .interrupt = (char *)setup->interrupt,
+				  .count = from->count,
+				  .unit_mask = from->unit_mask,
+				  .kernel = !!from->kernel,
+				  .user = !!from->user };
+
+	if (!strcmp(setup->source, "timer")) {
+		label = (struct op_event_label){ "TIMER", "Timer interrupt", "", false };
+		event.period_ns = event.count;
+		event.count = 0;
+	} else if (!op_event_label(setup->cpu_type, from->number, from->unit_mask, &label)) {
+		snprintf(number, sizeof(number), "0x%" PRIx32, from->number);
+		label = (struct op_event_label){ number, "Raw event", "No unit mask", false };
+	}
+	if (label.counts_cycles && setup->cpu_khz)
+		event.period_ns = UINT64_C(1000000) * event.count / setup->cpu_khz;
+	event.name = (char *)label.name;
+	event.description = (char *)label.description;
+	event.mask_description = (char *)label.mask_description;
+	return op_session_add_event(&tally->session, &event);
+}
+
+static void take_setup(struct tally *tally, const struct op_setup_record *setup)
+{
+	const struct op_run run = {
+		.cpu_type = (char *)setup->cpu_type,
+		.cpu_name = (char *)op_cpu_name(setup->cpu_type),
+		.machine = (char *)setup->machine,
+		.vmlinux = (char *)tally->options->vmlinux,
+		.image_filter = (char *)tally->options->image_filter,
+		.cpu_khz = setup->cpu_khz,
+		.pointer_size = setup->pointer_size,
+		.separate = tally->options->separate,
+		.depth = setup->depth,
+		.unwind = setup->unwind,
+	};
+
+	op_run_copy(&tally->session.run, &run);
+	for (size_t i = 0; i < setup->nr_events; i++)
+		tally->event_of[i] = add_event(tally, setup, &setup->events[i]);
+}
+
+static void take_image(struct tally *tally, const struct op_image_record *record)
+{
+	uint32_t number = image_of(tally, record->cookie);
+	struct op_image *image = &tally->session.images[number];
+
+	/* The first explanation was made nearest in time to the first samples. */
+	if (number == FOLDED_IMAGE || image->facts.kind != OP_IMAGE_UNKNOWN)
+		return;
+	free(image->name);
+	image->name = op_strdup(record->name);
+	image->facts = record->facts;
+}
+
+static void take_symbol(struct tally *tally, const struct op_symbol_record *record)
+{
+	uint32_t number = image_of(tally, record->cookie);
+
+	if (number == FOLDED_IMAGE || tally->symbol_bytes > MAX_SYMBOL_BYTES)
+		return;
+	tally->symbol_bytes += record->head.size;
+	op_image_add_symbol(&tally->session.images[number], record->offset, record->size,
+			    record->name);
+}
+
+void tally_record(struct tally *tally, const struct op_record *record)
+{
+	if (record->type == OP_RECORD_SAMPLE)
+		take_sample(tally, (const void *)record);
+	else if (record->type == OP_RECORD_SETUP)
+		take_setup(tally, (const void *)record);
+	else if (record->type == OP_RECORD_IMAGE)
+		take_image(tally, (const void *)record);
+	else if (record->type == OP_RECORD_SYMBOL)
+		take_symbol(tally, (const void *)record);
+	else if (record->type == OP_RECORD_STATS)
+		tally->counts = *(const struct op_stats_record *)record;
+	else if (record->type == OP_RECORD_NOTE)
+		op_session_add_note(&tally->session, ((const struct op_note_record *)record)->text);
+}
+
+bool tally_is_empty(const struct tally *tally)
+{
+	return !tally->weight && tally->counts.enabled_ns == tally->saved_counts.enabled_ns &&
+	       !memcmp(tally->counts.values, tally->saved_counts.values,
+		       sizeof(tally->counts.values));
+}
+
+void tally_clear(struct tally *tally)
+{
+	drop_tables(&tally->session);
+	forget_last_context(tally);
+	tally->weight = 0;
+	tally->saved_counts = tally->counts;
+}
+
+bool tally_has_many_images(const struct tally *tally)
+{
+	return tally->session.nr_images > image_budget(tally) / 4 * 3;
+}
+
+void tally_forget_old_images(struct tally *tally)
+{
+	struct op_image *images = tally->session.images;
+	size_t count = tally->session.nr_images;
+	uint64_t *cookies = tally->cookies;
+
+	tally->session.images = NULL;
+	tally->session.nr_images = 0;
+	tally->cookies = NULL;
+	op_index_free(&tally->cookie_index);
+	memset(tally->recent, 0, sizeof(tally->recent));
+	for (size_t i = 0; i < count; i++) {
+		uint32_t kind = images[i].facts.kind;
+		bool comes_again =
+			kind == OP_IMAGE_FILE || kind == OP_IMAGE_ANON ||
+			(kind == OP_IMAGE_UNKNOWN && cookies[i] >= OP_COOKIE_FIRST_DYNAMIC);
+
+		/* The newer half stays, for samples that are still on their way. */
+		if (comes_again && i < count / 2)
+			op_image_free(&images[i]);
+		else
+			append_image(tally, cookies[i], &images[i]);
+	}
+	free(images);
+	free(cookies);
+}

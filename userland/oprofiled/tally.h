@@ -1,0 +1,53 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The samples that have come since the last save. Its images are numbered by cookie,
+ * as they first appear, so a name may arrive after the samples that need it.
+ */
+#ifndef OPROFILED_TALLY_H
+#define OPROFILED_TALLY_H
+
+#include "options.h"
+#include "session/session.h"
+
+#define RECENT_COOKIES 64
+
+struct tally {
+	const struct options *options;
+	struct op_session session;
+	/* One for each of the session's images. */
+	uint64_t *cookies;
+	struct op_index cookie_index;
+	struct recent_cookie {
+		uint64_t cookie;
+		uint32_t image;
+	} recent[RECENT_COOKIES];
+	struct op_context last_context;
+	uint32_t last_context_number;
+	uint32_t event_of[OP_MAX_EVENTS];
+	size_t symbol_bytes;
+
+	/* The periods in the stacks. */
+	uint64_t weight;
+	/* The driver's counts, as they last came and as they stood at the last save. */
+	struct op_stats_record counts;
+	struct op_stats_record saved_counts;
+};
+
+/* What a table of stacks may take. A save holds up to four such at once. */
+static inline size_t table_budget(const struct options *options)
+{
+	return options->memory_limit / 5;
+}
+
+void tally_init(struct tally *tally, const struct options *options);
+void tally_free(struct tally *tally);
+void tally_record(struct tally *tally, const struct op_record *record);
+bool tally_is_empty(const struct tally *tally);
+/* After a save. */
+void tally_clear(struct tally *tally);
+
+bool tally_has_many_images(const struct tally *tally);
+/* Only when it is clear. The driver must then be told to explain its cookies again. */
+void tally_forget_old_images(struct tally *tally);
+
+#endif
