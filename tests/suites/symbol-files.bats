@@ -149,6 +149,13 @@ names_none() {
 	names_none "root/opt/app/demo does not match the demo that was profiled, and is not used"
 }
 
+@test "so is a rebuilt program on the command line" {
+	cp "$WORK/rebuilt" demo && cp demo elsewhere/
+	report -l ./demo
+	assert_contains "$stderr" "$(pwd -P)/demo does not match"
+	refuses "elsewhere/demo is not the build that was profiled" opreport --session-dir="$WORK/session" elsewhere/demo
+}
+
 @test "a FIFO, a directory, an empty file or text in a program's place costs only that image" {
 	rm root/opt/app/demo && mkfifo root/opt/app/demo
 	names_none "not a regular file"

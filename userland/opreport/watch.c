@@ -197,7 +197,10 @@ static void show_profile(struct screen *screen, struct snapshot *now, struct sna
 	     profile->trust.throttled);
 	if (profile->trust.file_problems.count)
 		show(screen, "warning: %s", profile->trust.file_problems.items[0]);
-	show_entries(screen, entries, now->rows.count, total);
+	if (total)
+		show_entries(screen, entries, now->rows.count, total);
+	else
+		show(screen, "Nothing new in %s.", profile->session_dir);
 	free(entries);
 }
 

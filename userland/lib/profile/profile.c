@@ -226,10 +226,13 @@ void op_profile_load_or_exit(struct op_profile *profile, const struct op_options
 			     const struct op_specification *specification)
 {
 	struct op_error error;
+	char *printable;
 
 	if (!op_profile_load(profile, options, specification, &error))
 		return;
-	fprintf(stderr, "%s error: %s\n", program_invocation_short_name, op_printable(error.text));
+	printable = op_printable(error.text);
+	fprintf(stderr, "%s error: %s\n", program_invocation_short_name, printable);
+	free(printable);
 	exit(1);
 }
 

@@ -2,8 +2,10 @@
 /* Which stacks a specification selects. */
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "profile/internal.h"
+#include "symbols/paths.h"
 
 #define TOO_STRICT "no sample files found: profile specification too strict ?"
 
@@ -20,6 +22,15 @@ struct op_selector {
 static const enum op_tag image_tags[] = { OP_TAG_IMAGE, OP_TAG_IMAGE_EXCLUDE, OP_TAG_LIB_IMAGE,
 					  OP_TAG_PATH };
 
+static bool is_namesake(const char *path, const struct op_image *image)
+{
+	struct stat status;
+
+	return image->facts.kind == OP_IMAGE_FILE &&
+	       !strcmp(op_base_name(path), op_base_name(image->name)) && !stat(path, &status) &&
+	       S_ISREG(status.st_mode);
+}
+
 /* A word that is a file here names that file's image, wherever the board kept it. */
 static void mark_file(struct op_selector *selector, enum op_tag tag, const char *word)
 {
@@ -32,7 +43,9 @@ static void mark_file(struct op_selector *selector, enum op_tag tag, const char 
 
 		if (is_image || !strcmp(path, image->name))
 			selector->named_by[i] |= 1 << tag;
-		if (is_image && !op_words_have(&profile->named_files, path))
+		/* Another build of the same name is listed too, so that a warning names it. */
+		if ((is_image || is_namesake(path, image)) &&
+		    !op_words_have(&profile->named_files, path))
 			op_words_add(&profile->named_files, path);
 	}
 	free(path);
@@ -158,6 +171,21 @@ void op_selector_finish(struct op_selector *selector)
 	free(selector);
 }
 
+/* A file on the command line that has a profiled image's name, and is none of them. */
+static const char *other_build(const struct op_profile *profile)
+{
+	for (size_t i = 0; i < profile->named_files.count; i++) {
+		bool profiled = false;
+
+		for (size_t image = 0; image < profile->session.nr_images; image++)
+			profiled |= op_file_is_image(profile->named_files.items[i],
+						     &profile->session.images[image]);
+		if (!profiled)
+			return profile->named_files.items[i];
+	}
+	return NULL;
+}
+
 int op_explain_no_match(const struct op_profile *profile,
 			const struct op_specification *specification, struct op_error *error)
 {
@@ -171,6 +199,9 @@ int op_explain_no_match(const struct op_profile *profile,
 		has_event |=
 			allows_event(specification, &session->events[session->contexts[i].event]);
 	}
+	if (other_build(profile))
+		return op_fail(error, TOO_STRICT " %s is not the build that was profiled.",
+			       other_build(profile));
 	if (values[OP_TAG_CPU].count && !has_cpus)
 		return op_fail(error,
 			       TOO_STRICT " cpu: needs a profile taken with --separate=cpu.");

@@ -251,8 +251,11 @@ static void try_usual_places(struct hunt *hunt)
 {
 	const struct op_binary *binary = hunt->binary;
 
-	for (size_t i = 0; i < binary->search->nr_files; i++)
-		consider(hunt, binary->search->files[i], true);
+	for (size_t i = 0; i < binary->search->nr_files; i++) {
+		const char *path = binary->search->files[i];
+
+		consider(hunt, path, strcmp(op_base_name(path), op_base_name(binary->image.name)));
+	}
 	if (binary->image.facts.kind == OP_IMAGE_FILE) {
 		try_program_places(hunt);
 	} else if (binary->image.facts.kind == OP_IMAGE_KERNEL) {
