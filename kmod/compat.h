@@ -228,4 +228,16 @@ static inline struct op_span op_memory_span(const struct module *mod, enum mod_m
 #endif
 #endif
 
+#ifdef CONFIG_X86
+/* Since 6.15, and asm/processor.h has stopped including it. */
+#if __has_include(<asm/cpuid/api.h>)
+#include <asm/cpuid/api.h>
+#endif
+
+#if OP_BEFORE(6, 16)
+#define rdmsrq_safe rdmsrl_safe
+#define wrmsrq_safe wrmsrl_safe
+#endif
+#endif
+
 #endif

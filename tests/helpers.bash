@@ -48,3 +48,12 @@ column_of() {
 samples_of() { column_of 1 "$1"; }
 percent_of() { column_of 2 "$1"; }
 total_samples() { awk '/^ *[0-9]+ / { sum += $1 } END { print sum + 0 }'; }
+
+# assert_split <REPORT: tests/workloads/split.c's shares, each within 1.5 points.
+assert_split() {
+	local report
+	report=$(cat)
+	assert_near "$(percent_of sixty <<<"$report")" 60 1.5 &&
+		assert_near "$(percent_of thirty <<<"$report")" 30 1.5 &&
+		assert_near "$(percent_of ten <<<"$report")" 10 1.5
+}

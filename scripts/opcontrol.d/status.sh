@@ -27,7 +27,7 @@ show_settings() {
 	unless 8192 "$STACK_COPY_SIZE" 'Stack copy size'
 	unless 25 "$CPU_LIMIT" 'CPU limit'
 	unless 600 "$SAVE_INTERVAL" 'Save interval'
-	unless 16384 "$MEMORY_LIMIT" 'Memory limit'
+	unless 65536 "$MEMORY_LIMIT" 'Memory limit'
 	unless 16384 "$DISK_LIMIT" 'Disk limit'
 	[ "$kept" != "${RC}_new" ] || say "Changed settings wait for a restart in $kept"
 }
