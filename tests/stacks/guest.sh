@@ -10,13 +10,21 @@ record() {
 	name=$1 command=$2
 	shift 2
 	echo "rig: recording $name" >/dev/console
-	opcontrol --transient --session-dir="/out/$name" "$SAMPLING" --callgraph=64 "$@" --start
+	opcontrol --transient --session-dir="/out/$name" "$SAMPLING" --callgraph=64 "$@" --start >/dev/null
 	eval "$command"
-	opcontrol --transient --session-dir="/out/$name" --shutdown
+	opcontrol --session-dir="/out/$name" --shutdown >/dev/null
 }
 
 every_chain() {
 	for program in chain-*; do
 		"./$program" 100000
 	done
+}
+
+every_errand() {
+	./errands sort 200
+	./errands zero 3000
+	./errands thread 3000
+	./errands signal 150
+	./errands clock 100000
 }

@@ -36,7 +36,7 @@ build_musl_errands() {
 	cp -L "$tree"/lib/ld-musl-*.so.1 "$PROGRAMS/ld-musl.so"
 	"$1-gcc" -O2 -g -nostdinc -isystem "$tree/usr/include/$musl" -nostdlib \
 		-o "$PROGRAMS/errands-musl" "$tree/usr/lib/$musl"/{Scrt1,crti,crtn}.o \
-		"$STACKS/errands.c" "$PROGRAMS/ld-musl.so" -lgcc -Wl,-dynamic-linker,/work/ld-musl.so
+		"$STACKS/errands.c" -L"$tree/usr/lib/$musl" -lc -lgcc -Wl,-dynamic-linker,/work/ld-musl.so
 }
 
 # boot_programs BOARD [OPTION...] <SCRIPT: with those programs, and guest.sh's functions.
@@ -62,4 +62,29 @@ share_of() {
 		$0 ~ ENVIRON["PATTERN"] { matching += $NF; next }
 		{ print "other: " $0 >"/dev/stderr" }
 		END { print (among >= 100 ? 100 * matching / among : "only " among + 0 " samples") }'
+}
+
+assert_sort_reaches_main() {
+	assert_between "$(share_of errands ';compare[; ]' \
+		'^errands;[^[][^;]*;.*;main;sort_numbers;[^;]*(qsort|libc)[^;]*;(.*;)?compare[; ]')" 98 100
+}
+
+assert_musl_ends_cleanly() {
+	local inside='((qsort(_r)?|trinkle|sift|wrapper_cmp|[^;]*ld-musl.so.);)+compare(;spin)? '
+	assert_between "$(share_of musl ';(compare|spin) [0-9]' \
+		"^errands-musl;(.stack cut: [a-z-]*.;|.*;main;sort_numbers;)$inside")" 100 100
+}
+
+# assert_zero_reaches_kernel PATTERN: that of the kernel's frames.
+assert_zero_reaches_kernel() {
+	assert_between "$(share_of errands ';read_zero[; ]' \
+		"^errands;[^[].*;main;read_zeros;[^;]*read;(.*;)?$1")" 98 100
+	assert_lacks "$(report errands --format=folded | grep '^errands;')" ";op_"
+}
+
+assert_threads_and_signals() {
+	assert_between "$(share_of errands ';in_thread;spin' '^errands;[^[]')" 98 100
+	assert_between "$(share_of errands ';on_signal;spin' \
+		'^errands;.stack cut: signal.;on_signal;spin')" 100 100
+	assert_between "$(share_of errands ';.vdso.|clock_gettime' ';main;read_clock;')" 98 100
 }

@@ -1,0 +1,40 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0
+# Rules read from Arm instructions, against the compiler's tables, all over Debian's C library.
+
+load ../helpers
+load ../symbols/helpers
+load ../stacks/helpers
+
+setup_file() {
+	cc -O2 -D_GNU_SOURCE -I"$TOP" -I"$TOP/userland/lib" -o "$WORK/compare-rules" \
+		"$STACKS/compare-rules.c" "${OPROFILE_BUILD:-$TOP/build}/host/obj/libtools.a" \
+		-ldw -lelf -lz -llzma -liberty
+}
+
+# compare ARCH TRIPLE: sets compared, differing and unknown.
+compare() {
+	local root library
+	root=$(debian_files "$1" libc6-dbg)
+	library=$root/lib/$2/libc.so.6
+	# Only with its symbols can objdump tell Thumb from ARM, and both from data.
+	eu-unstrip -o "$WORK/whole.so" "$library" "$(build_id_path "$root" "$library")"
+	read -r compared _ differing _ unknown _ < <("$2-objdump" -d "$WORK/whole.so" |
+		perl -ne 'printf "%x\n", hex($1) + (length $2 == 4)
+			if /^ *([0-9a-f]+):\t([0-9a-f]+)[^\t]*\t(?!\.|nop|udf)/' |
+		"$WORK/compare-rules" "$library" "$root" 2>/dev/null)
+	echo "# $1: $compared compared, $differing differing, $unknown unknown" >&3
+	assert_between "$compared" 200000 1000000
+	assert_between "$unknown" 0 $((compared / 10))
+}
+
+@test "on arm64 they agree at every instruction" {
+	compare arm64 "$ARM64"
+	assert_equal "$differing" 0
+}
+
+# The rest is code that ends in abort(), and places where the table is an instruction late.
+@test "on ARM and Thumb they agree at 99.9% of instructions" {
+	compare armhf "$ARM"
+	assert_between "$differing" 0 $((compared / 1000))
+}

@@ -1,0 +1,69 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * compare-rules FILE ROOT <ADDRESSES: at each instruction, holds the rule that following the
+ * code gives against the compiler's own table. An address is in hex, plus one for Thumb.
+ */
+#include <elfutils/libdwelf.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <string.h>
+
+#include "unwind/rule.h"
+
+static struct op_binary *open_binary(const char *path, const struct op_search *search)
+{
+	static struct op_image image;
+	const void *id;
+
+	elf_version(EV_CURRENT);
+	image.name = op_strdup(path + strlen(search->root));
+	image.facts.build_id_size =
+		dwelf_elf_gnu_build_id(elf_begin(open(path, O_RDONLY), ELF_C_READ, NULL), &id);
+	if (image.facts.build_id_size > OP_MAX_BUILD_ID)
+		op_die("%s has no build ID", path);
+	memcpy(image.facts.build_id, id, image.facts.build_id_size);
+	return op_binary_new(&image, search);
+}
+
+static bool agree(const struct op_rule *table, const struct op_rule *code)
+{
+	struct op_place link = table->return_address;
+
+	if (link.base == OP_BASE_CFA) {
+		link.base = table->cfa.base;
+		link.offset += table->cfa.offset;
+	}
+	/* Just after a push or before a pop, the return address is in both places. */
+	return op_same_place(table->cfa, code->cfa) &&
+	       (link.where != code->return_address.where || link.base != code->return_address.base ||
+		op_same_place(link, code->return_address));
+}
+
+int main(int argc, char **argv)
+{
+	const struct op_search search = { .root = argv[argc - 1] };
+	struct op_point point = { .binary = open_binary(argv[1], &search) };
+	bool is_arm64 = gelf_getclass(op_binary_elf(point.binary)) == ELFCLASS64;
+	Dwarf_CFI *cfi = is_arm64 ? dwarf_getcfi_elf(op_binary_elf(point.binary)) :
+				    dwarf_getcfi(op_binary_dwarf(point.binary));
+	unsigned long compared = 0, unknown = 0, differing = 0;
+	struct op_rule table, code;
+
+	point.machine = op_machine(is_arm64 ? OP_ABI_ARM64 : OP_ABI_ARM);
+	while (scanf("%" SCNx64, &point.resume) == 1) {
+		point.thumb = point.resume & 1;
+		point.resume -= point.thumb;
+		if (op_rule_from_cfi(&point, cfi, &table) != OP_FOUND_RULE)
+			continue;
+		if (op_rule_from_code(&point, &code) != OP_FOUND_RULE) {
+			unknown++;
+		} else if (table.cfa.base == code.cfa.base && ++compared && !agree(&table, &code)) {
+			fprintf(stderr, "%" PRIx64 ": table %d %d, code %d %d\n", point.resume,
+				table.cfa.offset, table.return_address.offset, code.cfa.offset,
+				code.return_address.offset);
+			differing++;
+		}
+	}
+	printf("%lu compared, %lu differing, %lu unknown\n", compared, differing, unknown);
+	return 0;
+}

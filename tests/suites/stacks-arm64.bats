@@ -1,0 +1,88 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0
+# Call graphs on the stock arm64 board, by each method.
+# shellcheck disable=SC2154
+
+load ../helpers
+load ../symbols/helpers
+load ../stacks/helpers
+
+WITH_RECORDS=(gcc-fp clang-fp gcc-O0)
+WITHOUT_RECORDS=(gcc-omit clang-omit debug-frame)
+
+setup_file() {
+	build_chain "$ARM64" gcc gcc-fp -g
+	build_chain "$ARM64" clang clang-fp -fno-omit-frame-pointer
+	build_chain "$ARM64" gcc gcc-O0 -O0
+	build_chain "$ARM64" gcc gcc-omit -fomit-frame-pointer
+	build_chain "$ARM64" clang clang-omit -fomit-frame-pointer
+	build_chain "$ARM64" gcc debug-frame -g -fomit-frame-pointer -fno-unwind-tables \
+		-fno-asynchronous-unwind-tables
+	build_errands "$ARM64"
+	build_musl_errands "$ARM64" arm64
+	boot_programs arm64 <<-'SCRIPT'
+		record auto every_chain
+		record tables every_chain --unwind=tables
+		record errands every_errand
+		record musl './errands-musl sort 150'
+		cp chain-gcc-fp chain-gcc-fp+150
+		(SAMPLING=--event=CPU_CYCLES:100000 record deep './chain-gcc-fp+150 20000 150' --callgraph=200)
+		record shallow './chain-gcc-omit 100000' --callgraph=5
+		record short './chain-gcc-omit 100000' --stack-copy-size=256
+		rm /usr/bin/opunwind chain-gcc-fp+150
+		record alone every_chain
+	SCRIPT
+	cp "$PROGRAMS/chain-gcc-fp" "$OUT/root/work/chain-gcc-fp+150"
+}
+
+@test "a plain --callgraph gives whole chains, with and without frame pointers" {
+	judge auto 98 "${WITH_RECORDS[@]}" "${WITHOUT_RECORDS[@]}"
+}
+
+@test "so do tables alone" {
+	judge tables 98 "${WITH_RECORDS[@]}" "${WITHOUT_RECORDS[@]}"
+}
+
+@test "without opunwind, frame pointers give whole chains, leaves and prologues included" {
+	judge alone 98 "${WITH_RECORDS[@]}"
+}
+
+@test "without opunwind, code with no frame pointers is cut, never false, and the report says where" {
+	judge alone 0 "${WITHOUT_RECORDS[@]}"
+	run -0 --separate-stderr report alone -c
+	assert_contains "$stderr" "in /work/chain-gcc-omit: a function keeps no frame pointer. Record with opunwind"
+}
+
+@test "a chain of 160 frames is whole" {
+	judge deep 98 gcc-fp+150
+}
+
+@test "the depth limit and a short copy each cut stacks, and say so" {
+	judge shallow 0 gcc-omit
+	assert_between "$(share_of shallow ';leaf [0-9]' \
+		'cut: depth.;descend;library_enter;library_inner;callback;roomy;leaf ')" 100 100
+	judge short 0 gcc-omit
+	assert_between "$(share_of short ';leaf [0-9]' 'cut: copy-too-short')" 100 100
+}
+
+@test "the tree shows the function that was inlined into callback" {
+	run -0 --separate-stderr report auto --tree -t 1 chain-gcc-fp
+	assert_contains "$(awk '{ printf "%s;", $NF == "[inlined]" ? $(NF - 1) : $NF }' <<<"$output")" \
+		";callback;folded_in;roomy;leaf;"
+}
+
+@test "a qsort callback is traced through Debian's libc to main" {
+	assert_sort_reaches_main
+}
+
+@test "in musl, a qsort callback's stack is right or cut" {
+	assert_musl_ends_cleanly
+}
+
+@test "a read of /dev/zero is one stack from main into the kernel" {
+	assert_zero_reaches_kernel 'el0t_64_sync;.*;__arm64_sys_read;ksys_read;vfs_read;read_zero'
+}
+
+@test "threads are whole, and signal handlers are marked" {
+	assert_threads_and_signals
+}
