@@ -1,0 +1,121 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0
+# Kernel and module samples, named on the host after the board has gone.
+# shellcheck disable=SC2154
+
+load ../helpers
+load ../symbols/helpers
+
+# record BOARD: sessions "modules" and "zero", in $WORK/BOARD.
+record() {
+	boot "$1" --out "$WORK/$1" --test-module early --test-module late_comer <<-'SCRIPT'
+		set -e
+		echo 2 >/proc/sys/kernel/kptr_restrict
+		opcontrol --start --event=CPU_CYCLES:50000 --session-dir=/out/session
+		insmod early.ko loops=30000000
+		rmmod early
+		insmod late_comer.ko
+		echo 30000000 >/sys/module/late_comer/parameters/loops
+		opcontrol --save=modules
+		dd if=/dev/zero of=/dev/null bs=64k count=3000
+		opcontrol --save=zero
+		opcontrol --shutdown
+		cat /proc/sys/kernel/kptr_restrict >/out/kptr_restrict
+		echo 0 >/proc/sys/kernel/kptr_restrict
+		cp /proc/modules /out/modules
+		grep ' _stext$' /proc/kallsyms >/out/stext || true
+	SCRIPT
+}
+
+setup_file() {
+	local board
+	for board in arm64-bare arm64-nmi armv7; do record "$board"; done
+	BARE=$("$TOP/tests/rig/board" arm64-bare --print kernel)/build
+	NMI=$("$TOP/tests/rig/board" arm64-nmi --print kernel)/build
+	export BARE NMI
+}
+
+setup() { cd "$BATS_TEST_TMPDIR" && mkdir empty; }
+
+# report BOARD SESSION ARG...: with no file of the board's, unless an argument gives one.
+report() { opreport -n --root=empty --session-dir="$WORK/$1/session" "session:$2" "${@:3}"; }
+
+# modules_split BOARD ARG...: both modules run as many loops, so each has half.
+modules_split() {
+	assert_shares "$(report "$1" modules -l early late_comer "${@:2}")" \
+		early_sixty=30 early_thirty=15 early_ten=5 late_work=50
+}
+
+@test "with kallsyms, the session alone names init, ordinary and exit code" {
+	modules_split arm64-nmi
+	modules_split armv7
+}
+
+@test "module files name the same code, with or without kallsyms" {
+	local board
+	for board in arm64-bare arm64-nmi armv7; do
+		modules_split "$board" --image-path="$WORK/$board/root/work"
+		assert_contains "$(report "$board" modules -lg early -p "$WORK/$board/root/work")" "early.c:"
+	done
+}
+
+@test "compressed modules are found under /lib/modules" {
+	local packer
+	for packer in xz gzip "zstd -q --rm"; do
+		rm -rf root && mkdir -p root/lib/modules/6.1/extra
+		cp "$WORK/arm64-bare/root/work/early.ko" root/lib/modules/6.1/extra/
+		cp "$WORK/arm64-bare/root/work/late_comer.ko" root/lib/modules/6.1/extra/late-comer.ko
+		$packer root/lib/modules/6.1/extra/*
+		modules_split arm64-bare --root=root
+		opannotate -a --session-dir="$WORK/arm64-bare/session" session:modules --root=root early >listing
+		assert_near "$(awk '/^ *[0-9]+ / { sum += $2 } END { print sum }' listing)" 100 0.5
+		grep -A12 '<early_sixty>:' listing | grep -E '^ *[0-9]+ .*(sub|b\.ne|cmn|cbnz)'
+	done
+}
+
+@test "a module from another build is refused, and a missing one is named" {
+	run -0 --separate-stderr report arm64-bare modules -l early -p "$WORK/arm64-nmi/root/work"
+	assert_contains "$stderr" "early.ko does not match the early that was profiled"
+	assert_shares "$output" 'symbols)=100'
+	run -0 --separate-stderr report arm64-bare modules -l early
+	assert_contains "$stderr" "early.ko could not be found"
+}
+
+@test "kptr_restrict is left as it was, and costs no name" {
+	local board
+	for board in arm64-nmi armv7; do
+		assert_equal "$(<"$WORK/$board/kptr_restrict")" 2
+		assert_between "$(report "$board" zero -l vmlinux | percent_of 'symbols)')" 0 0.999
+	done
+}
+
+@test "under KASLR, kallsyms and a vmlinux given afterwards name every address alike" {
+	assert_lacks "$(<"$WORK/arm64-nmi/stext")" "$(address_of "$NMI/vmlinux" _stext)"
+	assert_contains "$(<"$WORK/arm64-nmi/stext")" _stext
+	report arm64-nmi zero -l vmlinux >kallsyms
+	assert_between "$(percent_of __arch_clear_user <kallsyms)" 50 100
+	diff kallsyms <(report arm64-nmi zero -l vmlinux --vmlinux="$NMI/vmlinux")
+}
+
+@test "with no kallsyms, a vmlinux given afterwards names the kernel" {
+	run -0 --separate-stderr report arm64-bare zero -l vmlinux
+	assert_contains "$stderr" "--vmlinux=FILE"
+	assert_shares "$output" 'symbols)=100'
+	report arm64-bare zero -l vmlinux --vmlinux="$BARE/vmlinux" >named
+	assert_between "$(percent_of __arch_clear_user <named)" 80 100
+	assert_between "$(percent_of 'symbols)' <named)" 0 0.999
+	diff named <(report arm64-bare zero -l vmlinux --image-path="$BARE")
+}
+
+@test "the wrong vmlinux is refused, and so is the boot image" {
+	refuses "does not match the kernel that was profiled" report arm64-bare zero -l --vmlinux="$NMI/vmlinux"
+	refuses "is an arm64 Image" report arm64-bare zero -l --vmlinux="$BARE/arch/arm64/boot/Image"
+	refuses "is a zImage" report armv7 zero -l --vmlinux="$("$TOP/tests/rig/board" armv7 --print kernel)/image"
+}
+
+@test "an archive carries the vmlinux and the modules" {
+	local files=(--vmlinux="$BARE/vmlinux" --root="$WORK/arm64-bare/root" -p "$WORK/arm64-bare/root/work")
+	oparchive -o archive --session-dir="$WORK/arm64-bare/session" session:modules "${files[@]}"
+	diff <(report arm64-bare modules -dg "${files[@]}") <(opreport -ndg archive:archive)
+	assert_contains "$(opreport -l archive:archive)" early_sixty
+}
