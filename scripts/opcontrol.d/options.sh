@@ -88,11 +88,16 @@ setting_key() {
 	esac
 }
 
+check_log_topic() { one_of all sfile arcs samples module misc ext; }
+
 note_option() {
 	case $1 in
 	--help) usage && exit ;;
 	--version) say 'opcontrol: oprofile @VERSION@' && exit ;;
-	--verbose) verbose=--verbose${2:+=$2} ;;
+	--verbose)
+		origin=$1 verbose=--verbose${2:+=$2}
+		each_item "${2:-all}" check_log_topic
+		;;
 	--session-dir) other_dir=$2 ;;
 	--setup) setup=1 ;;
 	--transient) transient=1 fresh=1 setting=$1 ;;

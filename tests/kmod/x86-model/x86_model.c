@@ -53,6 +53,8 @@ struct model {
 	u32 timer;
 	u64 timer_began;
 	unsigned int nmis;
+	/* Those that a counter has counted. */
+	u64 cycles;
 };
 
 static DEFINE_PER_CPU(struct model, models);
@@ -120,6 +122,8 @@ static void count_until(struct model *model, u64 then)
 
 		if (!pace)
 			continue;
+		if (pace == 1)
+			model->cycles += then - model->now;
 		regs->counter[i] += then / pace - model->now / pace;
 		regs->counter[i] &= counter_mask();
 		if (overflow > then)
@@ -368,6 +372,11 @@ static int show_nmis(char *text, const struct kernel_param *param)
 	return sprintf(text, "%u\n", this_cpu_read(models.nmis));
 }
 
+static int show_cycles(char *text, const struct kernel_param *param)
+{
+	return sprintf(text, "%llu\n", this_cpu_read(models.cycles));
+}
+
 static u32 first_counter(void)
 {
 	return is_amd() ? MSR_K7_PERFCTR0 : MSR_ARCH_PERFMON_PERFCTR0;
@@ -398,9 +407,11 @@ static int inject(const char *what, const struct kernel_param *param)
 
 static const struct kernel_param_ops registers_ops = { .get = show_registers };
 static const struct kernel_param_ops nmis_ops = { .get = show_nmis };
+static const struct kernel_param_ops cycles_ops = { .get = show_cycles };
 static const struct kernel_param_ops inject_ops = { .set = inject };
 module_param_cb(registers, &registers_ops, NULL, 0444);
 module_param_cb(nmis, &nmis_ops, NULL, 0444);
+module_param_cb(cycles, &cycles_ops, NULL, 0444);
 module_param_cb(inject, &inject_ops, NULL, 0200);
 
 static int __init model_init(void)

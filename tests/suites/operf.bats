@@ -1,0 +1,122 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0
+# operf: whose samples it keeps, what it passes on, and what it leaves behind.
+
+load ../helpers
+
+setup_file() {
+	local examples=$TOP/Documentation/examples region=$BATS_FILE_TMPDIR/region
+	aarch64-linux-gnu-gcc -O2 -o "$region" "$examples/region.c"
+	boot arm64-bare --tools --workload split --add "$region" --add "$examples/region.sh" <<-'GUEST'
+		traces() { grep -h oprofile /proc/modules /proc/mounts; pidof oprofiled; ls /root/.oprofile; }
+		sampling() { until grep -qs 1 /dev/oprofile/enable; do sleep 0.01; done; }
+		cp split unrelated
+		cp split child
+
+		step plain operf --top=3 ./split 30
+		step plain_traces traces
+		step second operf ./split 10
+		step appended operf -a ./split 10
+		cp -r oprofile_data /out/plain
+		step passed sh -c 'echo in | operf --top 0 -gt -eCPU_CYCLES:50000,INST_RETIRED:50000 \
+			sh -c "cat; printf \"[%s]\" \"\$@\"; exit 42" sh -g "a b" ""'
+		step missing operf no-such-command
+		step bad_event operf -d /out/plain -e CPU_CYLCES:1 true
+		step bad_option operf --frobnicate true
+		step bad_pid operf -p 99999
+		step bad_traces traces
+
+		step c operf -d /out/c --paused ./region
+		step sh operf -d /out/sh --paused sh region.sh './split' './unrelated'
+		step never operf -d /out/never --paused ./split 1
+
+		./unrelated 100000 &
+		busy=$!
+		step own operf -d /out/own sh -c './split 50; (./child 50; true) & wait'
+		step all operf -d /out/all -s ./split 50
+		./child 100000 &
+		target=$!
+		(sampling && sleep 0.1 && kill $target) &
+		step pid operf -d /out/pid -p $target
+		kill $busy
+
+		# As Ctrl-C does: to the whole process group, which is in the foreground.
+		(sampling && sleep 0.1 && kill -s INT "-$(cat group)") &
+		step interrupted setsid sh -c 'echo $$ >group; exec operf -d /out/interrupted ./split 100000'
+		step interrupted_traces traces
+
+		opcontrol --start >/dev/null
+		step in_use operf true
+		step in_use_after opcontrol --status
+	GUEST
+}
+
+summary() { opreport --session-dir="$OUT/$1" --root="$OUT/root" "${@:2}"; }
+
+@test "it prints the top symbols, and leaves nothing loaded or set" {
+	load_step plain
+	assert_equal "$status" 0
+	assert_equal "$(grep -c '^[0-9]' <<<"$stderr")" 3
+	assert_near "$(awk '/^[0-9]/ { print $2; exit }' <<<"$stderr")" 60 4
+	assert_equal "$(cat "$OUT"/*_traces.out)" ''
+}
+
+@test "the last profile becomes \"previous\", unless the run appends" {
+	assert_near "$(summary plain session:previous | samples_of split)" 300 40
+	assert_near "$(summary plain | samples_of split)" 200 40
+}
+
+@test "input, output, arguments and exit status pass through" {
+	load_step passed
+	assert_equal "$status $output" $'42 in\n[-g][a b][]'
+}
+
+@test "its own failures have statuses of their own" {
+	load_step missing
+	assert_equal "$status $stderr" '127 operf: no-such-command: command not found'
+	load_step bad_event
+	assert_equal "$status $stderr" '125 No such event "CPU_CYLCES". Did you mean CPU_CYCLES?'
+	load_step bad_option
+	assert_contains "$status $stderr" '125 operf: unknown option'
+	load_step bad_pid
+	assert_equal "$status $stderr" '125 operf: there is no process 99999'
+}
+
+@test "a busy unrelated process is left out, and children are not" {
+	run -0 summary own
+	assert_lacks "$output" unrelated
+	assert_between "$(samples_of split <<<"$output")" 100 520
+	assert_between "$(samples_of child <<<"$output")" 100 520
+	assert_between "$(summary all | samples_of unrelated)" 30 1000
+}
+
+@test "--pid follows one process until it ends" {
+	run -0 summary pid
+	assert_lacks "$output" unrelated
+	assert_between "$(samples_of child <<<"$output")" 200 2000
+}
+
+@test "a paused run holds only its region, in C and in sh" {
+	run -0 summary c -l
+	assert_between "$(percent_of wanted <<<"$output")" 98 100
+	assert_lacks "$output" unwanted
+	run -0 summary sh
+	assert_between "$(percent_of split <<<"$output")" 95 100
+	assert_lacks "$output" unrelated
+	load_step never
+	assert_equal "$status" 0
+	assert_contains "$stderr" '/dev/oprofile/enable'
+}
+
+@test "Ctrl-C ends the command, and the profile is still written" {
+	load_step interrupted
+	assert_equal "$status" 130
+	assert_between "$(summary interrupted | samples_of split)" 500 3000
+}
+
+@test "it does not disturb a daemon that is running" {
+	load_step in_use
+	assert_contains "$status $stderr" '125 operf: the profiler is in use'
+	load_step in_use_after
+	assert_contains "$output" 'Daemon running'
+}

@@ -1,0 +1,165 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0
+# The x86 counter driver on the register model, with real NMIs. The rig fails the
+# run on any "unknown NMI", and the model warns of any bad register access.
+
+load ../helpers
+load ../x86-model
+
+VARIANTS=(intel-v1 intel-v2 intel-v4 amd-legacy amd-core amd-v2)
+
+setup_file() {
+	boot_with_model x86 --workload split --timeout 600 <<-'GUEST'
+		MODEL=/sys/module/x86_model/parameters
+		use() { opcontrol --deinit; rmmod x86_model; insmod x86_model.ko "variant=$1"; } >/dev/null 2>&1
+		profile() {
+			name=$1
+			shift
+			step "$name" opcontrol --transient --start --session-dir="/out/$name" "$@"
+			cp $MODEL/registers "/out/$name.running"
+			./split "$LENGTH"
+			opcontrol --shutdown >/dev/null
+			cp $MODEL/cycles "/out/$name.cycles"
+		}
+
+		# This one is meant to be reported, so the rig must not see the report.
+		use intel-v4
+		opcontrol --transient --start --jitter=off -e CYCLES:2000000000 >/dev/null
+		dmesg -c >/out/early.dmesg
+		echo 0 >/proc/sys/kernel/printk
+		echo stray-nmi >$MODEL/inject && sleep 0.1
+		dmesg -c >/out/stray.dmesg
+		dmesg -n 4
+
+		LENGTH=400
+		for variant in intel-v1 intel-v2 intel-v4 amd-legacy amd-core amd-v2; do
+			use $variant
+			cp $MODEL/registers "/out/$variant.before"
+			profile $variant
+			cat /dev/oprofile/active_source /dev/oprofile/interrupt $MODEL/nmis >"/out/$variant.how"
+			opcontrol --list-events >"/out/$variant.events"
+			cp $MODEL/registers "/out/$variant.after"
+		done
+
+		for variant in intel-v4 amd-core; do
+			use $variant
+			profile "$variant-two" -e INST_RETIRED:50000 -e CPU_CYCLES:100000
+			echo 30000 >$MODEL/latency
+			before=$(cat $MODEL/nmis)
+			opcontrol --transient --start-daemon --jitter=off -e CYCLES:60000 -e INSTRUCTIONS:30010 >/dev/null
+			for n in $(seq 100); do
+				echo 1 >/dev/oprofile/enable
+				for turn in $(seq $((n % 7))); do :; done
+				echo 0 >/dev/oprofile/enable
+			done
+			echo $(($(cat $MODEL/nmis) - before)) >"/out/$variant.late"
+			opcontrol --shutdown >/dev/null
+		done
+
+		LENGTH=1
+		profile crowded -e CYCLES:100000 -e 0x80:9000 -e 0x81:9000 -e 0x7d:9000:7
+		profile wide -e 0x1c0:90000:0x12:1:0:0x1840000
+		use intel-v2
+		profile modes -e CYCLES:100000:0:0:1 -e LLC_MISSES:9000:0x41:1:0
+
+		# The kernel keeps reservations only for the registers of the real CPU, an AMD.
+		use amd-legacy
+		echo reserve >$MODEL/inject
+		step reserved opcontrol --diagnose
+		echo release >$MODEL/inject
+		echo firmware >$MODEL/inject
+		step firmware opcontrol --diagnose
+		echo firmware >$MODEL/inject
+
+		opcontrol --transient --start --session-dir=/out/wiped >/dev/null
+		echo wipe >$MODEL/inject
+		./split 300
+		opcontrol --reset >/dev/null
+		./split 100
+		opcontrol --deinit
+	GUEST
+}
+
+report() { opreport --session-dir="$OUT/$1" --root="$OUT/root" -l -x image:/work/split "${@:2}"; }
+
+# assert_total NAME [SPECIFICATION]: within 3% of one sample in 100000 of the model's cycles.
+assert_total() {
+	local due=$(($(<"$OUT/$1.cycles") / 100000))
+	assert_between "$due" 3000 6000
+	assert_near "$(opreport --session-dir="$OUT/$1" "${@:2}" | total_samples)" "$due" "$due * 0.03"
+}
+
+# selects NAME: the event-select registers while it ran, less those that were not enabled.
+selects() {
+	local value
+	for value in $(grep -oE '0x[0-9a-f]+=' "$OUT/$1.running" | tr -d =); do
+		if ((value & 1 << 22)); then echo "$value"; else echo -; fi
+	done | xargs
+}
+
+@test "a plain start gives 60/30/10 by NMI on each kind of PMU" {
+	local variant
+	for variant in "${VARIANTS[@]}"; do
+		assert_equal "$(head -n 2 "$OUT/$variant.how" | xargs)" 'pmu nmi'
+		assert_between "$(tail -n 1 "$OUT/$variant.how")" 3000 9000
+		run -0 report "$variant"
+		assert_split <<<"$output"
+		assert_total "$variant"
+	done
+}
+
+@test "every register is left as it was found" {
+	local variant
+	for variant in "${VARIANTS[@]}"; do
+		diff "$OUT/$variant.before" "$OUT/$variant.after"
+		run -1 cmp "$OUT/$variant.before" "$OUT/$variant.running"
+	done
+}
+
+@test "two events at once each get their total and split" {
+	local session event
+	for session in intel-v4-two amd-core-two; do
+		for event in count:50000 count:100000; do
+			run -0 report "$session" "$event"
+			assert_split <<<"$output"
+			assert_total "$session" "$event"
+		done
+	done
+}
+
+@test "event, mask, modes and extra bits land where the manuals put them" {
+	assert_equal "$(selects modes)" '0x51003c 0x52412e'
+	assert_equal "$(selects wide)" '- - - 0x101d612c0 - -'
+}
+
+@test "family 15h: events go to counters that can count them, or are refused" {
+	assert_equal "$(selects amd-core-two)" '0x5300c0 0x530076 - - - -'
+	load_step crowded
+	assert_equal "$status" 1
+	assert_contains "$stderr" 'too few suitable counters'
+}
+
+@test "events that CPUID denies are not listed" {
+	assert_equal "$(grep -c '(counter' "$OUT/intel-v4.events")" 7
+	assert_equal "$(grep -c '(counter' "$OUT/intel-v2.events")" 5
+	assert_lacks "$(<"$OUT/intel-v2.events")" BR_MISS_PRED_RETIRED
+}
+
+@test "another's NMI is not claimed, and our own late ones are" {
+	assert_equal "$(grep -c 'unknown reason' "$OUT/stray.dmesg")" 1
+	run -1 grep -E '\] WARNING:|unknown reason' "$OUT/early.dmesg"
+	assert_between "$(<"$OUT/intel-v4.late")" 20 100000
+	assert_between "$(<"$OUT/amd-core.late")" 20 100000
+}
+
+@test "counters in another's use are left alone, and the cause is named" {
+	load_step reserved
+	assert_contains "$output" 'sysctl kernel.nmi_watchdog=0'
+	assert_contains "$output" 'active_source: timer'
+	load_step firmware
+	assert_contains "$output" 'counter 1 of CPU 0 is in use'
+}
+
+@test "sampling comes back after the registers are wiped" {
+	assert_near "$(report wiped | total_samples)" 1000 80
+}
