@@ -13,7 +13,7 @@ op-pmu-$(CONFIG_X86_64) := $(patsubst %.c,%.o,$(notdir $(wildcard $(op-top)/kmod
 
 op-y := main.o session.o select.o selftest.o diagnosis.o cpus.o pace.o sample.o locate.o \
 	stack_user.o stack_copy.o stack_$(op-arch).o ring.o outbox.o reader.o dump.o \
-	naming.o images.o elf_identity.o kernel_names.o source_timer.o $(op-pmu-y)
+	naming.o images.o elf_identity.o kernel_names.o veneers.o source_timer.o $(op-pmu-y)
 op-$(CONFIG_MODULES) += modules.o
 op-$(CONFIG_PERF_EVENTS) += source_perf.o
 

@@ -92,6 +92,8 @@ static bool discover(unsigned long address, struct function *found)
 	bool has_owner = false;
 	bool named = ask_kallsyms(address, name, &found->span, &has_owner);
 
+	if (in_module && named && op_split_at_veneers(&found->span, address))
+		strscpy(name, ".plt", sizeof(name));
 	if (!in_module) {
 		found->cookie = OP_COOKIE_KERNEL;
 		found->base = kernel_base();

@@ -127,6 +127,9 @@ void op_kernel_names_close(void);
 void op_kernel_names_resolve(void);
 void op_kernel_names_forget(struct op_span text);
 
+/* Narrows a module function's @span to the part at @address. True if that part is veneers. */
+bool op_split_at_veneers(struct op_span *span, unsigned long address);
+
 #ifdef CONFIG_MODULES
 int op_modules_init(void);
 void op_modules_exit(void);
