@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <elf.h>
 #include <fcntl.h>
-#include <link.h>
 #include <string.h>
-#include <sys/auxv.h>
 #include <unistd.h>
 
 #include "directory.h"
 #include "jit_map.h"
 #include "machine.h"
+#include "vdso.h"
 
 #define padded(size) (((size_t)(size) + 3) & ~(size_t)3)
 
@@ -32,21 +32,6 @@ static void add_kernel_build_id(struct op_image_facts *facts)
 	}
 }
 
-/* Every process of our own word size has the vDSO that we have. */
-static void add_vdso(struct op_image *image, uint32_t kernel_pointer_size)
-{
-	const ElfW(Ehdr) *header = (const void *)getauxval(AT_SYSINFO_EHDR);
-	bool is_compat = image->facts.flags & OP_IMAGE_COMPAT;
-
-	if (!header || is_compat != (sizeof(void *) < kernel_pointer_size))
-		return;
-	image->contents_size = header->e_shoff + header->e_shnum * header->e_shentsize;
-	image->contents = memcpy(op_calloc(image->contents_size, 1), header, image->contents_size);
-	/* So that a run under another kernel adds another image. */
-	image->facts.text_hash =
-		op_text_hash(OP_TEXT_HASH_SEED, image->contents, image->contents_size);
-}
-
 void add_local_facts(struct op_session *session)
 {
 	for (size_t i = 0; i < session->nr_images; i++) {
@@ -55,7 +40,7 @@ void add_local_facts(struct op_session *session)
 		if (image->facts.kind == OP_IMAGE_KERNEL && !image->facts.build_id_size)
 			add_kernel_build_id(&image->facts);
 		else if (image->facts.kind == OP_IMAGE_VDSO && !image->contents)
-			add_vdso(image, session->run.pointer_size);
+			add_vdso(session, i);
 	}
 	name_jit_code(session);
 }
