@@ -6,30 +6,52 @@
 load ../helpers
 load ../symbols/helpers
 
-# record BOARD: sessions "modules" and "zero", in $WORK/BOARD.
+# record BOARD [OPTION...]: one session for each piece of work, in $WORK/BOARD.
 record() {
-	boot "$1" --out "$WORK/$1" --test-module early --test-module late_comer <<-'SCRIPT'
+	boot "$1" --out "$WORK/$1" --test-module early --test-module late_comer "${@:2}" <<-'SCRIPT'
 		set -e
+		# place_of MODULE: its address, which kptr_restrict would hide.
+		place_of() {
+			echo 0 >/proc/sys/kernel/kptr_restrict
+			awk -v name="$1" '$1 == name { print $6 }' /proc/modules >>/out/places
+			echo 2 >/proc/sys/kernel/kptr_restrict
+		}
+		grep ' _stext$' /proc/kallsyms >/out/stext || true
 		echo 2 >/proc/sys/kernel/kptr_restrict
 		opcontrol --start --event=CPU_CYCLES:50000 --session-dir=/out/session
+		cat /proc/sys/kernel/kptr_restrict >/out/kptr_restrict
 		insmod early.ko loops=30000000
+		place_of early
 		rmmod early
+		usleep 100000
 		insmod late_comer.ko
+		place_of late_comer
 		echo 30000000 >/sys/module/late_comer/parameters/loops
 		opcontrol --save=modules
+		echo 2000000 >/sys/module/late_comer/parameters/calls
+		opcontrol --save=calls
 		dd if=/dev/zero of=/dev/null bs=64k count=3000
 		opcontrol --save=zero
+		if [ -x lives ]; then
+			./lives vdso 10000000
+			opcontrol --save=clock
+		fi
+		if grep -q overlay /proc/filesystems; then
+			mkdir /tmp/upper /tmp/work
+			mount -t overlay -o lowerdir=/usr,upperdir=/tmp/upper,workdir=/tmp/work none /mnt
+			for i in $(seq 3000); do : >/mnt/$i; done
+			opcontrol --save=stock
+		fi
 		opcontrol --shutdown
-		cat /proc/sys/kernel/kptr_restrict >/out/kptr_restrict
-		echo 0 >/proc/sys/kernel/kptr_restrict
-		cp /proc/modules /out/modules
-		grep ' _stext$' /proc/kallsyms >/out/stext || true
 	SCRIPT
 }
 
 setup_file() {
 	local board
-	for board in arm64-bare arm64-nmi armv7; do record "$board"; done
+	build "$ARM64" "$WORK/lives" lives.c
+	record arm64-bare --add "$WORK/lives"
+	record arm64-nmi
+	for board in arm64 armv7; do record "$board" --kmod overlay; done
 	BARE=$("$TOP/tests/rig/board" arm64-bare --print kernel)/build
 	NMI=$("$TOP/tests/rig/board" arm64-nmi --print kernel)/build
 	export BARE NMI
@@ -48,12 +70,39 @@ modules_split() {
 
 @test "with kallsyms, the session alone names init, ordinary and exit code" {
 	modules_split arm64-nmi
+	modules_split arm64
 	modules_split armv7
+}
+
+@test "the second module really is loaded where the first was" {
+	assert_equal "$(sed -n 2p "$WORK/arm64-bare/places")" "$(sed -n 1p "$WORK/arm64-bare/places")"
+	assert_equal "$(sed -n 2p "$WORK/armv7/places")" "$(sed -n 1p "$WORK/armv7/places")"
+}
+
+@test "the veneers through which a module calls the kernel are not its last function" {
+	local files
+	for files in empty "$WORK/arm64/root/work"; do
+		report arm64 calls -d late_comer -p "$files" >details
+		assert_equal "$(awk '/^[0-9a-f]/ && $3 > 1 { print $NF }' details | sort | xargs)" ".plt late_calls"
+		assert_equal "$(awk '/^[0-9a-f]/ { name = $NF } /^ / && name == ".plt"' details | wc -l)" 3
+	done
+	assert_contains "$(report arm64 calls -lg -i late_calls -p "$files")" late_comer.c:
+}
+
+# On the Cortex-A53, the loader moves this one's sections to avoid an erratum.
+@test "a stock module's file is laid out as the kernel laid it out" {
+	local board
+	for board in arm64 armv7; do
+		run -0 --separate-stderr report "$board" stock -lw overlay --root="$WORK/$board/root"
+		assert_equal "$stderr" ""
+		assert_between "${#lines[@]}" 20 1000
+		assert_equal "$output" "$(report "$board" stock -lw overlay)"
+	done
 }
 
 @test "module files name the same code, with or without kallsyms" {
 	local board
-	for board in arm64-bare arm64-nmi armv7; do
+	for board in arm64-bare arm64-nmi arm64 armv7; do
 		modules_split "$board" --image-path="$WORK/$board/root/work"
 		assert_contains "$(report "$board" modules -lg early -p "$WORK/$board/root/work")" "early.c:"
 	done
@@ -111,6 +160,12 @@ modules_split() {
 	refuses "does not match the kernel that was profiled" report arm64-bare zero -l --vmlinux="$NMI/vmlinux"
 	refuses "is an arm64 Image" report arm64-bare zero -l --vmlinux="$BARE/arch/arm64/boot/Image"
 	refuses "is a zImage" report armv7 zero -l --vmlinux="$("$TOP/tests/rig/board" armv7 --print kernel)/image"
+}
+
+@test "the kernel's build supplies the vDSO's debug file" {
+	run -0 --separate-stderr report arm64-bare clock -l 'lib-image:[vdso]' -p "$BARE" --verbose
+	assert_contains "$stderr" "vdso/vdso.so.dbg: found"
+	assert_shares "$output" __kernel_clock_gettime=100
 }
 
 @test "an archive carries the vmlinux and the modules" {

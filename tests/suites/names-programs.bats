@@ -71,6 +71,7 @@ setup_file() {
 	build_stripped
 	build "$ARM64" lives lives.c -Wl,-z,lazy
 	for mode in fork threads plugins plt jit anon vdso; do cp lives "$mode"; done
+	build "$ARM" vdso32 lives.c
 	build "$ARM64" first.so plugin.c -shared -fPIC -DNAME=in_first
 	build "$ARM64" second.so plugin.c -shared -fPIC -DNAME=in_second
 	"$ARM64-g++" -O2 -g -o classes "$SOURCES/classes.cc"
@@ -84,6 +85,7 @@ setup_file() {
 			for program in ${LINKED[*]} ${STRIPPED[*]}; do ./\$program 30000000; done
 			for mode in fork threads plt jit anon vdso; do ./\$mode \$mode 30000000; done
 			./plugins plugins 200000000 >/out/plugin-addresses
+			./vdso32 vdso 10000000
 			./classes 5000
 			opcontrol --shutdown
 			rm /tmp/perf-*.map
@@ -150,6 +152,10 @@ splits_truly() {
 @test "the vDSO by symbol" {
 	assert_shares "$(all_of vdso 'lib-image:[vdso]')" __kernel_clock_gettime=100
 	assert_between "$(all_of vdso | percent_of __kernel_clock_gettime)" 30 100
+}
+
+@test "the vDSO of a 32-bit process that has ended" {
+	assert_between "$(all_of vdso32 'lib-image:[vdso32]' | percent_of __vdso_clock_gettime64)" 50 100
 }
 
 # others_agree IMAGE DEBUG_FILE LEAST

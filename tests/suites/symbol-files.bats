@@ -259,6 +259,13 @@ name_at() {
 	done
 }
 
+@test "a function that opens with no-ops for a tracer has its own first line" {
+	build "$ARM64" root/opt/app/demo shares.c -fpatchable-function-entry=2
+	shares_script root/opt/app/demo /opt/app/demo | make_session patched
+	SESSION=patched has_lines --root=root
+	assert_equal "$(awk '{ print $3 }' <<<"$output" | xargs)" "shares.c:16 shares.c:21 shares.c:26"
+}
+
 @test "a boot image given as --vmlinux is recognised" {
 	{ head -c 36 /dev/zero && printf '\030\050\157\001' && head -c 99 /dev/zero; } >zImage
 	{ printf '\047\005\031\126' && head -c 99 /dev/zero; } >uImage

@@ -65,14 +65,25 @@ static void give_up_file(struct op_binary *binary, const char *why)
 
 static void open_vdso(struct op_binary *binary)
 {
+	struct op_image_facts *facts = &binary->image.facts;
 	struct op_error error;
+	const void *id;
+	ssize_t size;
 
 	if (!binary->image.contents_size)
 		return;
 	binary->state = OP_BINARY_FOUND;
 	if (op_file_from_bytes(&binary->file, binary->image.contents, binary->image.contents_size,
-			       &error))
+			       &error)) {
 		give_up_file(binary, error.text);
+		return;
+	}
+	/* Its own build ID leads to a debug file, which names its inner functions. */
+	size = dwelf_elf_gnu_build_id(binary->file.elf, &id);
+	if (size > 0 && size <= OP_MAX_BUILD_ID) {
+		facts->build_id_size = size;
+		memcpy(facts->build_id, id, size);
+	}
 }
 
 static void open_recorded_file(struct op_binary *binary)
@@ -209,8 +220,9 @@ const char *op_binary_why_unnamed(struct op_binary *binary)
 	case OP_IMAGE_UNKNOWN:
 		return "the recorder could not tell which image held the code";
 	case OP_IMAGE_VDSO:
-		return op_binary_elf(binary) ? "the vDSO names only its entry points" :
-					       "the vDSO was not saved with the session";
+		return op_binary_elf(binary) ?
+			       "it names only its entry points, and the kernel build's vdso.so.dbg was not found" :
+			       "the vDSO was not saved with the session";
 	}
 	if (!op_binary_elf(binary))
 		return "there is no matching file";

@@ -103,8 +103,8 @@ bool op_binary_address(struct op_binary *binary, uint64_t offset, uint64_t *addr
 /* The function that holds @address, or NULL: never a neighbour. */
 const struct op_symbol *op_binary_symbol(struct op_binary *binary, uint64_t address);
 bool op_binary_line(struct op_binary *binary, uint64_t address, struct op_line *line);
-/* The line that opens the function which starts at @address. */
-bool op_binary_first_line(struct op_binary *binary, uint64_t address, struct op_line *line);
+/* The line that opens the function which is at @start. */
+bool op_binary_first_line(struct op_binary *binary, uint64_t start, struct op_line *line);
 
 /*
  * Fills @chain innermost first, ending with the function that holds the code,

@@ -7,6 +7,7 @@
 #include "symbols/internal.h"
 
 #define MAX_NESTING 256
+#define MAX_PATCH_AREA 32
 #define MAX_PROTOTYPE_LINES 16
 
 struct range {
@@ -299,8 +300,21 @@ static void move_to_brace(struct op_binary *binary, struct unit *unit, uint64_t 
 	}
 }
 
-bool op_binary_first_line(struct op_binary *binary, uint64_t address, struct op_line *line)
+/* The no-ops that ftrace patches lie inside a function's symbol, but before its debug information. */
+static uint64_t skip_patch_area(struct op_binary *binary, uint64_t start)
 {
+	const struct op_symbol *symbol = op_binary_symbol(binary, start);
+
+	for (uint64_t into = 0; symbol && into < symbol->size && into <= MAX_PATCH_AREA; into++) {
+		if (function_at(binary, unit_at(binary, start + into), start + into))
+			return start + into;
+	}
+	return start;
+}
+
+bool op_binary_first_line(struct op_binary *binary, uint64_t start, struct op_line *line)
+{
+	uint64_t address = skip_patch_area(binary, start);
 	struct unit *unit = unit_at(binary, address);
 	Dwarf_Die *function = function_at(binary, unit, address);
 

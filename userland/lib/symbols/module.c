@@ -2,103 +2,250 @@
 /*
  * Where the kernel put a module's code. Its layout_sections() packs executable
  * sections in file order into two regions, one of which it frees after init.
+ * A section is placed only if the recording shows where it was, or if every
+ * layout that fits the recording puts it in the same place.
  */
+#include <stdlib.h>
 #include <string.h>
 
 #include "symbols/internal.h"
 
+#define UNKNOWN UINT64_MAX
+#define ARM64_PAGE 4096
+
+struct placement {
+	const struct op_image *image;
+	const struct op_file *file;
+	size_t nr_sections;
+	/* By section number: the starts that the recording shows. */
+	uint64_t *recorded;
+};
+
 struct region {
 	uint64_t end;
-	/* Set after a section whose size the loader chose. */
+	/* Set after a section whose size the loader chose: the end is then a lower bound. */
 	bool uncertain;
 };
 
-/* A function whose place was recorded. */
-struct anchor {
+struct function {
+	const char *name;
 	size_t section;
-	uint64_t section_start;
+	uint64_t value;
 };
 
-static bool can_be_unloaded(const struct op_binary *binary)
+static bool can_be_unloaded(const struct placement *placement)
 {
 	static const char flag[] = " mod_unload ";
+	const struct op_file *file = placement->file;
 	GElf_Shdr header;
 
 	/* The flag is part of the version magic, which a separate debug file lacks. */
-	if (!op_find_section(&binary->file, ".modinfo", &header) || header.sh_type != SHT_PROGBITS)
-		return binary->image.facts.exit_entry;
-	return memmem(binary->file.bytes + header.sh_offset, header.sh_size, flag, strlen(flag));
+	if (!op_find_section(file, ".modinfo", &header) || header.sh_type != SHT_PROGBITS)
+		return placement->image->facts.exit_entry;
+	return memmem(file->bytes + header.sh_offset, header.sh_size, flag, strlen(flag));
 }
 
 /* See module_frob_arch_sections() in each architecture. */
 static bool is_resized(const char *name)
 {
-	return strstr(name, ".plt") || !strcmp(name, ".text.ftrace_trampoline") ||
+	return strstr(name, ".plt") || strstr(name, ".text.ftrace_trampoline") ||
 	       strstr(name, ".stubs");
 }
 
-static struct anchor find_anchor(const struct op_file *file, const char *name, uint32_t entry)
+static bool is_code(const GElf_Shdr *header, const char *name)
 {
-	uint64_t mask = file->header.e_machine == EM_ARM ? ~1ULL : ~0ULL;
+	return !is_resized(name) && !(~header->sh_flags & (SHF_ALLOC | SHF_EXECINSTR));
+}
+
+static uint64_t *new_starts(const struct placement *placement)
+{
+	uint64_t *starts = op_calloc(placement->nr_sections, sizeof(*starts));
+
+	return memset(starts, 0xff, placement->nr_sections * sizeof(*starts));
+}
+
+static int compare_functions(const void *left, const void *right)
+{
+	return strcmp(((const struct function *)left)->name,
+		      ((const struct function *)right)->name);
+}
+
+static struct function *list_functions(const struct placement *placement, size_t *count)
+{
+	const struct op_file *file = placement->file;
+	struct function *functions = NULL;
+	GElf_Shdr header;
+	Elf_Scn *table = op_find_section(file, ".symtab", &header);
+	Elf_Data *data = table ? elf_getdata(table, NULL) : NULL;
 	GElf_Sym symbol;
 
-	if (!entry || !op_find_global(file, name, &symbol))
-		return (struct anchor){ 0 };
-	return (struct anchor){ symbol.st_shndx, ((entry - 1) & mask) - (symbol.st_value & mask) };
-}
+	for (int i = 0; data && gelf_getsym(data, i, &symbol); i++) {
+		const char *name = elf_strptr(file->elf, header.sh_link, symbol.st_name);
 
-/* Moves @region to the start of a section. False if the anchors say that it is elsewhere. */
-static bool start_section(struct region *region, size_t index, uint64_t alignment,
-			  const struct anchor anchors[2])
-{
-	if (alignment > 1)
-		region->end = (region->end + alignment - 1) & -alignment;
-	for (int i = 0; i < 2; i++) {
-		if (anchors[i].section != index)
-			continue;
-		if (region->uncertain ? anchors[i].section_start < region->end :
-					anchors[i].section_start != region->end)
-			return false;
-		*region = (struct region){ .end = anchors[i].section_start };
+		if (name && GELF_ST_TYPE(symbol.st_info) == STT_FUNC &&
+		    symbol.st_shndx < placement->nr_sections)
+			*op_append(functions, *count) =
+				(struct function){ name, symbol.st_shndx, symbol.st_value };
 	}
-	return true;
+	if (functions)
+		qsort(functions, *count, sizeof(*functions), compare_functions);
+	return functions;
 }
 
-int op_place_module(struct op_binary *binary, struct op_error *error)
+/* The function called @name was at @offset. That places its section, if no other has the name. */
+static void note_function(struct placement *placement, const struct function *functions,
+			  size_t count, const char *name, uint64_t offset)
 {
-	const struct op_image_facts *facts = &binary->image.facts;
-	const struct op_file *file = &binary->file;
-	const struct anchor anchors[2] = {
-		find_anchor(file, "init_module", facts->init_entry),
-		find_anchor(file, "cleanup_module", facts->exit_entry),
-	};
-	struct region core = { 0 }, init = { .end = OP_MODULE_INIT };
-	bool keeps_exit = can_be_unloaded(binary);
+	uint64_t mask = placement->file->header.e_machine == EM_ARM ? ~1ULL : ~0ULL;
+	const struct function key = { .name = name };
+	const struct function *found =
+		bsearch(&key, functions, count, sizeof(key), compare_functions);
+
+	if (found && (found == functions || compare_functions(found - 1, found)) &&
+	    (found + 1 == functions + count || compare_functions(found, found + 1)))
+		placement->recorded[found->section] = (offset & mask) - (found->value & mask);
+}
+
+static void note_recording(struct placement *placement)
+{
+	const struct op_image *image = placement->image;
+	size_t count = 0;
+	struct function *functions = list_functions(placement, &count);
+
+	if (!functions)
+		return;
+	for (size_t i = 0; i < image->nr_symbols; i++)
+		note_function(placement, functions, count, image->symbols[i].name,
+			      image->symbols[i].offset);
+	if (image->facts.init_entry)
+		note_function(placement, functions, count, "init_module",
+			      image->facts.init_entry - 1);
+	if (image->facts.exit_entry)
+		note_function(placement, functions, count, "cleanup_module",
+			      image->facts.exit_entry - 1);
+	free(functions);
+}
+
+/*
+ * On a Cortex-A53 with erratum 843419, the loader aligns a section so that no ADRP
+ * in it can be in the last eight bytes of a page: an instruction keeps the lowest
+ * clear bit of its offset above those three. See count_plts() in arch/arm64.
+ */
+static void align_for_erratum(const struct placement *placement, uint64_t *alignments)
+{
 	Elf_Scn *section = NULL;
 	GElf_Shdr header;
 	const char *name;
 
-	while ((section = op_next_section(file, section, &header, &name))) {
+	while ((section = op_next_section(placement->file, section, &header, &name))) {
+		bool applies =
+			header.sh_type == SHT_RELA && header.sh_info < placement->nr_sections;
+		Elf_Data *data = applies ? elf_getdata(section, NULL) : NULL;
+		GElf_Rela entry;
+
+		for (int i = 0; data && gelf_getrela(data, i, &entry); i++) {
+			uint64_t offset = entry.r_offset | 7,
+				 alignment = (~offset & (offset + 1)) * 2;
+			unsigned int type = GELF_R_TYPE(entry.r_info);
+
+			if ((type == R_AARCH64_ADR_PREL_PG_HI21 ||
+			     type == R_AARCH64_ADR_PREL_PG_HI21_NC) &&
+			    alignment <= ARM64_PAGE && alignment > alignments[header.sh_info])
+				alignments[header.sh_info] = alignment;
+		}
+	}
+}
+
+/* Moves @region to the start of a section. False if the recording says that it is elsewhere. */
+static bool start_section(struct region *region, uint64_t alignment, uint64_t recorded)
+{
+	bool fits;
+
+	if (alignment > 1)
+		region->end = (region->end + alignment - 1) & -alignment;
+	if (recorded == UNKNOWN)
+		return true;
+	fits = region->uncertain ? recorded >= region->end : recorded == region->end;
+	*region = (struct region){ .end = recorded };
+	return fits;
+}
+
+/* The start of each section, or NULL if this layout is not the one that was recorded. */
+static uint64_t *lay_out(const struct placement *placement, bool erratum)
+{
+	uint64_t *alignments = op_calloc(placement->nr_sections, sizeof(*alignments));
+	uint64_t *starts = new_starts(placement);
+	struct region core = { 0 }, init = { .end = OP_MODULE_INIT };
+	bool keeps_exit = can_be_unloaded(placement), fits = true;
+	Elf_Scn *section = NULL;
+	GElf_Shdr header;
+	const char *name;
+
+	if (erratum)
+		align_for_erratum(placement, alignments);
+	while ((section = op_next_section(placement->file, section, &header, &name))) {
 		bool freed =
 			!strncmp(name, ".init", 5) || (!keeps_exit && !strncmp(name, ".exit", 5));
 		struct region *region = freed ? &init : &core;
 		size_t index = elf_ndxscn(section);
 
 		region->uncertain |= is_resized(name) && header.sh_flags & SHF_ALLOC;
-		if (is_resized(name) || ~header.sh_flags & (SHF_ALLOC | SHF_EXECINSTR))
+		if (!is_code(&header, name))
 			continue;
-		if (!start_section(region, index, header.sh_addralign, anchors))
-			return op_fail(error, "the kernel placed its %s section unexpectedly",
-				       name);
-		if (!region->uncertain && header.sh_size)
-			*op_append(binary->sections, binary->nr_sections) =
-				(struct op_placed_section){ name, index, region->end,
-							    header.sh_size, header.sh_offset };
+		if (header.sh_addralign > alignments[index])
+			alignments[index] = header.sh_addralign;
+		fits &= start_section(region, alignments[index], placement->recorded[index]);
+		if (!region->uncertain)
+			starts[index] = region->end;
 		region->end += header.sh_size;
+		/* A debug file lacks the relocations that decide the next section's alignment. */
+		region->uncertain |= erratum && !placement->file->has_code && header.sh_size;
 	}
-	if (core.end > facts->size)
-		return op_fail(error, "it has more code than the module that was loaded");
-	return 0;
+	free(alignments);
+	if (fits && core.end <= placement->image->facts.size)
+		return starts;
+	free(starts);
+	return NULL;
+}
+
+static uint64_t agreed_start(const struct placement *placement, const uint64_t *plain,
+			     const uint64_t *padded, size_t index)
+{
+	if (placement->recorded[index] != UNKNOWN || (!plain && !padded))
+		return placement->recorded[index];
+	if (plain && padded && plain[index] != padded[index])
+		return UNKNOWN;
+	return (plain ?: padded)[index];
+}
+
+int op_place_module(struct op_binary *binary, struct op_error *error)
+{
+	struct placement placement = { &binary->image, &binary->file, 0, NULL };
+	uint64_t *plain, *padded = NULL;
+	Elf_Scn *section = NULL;
+	GElf_Shdr header;
+	const char *name;
+
+	elf_getshdrnum(binary->file.elf, &placement.nr_sections);
+	placement.recorded = new_starts(&placement);
+	note_recording(&placement);
+	plain = lay_out(&placement, false);
+	if (binary->file.header.e_machine == EM_AARCH64)
+		padded = lay_out(&placement, true);
+	while ((section = op_next_section(&binary->file, section, &header, &name))) {
+		size_t index = elf_ndxscn(section);
+		uint64_t start = agreed_start(&placement, plain, padded, index);
+
+		if (is_code(&header, name) && header.sh_size && start != UNKNOWN)
+			*op_append(binary->sections, binary->nr_sections) =
+				(struct op_placed_section){ name, index, start, header.sh_size,
+							    header.sh_offset };
+	}
+	free(padded);
+	free(plain);
+	free(placement.recorded);
+	return binary->nr_sections ? 0 :
+				     op_fail(error, "where the kernel put its code is not known");
 }
 
 const struct op_placed_section *op_placed_section_at(const struct op_binary *binary,

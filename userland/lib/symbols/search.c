@@ -247,6 +247,17 @@ static void try_module_spellings(struct hunt *hunt, char *name, char *from, int 
 	*underscore = '_';
 }
 
+/* As the kernel's build names them, and as "make vdso_install" does. */
+static void try_vdso_places(struct hunt *hunt)
+{
+	static const char *const names[] = { "vdso.so", "vdso32.so", "vdso64.so" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
+		try_in_image_path(hunt, names[i], ".dbg");
+		try_in_image_path(hunt, names[i], "");
+	}
+}
+
 static void try_usual_places(struct hunt *hunt)
 {
 	const struct op_binary *binary = hunt->binary;
@@ -260,6 +271,8 @@ static void try_usual_places(struct hunt *hunt)
 		try_program_places(hunt);
 	} else if (binary->image.facts.kind == OP_IMAGE_KERNEL) {
 		try_kernel_places(hunt);
+	} else if (binary->image.facts.kind == OP_IMAGE_VDSO) {
+		try_vdso_places(hunt);
 	} else if (binary->image.facts.kind == OP_IMAGE_MODULE) {
 		char *name = op_strdup(binary->image.name);
 
