@@ -57,3 +57,9 @@ assert_split() {
 		assert_near "$(percent_of thirty <<<"$report")" 30 1.5 &&
 		assert_near "$(percent_of ten <<<"$report")" 10 1.5
 }
+
+# rig_call FUNCTION ARG...: one of the rig's functions for Debian packages and kernels.
+rig_call() {
+	# shellcheck disable=SC2016
+	bash -c '. "$0/cache.bash"; . "$0/debian.bash"; . "$0/kernels.bash"; "$@"' "$TOP/tests/rig" "$@"
+}

@@ -87,7 +87,14 @@ remove_stale_lock() {
 
 show_warnings() {
 	while read -r line; do
-		case $line in warning:*) warn "$line" ;; esac
+		case $line in
+		warning:*) warn "$line" ;;
+		*'by timer at '*)
+			value=${line#*by timer at } value=${value%% *}
+			[ "$value" -ge "$TIMER_RATE" ] ||
+				warn "warning: the kernel's timers allow $value Hz, not $TIMER_RATE."
+			;;
+		esac
 	done <"$FS/diagnosis"
 }
 

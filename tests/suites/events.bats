@@ -64,8 +64,7 @@ names_of() { ophelp "$@" | sed -n 's/: (counter: all)$//p'; }
 
 @test "Armv8 names and numbers are those in the kernel's source" {
 	local source name checked=0
-	source=$(bash -c '. "$0/cache.bash"; . "$0/debian.bash"; . "$0/kernels.bash"; kernel_source 6.12' \
-		"$TOP/tests/rig")
+	source=$(rig_call kernel_source 6.12)
 	for name in $(names_of -c arm/armv8); do
 		grep -qiE "PMUV3_PERFCTR_$name\s+$(printf 0x%04x "$(ophelp -c arm/armv8 "$name")")" \
 			"$source/include/linux/perf/arm_pmuv3.h" || fail "$name differs"

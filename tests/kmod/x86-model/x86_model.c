@@ -16,6 +16,16 @@
 
 #include "../../../kmod/pmu_x86.h"
 
+/* Older kernels cannot check these. */
+#ifndef MSR_AMD64_PERF_CNTR_GLOBAL_CTL
+#define MSR_AMD64_PERF_CNTR_GLOBAL_STATUS 0xc0000300
+#define MSR_AMD64_PERF_CNTR_GLOBAL_CTL 0xc0000301
+#define MSR_AMD64_PERF_CNTR_GLOBAL_STATUS_CLR 0xc0000302
+#endif
+#ifndef EXT_PERFMON_DEBUG_FEATURES
+#define EXT_PERFMON_DEBUG_FEATURES 0x80000022
+#endif
+
 #define MAX_COUNTERS 8
 #define LONGEST_TIMER 0xffffffffU
 #define NEVER U64_MAX
