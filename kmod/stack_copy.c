@@ -4,10 +4,21 @@
  * by tables. By then the process may be gone, so every word that could be a return
  * address is tied to its file now.
  */
+#include <linux/hash.h>
+#include <linux/jiffies.h>
+
 #include "sample.h"
 
 /* Nothing is mapped this low, and most words on a stack are small numbers. */
 #define LOWEST_CODE SZ_4K
+
+/*
+ * Most of the rest point at data, in the same few pages as last time. A stale entry
+ * can only cut a stack: what is code is looked up afresh for every sample.
+ */
+#define NR_REMEMBERED 128
+#define REMEMBERED_JIFFIES 16
+static DEFINE_PER_CPU(unsigned long[NR_REMEMBERED], not_code);
 
 /* DWARF numbers. */
 static const struct {
@@ -62,27 +73,56 @@ static void add_mapping(struct op_stack_copy *copy, struct op_copy_mapping *mapp
 			(struct op_copy_mapping){ place->start, end, place->cookie, place->offset };
 }
 
-static void map_word(struct op_space *space, struct op_stack_copy *copy,
-		     struct op_copy_mapping *mappings, unsigned long word)
-{
-	const struct op_place *place;
-	unsigned int i;
+struct scan {
+	struct op_space *space;
+	struct op_stack_copy *copy;
+	struct op_copy_mapping *mappings;
+	unsigned long *not_code;
+	unsigned long salt;
+};
 
-	for (i = 0; i < copy->nr_mappings; i++) {
-		if (word >= mappings[i].start && word < mappings[i].end)
-			return;
-	}
-	place = op_locate(space, word);
-	if (place->kind == OP_PLACE_CODE)
-		add_mapping(copy, mappings, place);
+/* Another address space, a new executable mapping or a few ticks make every entry stale. */
+static unsigned long make_salt(struct mm_struct *mm)
+{
+	return ((unsigned long)mm + READ_ONCE(mm->exec_vm) + (jiffies / REMEMBERED_JIFFIES << 20)) *
+	       GOLDEN_RATIO_PRIME;
 }
 
-static inline void consider_word(struct op_space *space, struct op_stack_copy *copy,
-				 struct op_copy_mapping *mappings, u64 word)
+static noinline void map_word(const struct scan *scan, unsigned long word, unsigned long *entry)
 {
+	const struct op_copy_mapping *mapping = scan->mappings + scan->copy->nr_mappings;
+	const struct op_place *place;
+
+	while (mapping-- > scan->mappings) {
+		if (word >= mapping->start && word < mapping->end)
+			return;
+	}
+	place = op_locate(scan->space, word);
+	if (place->kind == OP_PLACE_CODE)
+		add_mapping(scan->copy, scan->mappings, place);
+	else if (place->kind != OP_PLACE_BUSY)
+		*entry = scan->salt ^ word >> PAGE_SHIFT;
+}
+
+static __always_inline void consider_word(const struct scan *scan, unsigned long word)
+{
+	unsigned long *entry;
+
 	word &= op_user_address_mask();
-	if (word >= LOWEST_CODE && word < op_user_limit() && word - copy->address >= copy->size)
-		map_word(space, copy, mappings, word);
+	if (word - LOWEST_CODE >= op_user_limit() - LOWEST_CODE)
+		return;
+	entry = &scan->not_code[(word >> PAGE_SHIFT) % NR_REMEMBERED];
+	if (*entry != (scan->salt ^ word >> PAGE_SHIFT))
+		map_word(scan, word, entry);
+}
+
+static __always_inline void consider_words(const struct scan *scan, const void *words, size_t size,
+					   size_t word_size)
+{
+	const void *end = words + size;
+
+	for (; words < end; words += word_size)
+		consider_word(scan, word_size == sizeof(u32) ? *(u32 *)words : *(u64 *)words);
 }
 
 static void set_registers(struct op_stack_copy *copy, struct pt_regs *regs,
@@ -106,10 +146,10 @@ void op_copy_stack(struct op_trace *trace, struct op_space *space, struct pt_reg
 		   const struct op_user_frame *resume)
 {
 	struct op_stack_copy *copy = (void *)(trace->sample->frames + trace->nr_frames);
-	struct op_copy_mapping *mappings;
+	struct scan scan = { space, copy, NULL, *this_cpu_ptr(&not_code), make_salt(space->mm) };
 	u8 *bytes = (u8 *)(copy + 1);
 	struct op_user_frame own;
-	size_t padded, at;
+	size_t padded;
 
 	op_user_frame(regs, &own);
 	memset(copy, 0, sizeof(*copy));
@@ -119,19 +159,17 @@ void op_copy_stack(struct op_trace *trace, struct op_space *space, struct pt_reg
 	memset(bytes + copy->size, 0, padded - copy->size);
 
 	/* The likeliest first, in case the list fills up. */
-	mappings = (void *)(bytes + padded);
-	consider_word(space, copy, mappings, copy->pc);
-	consider_word(space, copy, mappings, own.lr);
+	scan.mappings = (void *)(bytes + padded);
+	consider_word(&scan, copy->pc);
+	consider_word(&scan, own.lr);
 	if (own.abi == OP_ABI_ARM || own.abi == OP_ABI_I386)
-		for (at = 0; at < padded; at += sizeof(u32))
-			consider_word(space, copy, mappings, *(u32 *)(bytes + at));
+		consider_words(&scan, bytes, padded, sizeof(u32));
 	else
-		for (at = 0; at < padded; at += sizeof(u64))
-			consider_word(space, copy, mappings, *(u64 *)(bytes + at));
+		consider_words(&scan, bytes, padded, sizeof(u64));
 	/* A few functions, such as vfork(), keep their return address in another register. */
-	for (at = 0; at < ARRAY_SIZE(copy->regs); at++)
-		consider_word(space, copy, mappings, copy->regs[at]);
+	if (!resume)
+		consider_words(&scan, copy->regs, sizeof(copy->regs), sizeof(u64));
 
 	trace->sample->flags |= OP_SAMPLE_HAS_COPY;
-	trace->copy_size = sizeof(*copy) + padded + copy->nr_mappings * sizeof(*mappings);
+	trace->copy_size = sizeof(*copy) + padded + copy->nr_mappings * sizeof(*scan.mappings);
 }

@@ -31,6 +31,8 @@ struct walk {
 	struct op_space *space;
 	struct op_user_frame frame;
 	unsigned int word_size;
+	/* For the next frame. */
+	unsigned int flags;
 	enum op_unwind_method method;
 };
 
@@ -110,8 +112,12 @@ static bool read_arm_record(struct walk *walk, bool innermost, unsigned long rec
 	if (walk->frame.thumb)
 		return true;
 	if (at[0] > fp && at[0] - fp < SZ_1M) {
-		if (!innermost || is_return_address(walk, at[1]))
+		if (!innermost)
 			return true;
+		if (is_return_address(walk, at[1])) {
+			walk->flags = OP_FRAME_SECOND_WORD;
+			return true;
+		}
 		walk->frame.fp = at[0];
 		return read_arm_record(walk, false, record);
 	}
@@ -172,8 +178,9 @@ static enum op_stack_end follow_records(struct walk *walk, struct pt_regs *regs)
 			walk->space->cpu->stats[OP_STAT_BT_LOST_NO_MAPPING]++;
 			return place->kind == OP_PLACE_BUSY ? OP_END_UNREADABLE : OP_END_BAD_FRAME;
 		}
-		if (!op_trace_add_user(walk->trace, place, site, 0))
+		if (!op_trace_add_user(walk->trace, place, site, walk->flags))
 			return OP_END_DEPTH;
+		walk->flags = 0;
 
 		frame->pc = record[1] & op_user_address_mask();
 		frame->sp = frame->fp;

@@ -122,6 +122,8 @@ enum op_fixed_cookie {
  * A candidate is a caller only if the frame before it had no frame record at
  * that moment, which takes symbols or unwind tables to tell. It comes from the
  * link register; on x86 from the top word of the stack, or from the word after.
+ * OP_FRAME_SECOND_WORD alone marks the return address in the first A32 record,
+ * which is no frame if the leaf's record is gcc's, of one word.
  */
 #define OP_FRAME_CANDIDATE 1
 #define OP_FRAME_SECOND_WORD 2

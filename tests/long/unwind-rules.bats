@@ -25,15 +25,15 @@ compare() {
 		"$WORK/compare-rules" "$library" "$root" 2>/dev/null)
 	echo "# $1: $compared compared, $differing differing, $unknown unknown" >&3
 	assert_between "$compared" 200000 1000000
-	assert_between "$unknown" 0 $((compared / 10))
-}
-
-@test "on arm64 they agree at every instruction" {
-	compare arm64 "$ARM64"
-	assert_equal "$differing" 0
+	assert_between "$unknown" 0 $((compared / 25))
 }
 
 # The rest is code that ends in abort(), and places where the table is an instruction late.
+@test "on arm64 they agree at 99.99% of instructions" {
+	compare arm64 "$ARM64"
+	assert_between "$differing" 0 $((compared / 10000))
+}
+
 @test "on ARM and Thumb they agree at 99.9% of instructions" {
 	compare armhf "$ARM"
 	assert_between "$differing" 0 $((compared / 1000))

@@ -29,20 +29,21 @@ static bool agree(const struct op_rule *table, const struct op_rule *code)
 {
 	struct op_place link = table->return_address;
 
-	if (link.base == OP_BASE_CFA) {
+	if (link.base == OP_BASE_CFA && code->return_address.base != OP_BASE_CFA) {
 		link.base = table->cfa.base;
 		link.offset += table->cfa.offset;
 	}
 	/* Just after a push or before a pop, the return address is in both places. */
-	return op_same_place(table->cfa, code->cfa) &&
-	       (link.where != code->return_address.where || link.base != code->return_address.base ||
-		op_same_place(link, code->return_address));
+	return op_same_place(table->cfa, code->cfa) && (link.where != code->return_address.where ||
+							link.base != code->return_address.base ||
+							op_same_place(link, code->return_address));
 }
 
 int main(int argc, char **argv)
 {
 	const struct op_search search = { .root = argv[argc - 1] };
-	struct op_point point = { .binary = open_binary(argv[1], &search) };
+	struct op_text text = { 0 };
+	struct op_point point = { open_binary(argv[1], &search), .text = &text };
 	bool is_arm64 = gelf_getclass(op_binary_elf(point.binary)) == ELFCLASS64;
 	Dwarf_CFI *cfi = is_arm64 ? dwarf_getcfi_elf(op_binary_elf(point.binary)) :
 				    dwarf_getcfi(op_binary_dwarf(point.binary));
@@ -55,7 +56,7 @@ int main(int argc, char **argv)
 		point.resume -= point.thumb;
 		if (op_rule_from_cfi(&point, cfi, &table) != OP_FOUND_RULE)
 			continue;
-		if (op_rule_from_code(&point, &code) != OP_FOUND_RULE) {
+		if (!op_rule_from_code(&point, &code) && !op_rule_from_prologue(&point, &code)) {
 			unknown++;
 		} else if (table.cfa.base == code.cfa.base && ++compared && !agree(&table, &code)) {
 			fprintf(stderr, "%" PRIx64 ": table %d %d, code %d %d\n", point.resume,

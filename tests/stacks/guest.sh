@@ -5,6 +5,9 @@ set -e
 
 SAMPLING=--event=CPU_CYCLES:40000
 
+# x86 has no high-resolution timers until it has calibrated its clock.
+sleep 3
+
 # record NAME COMMAND [SETTING...]: a session in /out/NAME.
 record() {
 	name=$1 command=$2

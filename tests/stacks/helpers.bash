@@ -50,7 +50,8 @@ report() { opreport --session-dir="$OUT/$1" --root="$OUT/root" "${@:2}"; }
 # judge SESSION PERCENT NAME...
 judge() {
 	local names=("${@:3}")
-	report "$1" --format=json | "$STACKS/judge-chains" "$2" "${names[@]/#/chain-}"
+	report "$1" --format=json 2>/dev/null |
+		"$STACKS/judge-chains" "$2" "${names[@]/#/chain-}"
 }
 
 # share_of SESSION AMONG PATTERN: of the samples whose folded stacks match AMONG, the

@@ -7,7 +7,10 @@
 #include "images.h"
 #include "symbols/paths.h"
 
-#define RECORDS_FOR_TRUST 16
+#define SAMPLES_FOR_TRUST 16
+/* Every image has some assembly. It may cut one stack in this many, or two in quick succession. */
+#define SAMPLES_PER_LACK 200
+#define MAX_DOUBT (2 * SAMPLES_PER_LACK)
 #define MAX_SITES (1 << 17)
 #define MAX_OPEN_IMAGES 128
 
@@ -100,7 +103,7 @@ static void send_command(struct images *images, enum op_command_type type, uint6
 		op_write_all(images->command_fd, &command, sizeof(command));
 }
 
-void images_distrust(struct images *images, struct image *image)
+static void distrust(struct images *images, struct image *image)
 {
 	if (image->trust == TRUST_GIVEN)
 		send_command(images, OP_COMMAND_DISTRUST, image->cookie);
@@ -119,23 +122,41 @@ static bool can_be_walked(struct op_code *code)
 	return op_code_keeps_records(code) && !(code->machine && code->machine->abi == OP_ABI_ARM);
 }
 
+void images_blame(struct images *images, struct image *image)
+{
+	image->doubt += SAMPLES_PER_LACK;
+	if (image->trust != TRUST_REFUSED && image->doubt > MAX_DOUBT)
+		distrust(images, image);
+}
+
+void images_pass(struct images *images, struct image *image)
+{
+	if (image->last_sample == images->sample_number)
+		return;
+	image->last_sample = images->sample_number;
+	image->nr_samples++;
+	image->doubt -= !!image->doubt;
+}
+
 void images_observe(struct images *images, struct image *image, const struct op_site *site)
 {
+	if (images->command_fd < 0 || site->role == OP_SITE_ANONYMOUS)
+		return;
+	images_pass(images, image);
 	if (site->role == OP_SITE_ORDINARY &&
 	    (site->fp_use == OP_FP_LACKING || site->fp_use == OP_FP_BORROWED))
-		images_distrust(images, image);
-	if (image->trust != TRUST_UNDECIDED || images->command_fd < 0)
+		images_blame(images, image);
+	if (image->trust != TRUST_UNDECIDED)
 		return;
 
 	/* A copy is no use without the file, and a report that has it can check the walk. */
 	if (site->role == OP_SITE_NO_FILE) {
 		trust(images, image);
-	} else if (site->role != OP_SITE_ANONYMOUS &&
-		   ++image->nr_records_seen == RECORDS_FOR_TRUST) {
+	} else if (image->nr_samples >= SAMPLES_FOR_TRUST && !image->doubt) {
 		if (can_be_walked(&image->code))
 			trust(images, image);
 		else
-			images_distrust(images, image);
+			distrust(images, image);
 	}
 }
 

@@ -18,7 +18,11 @@ struct image {
 	uint64_t cookie;
 	enum trust trust;
 	bool is_python;
-	unsigned int nr_records_seen;
+	/* The samples that showed it, and the number of the last one. */
+	unsigned int nr_samples;
+	uint64_t last_sample;
+	/* Grows with each frame that had no record, and shrinks with each sample. */
+	unsigned int doubt;
 	/* At the last images_tidy(). */
 	size_t nr_sites_before;
 };
@@ -30,6 +34,8 @@ struct images {
 	bool live;
 	/* We are a 32-bit program on a 64-bit kernel. */
 	bool compat;
+	/* Counts the samples that were examined. */
+	uint64_t sample_number;
 	struct image **items;
 	size_t count;
 	struct op_index index;
@@ -43,9 +49,11 @@ void images_add(struct images *images, const struct op_image_record *record);
 /* Never NULL. */
 struct image *images_find(struct images *images, uint64_t cookie);
 
-/* Tells what a frame in @image showed of its frame pointer. */
+/* These tell what the sample under examination showed: a frame, or one that has no record. */
 void images_observe(struct images *images, struct image *image, const struct op_site *site);
-void images_distrust(struct images *images, struct image *image);
+void images_blame(struct images *images, struct image *image);
+/* Ages the doubt about an image that is trusted. */
+void images_pass(struct images *images, struct image *image);
 
 /*
  * Keeps memory bounded. A file is closed if no new address in it has been studied since

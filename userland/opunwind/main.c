@@ -35,6 +35,7 @@ struct filter {
 	struct images images;
 	/* Without its events. */
 	struct op_setup_record setup;
+	union sample_buffer unwound;
 	uint8_t output[OUTPUT_SIZE];
 	size_t output_size;
 	time_t tidied_at;
@@ -114,15 +115,14 @@ static void take_setup(struct filter *filter, const struct op_setup_record *setu
 static void take_record(struct filter *filter, const struct op_record *record)
 {
 	const struct op_sample_record *sample = (const void *)record;
-	union sample_buffer unwound;
 
 	if (record->type == OP_RECORD_SETUP) {
 		take_setup(filter, (const void *)record);
 	} else if (record->type == OP_RECORD_IMAGE) {
 		images_add(&filter->images, (const void *)record);
 	} else if (record->type == OP_RECORD_SAMPLE && (sample->flags & OP_SAMPLE_HAS_COPY)) {
-		unwind_sample(&filter->images, &filter->setup, sample, &unwound.sample);
-		record = &unwound.sample.head;
+		unwind_sample(&filter->images, &filter->setup, sample, &filter->unwound.sample);
+		record = &filter->unwound.sample.head;
 	} else if (record->type == OP_RECORD_SAMPLE && filter->images.command_fd >= 0) {
 		watch_sample(&filter->images, sample);
 	}

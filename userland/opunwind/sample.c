@@ -6,37 +6,48 @@
 #include "unwind/copy.h"
 #include "unwind/walk.h"
 
+/* Enough to find an image that was trusted in error, within a hundred of its samples. */
+#define WATCHED_ONE_IN 13
+
+/* Off the stack, which is copied too when this program is sampled. */
+static struct op_walk walk;
+
 static struct image *image_of(const struct op_walk_frame *frame)
 {
 	return (struct image *)frame->code;
 }
 
 static void check_walk(struct images *images, const struct op_sample_record *sample,
-		       size_t nr_frames, enum op_stack_end end, struct op_walk *walk)
+		       size_t nr_frames, enum op_stack_end end)
 {
 	struct image *image = images->unknown;
 
-	walk->nr_frames = 0;
-	walk->end = end;
+	walk.nr_frames = 0;
+	walk.end = end;
 	for (size_t i = sample->nr_kernel; i < nr_frames; i++) {
 		const struct op_stream_frame *frame = &sample->frames[i];
 
-		if (image->cookie != frame->cookie)
+		if (image->cookie != frame->cookie) {
 			image = images_find(images, frame->cookie);
-		walk->frames[walk->nr_frames++] =
+			images_pass(images, image);
+		}
+		walk.frames[walk.nr_frames++] =
 			(struct op_walk_frame){ &image->code, frame->place & OP_OFFSET_MASK,
 						frame->place >> OP_OFFSET_BITS, i };
 	}
-	op_check_user_walk(walk);
-	if (walk->end == OP_END_NO_FRAME_POINTER && walk->nr_frames)
-		images_distrust(images, image_of(&walk->frames[walk->nr_frames - 1]));
+	op_check_user_walk(&walk);
+	if (walk.end == OP_END_NO_FRAME_POINTER && walk.nr_frames)
+		images_blame(images, image_of(&walk.frames[walk.nr_frames - 1]));
 }
 
 void watch_sample(struct images *images, const struct op_sample_record *sample)
 {
-	struct op_walk walk;
+	static unsigned int nr_skipped;
 
-	check_walk(images, sample, sample->nr_frames, sample->end, &walk);
+	if (++nr_skipped % WATCHED_ONE_IN)
+		return;
+	images->sample_number++;
+	check_walk(images, sample, sample->nr_frames, sample->end);
 }
 
 /* Leaves room for the kernel's candidates, which are not callers until they are checked. */
@@ -88,8 +99,9 @@ static bool leave_leaf(struct images *images, const struct op_sample_record *sam
 	const struct op_site *site =
 		op_code_site(&image->code, leaf->place & OP_OFFSET_MASK, cursor->flags);
 
-	cursor->in_python = image->is_python || (site->role == OP_SITE_ANONYMOUS &&
-						 images_find(images, sample->application)->is_python);
+	cursor->in_python =
+		image->is_python || (site->role == OP_SITE_ANONYMOUS &&
+				     images_find(images, sample->application)->is_python);
 	add_frame(result, leaf->cookie, leaf->place);
 	images_observe(images, image, site);
 	return op_cursor_step(cursor, site);
@@ -100,9 +112,8 @@ static bool leave_walk(struct images *images, const struct op_sample_record *sam
 		       struct op_cursor *cursor, struct op_sample_record *result)
 {
 	const struct op_walk_frame *last;
-	struct op_walk walk;
 
-	check_walk(images, sample, sample->nr_frames - 1, OP_END_NO_UNWINDER, &walk);
+	check_walk(images, sample, sample->nr_frames - 1, OP_END_NO_UNWINDER);
 	for (size_t i = 0; i < walk.nr_frames; i++)
 		add_frame(result, sample->frames[walk.frames[i].number].cookie,
 			  walk.frames[i].offset);
@@ -129,6 +140,7 @@ void unwind_sample(struct images *images, const struct op_setup_record *setup,
 	bool continues = copy->flags & OP_COPY_CONTINUES;
 	struct op_cursor cursor;
 
+	images->sample_number++;
 	memcpy(result, sample, sizeof(*sample) + sample->nr_kernel * sizeof(*sample->frames));
 	result->nr_frames = sample->nr_kernel;
 	result->flags = (sample->flags & ~OP_SAMPLE_HAS_COPY) | OP_SAMPLE_UNWOUND;

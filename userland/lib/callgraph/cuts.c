@@ -33,7 +33,7 @@ static const struct op_cut_cause causes[OP_NR_STACK_ENDS] = {
 			     "Keep it in place while recording, and give reports --root or --image-path.",
 			     true },
 	[OP_END_COPY_TOO_SHORT] = { "copy-too-short", "the stack was larger than its copy",
-				    "Raise opcontrol's --stack-copy-size." },
+				    "Raise opcontrol's --stack-copy-size.", true },
 	[OP_END_NO_UNWINDER] = { "no-unwinder", "nothing unwound the copy of the stack",
 				 "Install opunwind beside oprofiled, and see oprofiled.log.",
 				 true },

@@ -49,6 +49,7 @@ void op_code_close(struct op_code *code)
 	if (code->eh_frame)
 		dwarf_cfi_end(code->eh_frame);
 	code->eh_frame = NULL;
+	code->text = (struct op_text){ 0 };
 	code->machine = NULL;
 	code->opened = false;
 }
@@ -67,37 +68,49 @@ void op_code_free(struct op_code *code)
 	op_code_forget_sites(code);
 }
 
+/* Away from calls, the tables that Arm compilers write may be a few instructions out. */
+static bool may_be_inexact(const struct op_point *point, const struct op_rule *rule)
+{
+	return !point->in_call && point->machine->lr != OP_NO_REGISTER &&
+	       (rule->return_address.where != OP_IN_MEMORY || !op_is_in_body(point));
+}
+
+/* Sets @is_exact unless the instructions should be asked too. */
 static enum op_finding read_tables(struct op_code *code, const struct op_point *point,
-				   struct op_rule *rule)
+				   struct op_rule *rule, bool *is_exact)
 {
 	enum op_finding finding = op_rule_from_cfi(point, code->eh_frame, rule);
 	Dwarf *dwarf;
 
 	/* At a call, .ARM.exidx says all that .debug_frame does, and is far cheaper to open. */
-	if (!finding && point->machine->abi == OP_ABI_ARM)
-		finding = op_rule_from_exidx(point, rule);
+	if (!finding && point->machine->abi == OP_ABI_ARM &&
+	    (finding = op_rule_from_exidx(point, rule))) {
+		*is_exact = point->in_call;
+		return finding;
+	}
 	if (!finding && (dwarf = op_binary_dwarf(code->binary)))
 		finding = op_rule_from_cfi(point, dwarf_getcfi(dwarf), rule);
+	*is_exact = finding > OP_FOUND_RULE || (finding && !may_be_inexact(point, rule));
 	return finding;
 }
 
 static enum op_finding find_rule(struct op_code *code, const struct op_point *point,
 				 struct op_rule *rule)
 {
-	enum op_finding in_tables = read_tables(code, point, rule), in_code;
+	bool is_exact;
+	enum op_finding in_tables = read_tables(code, point, rule, &is_exact), in_code;
 	struct op_rule followed;
 
-	if (in_tables > OP_FOUND_RULE || (in_tables && point->in_call))
+	if (is_exact)
 		return in_tables;
 	if (!in_tables && op_is_start_code(point))
 		return OP_FOUND_OUTERMOST;
 	if (point->machine->lr == OP_NO_REGISTER)
 		return in_tables;
 
-	/* Away from calls, the tables that Arm compilers write may be a few instructions out. */
 	in_code = op_rule_from_code(point, &followed);
 	if (!in_code || in_code < in_tables)
-		return in_tables;
+		return in_tables ?: op_rule_from_prologue(point, rule);
 	*rule = followed;
 	return OP_FOUND_RULE;
 }
@@ -127,7 +140,7 @@ static enum op_site_role study(struct op_code *code, const struct op_point *poin
 static void describe(struct op_code *code, uint64_t offset, unsigned int flags,
 		     struct op_site *site)
 {
-	struct op_point point = { .binary = code->binary, .in_call = flags & OP_SITE_IN_CALL };
+	struct op_point point = { code->binary, &code->text, .in_call = flags & OP_SITE_IN_CALL };
 	uint64_t address;
 
 	site->role = OP_SITE_NO_FILE;
@@ -179,7 +192,7 @@ const struct op_site *op_code_site(struct op_code *code, uint64_t offset, unsign
 /* Only .eh_frame is asked: a probe may land in data, where the instructions would mislead. */
 static bool segment_keeps_records(struct op_code *code, const GElf_Phdr *segment)
 {
-	struct op_point point = { .binary = code->binary, .machine = code->machine };
+	struct op_point point = { code->binary, &code->text, .machine = code->machine };
 	unsigned int nr_frames = 0, nr_lacking = 0;
 	struct op_rule rule;
 

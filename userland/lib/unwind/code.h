@@ -40,6 +40,7 @@ struct op_code {
 	bool opened;
 	const struct op_machine *machine;
 	Dwarf_CFI *eh_frame;
+	struct op_text text;
 	struct op_site *sites;
 	size_t nr_sites;
 	struct op_index index;

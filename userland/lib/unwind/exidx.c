@@ -4,7 +4,7 @@
  * libdw does not read it, and libunwind does only when built for Arm, which a
  * cross host's is not. The table describes calls, not prologues and epilogues.
  */
-#include "unwind/rule.h"
+#include "unwind/instruction.h"
 
 #define ENTRY_SIZE 8
 #define CANNOT_UNWIND 1
@@ -13,7 +13,7 @@
 #define MAX_OPCODES (3 + 4 * 255)
 
 struct table {
-	struct op_binary *binary;
+	const struct op_point *point;
 	bool big_endian;
 	uint32_t address;
 	uint32_t nr_entries;
@@ -31,7 +31,7 @@ struct program {
 static bool read_word(const struct table *table, uint32_t address, uint32_t *word)
 {
 	size_t available;
-	const uint8_t *bytes = op_binary_bytes(table->binary, address, &available);
+	const uint8_t *bytes = op_text_at(table->point, address, &available);
 
 	if (!bytes || available < 4)
 		return false;
@@ -46,9 +46,9 @@ static uint32_t prel31(uint32_t address, uint32_t word)
 	return address + ((int32_t)(word << 1) >> 1);
 }
 
-static bool find_table(struct op_binary *binary, struct table *table)
+static bool find_table(const struct op_point *point, struct table *table)
 {
-	Elf *elf = op_binary_elf(binary);
+	Elf *elf = op_binary_elf(point->binary);
 	GElf_Phdr segment;
 	GElf_Ehdr header;
 
@@ -56,7 +56,7 @@ static bool find_table(struct op_binary *binary, struct table *table)
 		return false;
 	for (int i = 0; gelf_getphdr(elf, i, &segment); i++) {
 		if (segment.p_type == PT_ARM_EXIDX) {
-			*table = (struct table){ binary, header.e_ident[EI_DATA] == ELFDATA2MSB,
+			*table = (struct table){ point, header.e_ident[EI_DATA] == ELFDATA2MSB,
 						 segment.p_vaddr, segment.p_filesz / ENTRY_SIZE };
 			return true;
 		}
@@ -201,8 +201,7 @@ enum op_finding op_rule_from_exidx(const struct op_point *point, struct op_rule 
 	uint32_t entry;
 	uint8_t opcode;
 
-	if (!find_table(point->binary, &table) ||
-	    !find_entry(&table, op_point_address(point), &entry) ||
+	if (!find_table(point, &table) || !find_entry(&table, op_point_address(point), &entry) ||
 	    !load_program(&table, entry, &program))
 		return OP_FOUND_NOTHING;
 

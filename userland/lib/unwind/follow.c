@@ -5,13 +5,13 @@
  * prologues and epilogues, which Arm's tables often leave out, and needs no table.
  */
 #include <stdlib.h>
-#include <string.h>
 
 #include "unwind/instruction.h"
 
 #define MAX_STEPS 1024
 #define MAX_PATHS 48
 #define MAX_SLOTS 10
+#define MAX_LEAD_IN 8
 #define VISITED_SIZE (2 * MAX_STEPS)
 #define MAX_FRAME_SIZE (1 << 28)
 #define ARM64_IP0 16
@@ -25,6 +25,7 @@ struct path {
 	uint8_t governed;
 	uint8_t nr_slots;
 	unsigned int nr_calls;
+	bool after_call;
 	struct op_place registers[OP_NO_REGISTER + 1];
 	/* What the path itself stored of the registers that matter. */
 	struct op_place slots[MAX_SLOTS];
@@ -36,33 +37,17 @@ struct search {
 	const struct op_machine *machine;
 	struct op_rule *rule;
 	enum op_finding finding;
+	/* If set, paths lead from this prologue to the point, and not from the point to a return. */
+	uint64_t prologue;
 	unsigned int nr_steps;
 	size_t nr_paths;
+	/* A hash set of addresses, and the slots that each step filled. */
 	uint32_t visited[VISITED_SIZE];
+	uint16_t filled[MAX_STEPS];
 	struct path paths[MAX_PATHS];
 };
 
 static const struct op_place lost = { OP_LOST };
-
-bool op_decode(const struct op_point *point, uint64_t address, bool thumb,
-	       struct op_instruction *instruction)
-{
-	size_t available;
-	const uint8_t *bytes = op_binary_bytes(point->binary, address, &available);
-
-	*instruction = (struct op_instruction){ .size = 4 };
-	if (!bytes)
-		return false;
-	if (thumb)
-		return op_decode_t32(bytes, available, address, instruction);
-	if (available < 4)
-		return false;
-	if (point->machine->abi == OP_ABI_ARM64)
-		op_decode_a64(op_word_at(bytes), address, instruction);
-	else
-		op_decode_a32(op_word_at(bytes), address, instruction);
-	return true;
-}
 
 static struct op_place plus(struct op_place value, int32_t amount)
 {
@@ -159,13 +144,43 @@ static void arrive(struct search *search, const struct path *path, struct op_pla
 	const struct op_machine *machine = search->machine;
 	struct op_place cfa = path->registers[machine->sp];
 
-	if (finding <= search->finding || !is_plausible(machine, cfa, target))
+	if (search->prologue || finding <= search->finding || !is_plausible(machine, cfa, target))
 		return;
 	search->finding = finding;
 	search->rule->cfa = cfa;
 	search->rule->return_address = target;
 	for (size_t i = 0; i < OP_NR_KEPT; i++)
 		search->rule->kept[i] = path->registers[machine->kept[i]];
+}
+
+/* Where the path saved the value that @reg came in with, counted from the entry's sp. */
+static struct op_place find_saved(const struct path *path, uint8_t reg)
+{
+	for (size_t i = 0; i < path->nr_slots; i++) {
+		if (op_is_unchanged(path->slot_values[i], reg))
+			return (struct op_place){ OP_IN_MEMORY, OP_BASE_CFA,
+						  path->slots[i].offset };
+	}
+	return op_is_unchanged(path->registers[reg], reg) ? op_unchanged(reg) : lost;
+}
+
+/* A frame pointer is needed, and can be believed, once sp has moved by an unknown amount. */
+static void reach_point(struct search *search, const struct path *path)
+{
+	const struct op_machine *machine = search->machine;
+	uint8_t base = path->registers[machine->sp].where == OP_COMPUTED ?
+			       machine->sp :
+			       machine->kept[path->thumb];
+	struct op_place value = path->registers[base];
+	struct op_rule *rule = search->rule;
+
+	rule->cfa = (struct op_place){ OP_COMPUTED, base, -value.offset };
+	rule->return_address = find_saved(path, machine->lr);
+	for (size_t i = 0; i < OP_NR_KEPT; i++)
+		rule->kept[i] = find_saved(path, machine->kept[i]);
+	if (value.where == OP_COMPUTED && value.base == machine->sp && value.offset < 0 &&
+	    rule->return_address.where == OP_IN_MEMORY)
+		search->finding = OP_FOUND_RULE;
 }
 
 /* A jump through a register is a return, a tail call or a switch. */
@@ -185,17 +200,19 @@ static void jump(struct search *search, const struct path *path, uint8_t reg)
 
 static void postpone(struct search *search, const struct path *path)
 {
-	if (search->nr_paths < MAX_PATHS)
+	/* A branch to below the prologue is a tail call, whatever lies there. */
+	if (search->nr_paths < MAX_PATHS && path->address >= search->prologue)
 		search->paths[search->nr_paths++] = *path;
 }
 
 /* What follows a call that never returns is data, or another function. */
 static bool may_return(const struct search *search, const struct path *path)
 {
-	struct op_point after = { search->point->binary, search->machine, path->address,
-				  .in_call = true, .thumb = path->thumb };
-	const struct op_symbol *symbol = op_binary_symbol(after.binary, op_point_address(&after));
+	struct op_point after = *search->point;
+	const struct op_symbol *symbol = op_binary_symbol(after.binary, path->address - 1);
 
+	after.resume = path->address;
+	after.thumb = path->thumb;
 	return (!symbol || after.resume - symbol->address < symbol->size) &&
 	       !op_is_literal_pool(&after);
 }
@@ -204,8 +221,9 @@ static void call(struct search *search, struct path *path)
 {
 	path->registers[search->machine->lr] = lost;
 	path->nr_calls++;
-	if (may_return(search, path))
-		postpone(search, path);
+	path->after_call = true;
+	postpone(search, path);
+	path->after_call = false;
 }
 
 static bool loads_pc(const struct search *search, const struct op_instruction *instruction)
@@ -268,7 +286,7 @@ static bool first_visit(struct search *search, uint64_t address)
 			return false;
 	}
 	search->visited[at] = mark;
-	search->nr_steps++;
+	search->filled[search->nr_steps++] = at;
 	return true;
 }
 
@@ -288,6 +306,11 @@ static void follow(struct search *search, struct path *path)
 		uint8_t governed = path->governed ? path->governed - 1 : instruction.governs;
 		bool conditional = instruction.conditional || path->governed;
 
+		if (search->prologue &&
+		    (search->point->in_call ? next : path->address) == search->point->resume) {
+			reach_point(search, path);
+			return;
+		}
 		if (conditional && !in_run)
 			skipping = *path;
 		in_run = conditional;
@@ -304,14 +327,19 @@ static void follow(struct search *search, struct path *path)
 	}
 }
 
-/* Any call may be one that never returns, so paths with fewer of them go first. */
+/* On the way to a return, any call may be one that never returns: the fewer, the better. */
+static uint64_t distance(const struct search *search, const struct path *path)
+{
+	return search->prologue ? search->point->resume - path->address : path->nr_calls;
+}
+
 static struct path take_best_path(struct search *search)
 {
 	size_t best = search->nr_paths - 1;
 	struct path path;
 
 	for (size_t i = best; i--;) {
-		if (search->paths[i].nr_calls < search->paths[best].nr_calls)
+		if (distance(search, &search->paths[i]) < distance(search, &search->paths[best]))
 			best = i;
 	}
 	path = search->paths[best];
@@ -319,22 +347,27 @@ static struct path take_best_path(struct search *search)
 	return path;
 }
 
-enum op_finding op_rule_from_code(const struct op_point *point, struct op_rule *rule)
+static enum op_finding search_from(const struct op_point *point, uint64_t prologue,
+				   struct op_rule *rule)
 {
 	const struct op_machine *machine = point->machine;
-	struct path path = { .address = point->resume, .thumb = point->thumb };
-	struct search search;
+	struct path path = { .address = prologue ?: point->resume, .thumb = point->thumb };
+	/* Too large to clear each time, or to put on a stack that may itself be copied. */
+	static struct search search;
 
-	/* The paths are most of it, and need no clearing. */
-	memset(&search, 0, offsetof(struct search, paths));
+	while (search.nr_steps)
+		search.visited[search.filled[--search.nr_steps]] = 0;
+	search.nr_paths = 0;
+	search.finding = OP_FOUND_NOTHING;
 	search.point = point;
 	search.machine = machine;
 	search.rule = rule;
+	search.prologue = prologue;
 
 	path.registers[machine->sp] = op_unchanged(machine->sp);
 	for (size_t i = 0; i < OP_NR_KEPT; i++)
 		path.registers[machine->kept[i]] = op_unchanged(machine->kept[i]);
-	if (point->in_call) {
+	if (point->in_call && !prologue) {
 		call(&search, &path);
 	} else {
 		path.registers[machine->lr] = op_unchanged(machine->lr);
@@ -343,7 +376,50 @@ enum op_finding op_rule_from_code(const struct op_point *point, struct op_rule *
 
 	while (search.nr_paths && search.finding != OP_FOUND_RULE) {
 		path = take_best_path(&search);
+		if (path.after_call && !may_return(&search, &path))
+			continue;
+		path.after_call = false;
 		follow(&search, &path);
 	}
 	return search.finding;
+}
+
+enum op_finding op_rule_from_code(const struct op_point *point, struct op_rule *rule)
+{
+	return search_from(point, 0, rule);
+}
+
+/* A prologue may make room, or push other registers, shortly before it saves lr. */
+static uint64_t start_of_prologue(const struct op_point *point, uint64_t link_store)
+{
+	unsigned int step = point->thumb ? 2 : 4;
+	struct op_instruction earlier;
+	uint64_t start = link_store;
+
+	for (uint64_t at = link_store - step; start - at <= 4 * MAX_LEAD_IN; at -= step) {
+		if (!op_decode(point, at, point->thumb, &earlier) || earlier.action > OP_STORES ||
+		    op_stack_step(&earlier, point->machine->sp) > 0)
+			break;
+		if (op_stack_step(&earlier, point->machine->sp) < 0)
+			start = at;
+	}
+	return start;
+}
+
+enum op_finding op_rule_from_prologue(const struct op_point *point, struct op_rule *rule)
+{
+	const struct op_symbol *symbol = op_binary_symbol(point->binary, op_point_address(point));
+	bool pushes = point->machine->abi == OP_ABI_ARM;
+	struct op_instruction store;
+	uint64_t at = point->resume;
+
+	if (symbol)
+		return search_from(point, symbol->address, rule);
+	do
+		at = op_previous_link_store(point, at, &store);
+	while (at && pushes && !store.step);
+	/* The rule counts from the entry's sp, so the first change to that must be found. */
+	if (at && (store.step || start_of_prologue(point, at) != at))
+		return search_from(point, start_of_prologue(point, at), rule);
+	return OP_FOUND_NOTHING;
 }

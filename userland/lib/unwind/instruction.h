@@ -37,6 +37,25 @@ struct op_instruction {
 	uint64_t target;
 };
 
+/* For op_text_at(). */
+bool op_open_segment(const struct op_point *point, uint64_t address);
+
+/* As op_binary_bytes(). */
+static inline const uint8_t *op_text_at(const struct op_point *point, uint64_t address,
+					size_t *available)
+{
+	const struct op_text *text = point->text;
+
+	if (address - text->start >= text->size && !op_open_segment(point, address))
+		return NULL;
+	*available = text->size - (address - text->start);
+	return text->bytes + (address - text->start);
+}
+
+/* The address of the nearest instruction below @from that stores lr on the stack; or 0. */
+uint64_t op_previous_link_store(const struct op_point *point, uint64_t from,
+				struct op_instruction *store);
+
 /* False where @point's file has no code at @address. */
 bool op_decode(const struct op_point *point, uint64_t address, bool thumb,
 	       struct op_instruction *instruction);
@@ -95,6 +114,26 @@ static inline void op_set_transfer(struct op_instruction *instruction, bool load
 static inline void op_add_register(struct op_instruction *instruction, uint8_t reg)
 {
 	instruction->registers[instruction->nr_registers++] = reg;
+}
+
+/* -1 if @instruction does not transfer @reg. */
+static inline int op_position_of(const struct op_instruction *instruction, uint8_t reg)
+{
+	for (int i = 0; i < instruction->nr_registers; i++) {
+		if (instruction->registers[i] == reg)
+			return i;
+	}
+	return -1;
+}
+
+/* What it adds to @sp, the stack pointer, if that is a constant. */
+static inline int32_t op_stack_step(const struct op_instruction *instruction, uint8_t sp)
+{
+	if (instruction->base != sp)
+		return 0;
+	if (instruction->action == OP_ADDS)
+		return instruction->registers[0] == sp ? instruction->offset : 0;
+	return instruction->step;
 }
 
 #endif

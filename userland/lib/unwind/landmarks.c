@@ -5,6 +5,7 @@
 #include "unwind/instruction.h"
 
 #define A32_MOV_LR_PC 0xe1a0e00f
+#define BODY_LOOKAHEAD 32
 #define LITERAL_REACH 1024
 #define MAX_START_CODE 96
 #define THUMB_SAMPLE_WORDS 16
@@ -51,7 +52,7 @@ static bool resumes_with(const struct op_point *point, const struct sequence *se
 			 size_t count)
 {
 	size_t available;
-	const uint8_t *bytes = op_binary_bytes(point->binary, point->resume, &available);
+	const uint8_t *bytes = op_text_at(point, point->resume, &available);
 
 	for (const struct sequence *s = sequences; bytes && s < sequences + count; s++) {
 		if (s->abi == point->machine->abi && available >= s->size &&
@@ -64,7 +65,7 @@ static bool resumes_with(const struct op_point *point, const struct sequence *se
 static const uint8_t *bytes_before(const struct op_point *point, size_t count)
 {
 	size_t available;
-	const uint8_t *bytes = op_binary_bytes(point->binary, point->resume - count, &available);
+	const uint8_t *bytes = op_text_at(point, point->resume - count, &available);
 
 	return bytes && available >= count ? bytes : NULL;
 }
@@ -115,6 +116,25 @@ bool op_follows_call(const struct op_point *point)
 	return point->machine->abi == OP_ABI_ARM && bytes && op_word_at(bytes) == A32_MOV_LR_PC;
 }
 
+bool op_is_in_body(const struct op_point *point)
+{
+	uint8_t sp = point->machine->sp;
+	struct op_instruction next;
+	uint64_t address = point->resume;
+
+	for (int i = 0; i < BODY_LOOKAHEAD; i++, address += next.size) {
+		if (!op_decode(point, address, point->thumb, &next))
+			return false;
+		if (next.action == OP_CALLS || (next.action == OP_BRANCHES && next.conditional))
+			return true;
+		if (next.action > OP_STORES || op_stack_step(&next, sp) ||
+		    op_position_of(&next, point->machine->lr) >= 0 ||
+		    (next.action == OP_ADDS && next.registers[0] == sp))
+			return false;
+	}
+	return true;
+}
+
 /* Where the instruction at @bytes loads a constant from, counted from its aligned pc; or -1. */
 static int32_t literal_offset(const uint8_t *bytes, bool thumb)
 {
@@ -142,7 +162,8 @@ bool op_is_literal_pool(const struct op_point *point)
 	for (size_t at = 0; bytes && at + 4 <= reach; at += step) {
 		int32_t offset = literal_offset(bytes + at, point->thumb);
 
-		if (offset >= 0 && ((point->resume - reach + at + 2 * step) & ~3ULL) + offset == pool)
+		if (offset >= 0 &&
+		    ((point->resume - reach + at + 2 * step) & ~3ULL) + offset == pool)
 			return true;
 	}
 	return false;
@@ -181,7 +202,7 @@ bool op_looks_like_thumb(const struct op_point *point)
 		return true;
 	if (symbol)
 		return symbol->thumb;
-	bytes = op_binary_bytes(point->binary, point->resume - 2 * THUMB_SAMPLE_WORDS, &available);
+	bytes = op_text_at(point, point->resume - 2 * THUMB_SAMPLE_WORDS, &available);
 	for (; bytes && nr_words < THUMB_SAMPLE_WORDS && 4 * nr_words + 4 <= available; nr_words++)
 		nr_always += bytes[4 * nr_words + 3] >> 4 == 0xe;
 	return 2 * nr_always < nr_words;

@@ -7,7 +7,7 @@
 
 #include "unwind/instruction.h"
 
-#define MAX_FUNCTION_SCAN 65536
+#define MAX_SPILLS 64
 #define MAX_PROLOGUE_INSTRUCTIONS 32
 #define X86_PROLOGUE_BYTES 32
 
@@ -24,15 +24,6 @@ struct prologue {
 static unsigned int frame_pointer(const struct op_point *point)
 {
 	return point->thumb;
-}
-
-static int position_of(const struct op_instruction *instruction, uint8_t reg)
-{
-	for (int i = 0; i < instruction->nr_registers; i++) {
-		if (instruction->registers[i] == reg)
-			return i;
-	}
-	return -1;
 }
 
 /* Looks past the store for the instruction that points the frame pointer at it. */
@@ -53,10 +44,7 @@ static bool find_pointing(const struct op_point *point, const struct op_instruct
 			prologue->fp = prologue->apcs ? next.offset : sp + next.offset;
 			return next.base == (prologue->apcs ? OP_ARM_IP : machine->sp);
 		}
-		if (next.base == machine->sp && next.action != OP_ADDS)
-			sp += next.step;
-		else if (next.base == machine->sp && next.registers[0] == machine->sp)
-			sp += next.offset;
+		sp += op_stack_step(&next, machine->sp);
 	}
 	return false;
 }
@@ -65,10 +53,10 @@ static bool makes_record(const struct op_point *point, const struct op_instructi
 			 struct prologue *prologue)
 {
 	const struct op_machine *machine = point->machine;
-	int fp = position_of(store, machine->kept[frame_pointer(point)]);
-	int lr = position_of(store, machine->lr);
+	int fp = op_position_of(store, machine->kept[frame_pointer(point)]);
+	int lr = op_position_of(store, machine->lr);
 
-	prologue->apcs = machine->abi == OP_ABI_ARM && position_of(store, OP_ARM_PC) >= 0;
+	prologue->apcs = machine->abi == OP_ABI_ARM && op_position_of(store, OP_ARM_PC) >= 0;
 	prologue->fp_slot = store->offset + fp * machine->word;
 	prologue->lr_slot = store->offset + lr * machine->word;
 	if (fp < 0 || lr != fp + 1 + prologue->apcs || !find_pointing(point, store, prologue))
@@ -80,27 +68,35 @@ static bool makes_record(const struct op_point *point, const struct op_instructi
 	       (machine->abi == OP_ABI_ARM && !point->thumb && prologue->fp == prologue->lr_slot);
 }
 
-/*
- * Searches down from @from to @to. With nothing to show where the function starts,
- * the nearest store of lr has to be taken for its prologue.
- */
-static bool find_prologue(const struct op_point *point, uint64_t from, uint64_t to,
-			  bool nearest_only, struct prologue *prologue)
+static bool find_prologue_between(const struct op_point *point, uint64_t from, uint64_t to,
+				  struct prologue *prologue)
 {
-	unsigned int alignment = point->thumb ? 2 : 4;
 	struct op_instruction store;
 
-	for (uint64_t address = from; address >= to + alignment;) {
-		address -= alignment;
-		if (!op_decode(point, address, point->thumb, &store))
-			return false;
-		if (store.action != OP_STORES || store.base != point->machine->sp ||
-		    position_of(&store, point->machine->lr) < 0)
-			continue;
-		prologue->stored_at = address;
+	while ((from = op_previous_link_store(point, from, &store)) && from >= to) {
+		prologue->stored_at = from;
 		if (makes_record(point, &store, prologue))
 			return true;
-		if (nearest_only && (store.step || point->machine->abi == OP_ABI_ARM64))
+	}
+	return false;
+}
+
+/* With nothing to show where the function starts, the nearest saving of lr has to do. */
+static bool find_nearest_prologue(const struct op_point *point, bool has_rule,
+				  struct prologue *prologue)
+{
+	bool is_arm64 = point->machine->abi == OP_ABI_ARM64;
+	struct op_instruction store;
+	uint64_t at = point->resume;
+
+	for (int i = 0; i < MAX_SPILLS && (at = op_previous_link_store(point, at, &store)); i++) {
+		bool is_pair = op_position_of(&store, point->machine->kept[0]) >= 0;
+
+		prologue->stored_at = at;
+		if (makes_record(point, &store, prologue))
+			return true;
+		/* A large function also uses lr for its own values, and spills those. */
+		if (store.step || (is_arm64 && (is_pair || !has_rule)))
 			return false;
 	}
 	return false;
@@ -109,18 +105,47 @@ static bool find_prologue(const struct op_point *point, uint64_t from, uint64_t 
 static bool find_own_prologue(const struct op_point *point, bool has_rule,
 			      struct prologue *prologue)
 {
-	const struct op_symbol *symbol = op_binary_symbol(point->binary, op_point_address(point));
-	uint64_t limit = point->resume > MAX_FUNCTION_SCAN ? point->resume - MAX_FUNCTION_SCAN : 0;
+	const struct op_symbol *symbol;
 
+	/* Nearly all arm64 code is settled here, without the cost of reading its symbols. */
+	if (has_rule && point->machine->abi == OP_ABI_ARM64 &&
+	    find_nearest_prologue(point, has_rule, prologue))
+		return true;
+	symbol = op_binary_symbol(point->binary, op_point_address(point));
 	if (!symbol)
-		return find_prologue(point, point->resume, limit, true, prologue);
-	if (symbol->address > limit)
-		limit = symbol->address;
-	if (find_prologue(point, point->resume, limit, false, prologue))
+		return find_nearest_prologue(point, has_rule, prologue);
+	if (find_prologue_between(point, point->resume, symbol->address, prologue))
 		return true;
 	/* A compiler may put part of the body ahead of the prologue. */
-	return has_rule && symbol->size < MAX_FUNCTION_SCAN &&
-	       find_prologue(point, symbol->address + symbol->size, point->resume, false, prologue);
+	return has_rule && find_prologue_between(point, symbol->address + symbol->size,
+						 point->resume, prologue);
+}
+
+/* In a record the return address follows the frame pointer; in APCS's, after one more word. */
+static bool has_room_for_record(const struct op_rule *rule, unsigned int fp)
+{
+	struct op_place saved = rule->kept[fp], link = rule->return_address;
+
+	return saved.where == OP_IN_MEMORY && link.where == OP_IN_MEMORY &&
+	       saved.base == link.base && link.offset > saved.offset &&
+	       link.offset - (int64_t)saved.offset <= 8;
+}
+
+static enum op_fp_use find_leaf_use(const struct op_point *point, const struct op_rule *rule)
+{
+	unsigned int fp = frame_pointer(point);
+	uint8_t reg = point->machine->kept[fp];
+	struct op_place saved = rule->kept[fp];
+
+	if (op_is_unchanged(saved, reg))
+		return OP_FP_CALLERS;
+	if (saved.base == OP_BASE_CFA)
+		saved = (struct op_place){ saved.where, rule->cfa.base,
+					   (int64_t)saved.offset + rule->cfa.offset };
+	return point->machine->abi == OP_ABI_ARM && !point->thumb &&
+			       op_same_place(saved, (struct op_place){ OP_IN_MEMORY, reg, 0 }) ?
+		       OP_FP_LEAF_RECORD :
+		       OP_FP_BORROWED;
 }
 
 static enum op_fp_use find_arm_record(const struct op_point *point, struct op_rule *rule)
@@ -130,12 +155,10 @@ static enum op_fp_use find_arm_record(const struct op_point *point, struct op_ru
 	bool has_rule = rule->cfa.where != OP_LOST;
 	struct prologue prologue;
 
-	if (has_rule && op_is_unchanged(rule->return_address, machine->lr)) {
-		return op_is_unchanged(rule->kept[fp], machine->kept[fp]) ? OP_FP_CALLERS :
-									    OP_FP_BORROWED;
-	}
+	if (has_rule && op_is_unchanged(rule->return_address, machine->lr))
+		return find_leaf_use(point, rule);
 	/* An interrupted function with no rule may be a leaf that follows one with a record. */
-	if (has_rule ? rule->kept[fp].where != OP_IN_MEMORY : !point->in_call)
+	if (has_rule ? !has_room_for_record(rule, fp) : !point->in_call)
 		return OP_FP_LACKING;
 	if (!find_own_prologue(point, has_rule, &prologue))
 		return OP_FP_LACKING;
@@ -158,7 +181,7 @@ static size_t x86_prologue_size(const struct op_point *point, const struct op_sy
 {
 	const char *move = point->machine->word == 8 ? "\x48\x89\xe5" : "\x89\xe5";
 	size_t size, push = 0;
-	const uint8_t *bytes = op_binary_bytes(point->binary, symbol->address, &size), *found;
+	const uint8_t *bytes = op_text_at(point, symbol->address, &size), *found;
 
 	if (!bytes || size < 8)
 		return 0;
@@ -174,7 +197,7 @@ static void guess_x86_rule(const struct op_point *point, struct op_rule *rule)
 {
 	const struct op_symbol *symbol = op_binary_symbol(point->binary, op_point_address(point));
 	size_t available, prologue = symbol ? x86_prologue_size(point, symbol) : 0;
-	const uint8_t *next = op_binary_bytes(point->binary, point->resume, &available);
+	const uint8_t *next = op_text_at(point, point->resume, &available);
 
 	if (!point->in_call && next && available >= 2) {
 		bool returns = next[0] == 0xc3, in_plt = next[0] == 0xff && next[1] == 0x25;

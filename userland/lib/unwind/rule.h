@@ -73,9 +73,27 @@ struct op_rule op_entry_rule(const struct op_machine *machine);
 /* The rule while kept[@fp] points at its own saved value, with the return address above. */
 struct op_rule op_record_rule(const struct op_machine *machine, unsigned int fp);
 
+/* No instruction stores lr between the one at @store and @end. */
+struct op_stretch {
+	uint64_t store;
+	uint64_t end;
+	bool thumb;
+};
+
+/* What is remembered of an open binary's instructions. Starts zeroed. */
+struct op_text {
+	/* The segment that was read last. */
+	const uint8_t *bytes;
+	uint64_t start;
+	size_t size;
+	struct op_stretch stretches[8];
+	unsigned int nr_searches;
+};
+
 /* An instruction that a frame stands on. */
 struct op_point {
 	struct op_binary *binary;
+	struct op_text *text;
 	const struct op_machine *machine;
 	/* The next instruction to run: the interrupted one, or the one after a call. */
 	uint64_t resume;
@@ -104,6 +122,8 @@ enum op_finding op_rule_from_cfi(const struct op_point *point, Dwarf_CFI *cfi,
 enum op_finding op_rule_from_exidx(const struct op_point *point, struct op_rule *rule);
 /* For Arm: follows the instructions as far as a return. */
 enum op_finding op_rule_from_code(const struct op_point *point, struct op_rule *rule);
+/* For Arm code that never returns: follows them from the prologue to @point. */
+enum op_finding op_rule_from_prologue(const struct op_point *point, struct op_rule *rule);
 
 /* What a frame-pointer walk meets in a frame. */
 enum op_fp_use {
@@ -117,6 +137,8 @@ enum op_fp_use {
 	OP_FP_CALLERS_PUSHED,
 	/* The return address is in lr, but the frame pointer is in other use. */
 	OP_FP_BORROWED,
+	/* The return address is in lr, and the frame pointer points at the caller's: gcc's A32. */
+	OP_FP_LEAF_RECORD,
 };
 
 /* Where there is no @rule yet, fills in the one that a frame record gives. */
@@ -124,6 +146,8 @@ enum op_fp_use op_find_fp_use(const struct op_point *point, struct op_rule *rule
 
 /* Landmarks in the instructions. */
 bool op_follows_call(const struct op_point *point);
+/* On Arm: neither a prologue nor an epilogue is under way. May say no when it is unsure. */
+bool op_is_in_body(const struct op_point *point);
 bool op_is_literal_pool(const struct op_point *point);
 bool op_is_signal_return(const struct op_point *point);
 /* The code that a process or thread starts in, where it has no table to say so. */

@@ -53,8 +53,10 @@ static const struct op_site *site_at(const struct op_walk *walk, size_t at)
 
 enum step {
 	TAKE_NEXT,
-	SKIP_CANDIDATE,
+	SKIP_NEXT,
 	TAKE_ONE_MORE,
+	/* The candidate, but not a frame that the module was unsure of. */
+	TAKE_CANDIDATE,
 	STOP,
 };
 
@@ -70,7 +72,7 @@ static enum step after_anonymous(const struct op_walk *walk, size_t at)
 		return TAKE_NEXT;
 	if (candidate_is_caller(walk, at + 1) && site_at(walk, at + 1)->role != OP_SITE_IMPOSSIBLE)
 		return TAKE_NEXT;
-	return SKIP_CANDIDATE;
+	return SKIP_NEXT;
 }
 
 static enum step after_ordinary(struct op_walk *walk, size_t at, enum op_fp_use use)
@@ -79,11 +81,13 @@ static enum step after_ordinary(struct op_walk *walk, size_t at, enum op_fp_use 
 	bool second_word = has_candidate && (walk->frames[at + 1].flags & OP_FRAME_SECOND_WORD);
 
 	if (use == OP_FP_OWN_RECORD)
-		return has_candidate ? SKIP_CANDIDATE : TAKE_NEXT;
+		return has_candidate ? SKIP_NEXT : TAKE_NEXT;
 	if (use == OP_FP_LACKING || (use == OP_FP_CALLERS_PUSHED && !second_word))
 		return stop(walk, OP_END_NO_FRAME_POINTER);
 	if (!has_candidate || (second_word && use != OP_FP_CALLERS_PUSHED))
 		return stop(walk, walk->end == OP_END_UNREADABLE ? walk->end : OP_END_BAD_FRAME);
+	if (use == OP_FP_LEAF_RECORD)
+		return TAKE_CANDIDATE;
 	return use == OP_FP_BORROWED ? TAKE_ONE_MORE : TAKE_NEXT;
 }
 
@@ -113,14 +117,20 @@ static enum step after(struct op_walk *walk, size_t at, const struct op_site *si
 	}
 }
 
+static bool is_unsure(const struct op_walk *walk, size_t at)
+{
+	return at < walk->nr_frames && walk->frames[at].flags == OP_FRAME_SECOND_WORD;
+}
+
 void op_check_user_walk(struct op_walk *walk)
 {
 	enum step step = TAKE_NEXT;
 	bool walked_as_thumb = false;
 	size_t kept = 0;
 
-	for (size_t i = 0; i < walk->nr_frames && step != STOP; i += 1 + (step == SKIP_CANDIDATE)) {
+	for (size_t i = 0; i < walk->nr_frames && step != STOP; i += 1 + (step == SKIP_NEXT)) {
 		const struct op_site *site = site_at(walk, i);
+		bool skips_next = step == TAKE_CANDIDATE && is_unsure(walk, i + 1);
 
 		/* A signal's return address is not in a call, so it would name a neighbour. */
 		if (i && (site->role == OP_SITE_SIGNAL || site->role == OP_SITE_IMPOSSIBLE)) {
@@ -135,6 +145,8 @@ void op_check_user_walk(struct op_walk *walk)
 			step = stop(walk, OP_END_NO_FRAME_POINTER);
 		else
 			step = after(walk, i, site);
+		if (skips_next && step == TAKE_NEXT)
+			step = SKIP_NEXT;
 		walk->frames[kept++] = walk->frames[i];
 	}
 	walk->nr_frames = kept;

@@ -1,0 +1,65 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0
+# Call graphs on the armv7 board: ARM and Thumb code from both compilers, with each kind of table.
+
+load ../helpers
+load ../symbols/helpers
+load ../stacks/helpers
+
+BUILDS=({gcc,clang}-{arm,thumb})
+
+setup_file() {
+	local build flags
+	for build in "${BUILDS[@]}"; do
+		flags=("-m${build#*-}" -fomit-frame-pointer)
+		build_chain "$ARM" "${build%-*}" "$build-bare" "${flags[@]}"
+		build_chain "$ARM" "${build%-*}" "$build-debug" "${flags[@]}" -g
+		build_chain "$ARM" "${build%-*}" "$build-exidx" "${flags[@]}" -funwind-tables
+		build_chain "$ARM" "${build%-*}" "$build-fp" "${flags[0]}" -fno-omit-frame-pointer
+	done
+	build_chain "$ARM" gcc apcs-fp -marm -mapcs-frame -fno-omit-frame-pointer
+	build_errands "$ARM"
+	build_musl_errands "$ARM" armhf
+	boot_programs armv7 <<-'SCRIPT'
+		record auto every_chain
+		record fp every_chain --unwind=fp
+		record errands every_errand
+		record musl './errands-musl sort 150'
+	SCRIPT
+}
+
+@test "chains are whole from .ARM.exidx" {
+	judge auto 98 "${BUILDS[@]/%/-exidx}"
+}
+
+@test "chains are whole from .debug_frame" {
+	judge auto 98 "${BUILDS[@]/%/-debug}"
+}
+
+@test "chains are whole with no table at all, with or without frame pointers" {
+	judge auto 98 "${BUILDS[@]/%/-bare}" "${BUILDS[@]/%/-fp}" apcs-fp
+}
+
+@test "--unwind=fp follows gcc's, clang's and APCS frame records" {
+	judge fp 90 gcc-arm-fp clang-arm-fp clang-thumb-fp apcs-fp
+}
+
+@test "--unwind=fp cuts all other code, and never gives a false frame" {
+	judge fp 0 gcc-thumb-fp "${BUILDS[@]/%/-bare}" "${BUILDS[@]/%/-debug}" "${BUILDS[@]/%/-exidx}"
+}
+
+@test "a qsort callback is traced through Debian's libc to main" {
+	assert_sort_reaches_main
+}
+
+@test "in musl, a qsort callback's stack is right or cut" {
+	assert_musl_ends_cleanly
+}
+
+@test "a read of /dev/zero is one stack from main into the kernel" {
+	assert_zero_reaches_kernel 'ksys_read;vfs_read;read_zero'
+}
+
+@test "threads are whole, and signal handlers are marked" {
+	assert_threads_and_signals
+}

@@ -1,0 +1,44 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0
+# Call graphs on the x86 board, sampled by the timer. Its kernel unwinds by ORC.
+
+load ../helpers
+load ../symbols/helpers
+load ../stacks/helpers
+
+X86=x86_64-linux-gnu
+
+setup_file() {
+	build_chain "$X86" gcc gcc
+	build_chain "$X86" clang clang
+	build_chain "$X86" gcc gcc-fp -fno-omit-frame-pointer
+	build_chain "$X86" clang clang-fp -fno-omit-frame-pointer
+	build_errands "$X86"
+	boot_programs x86 <<-'SCRIPT'
+		SAMPLING=--timer-rate=25000
+		record auto every_chain
+		record fp every_chain --unwind=fp
+		record errands every_errand
+	SCRIPT
+}
+
+@test "a plain --callgraph gives whole chains at -O2, with and without frame pointers" {
+	judge auto 98 gcc clang gcc-fp clang-fp
+}
+
+@test "--unwind=fp gives whole chains with frame pointers, and no false frame without" {
+	judge fp 98 gcc-fp clang-fp
+	judge fp 0 gcc clang
+}
+
+@test "a qsort callback is traced through Debian's libc to main" {
+	assert_sort_reaches_main
+}
+
+@test "a read of /dev/zero is one stack from main into the kernel" {
+	assert_zero_reaches_kernel 'entry_SYSCALL_64[^;]*;do_syscall_64;.*ksys_read;vfs_read;read_zero'
+}
+
+@test "threads are whole, and signal handlers are marked" {
+	assert_threads_and_signals
+}
