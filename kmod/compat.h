@@ -229,8 +229,8 @@ static inline struct op_span op_memory_span(const struct module *mod, enum mod_m
 #endif
 
 #ifdef CONFIG_X86
-/* Since 6.15, and asm/processor.h has stopped including it. */
-#if __has_include(<asm/cpuid/api.h>)
+/* Split from asm/processor.h, which later stopped including it. */
+#if !OP_BEFORE(6, 16)
 #include <asm/cpuid/api.h>
 #endif
 

@@ -21,7 +21,7 @@ write_variants() {
 	sed 's/=\(.*\)/="\1"/' clean >double-quotes
 	sed "s/=\(.*\)/='\1' # why/" clean >single-quotes
 	sed 's/^/\t /; s/=/ = /; s/,/, /; s/$/ \t/' clean >spaces
-	sed 's/^[^=]*/export \L&/' clean >export
+	sed 's/^[^=]*/export \L&/' clean >exported
 	tac clean | head -c -1 >reversed
 }
 
