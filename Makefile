@@ -10,7 +10,8 @@ BINDIR ?= $(PREFIX)/bin
 DATADIR ?= $(PREFIX)/share
 KDIR ?= /lib/modules/$(shell uname -r)/build
 PKG_CONFIG ?= pkg-config
-CFLAGS ?= -O2 -g
+CFLAGS ?= $(OPTIMISE) -g
+OPTIMISE := -O2
 ifeq ($(origin CC),default)
 CC := $(CROSS_COMPILE)gcc
 endif

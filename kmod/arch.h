@@ -192,4 +192,14 @@ static inline bool op_copy_from_user(void *to, unsigned long address, size_t siz
 	return !left;
 }
 
+/* The same for two words, with page faults already disabled. */
+static __always_inline bool op_get_user_pair(unsigned long pair[2], unsigned long address)
+{
+#ifdef CONFIG_ARM64
+	return op_unsafe_get_pair(pair, (const unsigned long __user *)address);
+#else
+	return op_copy_from_user(pair, address, 2 * sizeof(long));
+#endif
+}
+
 #endif

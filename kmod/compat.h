@@ -14,6 +14,7 @@
 #include <linux/mm.h>
 #include <linux/module.h>
 #include <linux/timer.h>
+#include <linux/uaccess.h>
 #include <linux/version.h>
 
 #define OP_BEFORE(major, minor) (LINUX_VERSION_CODE < KERNEL_VERSION(major, minor, 0))
@@ -175,6 +176,31 @@ static inline bool op_percpu_irq_serves(unsigned int irq, unsigned int cpu)
 	return true;
 #endif
 }
+
+#ifdef CONFIG_ARM64
+/* Before 6.11, unsafe_get_user() there checks its address again for every word. */
+static __always_inline bool op_unsafe_get_pair(unsigned long pair[2],
+					       const unsigned long __user *from)
+{
+#if OP_BEFORE(6, 11)
+	int error = 0;
+
+	__raw_get_user(pair[0], from, error);
+	__raw_get_user(pair[1], from + 1, error);
+	return !error;
+#else
+	if (!user_access_begin(from, 2 * sizeof(*from)))
+		return false;
+	unsafe_get_user(pair[0], from, failed);
+	unsafe_get_user(pair[1], from + 1, failed);
+	user_access_end();
+	return true;
+failed:
+	user_access_end();
+	return false;
+#endif
+}
+#endif
 
 struct op_span {
 	unsigned long start;

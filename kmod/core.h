@@ -30,6 +30,11 @@ struct op_active {
 
 /* How one event is being sampled on one CPU. */
 struct op_pace {
+	/* Periods are drawn from the "choices" values that begin at "shortest". */
+	u32 shortest;
+	u32 choices;
+	/* For kernel and user mode: any overshoot below this leaves a sample plain. */
+	u32 plain_below[2];
 	/* Each sample stands for this many periods. */
 	u32 factor;
 	u32 window_left;
@@ -43,8 +48,8 @@ struct op_cpu {
 	u32 random;
 	u64 stats[OP_NR_STATS];
 	u32 longest_sample_ns;
-	struct op_pace pace[OP_MAX_EVENTS];
 	struct op_ring ring;
+	struct op_pace pace[OP_MAX_EVENTS];
 	struct irq_work wake_reader;
 
 	/* The address space that an NMI locked and could not unlock. */
@@ -104,6 +109,20 @@ void op_cpus_run(bool on);
 
 /* pace.c */
 void op_pace_reset(struct op_cpu *cpu);
+/* op_overflow(), for any sample at all. */
+u32 op_weigh_overflow(struct pt_regs *regs, unsigned int event, u64 overshoot);
+
+/* 0 to @limit - 1, from the high bits of a linear congruential generator. */
+static inline u32 op_random_below(struct op_cpu *cpu, u32 limit)
+{
+	cpu->random = cpu->random * 1664525 + 1013904223;
+	return (u64)cpu->random * limit >> 32;
+}
+
+static inline u32 op_next_period(struct op_cpu *cpu, const struct op_pace *pace)
+{
+	return pace->shortest + op_random_below(cpu, pace->choices);
+}
 
 /* sample.c. Returns the count that the sample belongs under. */
 enum op_stat op_take_sample(struct op_cpu *cpu, struct pt_regs *regs, unsigned int event,

@@ -9,72 +9,8 @@
 #include <linux/mm.h>
 #include <linux/mmap_lock.h>
 
+#include "page_tables.h"
 #include "sample.h"
-
-enum page_answer {
-	PAGE_UNKNOWN,
-	PAGE_DATA,
-	PAGE_FILE_CODE,
-	PAGE_ANONYMOUS_CODE,
-};
-
-#if defined(OP_HAVE_LOCKLESS_PAGE_TABLES) && defined(OP_PTE_IS_CODE)
-/* As in fast GUP, tables cannot be freed while interrupts are off. */
-static inline pte_t *find_pte(struct mm_struct *mm, unsigned long address)
-{
-	pgd_t *pgdp = pgd_offset(mm, address), pgd = READ_ONCE(*pgdp);
-	p4d_t *p4dp, p4d;
-	pud_t *pudp, pud;
-	pmd_t pmd;
-
-	if (pgd_none(pgd))
-		return NULL;
-	p4dp = p4d_offset_lockless(pgdp, pgd, address);
-	p4d = READ_ONCE(*p4dp);
-	if (!p4d_present(p4d))
-		return NULL;
-	pudp = pud_offset_lockless(p4dp, p4d, address);
-	pud = READ_ONCE(*pudp);
-	if (!pud_present(pud) || pud_leaf(pud))
-		return NULL;
-	pmd = READ_ONCE(*pmd_offset_lockless(pudp, pud, address));
-	if (!pmd_present(pmd) || pmd_leaf(pmd))
-		return NULL;
-	return pte_offset_kernel(&pmd, address);
-}
-
-static inline enum page_answer ask_page(struct mm_struct *mm, unsigned long address, u64 *cookie,
-					pgoff_t *index)
-{
-	pte_t *ptep = find_pte(mm, address), pte;
-	unsigned long mapping;
-
-	if (!ptep)
-		return PAGE_UNKNOWN;
-	pte = READ_ONCE(*ptep);
-	if (!pte_present(pte) || pte_special(pte) || pte_protnone(pte))
-		return PAGE_UNKNOWN;
-	if (!OP_PTE_IS_CODE(pte))
-		return PAGE_DATA;
-
-	mapping = op_page_mapping(pte_page(pte), index);
-	/* No reference is held: what was read counts only if the page stayed mapped. */
-	smp_rmb();
-	if (pte_val(READ_ONCE(*ptep)) != pte_val(pte) || !mapping)
-		return PAGE_UNKNOWN;
-	if (mapping & OP_MAPPING_FLAGS)
-		return PAGE_ANONYMOUS_CODE;
-	/* The inode was alive just now, and is freed through RCU. */
-	*cookie = op_file_cookie(((struct address_space *)mapping)->host);
-	return PAGE_FILE_CODE;
-}
-#else
-static inline enum page_answer ask_page(struct mm_struct *mm, unsigned long address, u64 *cookie,
-					pgoff_t *index)
-{
-	return PAGE_UNKNOWN;
-}
-#endif
 
 static bool try_lock(struct op_space *space)
 {
@@ -85,6 +21,7 @@ static bool try_lock(struct op_space *space)
 	if (in_nmi() && READ_ONCE(space->cpu->locked_mm))
 		return false;
 	space->locked = down_read_trylock(&space->mm->mmap_lock);
+	space->cpu->stats[OP_STAT_LOCKED] += space->locked;
 	return space->locked;
 }
 
@@ -108,22 +45,23 @@ void op_space_unlock_work(struct irq_work *work)
 	up_read_non_owner(&mm->mmap_lock);
 }
 
-static inline const struct op_place *found_code(struct op_space *space, unsigned long start,
-						unsigned long size, u64 cookie, u64 offset)
-{
-	if (unlikely(offset + size > OP_OFFSET_MASK)) {
-		space->other = (struct op_place){ start, size, .kind = OP_PLACE_NONE };
-		return &space->other;
-	}
-	space->code = (struct op_place){ start, size, cookie, offset, OP_PLACE_CODE };
-	return &space->code;
-}
-
 static inline const struct op_place *found_other(struct op_space *space, unsigned long start,
 						 unsigned long size, enum op_place_kind kind)
 {
-	space->other = (struct op_place){ start, size, .kind = kind };
+	space->other.start = start;
+	space->other.size = size;
+	space->other.kind = kind;
 	return &space->other;
+}
+
+static inline const struct op_place *found_code(struct op_space *space, unsigned long start,
+						unsigned long size, u64 cookie, u64 offset)
+{
+	if (unlikely(offset + size > OP_OFFSET_MASK))
+		return found_other(space, start, size, OP_PLACE_NONE);
+	space->earlier_code = space->code;
+	space->code = (struct op_place){ start, size, cookie, offset, OP_PLACE_CODE };
+	return &space->code;
 }
 
 static const struct op_place *found_anonymous(struct op_space *space, unsigned long address,
@@ -191,16 +129,16 @@ static const struct op_place *ask_vma(struct op_space *space, unsigned long addr
 }
 
 static noinline const struct op_place *look_further(struct op_space *space, unsigned long address,
-						    enum page_answer answer, u64 cookie,
+						    enum op_page_answer answer, u64 cookie,
 						    pgoff_t index)
 {
 	unsigned long page = address & PAGE_MASK;
 
 	if (try_lock(space))
 		return ask_vma(space, address);
-	if (answer == PAGE_ANONYMOUS_CODE)
+	if (answer == OP_PAGE_ANONYMOUS_CODE)
 		return found_anonymous(space, address, page, page + PAGE_SIZE);
-	if (answer != PAGE_FILE_CODE)
+	if (answer != OP_PAGE_FILE_CODE)
 		return found_other(space, page, PAGE_SIZE, OP_PLACE_BUSY);
 	/* The file is certain; only its name has to wait for the lock. */
 	op_ask_address(&space->cpu->naming, cookie, address);
@@ -210,16 +148,16 @@ static noinline const struct op_place *look_further(struct op_space *space, unsi
 const struct op_place *op_space_look_up(struct op_space *space, unsigned long address)
 {
 	unsigned long page = address & PAGE_MASK;
-	enum page_answer answer;
+	enum op_page_answer answer;
 	pgoff_t index = 0;
 	u64 cookie = 0;
 
 	if (unlikely(address >= op_user_limit()))
 		return found_other(space, address, 1, OP_PLACE_NONE);
-	answer = ask_page(space->mm, address, &cookie, &index);
-	if (answer == PAGE_FILE_CODE && op_cookie_set_has(&space->cpu->naming.asked, cookie))
+	answer = op_ask_page(space->mm, address, &cookie, &index);
+	if (answer == OP_PAGE_FILE_CODE && op_cookie_set_has(&space->cpu->naming.asked, cookie))
 		return found_code(space, page, PAGE_SIZE, cookie, (u64)index << PAGE_SHIFT);
-	if (answer == PAGE_DATA)
+	if (answer == OP_PAGE_DATA)
 		return found_other(space, page, PAGE_SIZE, OP_PLACE_DATA);
 	return look_further(space, address, answer, cookie, index);
 }

@@ -22,6 +22,7 @@
 /* An anonymous image is one process's code within one aligned window. */
 #define OP_ANON_WINDOW_MASK 0xffffffffUL
 
+#define OP_MIXER 0x9e3779b97f4a7c15ULL
 #define OP_COOKIE_SET_SIZE 1024
 #define OP_NAME_REQUESTS 64
 
@@ -54,7 +55,7 @@ struct op_cpu_naming {
 
 static inline u64 op_mix(u64 hash, u64 word)
 {
-	hash = (hash ^ word) * 0x9e3779b97f4a7c15ULL;
+	hash = (hash ^ word) * OP_MIXER;
 	return hash ^ hash >> 32;
 }
 
@@ -63,15 +64,27 @@ static inline u64 op_mix(u64 hash, u64 word)
  * change time moves on any rewrite, even one that puts the modification time back.
  * i_size_read() is not used because it can spin on 32-bit machines.
  */
-static inline u64 op_file_cookie(const struct inode *inode)
+static __always_inline u64 op_file_cookie(const struct inode *inode)
 {
 	struct timespec64 changed = op_inode_ctime(inode);
-	u64 hash = op_mix(0, (unsigned long)inode);
+	u64 hash = (unsigned long)inode;
 
-	hash = op_mix(hash, (u64)inode->i_generation << 32 ^ inode->i_ino);
-	hash = op_mix(hash, (u64)changed.tv_sec << 30 ^ changed.tv_nsec);
-	hash = op_mix(hash, data_race(inode->i_size));
-	return (hash | OP_COOKIE_HASHED) & ~OP_COOKIE_ANONYMOUS;
+	/* A polynomial, as each term then costs one multiply-add. */
+	hash = hash * OP_MIXER + inode->i_ino;
+	hash = hash * OP_MIXER + inode->i_generation;
+	hash = hash * OP_MIXER + changed.tv_sec;
+	hash = hash * OP_MIXER + changed.tv_nsec;
+	hash = hash * OP_MIXER + data_race(inode->i_size);
+	hash *= OP_MIXER;
+	return ((hash ^ hash >> 32) | OP_COOKIE_HASHED) & ~OP_COOKIE_ANONYMOUS;
+}
+
+/* @mm is the current task's, or NULL. Files and inodes are freed through RCU. */
+static inline struct inode *op_program_inode(struct mm_struct *mm)
+{
+	struct file *program = mm ? rcu_dereference_raw(mm->exe_file) : NULL;
+
+	return program ? READ_ONCE(program->f_inode) : NULL;
 }
 
 static inline u64 op_anonymous_cookie(unsigned long address)

@@ -11,7 +11,7 @@
 #include "core.h"
 
 /* One sample in this many is timed, and the throttle is reconsidered. */
-#define WINDOW 16
+#define WINDOW 64
 #define MAX_SLOWDOWN_PER_WINDOW 16
 /* Past this, the place where the interrupt landed says too little about the delay. */
 #define MAX_LATE_PERIODS 4
@@ -25,20 +25,24 @@ void op_pace_reset(struct op_cpu *cpu)
 		cpu->pace[event] = (struct op_pace){ .factor = 1, .window_left = WINDOW };
 }
 
-/* 0 to @limit - 1, from the high bits of a linear congruential generator. */
-static inline u32 random_below(struct op_cpu *cpu, u32 limit)
+static void set_factor(struct op_cpu *cpu, unsigned int event, u64 factor)
 {
-	cpu->random = cpu->random * 1664525 + 1013904223;
-	return (u64)cpu->random * limit >> 32;
-}
+	const struct op_stream_event *wanted = &op_events.events[event];
+	struct op_pace *pace = &cpu->pace[event];
+	u32 mean, spread;
+	bool plain;
 
-/* Spread over a whole period's width, each sample's phase is independent of the last. */
-static inline u32 next_period(struct op_cpu *cpu, unsigned int event)
-{
-	u32 mean = op_events.events[event].count * cpu->pace[event].factor;
-	u32 spread = op_active.jitter ? min(mean / 2, OP_MAX_PERIOD - mean) : 0;
+	pace->factor = clamp_t(u64, factor, 1, OP_MAX_PERIOD / wanted->count);
+	mean = wanted->count * pace->factor;
+	/* Spread over a whole period's width, each sample's phase is independent of the last. */
+	spread = op_active.jitter ? min(mean / 2, OP_MAX_PERIOD - mean) : 0;
+	pace->shortest = mean - spread;
+	pace->choices = 2 * spread + 1;
 
-	return mean - spread + random_below(cpu, 2 * spread + 1);
+	plain = pace->factor == 1 && !op_active.depth && !op_active.only_tgid &&
+		!op_active.test_period;
+	pace->plain_below[0] = plain && wanted->kernel ? pace->shortest : 0;
+	pace->plain_below[1] = plain && wanted->user ? pace->shortest : 0;
 }
 
 u32 op_first_period(unsigned int event)
@@ -46,17 +50,12 @@ u32 op_first_period(unsigned int event)
 	struct op_cpu *cpu = raw_cpu_ptr(op_cpus);
 	u32 period;
 
+	set_factor(cpu, event, cpu->pace[event].factor);
 	if (op_active.test_period)
 		return op_active.test_period;
-	period = next_period(cpu, event);
+	period = op_next_period(cpu, &cpu->pace[event]);
 	/* Part of the way in, or regions shorter than a period would never be sampled. */
-	return op_active.jitter ? 1 + random_below(cpu, period) : period;
-}
-
-static void set_factor(struct op_cpu *cpu, unsigned int event, u64 factor)
-{
-	cpu->pace[event].factor =
-		clamp_t(u64, factor, 1, OP_MAX_PERIOD / op_events.events[event].count);
+	return op_active.jitter ? 1 + op_random_below(cpu, period) : period;
 }
 
 void op_slow_down(unsigned int event)
@@ -85,21 +84,19 @@ static noinline void throttle(struct op_cpu *cpu, unsigned int event, u64 began)
 
 	if (used > allowed)
 		set_factor(cpu, event, div64_u64(used * pace->factor, allowed) + 1);
-	else if (used < allowed / 2)
+	else if (used < allowed / 2 && pace->factor > 1)
 		set_factor(cpu, event, 3ULL * pace->factor / 4);
 	pace->window_start = now;
 	pace->window_left = WINDOW;
 }
 
-/* Returns the whole periods that went by unseen, and leaves the rest in @overshoot. */
-static noinline u32 catch_up(struct op_cpu *cpu, unsigned int event, u64 *overshoot)
+/* Returns the periods that went by unseen, as far as this sample may stand for them. */
+static noinline u32 catch_up(struct op_cpu *cpu, unsigned int event, u64 overshoot)
 {
 	u32 count = op_events.events[event].count, factor = cpu->pace[event].factor;
-	u32 remainder;
-	u64 periods = div_u64_rem(*overshoot, count * factor, &remainder);
+	u64 periods = div_u64(overshoot, count * factor);
 	u32 late = min_t(u64, periods, min_t(u32, MAX_LATE_PERIODS, U32_MAX / factor - 1));
 
-	*overshoot = remainder;
 	cpu->stats[OP_STAT_LATE] += late * factor;
 	cpu->stats[OP_STAT_MISSED] += (periods - late) * factor;
 	return late * factor;
@@ -112,11 +109,12 @@ static u32 count_test_overflow(struct op_cpu *cpu)
 	return op_active.test_period;
 }
 
-u32 op_overflow(struct pt_regs *regs, unsigned int event, u64 overshoot)
+u32 op_weigh_overflow(struct pt_regs *regs, unsigned int event, u64 overshoot)
 {
 	struct op_cpu *cpu = this_cpu_ptr(op_cpus);
 	struct op_pace *pace = &cpu->pace[event];
 	u32 weight = pace->factor, period;
+	u32 mean = op_events.events[event].count * weight;
 	u64 began = 0;
 
 	if (unlikely(op_active.test_period))
@@ -127,11 +125,9 @@ u32 op_overflow(struct pt_regs *regs, unsigned int event, u64 overshoot)
 	raw_write_seqcount_begin(&cpu->sequence);
 	if (unlikely(weight > 1))
 		cpu->stats[OP_STAT_THROTTLED] += weight - 1;
-	if (unlikely(overshoot >= op_events.events[event].count * weight)) {
-		u64 rest = overshoot;
-
-		weight += catch_up(cpu, event, &rest);
-		overshoot = rest;
+	if (unlikely(overshoot >= mean)) {
+		weight += catch_up(cpu, event, overshoot);
+		overshoot -= div_u64(overshoot, mean) * mean;
 	}
 	cpu->stats[OP_STAT_INTERRUPTS]++;
 	cpu->stats[OP_STAT_RECEIVED] += weight;
@@ -140,7 +136,7 @@ u32 op_overflow(struct pt_regs *regs, unsigned int event, u64 overshoot)
 
 	if (unlikely(!pace->window_left))
 		throttle(cpu, event, began);
-	period = next_period(cpu, event);
+	period = op_next_period(cpu, pace);
 	/* The overshoot counts towards the next period, or totals would run low. */
 	return likely(overshoot < period) ? period - overshoot : 1;
 }

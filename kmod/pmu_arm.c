@@ -18,6 +18,7 @@ struct arm_cpu {
 	bool has_filter;
 	bool asleep;
 	unsigned long found_control;
+	u8 cycles_event;
 	u8 counter_of[OP_MAX_EVENTS];
 	u32 type_of[OP_MAX_EVENTS];
 	/* The events left until each overflow, while the counters are not running. */
@@ -46,35 +47,42 @@ static inline void overflow_after(unsigned int counter, unsigned long events)
 	}
 }
 
-irqreturn_t op_arm_interrupt(void)
+static noinline void serve_event_counters(struct arm_cpu *cpu, u32 overflowed)
 {
-	struct arm_cpu *cpu = this_cpu_ptr(&arm_cpus);
-	unsigned long control = pmu_read_control();
-	u32 overflowed = pmu_read_overflow_clear() & READ_ONCE(cpu->live);
 	unsigned int event;
 
-	if (unlikely(!overflowed)) {
-		op_arm_pass_line();
-		return IRQ_NONE;
+	for (event = 0; event < op_events.nr; event++) {
+		unsigned int counter = cpu->counter_of[event];
+
+		if (counter != CYCLE_COUNTER && (overflowed & BIT(counter)))
+			overflow_after(counter,
+				       op_overflow(get_irq_regs(), event, read_count(counter)));
 	}
+}
+
+irqreturn_t op_arm_interrupt(void)
+{
+	struct arm_cpu *cpu = raw_cpu_ptr(&arm_cpus);
+	unsigned long control = pmu_read_control();
+	u32 overflowed;
+
 	/* Paused, the counters do not count the profiler, and cannot overflow in here. */
 	pmu_write_control(control & ~PMCR_ENABLE);
 	isb();
-	overflowed = pmu_read_overflow_clear() & cpu->counters;
+	overflowed = pmu_read_overflow_clear() & READ_ONCE(cpu->live);
 	pmu_write_overflow_clear(overflowed);
-	for (event = 0; overflowed; event++) {
-		unsigned int counter = cpu->counter_of[event];
-
-		if (!(overflowed & BIT(counter)))
-			continue;
-		overflowed &= ~BIT(counter);
-		overflow_after(counter, op_overflow(get_irq_regs(), event, read_count(counter)));
-	}
+	if (likely(overflowed & BIT(CYCLE_COUNTER)))
+		overflow_after(CYCLE_COUNTER, op_overflow(get_irq_regs(), cpu->cycles_event,
+							  read_count(CYCLE_COUNTER)));
+	if (unlikely(overflowed & ~BIT(CYCLE_COUNTER)))
+		serve_event_counters(cpu, overflowed);
+	/* Also, the line must have dropped before the interrupt is ended. */
 	isb();
 	pmu_write_control(control);
-	/* The line must have dropped before the interrupt is ended. */
-	isb();
-	return IRQ_HANDLED;
+	if (likely(overflowed))
+		return IRQ_HANDLED;
+	op_arm_pass_line();
+	return IRQ_NONE;
 }
 
 static void silence(u32 counters)
@@ -262,6 +270,8 @@ static int assign_counters(struct arm_cpu *cpu, unsigned int number)
 			op_finding("CPU %u has too few counters", number);
 			return -EINVAL;
 		}
+		if (dedicated)
+			cpu->cycles_event = i;
 		cpu->counter_of[i] = dedicated ? CYCLE_COUNTER : next--;
 		cpu->type_of[i] = (dedicated ? 0 : event->number) |
 				  (cpu->has_filter ? mode_filter(event) : 0);

@@ -45,17 +45,19 @@ static struct loan *find_loan(const struct arm_pmu *pmu)
 	return NULL;
 }
 
-static irqreturn_t stand_in(struct arm_pmu *pmu)
+/* For a CPU of the same type that is not ours yet, or no longer. */
+static noinline irqreturn_t leave_to_driver(struct arm_pmu *pmu)
 {
-	irqreturn_t result;
+	irqreturn_t result = find_loan(pmu)->handler(pmu);
 
-	if (likely(this_cpu_read(borrowers.loan)))
-		return op_arm_interrupt();
-	/* A CPU of the same type that is not ours yet, or no longer. */
-	result = find_loan(pmu)->handler(pmu);
 	if (result == IRQ_NONE)
 		op_arm_pass_line();
 	return result;
+}
+
+static irqreturn_t stand_in(struct arm_pmu *pmu)
+{
+	return likely(raw_cpu_read(borrowers.loan)) ? op_arm_interrupt() : leave_to_driver(pmu);
 }
 
 static unsigned int find_shared_irq(struct arm_pmu *pmu, unsigned int cpu)

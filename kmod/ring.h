@@ -45,6 +45,15 @@ static inline void *op_ring_reserve(struct op_ring *ring)
 	return op_ring_at(ring, ring->head);
 }
 
+/* The same, but NULL too once the reader should be woken, which is at half full or before. */
+static inline void *op_ring_reserve_quietly(struct op_ring *ring)
+{
+	/* As above. */
+	unsigned long tail = smp_load_acquire(&ring->tail);
+
+	return ring->head - tail < ring->wake_level ? op_ring_at(ring, ring->head) : NULL;
+}
+
 static inline void op_ring_commit(struct op_ring *ring, unsigned long size)
 {
 	/* Pairs with op_ring_head(): the record is complete before it is seen. */

@@ -5,6 +5,10 @@
 /* Bounds the climb through a process tree that is changing under us. */
 #define MAX_ANCESTORS 128
 
+/* Not on the stack, which a hardened kernel would clear for every sample. */
+static DEFINE_PER_CPU(struct op_trace, traces);
+static DEFINE_PER_CPU(struct op_space, spaces);
+
 /* Tasks are freed through RCU, and the handler is a read-side section. */
 static noinline bool descends_from(pid_t tgid)
 {
@@ -23,8 +27,7 @@ static noinline bool descends_from(pid_t tgid)
 
 static inline u64 program_cookie(struct op_cpu *cpu, struct mm_struct *mm)
 {
-	struct file *program = mm ? rcu_dereference_raw(mm->exe_file) : NULL;
-	struct inode *inode = program ? READ_ONCE(program->f_inode) : NULL;
+	struct inode *inode = op_program_inode(mm);
 	u64 cookie;
 
 	if (!inode)
@@ -101,24 +104,26 @@ static inline enum op_stat fill(struct op_cpu *cpu, struct op_sample_record *sam
 				struct pt_regs *regs)
 {
 	struct mm_struct *mm = current->flags & PF_KTHREAD ? NULL : current->mm;
-	struct op_trace trace = {
+	struct op_trace *trace = raw_cpu_ptr(&traces);
+	struct op_space *space = raw_cpu_ptr(&spaces);
+	enum op_stat fate;
+
+	*trace = (struct op_trace){
 		.sample = sample,
 		.room = op_active.depth + 1,
 		.candidate_room = OP_MAX_FRAMES - OP_MAX_DEPTH - 1,
 	};
-	struct op_space space;
-	enum op_stat fate;
 
-	op_space_begin(&space, cpu, mm);
+	op_space_begin(space, cpu, mm);
 	sample->application = program_cookie(cpu, mm);
-	fate = add_leaf(&trace, &space, regs);
+	fate = add_leaf(trace, space, regs);
 	if (op_active.depth && fate == OP_STAT_STORED)
-		sample->end = add_callers(&trace, &space, regs);
-	if (space.locked)
-		op_space_unlock(&space);
-	sample->nr_frames = trace.nr_frames;
+		sample->end = add_callers(trace, space, regs);
+	if (space->locked)
+		op_space_unlock(space);
+	sample->nr_frames = trace->nr_frames;
 	sample->head.size =
-		sizeof(*sample) + trace.nr_frames * sizeof(*sample->frames) + trace.copy_size;
+		sizeof(*sample) + trace->nr_frames * sizeof(*sample->frames) + trace->copy_size;
 	return fate;
 }
 
@@ -143,7 +148,7 @@ enum op_stat op_take_sample(struct op_cpu *cpu, struct pt_regs *regs, unsigned i
 			.tgid = current->tgid,
 			.tid = current->pid,
 			.weight = weight,
-			.cpu = smp_processor_id(),
+			.cpu = raw_smp_processor_id(),
 			.event = event,
 			.end = OP_END_NOT_WALKED,
 		};

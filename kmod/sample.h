@@ -33,7 +33,9 @@ struct op_space {
 	struct mm_struct *mm;
 	bool tried_lock;
 	bool locked;
+	/* The latest answers. A stack tends to go back to the code that it came from. */
 	struct op_place code;
+	struct op_place earlier_code;
 	struct op_place other;
 };
 
@@ -44,6 +46,7 @@ static inline void op_space_begin(struct op_space *space, struct op_cpu *cpu, st
 	space->tried_lock = false;
 	space->locked = false;
 	space->code.size = 0;
+	space->earlier_code.size = 0;
 	space->other.size = 0;
 }
 
@@ -54,10 +57,12 @@ const struct op_place *op_space_look_up(struct op_space *space, unsigned long ad
 /* The answer holds until the next call. */
 static inline const struct op_place *op_locate(struct op_space *space, unsigned long address)
 {
-	if (space->code.size && address - space->code.start < space->code.size)
+	if (address - space->code.start < space->code.size)
 		return &space->code;
-	if (space->other.size && address - space->other.start < space->other.size)
+	if (address - space->other.start < space->other.size)
 		return &space->other;
+	if (address - space->earlier_code.start < space->earlier_code.size)
+		return &space->earlier_code;
 	return op_space_look_up(space, address);
 }
 

@@ -8,7 +8,7 @@
 
 #include "sample.h"
 
-static struct op_cookie_set trusted __read_mostly;
+static struct op_cookie_set trusted;
 static DEFINE_MUTEX(trust_lock);
 
 void op_trust(u64 cookie, bool trust)
@@ -31,10 +31,13 @@ struct walk {
 	struct op_space *space;
 	struct op_user_frame frame;
 	unsigned int word_size;
-	/* For the next frame. */
-	unsigned int flags;
 	enum op_unwind_method method;
+	/* What read_record() found, and the flags for its frame. */
+	unsigned long record[2];
+	unsigned int flags;
 };
+
+static DEFINE_PER_CPU(struct walk, walks);
 
 static inline bool needs_tables(const struct walk *walk, u64 cookie)
 {
@@ -52,8 +55,7 @@ static inline bool is_readable(struct op_space *space, unsigned long address)
 	       (place->kind == OP_PLACE_CODE && (place->cookie & OP_COOKIE_ANONYMOUS));
 }
 
-static __always_inline bool read_stack(struct op_space *space, void *to, unsigned long address,
-				       size_t size)
+noinline bool op_read_stack(struct op_space *space, void *to, unsigned long address, size_t size)
 {
 	unsigned long last = address + size - 1;
 
@@ -62,17 +64,12 @@ static __always_inline bool read_stack(struct op_space *space, void *to, unsigne
 	       op_copy_from_user(to, address, size);
 }
 
-bool op_read_stack(struct op_space *space, void *to, unsigned long address, size_t size)
-{
-	return read_stack(space, to, address, size);
-}
-
-static inline bool read_pair(struct walk *walk, unsigned long address, unsigned long pair[2])
+static bool read_pair(struct walk *walk, unsigned long address, unsigned long pair[2])
 {
 	u32 narrow[2];
 
 	if (walk->word_size == sizeof(long))
-		return read_stack(walk->space, pair, address, 2 * sizeof(long));
+		return op_read_stack(walk->space, pair, address, 2 * sizeof(long));
 	if (!op_read_stack(walk->space, narrow, address, sizeof(narrow)))
 		return false;
 	pair[0] = narrow[0];
@@ -88,7 +85,7 @@ static inline unsigned long call_site(const struct walk *walk, unsigned long add
 	return (address & op_user_address_mask()) - 1;
 }
 
-static inline bool is_return_address(struct walk *walk, unsigned long address)
+static noinline bool is_return_address(struct walk *walk, unsigned long address)
 {
 	return op_locate(walk->space, call_site(walk, address))->kind == OP_PLACE_CODE;
 }
@@ -100,7 +97,7 @@ static inline bool is_return_address(struct walk *walk, unsigned long address)
  *   gcc, leaf   *fp
  *   APCS         fp  sp  lr *pc
  */
-static bool read_arm_record(struct walk *walk, bool innermost, unsigned long record[2])
+static noinline bool read_arm_record(struct walk *walk, bool innermost, unsigned long record[2])
 {
 	unsigned long fp = walk->frame.fp;
 	u32 words[5], *at = words + 3;
@@ -131,91 +128,168 @@ static bool read_arm_record(struct walk *walk, bool innermost, unsigned long rec
 	return true;
 }
 
-/* Returns the candidate's cookie, or OP_COOKIE_NONE if there is none. */
-static u64 add_candidate(struct walk *walk)
+/* On x86, a return address that is not yet in a frame record is on top of the stack. */
+static noinline unsigned int read_top_of_stack(struct walk *walk, unsigned long *address)
 {
-	unsigned long words[2] = { walk->frame.lr }, site;
+	unsigned long *words = walk->record;
+
+	if (!read_pair(walk, walk->frame.sp, words))
+		return 0;
+	/* Between "push %rbp" and the move that follows, the top word is that value. */
+	*address = words[words[0] == walk->frame.fp];
+	return OP_FRAME_CANDIDATE | (words[0] == walk->frame.fp ? OP_FRAME_SECOND_WORD : 0);
+}
+
+/* Returns the candidate's cookie, or OP_COOKIE_NONE if there is none. */
+static inline u64 add_candidate(struct walk *walk)
+{
 	unsigned int flags = OP_FRAME_CANDIDATE;
 	const struct op_place *place;
+	unsigned long site;
 
-	if (walk->frame.abi == OP_ABI_X86_64 || walk->frame.abi == OP_ABI_I386) {
-		if (!read_pair(walk, walk->frame.sp, words))
-			return OP_COOKIE_NONE;
-		/* Between "push %rbp" and the move that follows, the top word is that value. */
-		if (words[0] == walk->frame.fp) {
-			words[0] = words[1];
-			flags |= OP_FRAME_SECOND_WORD;
-		}
-	}
-	site = call_site(walk, words[0]);
+	if (IS_ENABLED(CONFIG_X86))
+		flags = read_top_of_stack(walk, &walk->frame.lr);
+	if (!flags)
+		return OP_COOKIE_NONE;
+	site = call_site(walk, walk->frame.lr);
 	place = op_locate(walk->space, site);
 	if (place->kind != OP_PLACE_CODE || !op_trace_add_user(walk->trace, place, site, flags))
 		return OP_COOKIE_NONE;
 	return place->cookie;
 }
 
-static enum op_stack_end follow_records(struct walk *walk, struct pt_regs *regs)
+/* The careful way, for any record. */
+static noinline bool read_record(struct walk *walk, unsigned long fp, bool innermost)
 {
-	struct op_user_frame *frame = &walk->frame;
-	bool innermost = true;
+	walk->frame.fp = fp;
+	return walk->frame.abi == OP_ABI_ARM ? read_arm_record(walk, innermost, walk->record) :
+					       read_pair(walk, fp, walk->record);
+}
 
-	for (; frame->fp; innermost = false) {
-		const struct op_place *place;
+/* How many addresses from the start of @place can hold a whole native record. */
+static inline unsigned long record_starts(const struct walk *walk, const struct op_place *place)
+{
+	if (!IS_ENABLED(CONFIG_64BIT) || walk->word_size != sizeof(long) ||
+	    place->kind != OP_PLACE_DATA)
+		return 0;
+	return place->size - sizeof(walk->record) + 1;
+}
+
+static noinline enum op_stack_end hand_over(struct walk *walk, struct pt_regs *regs,
+					    unsigned long fp, unsigned long saved_fp,
+					    unsigned long return_address)
+{
+	walk->frame.pc = return_address & op_user_address_mask();
+	/* Past a leaf's record, read_arm_record() has moved on by itself. */
+	walk->frame.sp = walk->frame.abi == OP_ABI_ARM ? walk->frame.fp : fp;
+	walk->frame.fp = saved_fp;
+	op_copy_stack(walk->trace, walk->space, regs, &walk->frame);
+	return OP_END_NO_UNWINDER;
+}
+
+/* The memory and the code of the last step are kept at hand, as the next is usually the same. */
+static inline enum op_stack_end follow_records(struct walk *walk, struct pt_regs *regs)
+{
+	const bool arm = !IS_ENABLED(CONFIG_X86) && walk->frame.abi == OP_ABI_ARM;
+	const unsigned long site_mask = op_user_address_mask() & ~(unsigned long)arm;
+	const unsigned long misalignment = walk->word_size - 1;
+	unsigned long fp = walk->frame.fp, lowest = walk->frame.sp, data = 0, data_size = 0;
+	struct op_trace *trace = walk->trace;
+	struct op_stream_frame *frames = trace->sample->frames, *next = frames + trace->nr_frames;
+	struct op_stream_frame *const first = next, *const last = next + trace->room;
+	enum op_stack_end end = OP_END_WHOLE;
+	struct op_place code = {};
+	bool sound = true;
+
+	while (fp) {
 		unsigned long record[2], site;
 
-		if (frame->fp < frame->sp + !innermost || frame->fp & (walk->word_size - 1))
-			return OP_END_BAD_FRAME;
-		if (frame->abi == OP_ABI_ARM ? !read_arm_record(walk, innermost, record) :
-					       !read_pair(walk, frame->fp, record))
-			return OP_END_UNREADABLE;
-		/* How a thread's outermost record may look. */
-		if (!record[0] && !record[1])
+		if (unlikely(fp < lowest || fp & misalignment)) {
+			end = OP_END_BAD_FRAME;
 			break;
-
-		site = call_site(walk, record[1]);
-		place = op_locate(walk->space, site);
-		if (place->kind != OP_PLACE_CODE) {
-			walk->space->cpu->stats[OP_STAT_BT_LOST_NO_MAPPING]++;
-			return place->kind == OP_PLACE_BUSY ? OP_END_UNREADABLE : OP_END_BAD_FRAME;
 		}
-		if (!op_trace_add_user(walk->trace, place, site, walk->flags))
-			return OP_END_DEPTH;
-		walk->flags = 0;
+		if (unlikely(fp - data >= data_size)) {
+			const struct op_place *place = op_locate(walk->space, fp);
 
-		frame->pc = record[1] & op_user_address_mask();
-		frame->sp = frame->fp;
-		frame->fp = record[0];
-		if (needs_tables(walk, place->cookie)) {
-			op_copy_stack(walk->trace, walk->space, regs, frame);
-			return OP_END_NO_UNWINDER;
+			data = place->start;
+			data_size = record_starts(walk, place);
 		}
-		/* ARM and Thumb code keep their frame pointers in different registers. */
-		if (frame->abi == OP_ABI_ARM && (frame->pc & 1) != frame->thumb)
-			return OP_END_NO_FRAME_POINTER;
+		if (unlikely(fp - data >= data_size || !op_get_user_pair(record, fp))) {
+			if (!read_record(walk, fp, next == first)) {
+				end = OP_END_UNREADABLE;
+				break;
+			}
+			record[0] = walk->record[0];
+			record[1] = walk->record[1];
+		}
+		site = (record[1] & site_mask) - 1;
+		if (unlikely(site - code.start >= code.size)) {
+			/* How a thread's outermost record may look. */
+			if (!record[0] && !record[1])
+				break;
+			code = *op_locate(walk->space, site);
+			if (code.kind != OP_PLACE_CODE) {
+				walk->space->cpu->stats[OP_STAT_BT_LOST_NO_MAPPING]++;
+				end = code.kind == OP_PLACE_BUSY ? OP_END_UNREADABLE :
+								   OP_END_BAD_FRAME;
+				break;
+			}
+			sound = !needs_tables(walk, code.cookie);
+		}
+		if (unlikely(next == last)) {
+			end = OP_END_DEPTH;
+			break;
+		}
+		*next++ =
+			(struct op_stream_frame){ code.cookie, code.offset + (site - code.start) };
+		if (unlikely(arm)) {
+			next[-1].place |= (u64)walk->flags << OP_OFFSET_BITS;
+			walk->flags = 0;
+			/* ARM and Thumb code keep their frame pointers in different registers. */
+			if (sound && (record[1] & 1) != walk->frame.thumb) {
+				end = OP_END_NO_FRAME_POINTER;
+				break;
+			}
+		}
+		if (unlikely(!sound)) {
+			trace->nr_frames = next - frames;
+			return hand_over(walk, regs, fp, record[0], record[1]);
+		}
+		lowest = fp + 1;
+		fp = record[0];
 	}
-	return OP_END_WHOLE;
+	trace->nr_frames = next - frames;
+	return end;
 }
 
 enum op_stack_end op_walk_user(struct op_trace *trace, struct op_space *space, struct pt_regs *regs)
 {
-	struct walk walk = { .trace = trace,
-			     .space = space,
-			     .method = READ_ONCE(op_active.unwind) };
+	struct walk *walk = raw_cpu_ptr(&walks);
 	unsigned int leaf_end = trace->nr_frames;
 	u64 leaf = trace->sample->frames[leaf_end - 1].cookie;
 
-	op_user_frame(regs, &walk.frame);
-	if (walk.frame.abi == OP_ABI_NONE)
+	walk->trace = trace;
+	walk->space = space;
+	walk->flags = 0;
+	walk->method = READ_ONCE(op_active.unwind);
+	op_user_frame(regs, &walk->frame);
+	if (walk->frame.abi == OP_ABI_NONE)
 		return OP_END_NO_UNWINDER;
 	if (leaf == OP_COOKIE_BUSY || !op_user_memory_is_current(space->mm))
 		return OP_END_UNREADABLE;
-	walk.word_size = walk.frame.abi == OP_ABI_ARM || walk.frame.abi == OP_ABI_I386 ? 4 : 8;
+	walk->word_size = walk->frame.abi == OP_ABI_ARM || walk->frame.abi == OP_ABI_I386 ? 4 : 8;
 
-	if (walk.method != OP_UNWIND_TABLES && !needs_tables(&walk, leaf)) {
-		u64 candidate = add_candidate(&walk);
+	if (walk->method != OP_UNWIND_TABLES && !needs_tables(walk, leaf)) {
+		u64 candidate = add_candidate(walk);
 
-		if (candidate == OP_COOKIE_NONE || !needs_tables(&walk, candidate))
-			return follow_records(&walk, regs);
+		if (candidate == OP_COOKIE_NONE || !needs_tables(walk, candidate)) {
+			enum op_stack_end end;
+
+			pagefault_disable();
+			end = follow_records(walk, regs);
+			pagefault_enable();
+			return end;
+		}
 		trace->nr_frames = leaf_end;
 	}
 	op_copy_stack(trace, space, regs, NULL);

@@ -298,6 +298,7 @@ struct op_symbol_record {
 	X(REARMED, "counter_rearmed")                \
 	X(BACKTRACE_ABORTED, "backtrace_aborted")    \
 	X(BT_LOST_NO_MAPPING, "bt_lost_no_mapping")  \
+	X(LOCKED, "address_space_locked")            \
 	X(NAMES_LOST, "event_lost_overflow")
 
 #define OP_STAT_ENUM(id, name) OP_STAT_##id,

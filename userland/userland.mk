@@ -23,6 +23,17 @@ TOOL_CPPFLAGS = $(shell $(PKG_CONFIG) --cflags $(TOOL_PACKAGES))
 TOOL_LDLIBS = $(shell $(PKG_CONFIG) --libs $(if $(filter 1,$(STATIC)),--static) $(TOOL_PACKAGES)) \
 	-liberty -lm
 
+# RELRO pads a file to the largest page size, which would double the recorder on arm64.
+# A distribution's LDFLAGS come later, and put it back.
+$(addprefix $(O)/bin/,$(RECORDER_PROGRAMS)): private OP_LDFLAGS += -Wl,-z,norelro
+
+# Unless CFLAGS says otherwise, what does not run for each sample or stack is built for size.
+RECORDER_HOT := %/tally.o %/seen.o %/transfer.o %/reader.o %/stacks.o %/order.o %/encode.o %/decode.o
+$(filter-out $(RECORDER_HOT),$(RECORDER_OBJECTS) $(call objects,$(RECORDER_PROGRAMS))): \
+	private OPTIMISE := -Os
+$(RECORDER_OBJECTS) $(call objects,$(RECORDER_PROGRAMS)): \
+	private OP_CFLAGS += -fno-asynchronous-unwind-tables -fno-unwind-tables
+
 .PHONY: recorder-programs FORCE
 recorder-programs: $(addprefix $(O)/bin/,$(RECORDER_PROGRAMS))
 tools: $(addprefix $(O)/bin/,$(TOOL_PROGRAMS))

@@ -179,9 +179,15 @@ static void name_image(struct op_session *session, struct op_image *image, const
 
 void name_jit_code(struct op_session *session)
 {
-	size_t count, end;
-	uint64_t *keys = list_anonymous_frames(session, &count);
+	uint64_t *keys = NULL;
+	size_t count = 0, end;
 
+	for (size_t i = 0; i < session->nr_images; i++) {
+		if (session->images[i].facts.kind == OP_IMAGE_ANON) {
+			keys = list_anonymous_frames(session, &count);
+			break;
+		}
+	}
 	for (size_t first = 0; first < count; first = end) {
 		uint64_t image = keys[first] >> OP_OFFSET_BITS;
 

@@ -112,8 +112,7 @@ static bool read_records(struct recorder *recorder)
 
 	if (got < 0 && errno == EINTR)
 		return true;
-	while ((record = op_stream_next(&recorder->reader))) {
-		tally_record(&recorder->tally, record);
+	while ((record = tally_read(&recorder->tally, &recorder->reader))) {
 		if (record->type == OP_RECORD_STATS)
 			on_counts(recorder);
 		else if (record->type == OP_RECORD_IMAGE && recorder->tally.options->verbose)

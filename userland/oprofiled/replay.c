@@ -35,15 +35,14 @@ static bool may_hold_stack_copies(int fd)
 /* Returns NULL if the stream was whole, or else what was wrong. */
 static char *read_capture(struct tally *tally, int fd)
 {
-	const struct op_record *record;
 	struct op_stream_reader reader;
 	char *fault = NULL;
 	ssize_t got;
 
 	op_stream_init(&reader);
 	while (!reader.failed && (got = op_stream_fill(&reader, fd)) > 0) {
-		while ((record = op_stream_next(&reader)))
-			tally_record(tally, record);
+		while (tally_read(tally, &reader))
+			;
 	}
 	if (reader.failed)
 		fault = op_strdup(reader.error.text);

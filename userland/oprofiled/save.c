@@ -101,6 +101,8 @@ uint8_t *merge_tally(struct op_session *session, struct tally *tally, size_t *si
 	uint32_t deepest = session->run.depth;
 	uint64_t left_out;
 
+	/* It only saves time, and its memory is wanted now. */
+	seen_clear(&tally->seen);
 	op_run_copy(&session->run, &tally->session.run);
 	if (session->run.depth < deepest)
 		session->run.depth = deepest;

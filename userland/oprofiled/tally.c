@@ -88,6 +88,7 @@ void tally_init(struct tally *tally, const struct options *options)
 void tally_free(struct tally *tally)
 {
 	op_session_free(&tally->session);
+	seen_clear(&tally->seen);
 	op_index_free(&tally->cookie_index);
 	free(tally->cookies);
 }
@@ -111,25 +112,69 @@ static inline uint32_t context_of(struct tally *tally, const struct op_sample_re
 	return tally->last_context_number;
 }
 
-static void add_new_stack(struct tally *tally, const struct op_stack *stack)
+static void fold_to_fit(struct tally *tally)
 {
-	size_t budget = table_budget(tally->options);
+	size_t target = table_budget(tally->options) / 2;
 
-	op_stacks_add(&tally->session.stacks, stack);
-	if (table_bytes(&tally->session) <= budget)
-		return;
-	for (struct fold fold = { 0 }; table_bytes(&tally->session) > budget / 4 * 3;) {
+	seen_clear(&tally->seen);
+	forget_last_context(tally);
+	for (struct fold fold = { 0 }; table_bytes(&tally->session) > target;) {
 		if (!fold_further(&tally->session, &fold, FOLDED_IMAGE))
 			break;
 	}
-	forget_last_context(tally);
+}
+
+/* Covers all that goes into the sample's stack and context, and all that the reader checks. */
+static inline uint64_t fingerprint_of(const struct op_sample_record *sample, uint32_t separate)
+{
+	uint64_t shape, hash;
+
+	memcpy(&shape, &sample->nr_frames, sizeof(shape));
+	hash = fingerprint_step(0, sample->application, shape);
+	if (separate & OP_SEPARATE_THREAD)
+		hash = fingerprint_step(hash, sample->tgid, sample->tid);
+	if (separate & OP_SEPARATE_CPU)
+		hash = fingerprint_step(hash, sample->cpu, 0);
+	for (size_t i = 0; i < sample->nr_frames; i++)
+		hash = fingerprint_step(hash, sample->frames[i].cookie, sample->frames[i].place);
+	return fingerprint_step(hash, 0, 0);
+}
+
+/* Counts the run of samples that were seen before, which is nearly all of a stream. */
+static inline __attribute__((always_inline)) void
+count_repeats(struct tally *tally, struct op_stream_reader *reader, uint32_t separate)
+{
+	const uint8_t *first = reader->buffer + reader->start, *at = first;
+	const uint8_t *end = reader->buffer + reader->end;
+	uint64_t *counts = tally->session.stacks.words, weight = 0;
+	const struct op_sample_record *sample;
+	const struct seen seen = tally->seen;
+
+	for (; (sample = op_unchecked_sample(at, end)); at += sample->head.size) {
+		const struct sighting *sighting =
+			seen_find(&seen, fingerprint_of(sample, separate));
+
+		if (!sighting->place)
+			break;
+		counts[sighting->place - 1] += sample->weight;
+		weight += sample->weight;
+	}
+	tally->weight += weight;
+	op_stream_skip(reader, at - first);
 }
 
 static void take_sample(struct tally *tally, const struct op_sample_record *sample)
 {
 	union op_stack_buffer buffer;
 	struct op_stack *stack = &buffer.stack;
+	uint64_t fingerprint = fingerprint_of(sample, tally->options->separate);
+	uint32_t place = tally->seen.size ? seen_find(&tally->seen, fingerprint)->place : 0;
 
+	tally->weight += sample->weight;
+	if (place) {
+		tally->session.stacks.words[place - 1] += sample->weight;
+		return;
+	}
 	*stack = (struct op_stack){
 		.count = sample->weight,
 		.context = context_of(tally, sample),
@@ -147,9 +192,9 @@ static void take_sample(struct tally *tally, const struct op_sample_record *samp
 			.image = image_of(tally, sample->frames[i].cookie),
 		};
 	}
-	tally->weight += sample->weight;
-	if (!op_stacks_count(&tally->session.stacks, stack))
-		add_new_stack(tally, stack);
+	seen_add(&tally->seen, fingerprint, op_stacks_append(&tally->session.stacks, stack) + 1);
+	if (table_bytes(&tally->session) + seen_bytes(&tally->seen) > table_budget(tally->options))
+		fold_to_fit(tally);
 }
 
 static uint32_t add_event(struct tally *tally, const struct op_setup_record *setup,
@@ -224,11 +269,9 @@ static void take_symbol(struct tally *tally, const struct op_symbol_record *reco
 			    record->name);
 }
 
-void tally_record(struct tally *tally, const struct op_record *record)
+static void take_other(struct tally *tally, const struct op_record *record)
 {
-	if (record->type == OP_RECORD_SAMPLE)
-		take_sample(tally, (const void *)record);
-	else if (record->type == OP_RECORD_SETUP)
+	if (record->type == OP_RECORD_SETUP)
 		take_setup(tally, (const void *)record);
 	else if (record->type == OP_RECORD_IMAGE)
 		take_image(tally, (const void *)record);
@@ -238,6 +281,29 @@ void tally_record(struct tally *tally, const struct op_record *record)
 		tally->counts = *(const struct op_stats_record *)record;
 	else if (record->type == OP_RECORD_NOTE)
 		op_session_add_note(&tally->session, ((const struct op_note_record *)record)->text);
+}
+
+const struct op_record *tally_read(struct tally *tally, struct op_stream_reader *reader)
+{
+	uint32_t separate = tally->options->separate & (OP_SEPARATE_THREAD | OP_SEPARATE_CPU);
+
+	for (;;) {
+		bool can_repeat = tally->seen.size && !reader->swapped && !reader->failed;
+		const struct op_record *record;
+
+		if (can_repeat && separate)
+			count_repeats(tally, reader, separate);
+		else if (can_repeat)
+			count_repeats(tally, reader, 0);
+		record = op_stream_next(reader);
+		if (!record)
+			return NULL;
+		if (record->type != OP_RECORD_SAMPLE) {
+			take_other(tally, record);
+			return record;
+		}
+		take_sample(tally, (const void *)record);
+	}
 }
 
 bool tally_is_empty(const struct tally *tally)
@@ -250,6 +316,7 @@ bool tally_is_empty(const struct tally *tally)
 void tally_clear(struct tally *tally)
 {
 	drop_tables(&tally->session);
+	seen_clear(&tally->seen);
 	forget_last_context(tally);
 	tally->weight = 0;
 	tally->saved_counts = tally->counts;

@@ -7,13 +7,17 @@
 #define OPROFILED_TALLY_H
 
 #include "options.h"
+#include "seen.h"
 #include "session/session.h"
+#include "stream/reader.h"
 
 #define RECENT_COOKIES 64
 
 struct tally {
 	const struct options *options;
+	/* Its stacks are found through "seen", and may repeat. */
 	struct op_session session;
+	struct seen seen;
 	/* One for each of the session's images. */
 	uint64_t *cookies;
 	struct op_index cookie_index;
@@ -41,7 +45,8 @@ static inline size_t table_budget(const struct options *options)
 
 void tally_init(struct tally *tally, const struct options *options);
 void tally_free(struct tally *tally);
-void tally_record(struct tally *tally, const struct op_record *record);
+/* Takes in records up to the next that is not a sample, and returns that one, or NULL. */
+const struct op_record *tally_read(struct tally *tally, struct op_stream_reader *reader);
 bool tally_is_empty(const struct tally *tally);
 /* After a save. */
 void tally_clear(struct tally *tally);

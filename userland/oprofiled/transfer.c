@@ -105,6 +105,7 @@ uint64_t transfer_stacks(struct op_session *to, struct op_session *from, const c
 	uint64_t left_out = 0;
 
 	memset(transfer.contexts, 0xff, from->nr_contexts * sizeof(uint32_t));
+	op_stacks_reserve(&to->stacks, from->stacks.nr_stacks);
 	for (size_t i = 0; i < from->nr_events; i++)
 		op_session_add_event(to, &from->events[i]);
 	for (size_t i = 0; i < from->nr_images; i++) {

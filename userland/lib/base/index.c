@@ -11,34 +11,32 @@ uint64_t op_hash_text(uint64_t hash, const char *text)
 	return hash;
 }
 
-static void place(struct op_index *index, uint32_t item, uint64_t hash)
+void op_index_reserve(struct op_index *index, size_t more, op_hash_item_fn *hash_item,
+		      const void *owner)
 {
-	uint32_t mask = index->size - 1;
-	uint32_t at = hash & mask;
+	struct op_index larger = { .size = 16 };
 
-	while (index->slots[at])
-		at = (at + 1) & mask;
-	index->slots[at] = item + 1;
-	index->used++;
+	while (index->used + more > larger.size / 4 * 3)
+		larger.size *= 2;
+	if (larger.size <= index->size)
+		return;
+	larger.slots = op_calloc(larger.size, sizeof(*larger.slots));
+	for (uint32_t at = 0; at < index->size; at++) {
+		uint32_t slot = index->slots[at];
+
+		if (slot)
+			op_index_place(&larger, slot - 1, hash_item(owner, slot - 1));
+	}
+	free(index->slots);
+	*index = larger;
 }
 
 void op_index_add(struct op_index *index, uint32_t item, op_hash_item_fn *hash_item,
 		  const void *owner)
 {
-	if (index->used >= index->size / 4 * 3) {
-		struct op_index larger = { .size = index->size ? index->size * 2 : 16 };
-
-		larger.slots = op_calloc(larger.size, sizeof(*larger.slots));
-		for (uint32_t at = 0; at < index->size; at++) {
-			uint32_t slot = index->slots[at];
-
-			if (slot)
-				place(&larger, slot - 1, hash_item(owner, slot - 1));
-		}
-		free(index->slots);
-		*index = larger;
-	}
-	place(index, item, hash_item(owner, item));
+	if (op_index_is_full(index))
+		op_index_reserve(index, 1, hash_item, owner);
+	op_index_place(index, item, hash_item(owner, item));
 }
 
 void op_index_free(struct op_index *index)

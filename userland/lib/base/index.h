@@ -44,6 +44,25 @@ static inline uint32_t op_index_find(const struct op_index *index, uint64_t hash
 	return OP_NOT_FOUND;
 }
 
+static inline bool op_index_is_full(const struct op_index *index)
+{
+	return index->used >= index->size / 4 * 3;
+}
+
+/* For a new item, in an index that is not full. */
+static inline void op_index_place(struct op_index *index, uint32_t item, uint64_t hash)
+{
+	uint32_t mask = index->size - 1;
+	uint32_t at = hash & mask;
+
+	while (index->slots[at])
+		at = (at + 1) & mask;
+	index->slots[at] = item + 1;
+	index->used++;
+}
+
+void op_index_reserve(struct op_index *index, size_t more, op_hash_item_fn *hash_item,
+		      const void *owner);
 /* @item must be new, and already in place for @hash_item to read. */
 void op_index_add(struct op_index *index, uint32_t item, op_hash_item_fn *hash_item,
 		  const void *owner);

@@ -1,75 +1,82 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/base.h"
 #include "events/cpus.h"
 #include "events/events.h"
 
-/* A line of tables/NAME.def gives number, unit mask, name and description. */
-#define EVENT(number, mask, name, text) { #name, text, number, mask, OP_ROW_EVENT },
-#define CYCLES(number, mask, name, text) { #name, text, number, mask, OP_ROW_CYCLES },
-#define MASKED(number, mask, name, text) { #name, text, number, mask, OP_ROW_MASKED },
-#define MASK(number, mask, name, text) { #name, text, number, mask, OP_ROW_MASK },
+/*
+ * A line of tables/NAME.def gives number, unit mask, name and description. A table is kept
+ * as text until it is used: rows of pointers would take four times the room in the program.
+ */
+#define ROW(kind, number, mask, name, text) #kind " " #number " " #mask " " #name "\0" text "\0"
+#define EVENT(...) ROW(E, __VA_ARGS__)
+#define CYCLES(...) ROW(C, __VA_ARGS__)
+#define MASKED(...) ROW(D, __VA_ARGS__)
+#define MASK(...) ROW(M, __VA_ARGS__)
+/* In the order of enum op_row_kind. */
+static const char kind_letters[] = "ECDM";
 
-static const struct op_event_row armv7[] = {
+static const char armv7[] =
 #include "tables/armv7.def"
-};
+	;
 
-static const struct op_event_row armv8_cycles[] = {
+static const char armv8_cycles[] =
 #include "tables/armv8-cycles.def"
-};
+	;
 
-static const struct op_event_row intel[] = {
+static const char intel[] =
 #include "tables/intel.def"
-};
+	;
 
-static const struct op_event_row amd[] = {
+static const char amd[] =
 #include "tables/amd.def"
-};
+	;
 
-static const struct op_event_row perf[] = {
+static const char perf[] =
 #include "tables/perf.def"
-};
+	;
 
-static const struct op_event_row arm_common[] = {
+static const char arm_common[] =
 #include "tables/arm-common.def"
-};
+	;
 
-static const struct op_event_row arm_pmuv2[] = {
+static const char arm_pmuv2[] =
 #include "tables/arm-pmuv2.def"
-};
+	;
 
-static const struct op_event_row armv8[] = {
+static const char armv8[] =
 #include "tables/armv8.def"
-};
+	;
 
-static const struct op_event_row cortex_a8[] = {
+static const char cortex_a8[] =
 #include "tables/cortex-a8.def"
-};
+	;
 
-static const struct op_event_row cortex_a9[] = {
+static const char cortex_a9[] =
 #include "tables/cortex-a9.def"
-};
+	;
 
-static const struct op_event_row cortex_a15[] = {
+static const char cortex_a15[] =
 #include "tables/cortex-a15.def"
-};
+	;
 
-static const struct op_event_row cortex_a53[] = {
+static const char cortex_a53[] =
 #include "tables/cortex-a53.def"
-};
+	;
 
-static const struct op_event_row cortex_prefetch[] = {
+static const char cortex_prefetch[] =
 #include "tables/cortex-prefetch.def"
-};
+	;
 
-static const struct op_event_row amd_k8[] = {
+static const char amd_k8[] =
 #include "tables/amd-k8.def"
-};
+	;
 
-static const struct op_event_row amd_zen[] = {
+static const char amd_zen[] =
 #include "tables/amd-zen.def"
-};
+	;
 
 /* Those that hold a cycles event come first. */
 enum table {
@@ -90,30 +97,26 @@ enum table {
 	AMD_ZEN,
 };
 
-#define ROWS(table)                      \
-	{                                \
-		table, ARRAY_SIZE(table) \
-	}
-
-static const struct {
-	const struct op_event_row *rows;
+static struct table_rows {
+	const char *text;
+	struct op_event_row *rows;
 	size_t count;
 } tables[] = {
-	[ARMV7] = ROWS(armv7),
-	[ARMV8_CYCLES] = ROWS(armv8_cycles),
-	[INTEL] = ROWS(intel),
-	[AMD] = ROWS(amd),
-	[PERF] = ROWS(perf),
-	[ARM_COMMON] = ROWS(arm_common),
-	[ARM_PMUV2] = ROWS(arm_pmuv2),
-	[ARMV8] = ROWS(armv8),
-	[CORTEX_A8] = ROWS(cortex_a8),
-	[CORTEX_A9] = ROWS(cortex_a9),
-	[CORTEX_A15] = ROWS(cortex_a15),
-	[CORTEX_A53] = ROWS(cortex_a53),
-	[CORTEX_PREFETCH] = ROWS(cortex_prefetch),
-	[AMD_K8] = ROWS(amd_k8),
-	[AMD_ZEN] = ROWS(amd_zen),
+	[ARMV7] = { .text = armv7 },
+	[ARMV8_CYCLES] = { .text = armv8_cycles },
+	[INTEL] = { .text = intel },
+	[AMD] = { .text = amd },
+	[PERF] = { .text = perf },
+	[ARM_COMMON] = { .text = arm_common },
+	[ARM_PMUV2] = { .text = arm_pmuv2 },
+	[ARMV8] = { .text = armv8 },
+	[CORTEX_A8] = { .text = cortex_a8 },
+	[CORTEX_A9] = { .text = cortex_a9 },
+	[CORTEX_A15] = { .text = cortex_a15 },
+	[CORTEX_A53] = { .text = cortex_a53 },
+	[CORTEX_PREFETCH] = { .text = cortex_prefetch },
+	[AMD_K8] = { .text = amd_k8 },
+	[AMD_ZEN] = { .text = amd_zen },
 };
 
 #define BIT(n) (1U << (n))
@@ -163,11 +166,28 @@ const struct op_cpu *op_find_cpu(const char *cpu_type)
 	return NULL;
 }
 
+static void parse_rows(struct table_rows *table)
+{
+	for (const char *text = table->text; *text; text += strlen(text) + 1) {
+		struct op_event_row *row = op_append(table->rows, table->count);
+		char *rest;
+
+		row->kind = strchr(kind_letters, *text) - kind_letters;
+		row->number = strtoul(text + 1, &rest, 0);
+		row->unit_mask = strtoul(rest, &rest, 0);
+		row->name = rest + 1;
+		row->description = row->name + strlen(row->name) + 1;
+		text = row->description;
+	}
+}
+
 const struct op_event_row *op_event_row(const struct op_cpu *cpu, size_t index)
 {
 	for (size_t table = 0; table < ARRAY_SIZE(tables); table++) {
 		if (!(cpu->tables & BIT(table)))
 			continue;
+		if (!tables[table].count)
+			parse_rows(&tables[table]);
 		if (index < tables[table].count)
 			return &tables[table].rows[index];
 		index -= tables[table].count;

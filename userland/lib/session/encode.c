@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "session/format.h"
-#include "session/session.h"
+#include "session/order.h"
 
 /* Damage costs one section, so stacks are spread over many. */
 #define STACK_SECTION_BYTES 4096
@@ -17,7 +17,7 @@ struct output {
 	size_t section;
 };
 
-static uint8_t *room_for(struct output *out, size_t size)
+static inline uint8_t *room_for(struct output *out, size_t size)
 {
 	if (out->size + size > out->capacity) {
 		out->capacity = (out->size + size) * 2;
@@ -177,37 +177,6 @@ static void put_contexts(struct output *out, const struct op_session *session)
 	end_section(out);
 }
 
-static uint64_t frame_key(struct op_frame frame)
-{
-	return ((uint64_t)frame.image << 2 | frame.flags) << OP_OFFSET_BITS | frame.offset;
-}
-
-static uint64_t key_at_level(const struct op_stack *stack, size_t level)
-{
-	return frame_key(stack->frames[stack->nr_frames - 1 - level]);
-}
-
-static uint64_t shape_of(const struct op_stack *stack)
-{
-	return (uint64_t)stack->nr_frames << 16 | stack->nr_kernel << 8 | stack->unwound << 7 |
-	       stack->end;
-}
-
-/* From the outermost frame inwards, so that neighbours share their callers. */
-static int by_callers(const void *first, const void *second)
-{
-	const struct op_stack *a = *(const struct op_stack *const *)first;
-	const struct op_stack *b = *(const struct op_stack *const *)second;
-
-	if (a->context != b->context)
-		return a->context < b->context ? -1 : 1;
-	for (size_t level = 0; level < a->nr_frames && level < b->nr_frames; level++) {
-		if (key_at_level(a, level) != key_at_level(b, level))
-			return key_at_level(a, level) < key_at_level(b, level) ? -1 : 1;
-	}
-	return (shape_of(a) > shape_of(b)) - (shape_of(a) < shape_of(b));
-}
-
 /* What the next stack of a section is written as a difference from. */
 struct previous {
 	uint64_t context;
@@ -249,24 +218,21 @@ static void put_stack(struct output *out, const struct op_stack *stack, struct p
 /* Returns the sum of the counts. */
 static uint64_t put_stacks(struct output *out, const struct op_stack_table *table)
 {
-	const struct op_stack **sorted = op_calloc(table->nr_stacks, sizeof(*sorted));
+	uint32_t *order = op_order_stacks(table);
 	uint64_t total = 0;
-	size_t i = 0;
+	size_t i;
 
-	op_for_each_stack(stack, table) {
-		sorted[i++] = stack;
+	op_for_each_stack(stack, table)
 		total += stack->count;
-	}
-	qsort(sorted, table->nr_stacks, sizeof(*sorted), by_callers);
 	for (i = 0; i < table->nr_stacks;) {
 		struct previous previous = { 0 };
 
 		begin_section(out, SECTION_STACKS);
 		while (i < table->nr_stacks && out->size - out->section < STACK_SECTION_BYTES)
-			put_stack(out, sorted[i++], &previous);
+			put_stack(out, op_stack_at(table, order[i++]), &previous);
 		end_section(out);
 	}
-	free(sorted);
+	free(order);
 	return total;
 }
 

@@ -173,10 +173,12 @@ static inline struct op_stack *op_stack_next(const struct op_stack_table *table,
 	for (struct op_stack *stack = op_stack_at(table, 0); stack; \
 	     stack = op_stack_next(table, stack))
 
-/* Adds the count to an equal stack and returns true, if the table has one. */
-bool op_stacks_count(struct op_stack_table *table, const struct op_stack *stack);
-/* The same, or else copies the stack in. Pointers into the table go stale. */
+/* Adds the count to an equal stack, or else copies it in. Pointers into the table go stale. */
 void op_stacks_add(struct op_stack_table *table, const struct op_stack *stack);
+/* Copies it in where op_stacks_add() will not find it, and returns its first word. */
+size_t op_stacks_append(struct op_stack_table *table, const struct op_stack *stack);
+/* Saves time before so many additions. */
+void op_stacks_reserve(struct op_stack_table *table, size_t more);
 void op_stacks_free(struct op_stack_table *table);
 
 void op_session_init(struct op_session *session);

@@ -44,23 +44,11 @@ static inline bool matches(const void *owner, uint32_t word, const void *key)
 	return true;
 }
 
-bool op_stacks_count(struct op_stack_table *table, const struct op_stack *stack)
-{
-	uint32_t word = op_index_find(&table->index, hash_stack(stack), matches, table, stack);
-
-	if (word == OP_NOT_FOUND)
-		return false;
-	table->words[word] += stack->count;
-	return true;
-}
-
-void op_stacks_add(struct op_stack_table *table, const struct op_stack *stack)
+size_t op_stacks_append(struct op_stack_table *table, const struct op_stack *stack)
 {
 	size_t size = op_stack_words(stack);
 	size_t word = table->nr_words;
 
-	if (op_stacks_count(table, stack))
-		return;
 	if (word + size > table->capacity) {
 		table->capacity = (word + size) * 3 / 2;
 		table->words = op_realloc(table->words, table->capacity, sizeof(*table->words));
@@ -68,7 +56,26 @@ void op_stacks_add(struct op_stack_table *table, const struct op_stack *stack)
 	memcpy(table->words + word, stack, size * sizeof(*table->words));
 	table->nr_words += size;
 	table->nr_stacks++;
-	op_index_add(&table->index, word, hash_item, table);
+	return word;
+}
+
+void op_stacks_reserve(struct op_stack_table *table, size_t more)
+{
+	op_index_reserve(&table->index, more, hash_item, table);
+}
+
+void op_stacks_add(struct op_stack_table *table, const struct op_stack *stack)
+{
+	uint64_t hash = hash_stack(stack);
+	uint32_t word = op_index_find(&table->index, hash, matches, table, stack);
+
+	if (word != OP_NOT_FOUND) {
+		table->words[word] += stack->count;
+		return;
+	}
+	if (op_index_is_full(&table->index))
+		op_stacks_reserve(table, 1);
+	op_index_place(&table->index, op_stacks_append(table, stack), hash);
 }
 
 void op_stacks_free(struct op_stack_table *table)

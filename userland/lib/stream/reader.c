@@ -155,12 +155,6 @@ static bool accept_other(struct op_stream_reader *reader, struct op_record *reco
 	}
 }
 
-static void consume(struct op_stream_reader *reader, size_t size)
-{
-	reader->start += size;
-	reader->position += size;
-}
-
 static bool accept_start(struct op_stream_reader *reader)
 {
 	struct op_stream_start *start = (struct op_stream_start *)reader->buffer;
@@ -179,7 +173,7 @@ static bool accept_start(struct op_stream_reader *reader)
 	else
 		reader->started = true;
 	reader->failed = !reader->started;
-	consume(reader, sizeof(*start));
+	op_stream_skip(reader, sizeof(*start));
 	return reader->started;
 }
 
@@ -209,6 +203,6 @@ struct op_record *op_stream_next(struct op_stream_reader *reader)
 		    !accept_sample(reader, (struct op_sample_record *)record) :
 		    !accept_other(reader, record))
 		return damaged(reader);
-	consume(reader, size);
+	op_stream_skip(reader, size);
 	return record;
 }

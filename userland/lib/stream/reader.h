@@ -35,6 +35,29 @@ ssize_t op_stream_fill(struct op_stream_reader *reader, int fd);
  */
 struct op_record *op_stream_next(struct op_stream_reader *reader);
 
+/*
+ * A short cut for the bulk of a stream: the record at @at, if it is a native sample of
+ * frames alone, and ends by @end. Only its length has been checked.
+ */
+static inline const struct op_sample_record *op_unchecked_sample(const uint8_t *at,
+								 const uint8_t *end)
+{
+	const struct op_sample_record *sample = (const void *)at;
+
+	if ((size_t)(end - at) < sizeof(*sample) || sample->head.type != OP_RECORD_SAMPLE ||
+	    sample->head.size != sizeof(*sample) + sample->nr_frames * sizeof(*sample->frames) ||
+	    sample->head.size > (size_t)(end - at))
+		return NULL;
+	return sample;
+}
+
+/* Steps over bytes of whole records that the caller has read in place. */
+static inline void op_stream_skip(struct op_stream_reader *reader, size_t size)
+{
+	reader->start += size;
+	reader->position += size;
+}
+
 /* For a sample with OP_SAMPLE_HAS_COPY. */
 static inline struct op_stack_copy *op_sample_copy(const struct op_sample_record *sample)
 {

@@ -1,0 +1,99 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Sorts by one level at a time, which costs a fraction of comparing whole stacks. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "session/order.h"
+
+/* Below this, insertion is quicker than counting. */
+#define SHORT_RUN 48
+#define CONTEXT_LEVEL (-1)
+
+struct entry {
+	uint64_t key;
+	uint32_t word;
+} __attribute__((packed, aligned(4)));
+
+static void insertion_sort(struct entry *entries, size_t count)
+{
+	for (size_t i = 1; i < count; i++) {
+		struct entry entry = entries[i];
+		size_t at = i;
+
+		for (; at && entries[at - 1].key > entry.key; at--)
+			entries[at] = entries[at - 1];
+		entries[at] = entry;
+	}
+}
+
+/* A byte at a time from the lowest, passing over those in which no keys differ. */
+static void radix_sort(struct entry *entries, struct entry *spare, size_t count, uint64_t varying)
+{
+	struct entry *from = entries, *to = spare, *swap;
+	static uint32_t starts[256];
+
+	for (int shift = 0; varying; shift += 8, varying >>= 8) {
+		if (!(varying & 0xff))
+			continue;
+		memset(starts, 0, sizeof(starts));
+		for (size_t i = 0; i < count; i++)
+			starts[(uint8_t)(from[i].key >> shift)]++;
+		for (uint32_t byte = 0, total = 0; byte < 256; byte++) {
+			total += starts[byte];
+			starts[byte] = total - starts[byte];
+		}
+		for (size_t i = 0; i < count; i++)
+			to[starts[(uint8_t)(from[i].key >> shift)]++] = from[i];
+		swap = from, from = to, to = swap;
+	}
+	if (from != entries)
+		memcpy(entries, from, count * sizeof(*entries));
+}
+
+/* Past its last frame, a stack is known by its shape, which the top bit sets apart. */
+static inline uint64_t sort_key(const struct op_stack *stack, int level)
+{
+	if (level == CONTEXT_LEVEL)
+		return stack->context;
+	return level < stack->nr_frames ? key_at_level(stack, level) : ~shape_of(stack);
+}
+
+static void sort_level(const struct op_stack_table *table, struct entry *entries,
+		       struct entry *spare, size_t count, int level)
+{
+	uint64_t varying = 0;
+
+	if (level > OP_MAX_FRAMES)
+		return;
+	for (size_t i = 0; i < count; i++) {
+		entries[i].key = sort_key((const void *)(table->words + entries[i].word), level);
+		varying |= entries[i].key ^ entries[0].key;
+	}
+	if (count < SHORT_RUN)
+		insertion_sort(entries, count);
+	else
+		radix_sort(entries, spare, count, varying);
+	for (size_t first = 0, end; first < count; first = end) {
+		for (end = first + 1; end < count && entries[end].key == entries[first].key;)
+			end++;
+		if (end - first > 1)
+			sort_level(table, entries + first, spare, end - first, level + 1);
+	}
+}
+
+uint32_t *op_order_stacks(const struct op_stack_table *table)
+{
+	struct entry *entries = op_realloc(NULL, table->nr_stacks, sizeof(*entries));
+	struct entry *spare = op_realloc(NULL, table->nr_stacks, sizeof(*spare));
+	uint32_t *order;
+	size_t count = 0;
+
+	op_for_each_stack(stack, table)
+		entries[count++].word = (const uint64_t *)stack - table->words;
+	sort_level(table, entries, spare, count, CONTEXT_LEVEL);
+	order = op_realloc(spare, count, sizeof(*order));
+	for (size_t i = 0; i < count; i++)
+		order[i] = entries[i].word;
+	free(entries);
+	return order;
+}

@@ -1,0 +1,50 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Finds a sample's stack from a 64-bit fingerprint of the record, so that a repeat is
+ * counted without being translated or compared. Like a cookie, it is taken to be unique.
+ */
+#ifndef OPROFILED_SEEN_H
+#define OPROFILED_SEEN_H
+
+#include "base/base.h"
+
+struct sighting {
+	uint64_t fingerprint;
+	/* 0 in a free slot. */
+	uint32_t place;
+} __attribute__((packed, aligned(4)));
+
+/* Zeroed, it is empty and has no slots. */
+struct seen {
+	struct sighting *slots;
+	size_t size;
+	size_t used;
+};
+
+static inline uint64_t fingerprint_step(uint64_t hash, uint64_t first, uint64_t second)
+{
+	return ((hash << 31 | hash >> 33) ^ first) * 0x9e3779b97f4a7c15ULL + second;
+}
+
+/* Its slot, or the free one that it would take. There must be slots. */
+static inline struct sighting *seen_find(const struct seen *seen, uint64_t fingerprint)
+{
+	size_t at = fingerprint >> 36;
+
+	for (;; at++) {
+		struct sighting *slot = &seen->slots[at & (seen->size - 1)];
+
+		if (slot->fingerprint == fingerprint || !slot->place)
+			return slot;
+	}
+}
+
+static inline size_t seen_bytes(const struct seen *seen)
+{
+	return seen->size * sizeof(*seen->slots);
+}
+
+void seen_add(struct seen *seen, uint64_t fingerprint, uint32_t place);
+void seen_clear(struct seen *seen);
+
+#endif
