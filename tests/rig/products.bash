@@ -80,7 +80,7 @@ build_module() {
 compile_test_module() {
 	local dir=$1 name=$2 kernel=$3
 	ln -sf "$TOP/tests/modules/$name.c" "$dir/"
-	printf 'obj-m := %s.o\nccflags-y := -g -std=gnu11\n' "$name" >"$dir/Kbuild"
+	printf 'obj-m := %s.o\nccflags-y := -g -std=gnu11 -I%s\n' "$name" "$TOP" >"$dir/Kbuild"
 	kernel_make -C "$kernel/build" M="$dir" CONFIG_DEBUG_INFO_BTF_MODULES= modules
 }
 

@@ -4,10 +4,8 @@ use_architecture armhf
 board_kernel() { debian_kernel bookworm armhf armmp; }
 
 board_prepare() {
-	local dtb=$out/board.dtb
-	logged "$out/dtb.log" "${qemu[@]}" -M "dumpdtb=$dtb"
+	edit_device_tree
 	fdtput -t s "$dtb" /pmu compatible arm,cortex-a15-pmu
 	# Private interrupt 7, level-triggered, on every CPU.
 	fdtput -t u "$dtb" /pmu interrupts 1 7 $(((1 << cpus) - 1 << 8 | 4))
-	qemu+=(-dtb "$dtb")
 }

@@ -22,3 +22,29 @@ load_profiler() {
 unload_profiler() {
 	umount /dev/oprofile && rmmod oprofile
 }
+
+# record NAME OPTIONS COMMAND...: profile COMMAND, as step NAME, into the session directory
+# /out/NAME. The driver's last word on the run is kept there too, in "driver".
+record() {
+	record_name=$1 record_options=$2
+	shift 2
+	# shellcheck disable=SC2086
+	opcontrol --transient --start "--session-dir=/out/$record_name" $record_options \
+		>"/out/$record_name.start" 2>&1 || { cat "/out/$record_name.start" && return 1; }
+	step "$record_name" "$@"
+	echo 0 >/dev/oprofile/enable
+	driver_state >"/out/$record_name/driver"
+	opcontrol --shutdown >/dev/null
+}
+
+# Lines of "FILE:TEXT".
+driver_state() {
+	(cd /dev/oprofile && grep -r '' active_source interrupt diagnosis stats | sed 's|^stats/||')
+}
+
+# Fails if kmemleak finds anything. An object is suspected only when two scans agree.
+scan_for_leaks() {
+	[ -e /sys/kernel/debug/kmemleak ] || mount -t debugfs debugfs /sys/kernel/debug
+	for _ in 1 2; do sleep 6 && echo scan >/sys/kernel/debug/kmemleak || return; done
+	cat /sys/kernel/debug/kmemleak >/out/leaks && cat /out/leaks && [ ! -s /out/leaks ]
+}

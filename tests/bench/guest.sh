@@ -1,0 +1,141 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=sh
+# The measurements of "make bench". Each becomes a line of /out/results.
+set -e
+FS=/dev/oprofile
+PROFILE=/var/lib/oprofile/samples/current/profile
+
+result() { echo "$1 $2" >>/out/results; }
+progress() { echo "bench: $*" >/dev/console; }
+
+cat >forks <<'FORKS'
+#!/bin/sh
+i=0
+while [ $i -lt "$1" ]; do
+	i=$((i + 1))
+	echo $i | /bin/cat | /usr/bin/wc -c >/dev/null
+done
+FORKS
+chmod +x forks
+
+bare() {
+	name=$1
+	shift
+	./measure "$name.bare" "$@"
+}
+
+# ours NAME PERIOD OPTIONS COMMAND...
+ours() {
+	name=$1 period=$2 options=$3
+	shift 3
+	progress "$name, oprofile"
+	opcontrol --reset
+	# shellcheck disable=SC2086
+	opcontrol --transient --start "--event=CPU_CYCLES:$period" $options >/dev/null
+	read -r before <$FS/stats/interrupts
+	./measure "$name.ours" --dump "$@"
+	read -r after <$FS/stats/interrupts
+	echo 0 >$FS/enable
+	result "$name.ours.samples" $((after - before))
+	result "$name.ours.locked" "$(cat $FS/stats/address_space_locked)"
+	result "$name.ours.longest" "$(cat $FS/stats/longest_sample_ns)"
+	result "$name.ours.daemon_kb" "$(awk '/^VmHWM/ { print $2 }' "/proc/$(cat $FS/reader_pid)/status")"
+	opcontrol --shutdown >/dev/null
+	result "$name.ours.bytes" "$(wc -c <$PROFILE)"
+	opreport -l --no-header >"/out/$name.ours.report" 2>/dev/null
+}
+
+# theirs NAME PERIOD OPTIONS COMMAND...
+theirs() {
+	name=$1 period=$2 options=$3
+	shift 3
+	progress "$name, perf"
+	rm -f perf.data
+	# shellcheck disable=SC2086
+	./measure "$name.perf.process" perf record -q -a -N -e cycles -c "$period" $options -- \
+		./measure "$name.perf" "$@"
+	result "$name.perf.samples" "$(perf report --stats | awk '/SAMPLE events/ { print $3; exit }')"
+	result "$name.perf.bytes" "$(wc -c <perf.data)"
+}
+
+perf_symbols() { perf report --stdio -q -g none --no-children --sort symbol 2>/dev/null; }
+
+# compare NAME PERIOD OUR_OPTIONS PERF_OPTIONS COMMAND...
+compare() {
+	label=$1 count=$2 our_options=$3 perf_options=$4
+	shift 4
+	bare "$label" "$@"
+	ours "$label" "$count" "$our_options" "$@"
+	theirs "$label" "$count" "$perf_options" "$@"
+}
+
+flat() {
+	for workload in 'loop 1000' 'orders 3' 'forks 400'; do
+		# shellcheck disable=SC2086
+		compare "${workload% *}" 100000 '' '' ./$workload
+		perf_symbols >"/out/${workload% *}.perf.report"
+	done
+}
+
+frame_pointers() {
+	compare fp 100000 '--callgraph=64 --unwind=fp' -g ./loop 1000
+	ours auto 100000 --callgraph=64 ./loop 1000
+}
+
+tables() {
+	compare tables 100000 '--callgraph=64 --unwind=tables' '--call-graph=dwarf' ./orders 1
+	./measure tables.unwinding perf report --stdio --no-children >/dev/null 2>&1
+	./measure tables.reading perf report --stdio --no-children -g none >/dev/null 2>&1
+}
+
+slow_down() { compare slow 1000000 '' '' ./orders 12; }
+
+pmu_interrupts() { awk '/arm-pmu/ { print $2 }' /proc/interrupts; }
+wake_ups() { awk '/ctxt_switches/ { sum += $2 } END { print sum }' "/proc/$(cat $FS/reader_pid)/status"; }
+
+stopped() {
+	opcontrol --transient --start >/dev/null
+	./loop 10
+	opcontrol --stop >/dev/null
+	sleep 1
+	interrupts=$(pmu_interrupts) wakes=$(wake_ups)
+	./orders 1
+	sleep 1300
+	result stopped.interrupts $(($(pmu_interrupts) - interrupts))
+	result stopped.wakes $(($(wake_ups) - wakes))
+	opcontrol --shutdown >/dev/null
+}
+
+# The period at which "orders 3" gives 100,000 samples, so that "orders 30" gives a million.
+sizes() {
+	bare size ./orders 3
+	dense=$(awk '$1 == "size.bare" { print int($2 / 100000) }' /out/results)
+	ours size "$dense" '' ./orders 3
+	theirs size "$dense" -z ./orders 3
+	ours million "$dense" '' ./orders 30
+	./measure report.ours opreport -l >/dev/null 2>&1
+	theirs million "$dense" '' ./orders 30
+	./measure report.perf perf report --stdio >/dev/null 2>&1
+}
+
+threads() { ours threads 100000 '' ./loop 100 4; }
+
+growth() {
+	progress growth
+	for shape in 'stacks 10000 10' 'stacks10 100000 10' 'images 1000 1000' 'images10 10000 10000'; do
+		# shellcheck disable=SC2086
+		set -- $shape
+		./capture "$2" "$3" 8 >raw
+		./measure "$1.daemon" oprofiled --replay raw --session-dir="$1" >/dev/null
+		./measure "$1.report" opreport -l --session-dir="$1" >/dev/null 2>&1
+	done
+}
+
+# Perf would otherwise drop samples at the highest rate used here.
+echo 1000000 >/proc/sys/kernel/perf_event_max_sample_rate
+echo 0 >/proc/sys/kernel/perf_cpu_time_max_percent
+opcontrol --init
+./orders 1
+./forks 10
+read -r parts <parts
+for part in $parts; do "$part"; done

@@ -1,0 +1,108 @@
+# SPDX-License-Identifier: GPL-2.0
+# Prints the benchmark's table from its results. Exits 1 if a limit or a check is missed.
+
+{ r[$1] = $2 }
+
+function added(name, who, baseline) { return r[name "." who] - r[(baseline ? baseline : name) ".bare"] }
+function cost(name, who, baseline) { return added(name, who, baseline) / r[name "." who ".samples"] }
+
+function line(title, ours, perf, ratio, must, holds) {
+	printf "%-52s %10s %10s %7s  %-9s %s\n", title, ours, perf, ratio, must, must == "" ? "" : holds ? "ok" : "MISSED"
+	if (must != "" && !holds)
+		missed = 1
+}
+
+function row(title, ours, perf, limit) {
+	line(title, sprintf("%.0f", ours), sprintf("%.0f", perf), sprintf("%.3f", ours / perf),
+	     limit ? sprintf("<= %.3g", limit) : "", ours / perf <= limit)
+}
+
+function agreement(name, title,    ratio) {
+	ratio = r[name ".ours.samples"] / r[name ".perf.samples"]
+	line("Samples, " title, r[name ".ours.samples"], r[name ".perf.samples"], sprintf("%.3f", ratio),
+	     "1 +- 0.03", ratio > 0.97 && ratio < 1.03)
+	line("  widest gap in perf's top ten, points", sprintf("%.2f", r[name ".gap"]), "", "", "<= 2",
+	     (name ".gap") in r && r[name ".gap"] <= 2)
+}
+
+function grows(title, small, large, limit) {
+	line(title, small, large, sprintf("%.2f", large / small), sprintf("<= %.3g", limit), large / small <= limit)
+}
+
+function n_log_n(n) { return 10 * log(10 * n) / log(n) }
+
+function print_costs() {
+	if ("loop.perf" in r) {
+		row("Instructions a sample, flat: tight loop", cost("loop", "ours"), cost("loop", "perf"), 0.55)
+		row("  sqlite3", cost("orders", "ours"), cost("orders", "perf"), 0.55)
+		row("  forking script", cost("forks", "ours"), cost("forks", "perf"), 0.55)
+	}
+	if ("fp.perf" in r) {
+		row("With frame pointers, 12 deep: --unwind=fp", cost("fp", "ours"), cost("fp", "perf"), 0.60)
+		row("  --unwind=auto", cost("auto", "ours", "fp"), cost("fp", "perf"), 0.60)
+	}
+	if ("tables.perf" in r)
+		row("With table unwinding, all in: sqlite3", cost("tables", "ours"),
+		    (added("tables", "perf") + r["tables.unwinding"] - r["tables.reading"]) / r["tables.perf.samples"], 1 / 3)
+	if ("slow.perf" in r) {
+		ours = 100 * added("slow", "ours") / r["slow.bare"]
+		perf = 100 * added("slow", "perf") / r["slow.bare"]
+		line("Slow-down at a million cycles: sqlite3", sprintf("%.3f%%", ours), sprintf("%.3f%%", perf),
+		     sprintf("%.3f", ours / perf), "<= 0.15%", ours <= 0.15)
+	}
+	if ("stopped.wakes" in r)
+		line("Stopped for 20 minutes: interrupts, wake-ups", r["stopped.interrupts"] ", " r["stopped.wakes"],
+		     "", "", "none", r["stopped.interrupts"] + r["stopped.wakes"] == 0)
+}
+
+function print_sizes() {
+	if ("size.perf" in r) {
+		row("Session, 100,000 samples, bytes (perf with -z)", r["size.ours.bytes"], r["size.perf.bytes"], 0.25)
+		line("Peak resident memory on that run, KB", r["size.ours.daemon_kb"], r["size.perf.process.kb"],
+		     sprintf("%.3f", r["size.ours.daemon_kb"] / r["size.perf.process.kb"]), "<= 2048", r["size.ours.daemon_kb"] <= 2048)
+		row("Report on a million samples, 1000s of instructions", r["report.ours"] / 1000, r["report.perf"] / 1000, 0.2)
+	}
+	line("Stripped recorder, libc aside, KB", r["recorder.kb"], r["perf.kb"],
+	     sprintf("%.3f", r["recorder.kb"] / r["perf.kb"]), "<= 256", r["recorder.kb"] <= 256)
+}
+
+function print_growth() {
+	printf "\n%-52s %10s %10s %7s\n", "Growth", "at 1 x", "at 10 x", "ratio"
+	if ("million.ours" in r) {
+		grows("Samples: session, bytes", r["size.ours.bytes"], r["million.ours.bytes"], 2)
+		grows("  daemon, KB", r["size.ours.daemon_kb"], r["million.ours.daemon_kb"], 1.5)
+	}
+	if ("stacks.daemon" in r) {
+		grows("Distinct stacks: daemon, instructions", r["stacks.daemon"], r["stacks10.daemon"], n_log_n(10000))
+		grows("  report", r["stacks.report"], r["stacks10.report"], n_log_n(10000))
+		grows("Images: daemon, instructions", r["images.daemon"], r["images10.daemon"], n_log_n(1000))
+		grows("  report", r["images.report"], r["images10.report"], n_log_n(1000))
+	}
+}
+
+function print_handler(    count, names, i) {
+	print "\nLongest sample that the handler timed (it times one in 64), in instructions:"
+	count = split("loop orders forks fp tables", names)
+	for (i = 1; i <= count; i++)
+		if ((names[i] ".ours") in r)
+			printf "  %s %d", names[i], r[names[i] ".ours.longest"]
+	print ""
+	if ("threads.ours" in r)
+		printf "Samples of four threads that locked their shared address space: %d of %d\n",
+		       r["threads.ours.locked"], r["threads.ours.samples"]
+}
+
+END {
+	printf "%-52s %10s %10s %7s  %s\n", "Emulated arm64 board", "oprofile", "perf", "ratio", "must"
+	print_costs()
+	print_sizes()
+	if ("loop.perf" in r) {
+		print ""
+		agreement("loop", "tight loop")
+		agreement("orders", "sqlite3")
+		agreement("forks", "forking script")
+	}
+	print_growth()
+	print_handler()
+	exit missed
+}

@@ -1,0 +1,3 @@
+# SPDX-License-Identifier: GPL-2.0
+oprofile-y += tests/kmod/mixed-cores/identify.o
+CFLAGS_kmod/pmu_arm.o += -Dop_arm_identify=mixed_identify

@@ -1,0 +1,90 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0
+# The driver under KASAN, kmemleak, lockdep and PREEMPT_RT, and with allocations failing.
+
+load ../helpers
+load ../recorded
+load ../races
+
+ACTIONS=(load unload mount unmount open close start stop dump read command set hotplug linger)
+
+setup() { OUT=$BATS_TEST_TMPDIR; }
+
+@test "random use leaves no warning and no leak under KASAN, kmemleak and lockdep" {
+	race arm64-debug 180
+	assert_raced "${ACTIONS[@]}"
+	[[ -e $OUT/leaks ]]
+}
+
+@test "random use leaves no warning on PREEMPT_RT" {
+	race arm64-rt 90
+	assert_raced "${ACTIONS[@]}"
+}
+
+@test "PREEMPT_RT gives 60/30/10 from the PMU and from the timer" {
+	boot arm64-rt --shift 2 --workload split <<'GUEST'
+record pmu --event=CPU_CYCLES:500000 ./split 3000
+record timer '--source=timer --timer-rate=2000' ./split 3000
+GUEST
+	for source in pmu timer; do
+		assert_equal "$(driver "$source" active_source)" "$source"
+		report "$source" | assert_split
+		assert_total "$source" 500000
+	done
+}
+
+@test "1,000 cycles of loading, sampling and unloading leak nothing" {
+	boot arm64-debug --host-clock --timeout 3000 <<'GUEST'
+set -e
+cycles() {
+	for _ in $(seq "$1"); do
+		load_profiler
+		{ echo 1 >/dev/oprofile/enable && read -r _ </proc/stat; } </dev/oprofile/buffer
+		unload_profiler
+	done
+	sleep 2
+	awk '/^(VmallocUsed|Percpu)/ { sum += $2 } END { print sum }' /proc/meminfo
+}
+cycles 20 >/out/before
+cycles 1000 >/out/after
+scan_for_leaks
+GUEST
+	assert_near "$(<"$OUT/after")" "$(<"$OUT/before")" 512
+}
+
+@test "each allocation of loading, mounting and opening can fail, and is unwound" {
+	boot arm64-debug --cpus 2 --timeout 3000 --workload starve --workload split <<'GUEST'
+set -e
+mount -t debugfs debugfs /sys/kernel/debug
+for kind in failslab fail_page_alloc; do
+	echo 0 >/sys/kernel/debug/$kind/verbose
+	echo N >/sys/kernel/debug/$kind/ignore-gfp-wait
+done
+mkdir /dev/oprofile
+./starve >/out/failures
+
+# Counters are claimed in the kernel's hotplug threads, which only failures at large reach.
+load_profiler
+cd /sys/kernel/debug/failslab
+echo 1 >task-filter && echo -1 >times && echo 20 >probability
+for thread in $(pidof cpuhp/0 cpuhp/1); do echo 1 >"/proc/$thread/make-it-fail"; done
+for source in pmu perf; do
+	echo $source >/dev/oprofile/source
+	failed=0
+	for _ in $(seq 30); do (: </dev/oprofile/buffer) 2>/dev/null || failed=$((failed + 1)); done
+	echo "$source $failed" >>/out/failures
+done
+echo 0 >probability
+cd /work
+unload_profiler
+record afterwards --event=CPU_CYCLES:1000000 ./split 500
+opcontrol --deinit
+scan_for_leaks
+GUEST
+	cat "$OUT/failures"
+	for stage in load mount open pmu perf; do
+		assert_between "$(sed -n "s/^$stage //p" "$OUT/failures")" 1 100000
+	done
+	assert_equal "$(driver afterwards active_source)" pmu
+	assert_accounted afterwards
+}

@@ -1,0 +1,33 @@
+# SPDX-License-Identifier: GPL-2.0
+# Random use of the driver from several processes at once, under load, on four CPUs.
+
+# race BOARD SECONDS: the rig fails it on any warning, and on a leak where there is kmemleak.
+race() {
+	boot "$1" --out "$OUT/$1" --cpus 4 --timeout $(($2 + 1200)) --workload meddle --workload churn \
+		--workload split <<GUEST
+set -e
+mkdir /dev/oprofile
+./churn $2 &
+for seed in 1 2 3; do ./meddle $2 \$seed >/out/meddle_\$seed & done
+wait
+while umount /dev/oprofile 2>/dev/null; do :; done
+for cpu in 1 2 3; do echo 1 >/sys/devices/system/cpu/cpu\$cpu/online; done
+rmmod oprofile 2>/dev/null || :
+record afterwards '--event=CPU_CYCLES:1000000 --callgraph=8' ./split 1000
+opcontrol --deinit
+[ ! -e /sys/module/kmemleak ] || scan_for_leaks
+GUEST
+	OUT=$OUT/$1
+	assert_between "$(report afterwards | samples_of sixty)" 1 100000
+	assert_accounted afterwards
+}
+
+# assert_raced ACTION...: each succeeded at least once.
+assert_raced() {
+	local action
+	paste "$OUT"/meddle_*
+	for action; do
+		assert_between "$(awk -v action="$action" '$1 == action { sum += $2 } END { print sum }' \
+			"$OUT"/meddle_*)" 1 1000000 || return
+	done
+}

@@ -1,0 +1,61 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0
+# Agreeing with perf, and sharing the PMU with it.
+
+load ../helpers
+load ../recorded
+
+setup_file() {
+	boot arm64 --package linux-perf --package sqlite3 --add "$TOP/tests/demo/orders" \
+		--workload split <<'GUEST'
+set -e
+perf_samples() {
+	perf record -q -a -N -e cycles -c 100000 "$@" >/dev/null
+	perf report --stats | awk '/SAMPLE events/ { print $3; exit }'
+}
+step before perf_samples ./split 200
+
+perf_samples ./orders 2 >/dev/null
+step perf_report perf report --stdio -q --sort symbol
+record orders '' ./orders 2
+
+record forced --source=perf ./split 1000
+
+perf stat -a -e cycles -o /out/stat.txt -x , sh -c '. /rig/functions.sh; record in_use "" ./split 1000'
+record intruded '' perf stat -a -e cycles -e instructions -o /dev/null ./split 1000
+
+opcontrol --deinit
+step after perf_samples ./split 200
+GUEST
+}
+
+@test "sqlite3's ten hottest functions agree with perf, within 2 points each" {
+	report orders >"$OUT/orders.report"
+	run -0 "$TOP/tests/bench/widest-gap" "$OUT/orders.report" "$OUT/perf_report.out"
+	assert_between "$output" 0 2
+	assert_between "$(percent_of sqlite3VdbeExec <"$OUT/orders.report")" 10 90
+}
+
+@test "after --deinit, perf samples as before" {
+	assert_near "$(<"$OUT/before.out")" 2000 150
+	assert_near "$(<"$OUT/after.out")" "$(<"$OUT/before.out")" 40
+}
+
+@test "the perf source gives 60/30/10 and the right total" {
+	assert_equal "$(driver forced active_source)" perf
+	report forced | assert_split
+	assert_total forced 100000
+}
+
+@test "a PMU that perf is using is left to it, and the reason is given" {
+	assert_equal "$(driver in_use active_source)" perf
+	assert_contains "$(warnings in_use)" 'in use by perf'
+	report in_use | assert_split
+	assert_contains "$(<"$OUT/stat.txt")" ,100.00,
+}
+
+@test "perf, started in the middle of a profile, does not spoil it" {
+	assert_equal "$(driver intruded active_source)" pmu
+	report intruded -i sixty,thirty,ten | assert_split
+	assert_near "$(report intruded -i sixty,thirty,ten | total_samples)" 10000 300
+}

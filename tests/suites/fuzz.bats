@@ -1,0 +1,16 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0
+# A seeded run of each fuzzer. FUZZ_RUNS makes it longer.
+
+load ../helpers
+
+fuzz() {
+	run -0 "$TOP/tests/fuzz/run" "$1" -seed=1 -runs="${FUZZ_RUNS:-10000}"
+	assert_contains "$output" "Done ${FUZZ_RUNS:-10000} runs"
+}
+
+@test "the stream reader" { fuzz stream; }
+@test "the session reader" { fuzz session; }
+@test "the JIT map reader" { fuzz jit_map; }
+@test "the event specification parser" { fuzz event_spec; }
+@test "the profile specification parser" { fuzz specification; }

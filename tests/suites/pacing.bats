@@ -1,0 +1,101 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0
+# When samples are taken: several events, jitter, lost registers, sleep and storms.
+
+load ../helpers
+load ../recorded
+
+setup_file() {
+	boot arm64-bare --shift 3 --workload periodic <<'GUEST'
+set -e
+for phase in 0 1 2 3 4 5 6 7 8 9; do
+	record "phase_$phase" --event=CPU_CYCLES:1000000 ./periodic 3000 "$phase"
+done
+record in_step '--event=CPU_CYCLES:1000000 --jitter=off' ./periodic 300 0
+GUEST
+	cp "$OUT/root/work/periodic" "$OUT"
+	boot arm64 --add "$OUT/periodic" --workload split --workload loop --test-module mishap <<'GUEST'
+set -e
+record two '--event=CPU_CYCLES:100000 --event=INST_RETIRED:100000' ./split 1000
+
+insmod mishap.ko
+cp split first && cp split last
+cause() { echo "$1" >/sys/module/mishap/parameters/cause; }
+around() { ./first 200 && "$@" && ./last 200; }
+unannounced() { cause "$1" && ./split 200; }
+suspend() { echo devices >/sys/power/pm_test && echo freeze >/sys/power/state && cause deep_idle; }
+record deep_idle '' around cause deep_idle
+record wipe '' around unannounced wipe
+record swallow '' around unannounced swallow
+echo 0 >/sys/module/suspend/parameters/pm_test_delay
+record suspend '' around suspend
+opcontrol --deinit
+
+load_profiler
+cd /dev/oprofile
+for n in 0 1 2 3 4 5 6; do
+	echo 1 >$n/enabled && echo 0x11 >$n/event && echo 1 >$n/count
+done
+echo 256 >backtrace_depth
+cd /work
+elapsed() {
+	began=$(cut -d ' ' -f 1 /proc/uptime)
+	"$@"
+	awk -v began="$began" '{ print $1 - began }' /proc/uptime
+}
+step calm elapsed ./loop 200
+oprofiled --session-dir=/out/storm
+echo 1 >/dev/oprofile/enable
+step storm elapsed ./loop 200
+opcontrol --deinit
+GUEST
+}
+
+@test "cycles and instructions together each give the right total and split" {
+	for event in CPU_CYCLES INST_RETIRED; do
+		report two "event:$event" | assert_split
+		assert_total two 100000 "event:$event"
+	done
+}
+
+@test "work in step with the sampling rate gets its true share in every phase" {
+	for phase in {0..9}; do
+		assert_near "$(report "phase_$phase" | percent_of brief)" 10 2
+	done
+}
+
+@test "without jitter, the same work is far from its share" {
+	run -0 report in_step
+	assert_between "$(total_samples <<<"$output")" 250 350
+	share=$(percent_of brief <<<"$output")
+	assert_between "$share" 0 5 2>/dev/null || assert_between "$share" 15 100
+}
+
+# bursts_match NAME
+bursts_match() {
+	local first last
+	first=$(report "$1" /work/first | total_samples)
+	last=$(report "$1" /work/last | total_samples)
+	assert_near "$first" 2000 100
+	assert_near "$last" "$first" "0.04 * $first"
+}
+
+@test "deep idle and suspend cost no samples, and need no repair" {
+	for run in deep_idle suspend; do
+		assert_equal "$(<"$OUT/$run.status")" 0
+		bursts_match "$run"
+		assert_equal "$(driver "$run" counter_rearmed)" 0
+	done
+}
+
+@test "wiped registers and a swallowed overflow are noticed, re-armed and counted" {
+	for run in wipe swallow; do
+		bursts_match "$run"
+		assert_equal "$(driver "$run" counter_rearmed)" 1
+	done
+}
+
+@test "a count of 1 on every counter, with the deepest stacks, leaves most of the CPU free" {
+	assert_between "$(<"$OUT/storm.out")" "$(<"$OUT/calm.out")" "$(awk '{ print 1.7 * $1 }' "$OUT/calm.out")"
+	assert_between "$(report storm | percent_of count)" 75 100
+}

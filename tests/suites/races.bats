@@ -1,0 +1,11 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0
+
+load ../helpers
+load ../recorded
+load ../races
+
+@test "the driver survives random use from three processes, under lockdep" {
+	race arm64-nmi 20
+	assert_raced load mount open close
+}

@@ -1,0 +1,99 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0
+# The daemon against kill -9, a full disk and other users.
+
+load ../helpers
+load ../recorded
+
+setup_file() {
+	boot arm64-bare --shift 2 --workload split <<'GUEST'
+SESSION=/var/lib/oprofile
+start() { opcontrol --transient --start --event=CPU_CYCLES:400000 "$@" >/dev/null; }
+keep() { cp -a "${2:-$SESSION}" "/out/$1"; }
+daemon() { cat /dev/oprofile/reader_pid; }
+as_user() { su user -c "$1"; }
+
+start && ./split 400 && opcontrol --dump && ./split 400
+kill -s KILL "$(daemon)" && sleep 1
+keep killed
+step restart start
+./split 400 && opcontrol --shutdown
+keep restarted
+step modes stat -c '%n %a' $SESSION/samples/current/profile
+step user_read as_user "cat $SESSION/samples/current/profile"
+
+opcontrol --reset
+start --save-interval=2 && ./split 400 && sleep 4
+kill -s KILL "$(daemon)" && sleep 1
+keep by_itself
+
+opcontrol --reset
+start && ./split 400
+kill "$(daemon)" && sleep 1
+keep terminated
+
+mount -t tmpfs -o size=256k tmpfs /mnt
+start --session-dir=/mnt/full && ./split 400 && opcontrol --dump
+cat /dev/zero >/mnt/filler 2>/dev/null
+./split 400
+step full opcontrol --dump
+keep while_full /mnt/full
+rm /mnt/filler
+step emptied opcontrol --shutdown
+keep emptied /mnt/full
+
+mkdir /root/private && echo secret >/root/private/file
+as_user 'cd /tmp && ln -s /root/private top && mkdir -p inner log/samples files/samples/current &&
+	ln -s /root/private inner/samples && ln -s /root/private/file log/samples/oprofiled.log &&
+	cd files && for name in lock complete_dump samples/current/profile.new; do ln -s /root/private/file $name; done &&
+	ln -s /root/private samples/current/stats'
+for name in top inner log; do step "link_$name" oprofiled "--session-dir=/tmp/$name"; done
+step link_files oprofiled --session-dir=/tmp/files
+echo 1 >/dev/oprofile/dump && step link_dump cat /dev/oprofile/dump_wait
+opcontrol --shutdown
+step private grep -r '' /root/private
+
+ln -s /mnt /tmp/ours
+step own_link start --session-dir=/tmp/ours/linked
+opcontrol --deinit
+GUEST
+}
+
+work_in() { report "$1" -i sixty,thirty,ten | total_samples; }
+
+@test "kill -9 leaves the last dump, and the next start adds to it unaided" {
+	assert_near "$(work_in killed)" 1000 60
+	assert_equal "$(<"$OUT/restart.status")" 0
+	assert_near "$(work_in restarted)" 2000 100
+}
+
+@test "the daemon saves by itself, at its interval and when it is terminated" {
+	assert_near "$(work_in by_itself)" 1000 60
+	assert_near "$(work_in terminated)" 1000 60
+	[[ ! -e $OUT/terminated/lock ]]
+}
+
+@test "a full disk fails the dump clearly, harms nothing, and loses nothing" {
+	load_step full
+	assert_equal "$status" 1
+	assert_contains "$stderr" 'the disk is full'
+	assert_near "$(work_in while_full)" 1000 60
+	assert_equal "$(<"$OUT/emptied.status")" 0
+	assert_near "$(work_in emptied)" 2000 100
+}
+
+@test "other users cannot read a session" {
+	assert_contains "$(<"$OUT/modes.out")" ' 600'
+	assert_contains "$(<"$OUT/user_read.err")" denied
+}
+
+@test "the daemon follows root's links, and none that another user planted" {
+	for name in top inner log; do
+		load_step "link_$name"
+		assert_equal "$status" 1
+		assert_contains "$stderr" link
+	done
+	assert_equal "$(cat "$OUT"/link_{files.status,dump.out} | xargs)" '0 0'
+	assert_equal "$(<"$OUT/private.out")" /root/private/file:secret
+	assert_equal "$(<"$OUT/own_link.status")" 0
+}

@@ -1,0 +1,103 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0
+# From overflow to report on the three arm64 boards.
+
+load ../helpers
+load ../recorded
+
+BOARDS=(arm64 arm64-nmi arm64-bare)
+
+setup_file() {
+	for board in "${BOARDS[@]}"; do
+		boot "$board" --out "$OUT/$board" --workload split --test-module masked <<'GUEST'
+set -e
+record split --event=CPU_CYCLES:200000 ./split 2000
+
+both_modes() { ./split 50 && dd if=/dev/zero of=/dev/null bs=1M count=200; }
+record user --event=CPU_CYCLES:100000:0:0:1 both_modes
+record kernel --event=CPU_CYCLES:100000:0:1:0 both_modes
+
+late_module() { insmod masked.ko && echo 3000 >/sys/module/masked/parameters/run; }
+record masked --event=CPU_CYCLES:20000 late_module
+
+record too_low --event=CPU_CYCLES:100 ./split 600
+opcontrol --deinit
+
+insmod "$OPROFILE_KO"
+mount -t oprofilefs nodev /dev/oprofile
+echo 1 >/dev/oprofile/0/enabled
+echo 0x11 >/dev/oprofile/0/event
+echo 50000 >/dev/oprofile/0/count
+cat /dev/oprofile/buffer >/out/raw &
+until echo 1 2>/dev/null >/dev/oprofile/enable; do sleep 1; done
+./split 500 >/out/replayed.out
+echo 0 >/dev/oprofile/enable
+echo 1 >/dev/oprofile/dump
+cat /dev/oprofile/dump_wait >/out/dump_wait
+kill $!
+GUEST
+	done
+}
+
+on() { OUT=$BATS_FILE_TMPDIR/out/$1 && echo "on $1"; }
+
+@test "60/30/10 is reported as such from the PMU, with the right total" {
+	for board in "${BOARDS[@]}"; do
+		on "$board"
+		assert_equal "$(driver split active_source)" pmu
+		report split | assert_split
+		assert_total split 200000
+		assert_accounted split
+	done
+}
+
+@test "the overflow is an NMI where the kernel has them, and an IRQ elsewhere" {
+	on arm64-nmi
+	assert_equal "$(driver split interrupt)" nmi
+	on arm64
+	assert_equal "$(driver split interrupt)" irq
+	on arm64-bare
+	assert_equal "$(driver split interrupt)" irq
+}
+
+@test "kernel=0 and user=0 each leave only the other mode" {
+	for board in "${BOARDS[@]}"; do
+		on "$board"
+		assert_between "$(report user | samples_of sixty)" 200 400
+		assert_equal "$(report user | grep -cE ' (vmlinux|oprofile) ')" 0
+		assert_between "$(report kernel | total_samples)" 100 100000
+		assert_equal "$(report kernel | grep -cvE ' (vmlinux|oprofile) |^samples')" 0
+	done
+}
+
+@test "with NMIs, a module's function that masks interrupts gets its true share" {
+	on arm64-nmi
+	run -0 report masked -i with_interrupts_masked,with_interrupts_open
+	assert_near "$(percent_of with_interrupts_masked <<<"$output")" 30 1.5
+	assert_between "$(total_samples <<<"$output")" 5000 100000
+}
+
+@test "without NMIs, that function is given nothing" {
+	on arm64
+	assert_equal "$(report masked | samples_of with_interrupts_masked)" 0
+	assert_between "$(report masked | samples_of with_interrupts_open)" 5000 100000
+}
+
+@test "a count that is too low is throttled, the shares stay true, and the report says so" {
+	for board in "${BOARDS[@]}"; do
+		on "$board"
+		assert_contains "$(warnings too_low)" throttled
+		report too_low -i sixty,thirty,ten | assert_split
+		assert_accounted too_low
+	done
+}
+
+@test "a capture made with insmod, mount, echo and cat replays on the host" {
+	for board in "${BOARDS[@]}"; do
+		on "$board"
+		assert_equal "$(<"$OUT/dump_wait")" 0
+		run -0 oprofiled --replay "$OUT/raw" --session-dir="$OUT/replayed"
+		report replayed -i sixty,thirty,ten | assert_split
+		assert_total replayed 50000
+	done
+}
