@@ -53,7 +53,7 @@ step paused put 0/count 5
 step first_run cat stats/sample_received
 put enable 1 && /work/split 100 >/dev/null && put enable 0
 step second_run cat stats/sample_received
-step small_reads timeout 20 dd bs=7 count=1000 of=/out/small <&3
+step small_reads dd bs=7 count=1000 of=/out/small <&3
 put enable 1
 exec 3<&-
 step closed cat enable

@@ -1,0 +1,37 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0
+# A session and a capture of each format version, as the recorder made them on arm64-nmi,
+# still give the reports that they gave then. The files of tests/formats are never remade.
+
+load ../helpers
+
+FORMATS=$TOP/tests/formats
+
+# reports SESSION_DIR
+reports() {
+	local options
+	for options in '' -l '-l --merge=all --details' '--format=folded event:CPU_CYCLES'; do
+		echo "opreport $options"
+		# shellcheck disable=SC2086
+		opreport $options --session-dir="$1" --root="$FORMATS/root" 2>/dev/null || return
+	done
+}
+
+# current_version NAME HEADER
+current_version() { sed -n "s/^#define OP_$1_VERSION //p" "$TOP/$2"; }
+
+@test "a session of every version gives the same reports" {
+	for version in $(seq "$(current_version SESSION userland/lib/session/session.h)"); do
+		reports "$FORMATS/session-$version" | diff "$FORMATS/session-$version/reports" -
+	done
+	assert_near "$(opreport -l --merge=all -i sixty,thirty,ten event:CPU_CYCLES --root="$FORMATS/root" \
+		--session-dir="$FORMATS/session-1" | percent_of sixty)" 60 5
+}
+
+@test "a capture of every version gives the same reports" {
+	for version in $(seq "$(current_version STREAM oprofilefs/stream.h)"); do
+		oprofiled --replay "$FORMATS/stream-$version/capture" --session-dir="$BATS_TEST_TMPDIR/$version"
+		reports "$BATS_TEST_TMPDIR/$version" | diff "$FORMATS/stream-$version/reports" -
+	done
+	assert_contains "$(<"$FORMATS/stream-1/reports")" sixty
+}
