@@ -86,6 +86,19 @@ with_line_above() { awk '/^ *[0-9]+ / { print $1, $2, line } /SPIN|^ *:[{}]/ { l
 	done
 }
 
+@test "with no symbols at all, the sampled stretches are disassembled" {
+	local pair program
+	instructions() { awk '/^ *[0-9]+ / && $2 > 1 { print $1, $4, $5 }'; }
+	for pair in "lines $ARM64" "thumb $ARM"; do
+		program=${pair% *}
+		mkdir -p root/work
+		"${pair#* }-strip" -o "root/work/$program" "$WORK/programs/$program"
+		run -0 --separate-stderr with_files opannotate session:before -a -R root "/work/$program"
+		assert_contains "$output" "(no symbols) total:"
+		assert_equal "$(instructions <<<"$output")" "$(annotate -a "/work/$program" | instructions)"
+	done
+}
+
 @test "a source with CRLF and Latin-1 keeps its bytes and line numbers" {
 	annotate --source --output-dir=out /work/dos
 	assert_split "$(<"out$WORK/src/dos.c")"

@@ -154,6 +154,8 @@ modules_split() {
 	assert_between "$(percent_of __arch_clear_user <named)" 80 100
 	assert_between "$(percent_of 'symbols)' <named)" 0 0.999
 	diff named <(report arm64-bare zero -l vmlinux --image-path="$BARE")
+	opannotate -a -t 50 --session-dir="$WORK/arm64-bare/session" session:zero --vmlinux="$BARE/vmlinux" >listing
+	grep -E '^ *[0-9]+ .*:.sttr.xzr' listing
 }
 
 @test "the wrong vmlinux is refused, and so is the boot image" {

@@ -163,6 +163,7 @@ END
 
 @test "including and excluding symbols changes no percentage" {
 	assert_equal "$(names system -i ten,clear_page)" "ten clear_page"
+	assert_contains "$(report one -l -i typo 2>&1)" "warning: no sampled function passes"
 	assert_equal "$(names one -e sixty)" "thirty ten"
 	assert_equal "$(report one -l -e sixty | percent_of thirty)" 30
 }

@@ -33,73 +33,6 @@ struct listing {
 	struct op_line shown;
 };
 
-/* musl gained qsort_r() only in 2022. */
-static const struct op_profile *sorting;
-
-static const struct op_symbol *symbol_at(const struct op_profile *profile, uint32_t location)
-{
-	return profile->functions[profile->locations[location].function].symbol;
-}
-
-static int compare_locations(const void *left, const void *right)
-{
-	uint32_t first = *(const uint32_t *)left, second = *(const uint32_t *)right;
-	const struct op_location *a = &sorting->locations[first], *b = &sorting->locations[second];
-
-	return op_compare(a->image, b->image) ?:
-		       op_compare(symbol_at(sorting, first)->address, symbol_at(sorting, second)->address) ?:
-		       op_compare(a->function, b->function) ?:
-							      op_compare(a->address, b->address);
-}
-
-static void add_routine(struct listing *listing, const uint32_t *locations, size_t count)
-{
-	const struct annotation *annotation = listing->annotation;
-	const struct op_profile *profile = &annotation->profile;
-	const struct op_location *first = &profile->locations[locations[0]];
-	struct routine routine = {
-		.image = first->image,
-		.function = first->function,
-		/* Two builds of one program can share a function, but not its code. */
-		.symbol = op_binary_symbol(profile->binaries[first->image], first->address),
-		.locations = locations,
-		.nr_locations = count,
-		.counts = new_counts(annotation, 1),
-	};
-
-	for (size_t i = 0; i < count; i++)
-		add_counts(annotation, routine.counts, counts_at(annotation, locations[i]));
-	if (reaches_threshold(annotation, routine.counts))
-		*op_append(listing->routines, listing->nr_routines) = routine;
-	else
-		free(routine.counts);
-}
-
-static void collect_routines(struct listing *listing)
-{
-	const struct op_profile *profile = &listing->annotation->profile;
-	uint32_t *numbers = op_calloc(profile->nr_locations, sizeof(*numbers));
-	size_t count = 0;
-
-	for (size_t i = 0; i < profile->nr_locations; i++) {
-		if (symbol_at(profile, i) &&
-		    op_function_is_listed(profile, profile->locations[i].function))
-			numbers[count++] = i;
-	}
-	sorting = profile;
-	qsort(numbers, count, sizeof(*numbers), compare_locations);
-	for (size_t first = 0, end = 1; first < count; end++) {
-		const struct op_location *start = &profile->locations[numbers[first]];
-
-		if (end < count && profile->locations[numbers[end]].image == start->image &&
-		    profile->locations[numbers[end]].function == start->function)
-			continue;
-		add_routine(listing, numbers + first, end - first);
-		first = end;
-	}
-	listing->locations = numbers;
-}
-
 /* Whether any image could be disassembled. */
 static bool disassemble_all(struct listing *listing)
 {
@@ -205,8 +138,8 @@ static void print_heading(const struct annotation *annotation, const struct rout
 	FILE *out = annotation->out;
 
 	print_margin(annotation, NULL);
-	fprintf(out, "%08" PRIx64 " <", routine->symbol->address);
-	print_name(annotation, routine->symbol->name);
+	fprintf(out, "%08" PRIx64 " <", routine->symbol.address);
+	print_name(annotation, routine->symbol.name ?: "?");
 	fputs(">:", out);
 	print_total(annotation, routine->function, routine->counts);
 	fputs(" /* in ", out);
@@ -248,7 +181,7 @@ static int compare_routines(const void *left, const void *right)
 
 	return op_compare(b->counts[0], a->counts[0]) ?:
 		       op_compare(a->image, b->image) ?:
-		       op_compare(a->symbol->address, b->symbol->address);
+		       op_compare(a->symbol.address, b->symbol.address);
 }
 
 static void free_listing(struct listing *listing)
@@ -272,9 +205,10 @@ void annotate_assembly(struct annotation *annotation)
 {
 	struct listing listing = { .annotation = annotation };
 
-	collect_routines(&listing);
+	listing.locations = op_calloc(annotation->profile.nr_locations, sizeof(uint32_t));
+	listing.routines = collect_routines(annotation, listing.locations, &listing.nr_routines);
 	if (!disassemble_all(&listing))
-		op_die("no named function passes --threshold, --include-symbols and --exclude-symbols");
+		op_die("no sampled code has a matching file, and passes --threshold and the symbol lists");
 	qsort(listing.routines, listing.nr_routines, sizeof(struct routine), compare_routines);
 	print_preamble(annotation);
 	for (size_t i = 0; i < listing.nr_routines; i++) {

@@ -15,6 +15,7 @@
 
 /* Reading on through a gap of this size costs less than starting objdump again. */
 #define MAX_GAP (32 << 10)
+#define MAX_INSTRUCTION 16
 
 struct job {
 	const struct settings *settings;
@@ -28,7 +29,7 @@ struct job {
 
 static uint64_t end_of(const struct routine *routine)
 {
-	return routine->symbol->address + routine->symbol->size;
+	return routine->symbol.address + routine->symbol.size;
 }
 
 static void take_word(struct op_words *words, char *word)
@@ -73,11 +74,13 @@ static void make_command(struct op_words *command, const struct job *job,
 	if (job->raw) {
 		add_raw_options(command, job, first);
 	} else if (section) {
+		/* A module's calls are not yet linked: only their relocations name the targets. */
+		op_words_add(command, "--reloc");
 		take_word(command, op_format("--section=%s", section));
 		take_word(command, op_format("--adjust-vma=0x%" PRIx64, section_start));
 	}
 	take_word(command, op_format("--start-address=0x%" PRIx64, first->address));
-	take_word(command, op_format("--stop-address=0x%" PRIx64, end));
+	take_word(command, op_format("--stop-address=0x%" PRIx64, end + MAX_INSTRUCTION));
 	for (size_t i = 0; i < job->settings->objdump_params.count; i++)
 		op_words_add(command, job->settings->objdump_params.items[i]);
 	op_words_add(command, "/proc/self/fd/0");
@@ -137,7 +140,7 @@ static void read_lines(const struct job *job, FILE *output, struct routine *rout
 		while (first < count && end_of(&routines[first]) <= line.address)
 			first++;
 		/* One symbol can enclose another. */
-		for (size_t i = first; i < count && routines[i].symbol->address <= line.address;
+		for (size_t i = first; i < count && routines[i].symbol.address <= line.address;
 		     i++) {
 			if (line.address >= end_of(&routines[i]))
 				continue;
@@ -154,12 +157,12 @@ static size_t batch(const struct job *job, const struct routine *routines, size_
 		    uint64_t *end)
 {
 	uint64_t start;
-	const char *section = op_binary_section(job->binary, routines->symbol->address, &start);
+	const char *section = op_binary_section(job->binary, routines->symbol.address, &start);
 	size_t taken = 1;
 
 	*end = end_of(routines);
 	for (; !job->raw && taken < count; taken++) {
-		uint64_t address = routines[taken].symbol->address;
+		uint64_t address = routines[taken].symbol.address;
 
 		if (address > *end + MAX_GAP ||
 		    op_binary_section(job->binary, address, &start) != section)
@@ -177,7 +180,7 @@ static int run(const struct job *job, struct routine *routines, size_t count, ui
 	struct op_child child;
 	int cause;
 
-	make_command(&command, job, routines->symbol, end);
+	make_command(&command, job, &routines->symbol, end);
 	cause = op_child_start(&child, (const char *const *)command.items, job->fd, false);
 	op_words_free(&command);
 	if (cause)
@@ -193,7 +196,7 @@ static bool has_code(struct op_binary *binary, const struct routine *routine)
 {
 	size_t available;
 
-	return op_binary_bytes(binary, routine->symbol->address, &available);
+	return op_binary_bytes(binary, routine->symbol.address, &available);
 }
 
 static int explain_no_code(const struct op_profile *profile, uint32_t image, struct op_error *error)
@@ -215,6 +218,9 @@ int disassemble(const struct annotation *annotation, struct routine *routines, s
 	struct job job = { annotation->settings, .binary = profile->binaries[routines->image] };
 	int result = 0;
 
+	/* A module's veneers are in no file. */
+	while (count > 1 && !has_code(job.binary, routines))
+		routines++, count--;
 	if (!has_code(job.binary, routines))
 		return explain_no_code(profile, routines->image, error);
 	gelf_getehdr(op_binary_elf(job.binary), &job.header);

@@ -46,7 +46,8 @@ struct listed_line {
 struct routine {
 	uint32_t image;
 	uint32_t function;
-	const struct op_symbol *symbol;
+	/* For code with no symbol: a stretch that holds samples, with no name. */
+	struct op_symbol symbol;
 	const uint32_t *locations;
 	size_t nr_locations;
 	uint64_t *counts;
@@ -71,6 +72,10 @@ void print_preamble(const struct annotation *annotation);
 /* source.c */
 void annotate_sources(struct annotation *annotation);
 bool is_file_wanted(const struct settings *settings, const char *name);
+
+/* routines.c. In order of image and address. They point into @locations, which has room for all. */
+struct routine *collect_routines(const struct annotation *annotation, uint32_t *locations,
+				 size_t *count);
 
 /* assembly.c */
 void annotate_assembly(struct annotation *annotation);

@@ -252,6 +252,8 @@ void print_symbols(FILE *out, const struct op_profile *profile, const struct op_
 
 	table.accumulated = op_calloc(profile->nr_groups, sizeof(*table.accumulated));
 	choose_rows(&table);
+	if (!table.nr_listed)
+		op_warn("no sampled function passes --threshold, --include-symbols and --exclude-symbols.");
 	if (settings->details)
 		collect_details(&table);
 	if (settings->inclusive && !profile->session.run.depth)

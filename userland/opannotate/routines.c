@@ -1,0 +1,121 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Which code to disassemble: sampled functions, and stretches around samples that have none. */
+#include <stdlib.h>
+
+#include "opannotate.h"
+
+/* Unnamed samples that are further apart than this start another stretch. */
+#define MAX_STRETCH_GAP 128
+/* So many Thumb instructions are unlikely all to be aligned as Arm ones are. */
+#define CONVINCING_COUNT 8
+
+/* musl gained qsort_r() only in 2022. */
+static const struct op_profile *sorting;
+
+static const struct op_symbol *symbol_at(const struct op_profile *profile,
+					 const struct op_location *location)
+{
+	return profile->functions[location->function].symbol;
+}
+
+static uint64_t start_of(const struct op_location *location)
+{
+	const struct op_symbol *symbol = symbol_at(sorting, location);
+
+	return symbol ? symbol->address : location->address;
+}
+
+static int compare_locations(const void *left, const void *right)
+{
+	const struct op_location *a = &sorting->locations[*(const uint32_t *)left];
+	const struct op_location *b = &sorting->locations[*(const uint32_t *)right];
+
+	return op_compare(a->image, b->image)		    ?:
+		       op_compare(start_of(a), start_of(b)) ?:
+		       op_compare(a->function, b->function) ?:
+							      op_compare(a->address, b->address);
+}
+
+static bool is_wanted(const struct op_profile *profile, const struct op_location *location)
+{
+	size_t available;
+
+	return op_function_is_listed(profile, location->function) &&
+	       (symbol_at(profile, location) ||
+		(location->in_file && op_binary_bytes(profile->binaries[location->image],
+						      location->address, &available)));
+}
+
+static bool follows(const struct op_profile *profile, uint32_t earlier, uint32_t later)
+{
+	const struct op_location *a = &profile->locations[earlier], *b = &profile->locations[later];
+
+	return a->image == b->image && a->function == b->function &&
+	       (symbol_at(profile, a) || b->address - a->address <= MAX_STRETCH_GAP);
+}
+
+static struct op_symbol stretch_of(const struct op_profile *profile, const uint32_t *locations,
+				   size_t count)
+{
+	const struct op_location *first = &profile->locations[locations[0]];
+	uint64_t last = profile->locations[locations[count - 1]].address, bits = 0;
+	struct op_symbol stretch = { .address = first->address, .size = last - first->address + 1 };
+	GElf_Ehdr header;
+
+	for (size_t i = 0; i < count; i++)
+		bits |= profile->locations[locations[i]].address;
+	gelf_getehdr(op_binary_elf(profile->binaries[first->image]), &header);
+	stretch.thumb = header.e_machine == EM_ARM &&
+			(bits & 2 || (count < CONVINCING_COUNT && header.e_entry & 1));
+	return stretch;
+}
+
+static struct routine routine_of(const struct annotation *annotation, const uint32_t *locations,
+				 size_t count)
+{
+	const struct op_profile *profile = &annotation->profile;
+	const struct op_location *first = &profile->locations[locations[0]];
+	/* Not the function's symbol: two builds of one program can share that, but not its code. */
+	const struct op_symbol *symbol =
+		op_binary_symbol(profile->binaries[first->image], first->address);
+	struct routine routine = {
+		.image = first->image,
+		.function = first->function,
+		.symbol = symbol ? *symbol : stretch_of(profile, locations, count),
+		.locations = locations,
+		.nr_locations = count,
+		.counts = new_counts(annotation, 1),
+	};
+
+	for (size_t i = 0; i < count; i++)
+		add_counts(annotation, routine.counts, counts_at(annotation, locations[i]));
+	return routine;
+}
+
+struct routine *collect_routines(const struct annotation *annotation, uint32_t *locations,
+				 size_t *count)
+{
+	const struct op_profile *profile = &annotation->profile;
+	struct routine *routines = NULL;
+	size_t nr_wanted = 0;
+
+	for (size_t i = 0; i < profile->nr_locations; i++) {
+		if (is_wanted(profile, &profile->locations[i]))
+			locations[nr_wanted++] = i;
+	}
+	sorting = profile;
+	qsort(locations, nr_wanted, sizeof(*locations), compare_locations);
+	for (size_t first = 0, end = 1; first < nr_wanted; end++) {
+		struct routine routine;
+
+		if (end < nr_wanted && follows(profile, locations[end - 1], locations[end]))
+			continue;
+		routine = routine_of(annotation, locations + first, end - first);
+		if (reaches_threshold(annotation, routine.counts))
+			*op_append(routines, *count) = routine;
+		else
+			free(routine.counts);
+		first = end;
+	}
+	return routines;
+}
