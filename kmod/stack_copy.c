@@ -9,16 +9,25 @@
 
 #include "sample.h"
 
-/* Nothing is mapped this low, and most words on a stack are small numbers. */
-#define LOWEST_CODE SZ_4K
+#define NR_REMEMBERED 256
+#define REMEMBERED_JIFFIES 32
 
 /*
- * Most of the rest point at data, in the same few pages as last time. A stale entry
- * can only cut a stack: what is code is looked up afresh for every sample.
+ * Most words are numbers, or point at the same data as last time. What is stale here
+ * can only cut a stack: code is looked up afresh for every sample.
  */
-#define NR_REMEMBERED 128
-#define REMEMBERED_JIFFIES 16
-static DEFINE_PER_CPU(unsigned long[NR_REMEMBERED], not_code);
+struct not_code {
+	unsigned long salt;
+	/* Nothing is mapped below this. */
+	unsigned long lowest;
+	/* The largest other range that was seen. */
+	unsigned long start;
+	unsigned long size;
+	/* Page numbers, salted. */
+	unsigned long pages[NR_REMEMBERED];
+};
+
+static DEFINE_PER_CPU(struct not_code, not_code);
 
 /* DWARF numbers. */
 static const struct {
@@ -50,8 +59,9 @@ static size_t copy_bytes(struct op_space *space, u8 *to, unsigned long from)
 	return done;
 }
 
-static void add_mapping(struct op_stack_copy *copy, struct op_copy_mapping *mappings,
-			const struct op_place *place)
+static const struct op_copy_mapping *add_mapping(struct op_stack_copy *copy,
+						 struct op_copy_mapping *mappings,
+						 const struct op_place *place)
 {
 	struct op_copy_mapping *mapping = mappings + copy->nr_mappings;
 	u64 end = (u64)place->start + place->size;
@@ -66,63 +76,106 @@ static void add_mapping(struct op_stack_copy *copy, struct op_copy_mapping *mapp
 			mapping->offset = place->offset;
 		}
 		mapping->end = max(mapping->end, end);
-		return;
+		return mapping;
 	}
-	if (copy->nr_mappings < OP_MAX_COPY_MAPPINGS)
-		mappings[copy->nr_mappings++] =
-			(struct op_copy_mapping){ place->start, end, place->cookie, place->offset };
+	if (copy->nr_mappings == OP_MAX_COPY_MAPPINGS)
+		return NULL;
+	mapping = &mappings[copy->nr_mappings++];
+	*mapping = (struct op_copy_mapping){ place->start, end, place->cookie, place->offset };
+	return mapping;
 }
 
 struct scan {
 	struct op_space *space;
 	struct op_stack_copy *copy;
 	struct op_copy_mapping *mappings;
-	unsigned long *not_code;
-	unsigned long salt;
+	struct not_code *known;
 };
 
-/* Another address space, a new executable mapping or a few ticks make every entry stale. */
-static unsigned long make_salt(struct mm_struct *mm)
+/* Another address space, a new executable mapping or a few ticks make all of it stale. */
+static struct not_code *recall(struct op_space *space)
 {
-	return ((unsigned long)mm + READ_ONCE(mm->exec_vm) + (jiffies / REMEMBERED_JIFFIES << 20)) *
-	       GOLDEN_RATIO_PRIME;
+	struct not_code *known = this_cpu_ptr(&not_code);
+	unsigned long salt = (unsigned long)space->mm + READ_ONCE(space->mm->exec_vm) +
+			     (jiffies / REMEMBERED_JIFFIES << 20);
+	const struct op_place *bottom;
+
+	salt *= GOLDEN_RATIO_PRIME;
+	if (known->salt != salt) {
+		bottom = op_locate(space, 0);
+		known->salt = salt;
+		known->lowest = bottom->kind == OP_PLACE_CODE ? 0 : bottom->size;
+		known->size = 0;
+	}
+	return known;
 }
 
-static noinline void map_word(const struct scan *scan, unsigned long word, unsigned long *entry)
+/* Returns the mapping that holds @word, if it is code. */
+static noinline const struct op_copy_mapping *map_word(const struct scan *scan, unsigned long word)
 {
 	const struct op_copy_mapping *mapping = scan->mappings + scan->copy->nr_mappings;
+	struct not_code *known = scan->known;
 	const struct op_place *place;
 
+	if (word - known->start < known->size || word >= op_user_limit())
+		return NULL;
 	while (mapping-- > scan->mappings) {
 		if (word >= mapping->start && word < mapping->end)
-			return;
+			return mapping;
 	}
 	place = op_locate(scan->space, word);
 	if (place->kind == OP_PLACE_CODE)
-		add_mapping(scan->copy, scan->mappings, place);
-	else if (place->kind != OP_PLACE_BUSY)
-		*entry = scan->salt ^ word >> PAGE_SHIFT;
+		return add_mapping(scan->copy, scan->mappings, place);
+	if (place->kind == OP_PLACE_BUSY)
+		return NULL;
+	known->pages[(word >> PAGE_SHIFT) % NR_REMEMBERED] = known->salt ^ word >> PAGE_SHIFT;
+	if (place->size > known->size) {
+		known->start = place->start;
+		known->size = place->size;
+	}
+	return NULL;
 }
 
-static __always_inline void consider_word(const struct scan *scan, unsigned long word)
+/* This loop is most of the cost of a copy, so the likeliest rejections come first. */
+static __always_inline void scan_words(const struct scan *scan, const void *words, size_t size,
+				       size_t word_size)
 {
-	unsigned long *entry;
-
-	word &= op_user_address_mask();
-	if (word - LOWEST_CODE >= op_user_limit() - LOWEST_CODE)
-		return;
-	entry = &scan->not_code[(word >> PAGE_SHIFT) % NR_REMEMBERED];
-	if (*entry != (scan->salt ^ word >> PAGE_SHIFT))
-		map_word(scan, word, entry);
-}
-
-static __always_inline void consider_words(const struct scan *scan, const void *words, size_t size,
-					   size_t word_size)
-{
+	const unsigned long lowest = scan->known->lowest, salt = scan->known->salt;
+	const unsigned long mask = op_user_address_mask(), *pages = scan->known->pages;
+	unsigned long code_start = 0, code_size = 0;
 	const void *end = words + size;
 
-	for (; words < end; words += word_size)
-		consider_word(scan, word_size == sizeof(u32) ? *(u32 *)words : *(u64 *)words);
+	while (words < end) {
+		unsigned long word = word_size == sizeof(u32) ? *(u32 *)words : *(u64 *)words;
+		const struct op_copy_mapping *mapping;
+
+		words += word_size;
+		word &= mask;
+		if (likely(word < lowest))
+			continue;
+		if (pages[(word >> PAGE_SHIFT) % NR_REMEMBERED] == (salt ^ word >> PAGE_SHIFT) ||
+		    word - code_start < code_size)
+			continue;
+		/* A64 instructions are aligned. */
+		if (IS_ENABLED(CONFIG_ARM64) && word_size == sizeof(u64) && word % 4 &&
+		    scan->copy->abi == OP_ABI_ARM64)
+			continue;
+		mapping = map_word(scan, word);
+		if (mapping) {
+			code_start = mapping->start;
+			code_size = mapping->end - mapping->start;
+		}
+	}
+}
+
+static noinline void scan_narrow(const struct scan *scan, const void *words, size_t size)
+{
+	scan_words(scan, words, size, sizeof(u32));
+}
+
+static noinline void scan_wide(const struct scan *scan, const void *words, size_t size)
+{
+	scan_words(scan, words, size, sizeof(u64));
 }
 
 static void set_registers(struct op_stack_copy *copy, struct pt_regs *regs,
@@ -146,7 +199,7 @@ void op_copy_stack(struct op_trace *trace, struct op_space *space, struct pt_reg
 		   const struct op_user_frame *resume)
 {
 	struct op_stack_copy *copy = (void *)(trace->sample->frames + trace->nr_frames);
-	struct scan scan = { space, copy, NULL, *this_cpu_ptr(&not_code), make_salt(space->mm) };
+	struct scan scan = { space, copy, NULL, recall(space) };
 	u8 *bytes = (u8 *)(copy + 1);
 	struct op_user_frame own;
 	size_t padded;
@@ -160,15 +213,15 @@ void op_copy_stack(struct op_trace *trace, struct op_space *space, struct pt_reg
 
 	/* The likeliest first, in case the list fills up. */
 	scan.mappings = (void *)(bytes + padded);
-	consider_word(&scan, copy->pc);
-	consider_word(&scan, own.lr);
+	map_word(&scan, copy->pc);
+	map_word(&scan, own.lr & op_user_address_mask());
 	if (own.abi == OP_ABI_ARM || own.abi == OP_ABI_I386)
-		consider_words(&scan, bytes, padded, sizeof(u32));
+		scan_narrow(&scan, bytes, padded);
 	else
-		consider_words(&scan, bytes, padded, sizeof(u64));
+		scan_wide(&scan, bytes, padded);
 	/* A few functions, such as vfork(), keep their return address in another register. */
 	if (!resume)
-		consider_words(&scan, copy->regs, sizeof(copy->regs), sizeof(u64));
+		scan_wide(&scan, copy->regs, sizeof(copy->regs));
 
 	trace->sample->flags |= OP_SAMPLE_HAS_COPY;
 	trace->copy_size = sizeof(*copy) + padded + copy->nr_mappings * sizeof(*scan.mappings);

@@ -36,7 +36,7 @@ bool op_cursor_start(struct op_cursor *cursor, const struct op_setup_record *set
 	return cursor->machine;
 }
 
-static bool read_word(struct op_cursor *cursor, uint64_t address, uint64_t *value)
+static inline bool read_word(struct op_cursor *cursor, uint64_t address, uint64_t *value)
 {
 	const struct op_stack_copy *copy = cursor->copy;
 	uint64_t at = address - copy->address, wide;
@@ -56,7 +56,7 @@ static bool read_word(struct op_cursor *cursor, uint64_t address, uint64_t *valu
 	return true;
 }
 
-static bool evaluate(struct op_cursor *cursor, struct op_place place, uint64_t *value)
+static inline bool evaluate(struct op_cursor *cursor, struct op_place place, uint64_t *value)
 {
 	if (place.where == OP_LOST || !(cursor->known >> place.base & 1))
 		return fail(cursor, OP_END_NO_TABLES);
