@@ -61,7 +61,8 @@ with_json() { python3 -c "import json, sys; profile = json.load(open(sys.argv[1]
 	assert_contains "$output" "Sampling counts no calls, so ncalls is 0. Times are samples x 1000000 ns."
 	run -0 save events pstats
 	assert_contains "$output" "holds one event, and CPU_CYCLES was taken"
-	save events pstats event:L1D_CACHE_REFILL
+	# With nowhere to say it, it still stays out of the file.
+	save events pstats event:L1D_CACHE_REFILL 2>&-
 	assert_equal "$(with_pstats 'print(stats.total_tt)')" 10.0
 }
 
@@ -206,7 +207,7 @@ hash'
 	assert_equal "$output" 'true
 hash shade clear_page parse render main
 main shade render hash parse clear_page
-["", "10010.0%", "33", "        hash(); /* parsing */"]
+["", "10010.0%", "33", "    hash(); /* parsing */"]
 ["50083.3%", "shade", "10016.7%", "parse"]
 100%'
 }
@@ -233,5 +234,5 @@ main shade render hash parse clear_page
 	LC_ALL=C sed -i '1s/^/\xef\xbb\xbf/; s/parsing/caf\xe9/; s/$/\r/' "$WORK/windows/root/src/known.c"
 	save windows html
 	assert_contains "$(<"$FILE")" '[1,"// SPDX-License-Identifier: GPL-2.0"]'
-	assert_contains "$(<"$FILE")" '[33,"        hash(); /* café */"]'
+	assert_contains "$(<"$FILE")" '[33,"    hash(); /* café */"]'
 }

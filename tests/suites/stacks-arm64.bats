@@ -21,6 +21,19 @@ setup_file() {
 	build_errands "$ARM64"
 	build_musl_errands "$ARM64" arm64
 	boot_programs arm64 <<-'SCRIPT'
+		read_so_far() {
+			opcontrol --dump
+			sed -n 's/^rchar: //p' "/proc/$(pidof opunwind)/io"
+		}
+		# The bytes that reach opunwind for each sample, once it knows the program.
+		traffic() {
+			"./$1" 50000
+			bytes=$(read_so_far) samples=$(cat /dev/oprofile/stats/interrupts)
+			"./$1" 400000
+			samples=$(($(cat /dev/oprofile/stats/interrupts) - samples))
+			echo $((($(read_so_far) - bytes) / samples)) >"/out/$1.bytes"
+		}
+
 		record auto every_chain
 		record tables every_chain --unwind=tables
 		record errands every_errand
@@ -29,6 +42,11 @@ setup_file() {
 		(SAMPLING=--event=CPU_CYCLES:100000 record deep './chain-gcc-fp+150 20000 150' --callgraph=200)
 		record shallow './chain-gcc-omit 100000' --callgraph=5
 		record short './chain-gcc-omit 100000' --stack-copy-size=256
+		mkdir /mnt/disk
+		mount -t tmpfs none /mnt/disk
+		cp chain-gcc-omit /mnt/disk/
+		record traffic 'traffic chain-gcc-fp; traffic chain-gcc-omit
+			/mnt/disk/chain-gcc-omit 20000; opcontrol --stop; sleep 7; step umount umount /mnt/disk'
 		rm /usr/bin/opunwind chain-gcc-fp+150
 		record alone every_chain
 	SCRIPT
@@ -39,7 +57,18 @@ setup_file() {
 	judge auto 98 "${WITH_RECORDS[@]}" "${WITHOUT_RECORDS[@]}"
 }
 
-@test "so do tables alone" {
+@test "a program with frame pointers is soon spared the copies, and no copy reaches the session" {
+	assert_between "$(<"$OUT/chain-gcc-fp.bytes")" 100 600
+	assert_between "$(<"$OUT/chain-gcc-omit.bytes")" 1000 9000
+	assert_between "$(stat -c %s "$OUT/traffic/samples/current/profile")" 1000 400000
+}
+
+@test "opunwind lets go of files, so that their file system can be unmounted" {
+	load_step umount
+	assert_equal "$status" 0
+}
+
+@test "tables alone give whole chains" {
 	judge tables 98 "${WITH_RECORDS[@]}" "${WITHOUT_RECORDS[@]}"
 }
 

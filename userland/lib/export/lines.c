@@ -10,7 +10,7 @@
 #define CONTEXT_LINES 12
 #define MAX_LINE_BYTES 1000
 #define MAX_EXCERPT_BYTES (32 << 20)
-#define TAB_WIDTH 8
+#define TAB_WIDTH 4
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 static void add_line(struct op_lines *lines, uint32_t node, struct op_line line,
@@ -80,7 +80,7 @@ static size_t write_source_line(struct op_json *json, const struct op_source_lin
 	const uint8_t *text = (const uint8_t *)line->text;
 	size_t length = line->length, column = 0;
 	bool latin1 = is_latin1(text, length);
-	char shown[MAX_LINE_BYTES + 2 * TAB_WIDTH], *to = shown;
+	char shown[MAX_LINE_BYTES + TAB_WIDTH + sizeof("...")], *to = shown;
 	size_t i = length >= 3 && !memcmp(text, BYTE_ORDER_MARK, 3) ? 3 : 0;
 
 	for (; i < length && to < shown + MAX_LINE_BYTES; i++) {

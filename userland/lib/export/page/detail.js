@@ -33,6 +33,7 @@ function sourceTable(file, lines, hottest) {
 	const texts = new Map(profile.sources[file].lines), costs = new Map(lines.map(line => [line.line, line]));
 	const made = element("table", "", element("tr", "titles", element("td", "cost", "Self"),
 		element("td", "cost", "Inclusive"), element("td", "number", "Line"), element("td", "")));
+	const fullBar = hottest.inclusive[view.event];
 	let previous = 0;
 
 	for (const number of linesAround([...costs.keys()]).filter(each => texts.has(each) || costs.has(each))) {
@@ -43,8 +44,8 @@ function sourceTable(file, lines, hottest) {
 					    element("td", "number", "\u22ee")));
 		text.title = text.textContent.trim();
 		made.append(element("tr", cost === hottest ? "hottest" : "",
-				    costCell(cost?.self[view.event] ?? 0, totalSamples()),
-				    costCell(cost?.inclusive[view.event] ?? 0, totalSamples()),
+				    costCell(cost?.self[view.event] ?? 0, totalSamples(), fullBar),
+				    costCell(cost?.inclusive[view.event] ?? 0, totalSamples(), fullBar),
 				    element("td", "number", String(number)), text));
 		previous = number;
 	}
@@ -71,7 +72,7 @@ function sourceListings(entry) {
 
 /** @type {() => void} */
 function showDetail() {
-	const entry = profile.functions[view.selected], scroller = byId("source").parentElement;
+	const entry = profile.functions[view.selected], scroller = byId("source");
 
 	byId("selected").textContent = byId("selected").title = entry.name;
 	byId("where").textContent = `${entry.imageName} \u00b7 self ${percent(entry.self[view.event], totalSamples())}` +
@@ -82,7 +83,8 @@ function showDetail() {
 
 	scroller.scrollTop = 0;
 	const hottest = scroller.querySelector(".hottest")?.getBoundingClientRect();
+	const frame = scroller.getBoundingClientRect();
 
-	if (hottest)
-		scroller.scrollTop = hottest.bottom + 2 * hottest.height - scroller.getBoundingClientRect().bottom;
+	if (hottest && hottest.bottom > frame.bottom)
+		scroller.scrollTop = hottest.top - frame.top - frame.height / 2;
 }

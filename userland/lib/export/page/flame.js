@@ -4,6 +4,8 @@
 const ROW_HEIGHT = 19;
 const NARROWEST_PIXELS = 1.5;
 const LABELLED_PIXELS = 24;
+/** The window fits the frames that have a label, within these limits; the rest scroll. */
+const WINDOW_ROWS = [10, 24];
 /** Hue, saturation and lightness. */
 const COLOURS = {
 	program: [28, 95, 70],
@@ -121,12 +123,14 @@ function showMatched() {
 /** @type {() => void} */
 function showFlame() {
 	const canvas = byId("flame"), pixels = canvas.clientWidth, outer = [];
-	let rows = 0;
+	let rows = 0, labelledRows = WINDOW_ROWS[0];
 
 	/** @type {(frame: Frame, depth: number, left: number) => void} */
 	function drawFrom(frame, depth, left) {
 		drawFrame(frame, depth, left, frame.samples / flame.zoomed.samples, pixels);
 		rows = Math.max(rows, depth + 1);
+		if (frame.samples / flame.zoomed.samples * pixels >= LABELLED_PIXELS)
+			labelledRows = Math.max(labelledRows, Math.min(depth + 2, WINDOW_ROWS[1]));
 		for (const child of [...frame.children.values()].sort((a, b) => b.samples - a.samples)) {
 			const width = child.samples / flame.zoomed.samples;
 
@@ -144,6 +148,9 @@ function showFlame() {
 	drawFrom(flame.zoomed, outer.length, 0);
 	fill(canvas, [...flame.drawn.keys()]);
 	canvas.style.height = `${rows * ROW_HEIGHT}px`;
+	// Zooming leaves the height alone, so that the page does not move under the pointer.
+	if (flame.zoomed === flame.root)
+		canvas.parentElement.style.height = `${labelledRows * ROW_HEIGHT}px`;
 	canvas.classList.toggle("searching", view.search !== "");
 	byId("reset").disabled = flame.zoomed === flame.root;
 }

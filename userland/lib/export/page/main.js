@@ -26,6 +26,7 @@ function zoomTo(frame) {
 		return;
 	flame.zoomed = frame;
 	showFlame();
+	byId("flame-window").scrollTop = Math.max(0, byId("flame").querySelectorAll(".outer").length - 3) * ROW_HEIGHT;
 	if (frame.number >= 0)
 		location.hash = `function-${frame.number}`;
 }

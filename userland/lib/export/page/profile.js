@@ -53,13 +53,13 @@ function percent(count, total) {
 	return share < 0.05 ? "<0.1%" : `${Math.min(share, 99.9).toFixed(1)}%`;
 }
 
-/** @type {(count: number, total: number) => HTMLElement} */
-function costCell(count, total) {
+/** Its bar is full at @fullBar. @type {(count: number, total: number, fullBar?: number) => HTMLElement} */
+function costCell(count, total, fullBar = total) {
 	const cell = element("td", "cost");
 
 	if (count) {
 		cell.append(element("small", "", grouped(count)), element("span", "", percent(count, total)));
-		cell.style.setProperty("--share", `${100 * count / total}%`);
+		cell.style.setProperty("--share", `${100 * count / fullBar}%`);
 	}
 	return cell;
 }

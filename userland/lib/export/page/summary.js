@@ -2,7 +2,7 @@
 // What was profiled, and how far to trust it.
 
 /** A share of the samples above this is worth a reader's doubt. */
-const NOTICEABLE = 0.02;
+const NOTICEABLE = 0.05;
 
 /** @type {(nanoseconds: number) => string} */
 function duration(nanoseconds) {
@@ -20,7 +20,7 @@ function busiestPrograms() {
 	const [first, ...others] = [...samples].filter(entry => entry[1]).sort((a, b) => b[1] - a[1]);
 	const name = baseName(profile.images[first[0]].name);
 
-	return others.length ? `${name} and ${others.length} more` : name;
+	return others.length ? `${name} and ${others.length} other program${others.length > 1 ? "s" : ""}` : name;
 }
 
 /** @type {(value: string, caption: string, verdict: string) => HTMLElement} */
@@ -34,12 +34,12 @@ const verdictOn = (bad, total) => bad > NOTICEABLE * total ? "doubt" : "good";
 function trustFigures(total) {
 	const { trust } = profile, event = profile.events[view.event];
 	const source = { pmu: "PMU", perf: "perf events", timer: "Timer" }[event.source] ?? event.source;
-	const time = event.period_ns ? `, ${duration(event.samples * event.period_ns)} of CPU time` : "";
+	const time = event.period_ns ? `, ${duration(event.samples * event.period_ns)} of CPU` : "";
 
 	return [
 		figure(grouped(event.samples), `samples${time}`, ""),
-		event.interrupt === "nmi" ? figure(`${source}, NMI`, "sees code that masks interrupts", "") :
-			figure(`${source}, no NMI`, "blind while interrupts are masked", ""),
+		event.interrupt === "nmi" ? figure(`${source}, NMI`, "sees with interrupts off", "") :
+			figure(`${source}, no NMI`, "blind with interrupts off", ""),
 		figure(percent(trust.lost, trust.received), "lost", verdictOn(trust.lost, trust.received)),
 		figure(percent(trust.throttled, trust.received), "throttled",
 		       verdictOn(trust.throttled, trust.received)),
