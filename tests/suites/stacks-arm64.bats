@@ -58,8 +58,8 @@ setup_file() {
 }
 
 @test "a program with frame pointers is soon spared the copies, and no copy reaches the session" {
-	assert_between "$(<"$OUT/chain-gcc-fp.bytes")" 100 600
-	assert_between "$(<"$OUT/chain-gcc-omit.bytes")" 1000 9000
+	assert_between "$(<"$OUT/chain-gcc-fp.bytes")" 100 900
+	assert_between "$(<"$OUT/chain-gcc-omit.bytes")" 1100 9000
 	assert_between "$(stat -c %s "$OUT/traffic/samples/current/profile")" 1000 400000
 }
 

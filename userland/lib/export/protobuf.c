@@ -46,7 +46,7 @@ void op_put_message(struct op_message *message, unsigned int field, struct op_me
 void op_write_compressed(struct op_message *message, FILE *out)
 {
 	z_stream stream = { .next_in = message->bytes, .avail_in = message->size };
-	uint8_t block[16384];
+	static uint8_t block[16384];
 	int status;
 
 	if (message->size > INT_MAX)
