@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0
-# Rules read from Arm instructions, against the compiler's tables, all over Debian's C library.
+# Rules read from Arm instructions, against the compiler's tables all over Debian's C library;
+# and the unwinder against corrupt files.
 
 load ../helpers
 load ../symbols/helpers
@@ -37,4 +38,8 @@ compare() {
 @test "on ARM and Thumb they agree at 99.9% of instructions" {
 	compare armhf "$ARM"
 	assert_between "$differing" 0 $((compared / 1000))
+}
+
+@test "corrupt code, tables and stacks do no harm" {
+	run -0 "$TOP/tests/fuzz/run" unwind -seed=1 -runs="${FUZZ_RUNS:-10000}"
 }

@@ -13,7 +13,7 @@
 #define NR_NUMBERS 200
 
 static volatile unsigned int sink;
-static int rounds;
+static int rounds, zero;
 
 FRAME static int spin(int turns)
 {
@@ -38,11 +38,11 @@ FRAME static int sort_numbers(void)
 	return numbers[0];
 }
 
-FRAME static int read_zeros(int fd)
+FRAME static int read_zeros(void)
 {
 	static char buffer[65536];
 
-	return read(fd, buffer, sizeof(buffer)) != sizeof(buffer);
+	return read(zero, buffer, sizeof(buffer)) != sizeof(buffer);
 }
 
 FRAME static int read_clock(void)
@@ -66,17 +66,18 @@ FRAME static void on_signal(int number)
 
 int main(int argc, char **argv)
 {
-	int zero = open("/dev/zero", O_RDONLY), failed = 0;
+	int failed = 0;
 	pthread_t thread;
 
 	if (argc != 3 || signal(SIGUSR1, on_signal) == SIG_ERR)
 		return 2;
+	zero = open("/dev/zero", O_RDONLY);
 	rounds = atoi(argv[2]);
 	if (!strcmp(argv[1], "thread"))
 		return pthread_create(&thread, NULL, in_thread, NULL) || pthread_join(thread, NULL);
 	for (int i = 0; i < rounds; i++) {
 		if (argv[1][0] == 'z')
-			failed |= read_zeros(zero);
+			failed |= read_zeros();
 		else if (argv[1][0] == 'c')
 			failed |= read_clock();
 		else if (argv[1][1] == 'o')

@@ -13,7 +13,8 @@ record() {
 	name=$1 command=$2
 	shift 2
 	echo "rig: recording $name" >/dev/console
-	opcontrol --transient --session-dir="/out/$name" "$SAMPLING" --callgraph=64 "$@" --start >/dev/null
+	opcontrol --transient --session-dir="/out/$name" "$SAMPLING" --callgraph=64 --cpu-limit=50 \
+		"$@" --start >/dev/null
 	eval "$command"
 	opcontrol --session-dir="/out/$name" --shutdown >/dev/null
 }

@@ -82,6 +82,15 @@ setup_file() {
 	assert_contains "$stderr" "in /work/chain-gcc-omit: a function keeps no frame pointer. Record with opunwind"
 }
 
+@test "a frame-pointer stack whose binary is missing, or only a debug file, is cut and says why" {
+	mkdir -p "$WORK/missing/work" "$WORK/debug/work"
+	"$ARM64-objcopy" --only-keep-debug "$PROGRAMS/chain-gcc-fp" "$WORK/debug/work/chain-gcc-fp"
+	for root in missing debug; do
+		run -0 --separate-stderr report alone -c --root="$WORK/$root" chain-gcc-fp
+		assert_contains "$stderr" "in /work/chain-gcc-fp: the file that was profiled could not be read"
+	done
+}
+
 @test "a chain of 160 frames is whole" {
 	judge deep 98 gcc-fp+150
 }

@@ -13,14 +13,14 @@
 
 static const struct op_cut_cause causes[OP_NR_STACK_ENDS] = {
 	[OP_END_NOT_WALKED] = { "not-walked", "they were taken while call graphs were off",
-				"Run opcontrol --reset after changing --callgraph." },
+				"Run opcontrol --reset after changing --callgraph.", false },
 	[OP_END_DEPTH] = { "depth", "they reached the depth limit",
-			   "Raise opcontrol's --callgraph." },
+			   "Raise opcontrol's --callgraph.", false },
 	[OP_END_BAD_FRAME] = { "bad-frame", "a frame led to no caller",
 			       "Give assembly and generated code frame pointers or unwind tables.",
 			       true },
 	[OP_END_UNREADABLE] = { "unreadable", "the stack was paged out or its process was changing",
-				"Some of this is normal around exec, exit and mmap." },
+				"Some of this is normal around exec, exit and mmap.", false },
 	[OP_END_KERNEL_UNWINDER] = { "kernel-unwinder", "the kernel's stack could not be followed",
 				     "Some of this is normal in entry code; if it is all of them, build the kernel with an unwinder.",
 				     true },
@@ -38,9 +38,10 @@ static const struct op_cut_cause causes[OP_NR_STACK_ENDS] = {
 				 "Install opunwind beside oprofiled, and see oprofiled.log.",
 				 true },
 	[OP_END_SIGNAL] = { "signal", "they are in a signal handler",
-			    "The code that a signal interrupted is not its caller, so nothing is missing." },
+			    "The code that a signal interrupted is not its caller, so nothing is missing.",
+			    false },
 	[OP_END_FOLDED] = { "folded", "the session had reached its size limit",
-			    "Raise opcontrol's --memory-limit and --disk-limit." },
+			    "Raise opcontrol's --memory-limit and --disk-limit.", false },
 };
 
 const struct op_cut_cause *op_cut_cause(enum op_stack_end end)

@@ -107,7 +107,7 @@ static struct op_place reduce(const struct op_point *point, const Dwarf_Op *ops,
 			      bool is_value)
 {
 	struct reduction r = { .point = point, .is_value = is_value };
-	const struct op_place lost = { OP_LOST };
+	const struct op_place lost = { .where = OP_LOST };
 	struct term top;
 
 	for (size_t i = 0; i < nr_ops; i++) {
@@ -136,11 +136,11 @@ static struct op_place find_register(const struct op_point *point, Dwarf_Frame *
 
 	*undefined = false;
 	if (dwarf_frame_register(frame, reg, room, &ops, &nr_ops))
-		return (struct op_place){ OP_LOST };
+		return (struct op_place){ .where = OP_LOST };
 	if (nr_ops)
 		return reduce(point, ops, nr_ops, false);
 	*undefined = ops != NULL;
-	return reg < OP_NR_REGISTERS ? op_unchanged(reg) : (struct op_place){ OP_LOST };
+	return reg < OP_NR_REGISTERS ? op_unchanged(reg) : (struct op_place){ .where = OP_LOST };
 }
 
 static enum op_finding read_frame(const struct op_point *point, Dwarf_Frame *frame,

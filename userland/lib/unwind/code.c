@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "unwind/code.h"
+#include "unwind/instruction.h"
 
 #define NR_PROBES 64
 /* Start-up code and assembly lack records in any image. */
@@ -141,6 +142,7 @@ static void describe(struct op_code *code, uint64_t offset, unsigned int flags,
 		     struct op_site *site)
 {
 	struct op_point point = { code->binary, &code->text, .in_call = flags & OP_SITE_IN_CALL };
+	size_t available;
 	uint64_t address;
 
 	site->role = OP_SITE_NO_FILE;
@@ -150,6 +152,9 @@ static void describe(struct op_code *code, uint64_t offset, unsigned int flags,
 		site->role = point.in_call ? OP_SITE_IMPOSSIBLE : OP_SITE_ORDINARY;
 		return;
 	}
+	/* A debug file has the addresses, but neither the code nor its tables. */
+	if (!op_text_at(&point, address, &available))
+		return;
 	point.machine = code->machine;
 	point.resume = address + point.in_call;
 	if (point.machine->abi == OP_ABI_ARM)

@@ -47,7 +47,7 @@ struct search {
 	struct path paths[MAX_PATHS];
 };
 
-static const struct op_place lost = { OP_LOST };
+static const struct op_place lost = { .where = OP_LOST };
 
 static struct op_place plus(struct op_place value, int32_t amount)
 {
@@ -347,6 +347,16 @@ static struct path take_best_path(struct search *search)
 	return path;
 }
 
+/* It follows "mov ip, sp". */
+static bool is_apcs_push(const struct op_point *point, uint64_t address)
+{
+	struct op_instruction push;
+
+	return point->machine->abi == OP_ABI_ARM &&
+	       op_decode(point, address, point->thumb, &push) && push.action == OP_STORES &&
+	       push.base == OP_ARM_SP && op_position_of(&push, OP_ARM_PC) >= 0;
+}
+
 static enum op_finding search_from(const struct op_point *point, uint64_t prologue,
 				   struct op_rule *rule)
 {
@@ -371,6 +381,8 @@ static enum op_finding search_from(const struct op_point *point, uint64_t prolog
 		call(&search, &path);
 	} else {
 		path.registers[machine->lr] = op_unchanged(machine->lr);
+		if (is_apcs_push(point, path.address))
+			path.registers[OP_ARM_IP] = op_unchanged(machine->sp);
 		postpone(&search, &path);
 	}
 

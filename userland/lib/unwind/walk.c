@@ -26,8 +26,9 @@ static bool candidate_is_caller(const struct op_walk *walk, size_t at)
 	if (at + 1 < walk->nr_frames && next->code == candidate->code &&
 	    next->offset == candidate->offset)
 		return false;
+	/* The register may hold data, which in the kernel belongs to no known image. */
 	if (leaf->code != candidate->code)
-		return true;
+		return candidate->code->kind != OP_IMAGE_UNKNOWN;
 	return symbol_of(leaf) && symbol_of(candidate) && symbol_of(leaf) != symbol_of(candidate);
 }
 
