@@ -124,7 +124,10 @@ static bool parse_line(const char *text, struct listed_line *line)
 		end > text && *text != '\t' && *end == ':' && end[1 + strspn(end + 1, " ")] == '\t';
 	if (line->is_instruction || is_label)
 		line->address = address;
-	return *text && !is_label;
+	/* What follows an empty line is a heading, and no remark on the last instruction. */
+	if (!*text)
+		line->address = UINT64_MAX;
+	return !is_label;
 }
 
 static void read_lines(const struct job *job, FILE *output, struct routine *routines, size_t count)
