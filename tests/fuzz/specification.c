@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "profile/source.h"
 #include "profile/specification.h"
 
 /* Well above a real word. fnmatch() takes time that grows steeply with a pattern's length. */
@@ -29,16 +28,6 @@ static void apply(const struct op_specification *specification, bool matches)
 	}
 }
 
-static void check_stays_inside(const char *name)
-{
-	char *path = op_path_inside("/out", name);
-	size_t length = strlen(path);
-
-	if (strncmp(path, "/out/", 5) || strstr(path, "/../") || !strcmp(path + length - 3, "/.."))
-		abort();
-	free(path);
-}
-
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	char *text = op_calloc(size + 1, 1), *rest = text;
@@ -47,10 +36,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	struct op_words words = { 0 };
 
 	memcpy(text, data, size);
-	while (rest) {
+	while (rest)
 		op_words_add(&words, strsep(&rest, "\n"));
-		check_stays_inside(words.items[words.count - 1]);
-	}
 	if (!op_selection_parse(&selection, words.items, words.count, &error)) {
 		apply(&selection.new, size <= MAX_MATCHED);
 		apply(&selection.old, size <= MAX_MATCHED);

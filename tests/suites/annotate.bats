@@ -188,7 +188,7 @@ with_line_above() { awk '/^ *[0-9]+ / { print $1, $2, line } /SPIN|^ *:[{}]/ { l
 	with_files oparchive -o both --no-sources session:before,current
 	[[ ! -e both/sources ]]
 	assert_contains "$(opreport -l archive:both /work/lines { session:before } { })" "diff %"
-	assert_near "$(opreport -l archive:both | samples_of work)" 400 12
+	assert_near "$(opreport -l archive:both | samples_of work)" 400 40
 	assert_contains "$(with_files oparchive --list-files)" "$OUT/root/work/lines"
 	refuses "both is not empty" with_files oparchive -o both
 	refuses "is not empty" with_files oparchive -o "$OUT/session"

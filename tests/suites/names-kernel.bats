@@ -20,13 +20,13 @@ record() {
 		echo 2 >/proc/sys/kernel/kptr_restrict
 		opcontrol --start --event=CPU_CYCLES:50000 --session-dir=/out/session
 		cat /proc/sys/kernel/kptr_restrict >/out/kptr_restrict
-		insmod early.ko loops=30000000
+		insmod early.ko loops=50000000
 		place_of early
 		rmmod early
 		usleep 100000
 		insmod late_comer.ko
 		place_of late_comer
-		echo 30000000 >/sys/module/late_comer/parameters/loops
+		echo 50000000 >/sys/module/late_comer/parameters/loops
 		opcontrol --save=modules
 		echo 2000000 >/sys/module/late_comer/parameters/calls
 		opcontrol --save=calls

@@ -81,12 +81,15 @@ setup_file() {
 		--add "/usr/$ARM/lib/ld-linux-armhf.so.3:/lib/ld-linux-armhf.so.3" \
 		--add "/usr/$ARM/lib/libc.so.6:/lib/$ARM/libc.so.6" <<-SCRIPT
 			set -e
-			opcontrol --start --event=CPU_CYCLES:50000:0:0:1 --session-dir=/out/session
+			opcontrol --start --event=CPU_CYCLES:25000:0:0:1 --session-dir=/out/session
 			for program in ${LINKED[*]} ${STRIPPED[*]}; do ./\$program 30000000; done
-			for mode in fork threads plt jit anon vdso; do ./\$mode \$mode 30000000; done
-			./plugins plugins 200000000 >/out/plugin-addresses
+			for mode in fork threads jit anon vdso; do ./\$mode \$mode 30000000; done
+			./plugins plugins 100000000 >/out/plugin-addresses
 			./vdso32 vdso 10000000
-			./classes 5000
+			./classes 3000
+			opcontrol --shutdown
+			opcontrol --start --event=CPU_CYCLES:10000:0:0:1 --session-dir=/out/dense
+			./plt plt 80000000
 			opcontrol --shutdown
 			rm /tmp/perf-*.map
 			step summary opreport --session-dir=/out/session -f
@@ -97,14 +100,14 @@ setup_file() {
 report() { opreport --session-dir="$OUT/session" --root="$OUT/root" "$@"; }
 all_of() { report -ln --image-path="$WORK/debug,$DEBUG/usr/lib/debug" "image:/work/$1" "${@:2}"; }
 
-# 30 million loops of two cycles are 1,200 samples, so none went to another program.
+# 30 million loops of two cycles are 2,400 samples, so none went to another program.
 splits_truly() {
 	local program listing
 	for program; do
 		echo "$program:"
 		listing=$(all_of "$program" | sed 's/(unsigned long)$//')
 		assert_shares "$listing" sixty=60 thirty=30 ten=10
-		assert_near "$(total_samples <<<"$listing")" 1200 48
+		assert_near "$(total_samples <<<"$listing")" 2400 96
 	done
 }
 
@@ -129,7 +132,11 @@ splits_truly() {
 	assert_equal "$(awk '$1 ~ /[13579bdf]$/ || $NF ~ /^\$/' <<<"$output")" ""
 }
 
-@test "a PLT entry" { assert_shares "$(all_of plt)" call_often=37.5 at_once@plt=50 at_once=12.5; }
+# Samples fall at random in so short a loop: 16,000 make 2 points five standard deviations.
+@test "a PLT entry" {
+	assert_shares "$(all_of plt --session-dir="$OUT/dense")" call_often=37.5 at_once@plt=50 at_once=12.5
+}
+
 @test "fork without exec" { assert_shares "$(all_of fork)" in_child=60 in_parent=40; }
 @test "threads" { assert_shares "$(all_of threads)" in_child=60 in_parent=40; }
 

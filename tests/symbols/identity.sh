@@ -23,7 +23,7 @@ finish_with_new_build() {
 hold_old_build 10
 rm /tmp/app
 cp new/app /tmp/app
-opcontrol --start --event=CPU_CYCLES:50000:0:0:1 --separate=thread --session-dir=/out/session
+opcontrol --start --event=CPU_CYCLES:25000:0:0:1 --separate=thread --session-dir=/out/session
 finish_with_new_build 10
 opcontrol --save=deleted
 
