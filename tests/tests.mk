@@ -21,7 +21,7 @@ test: host-programs
 
 test-all: host-programs
 	@$(NEED) $(call package_lists,test) $(call package_lists,long)
-	@$(SRC)/tests/run-suites $(LONG_SUITES) $(QUICK_SUITES)
+	@$(SRC)/tests/run-suites $(or $(SUITES),$(LONG_SUITES) $(QUICK_SUITES))
 
 demo: host-programs
 	@$(SRC)/tests/demo/run

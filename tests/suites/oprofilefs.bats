@@ -7,7 +7,6 @@ load ../helpers
 setup_file() {
 	boot arm64-nmi --workload split <<'GUEST'
 put() { echo "$2" >"$1"; }
-as_user() { su user -c "$1"; }
 step bad_parameter insmod "$OPROFILE_KO" source=magic
 load_profiler
 cd /dev/oprofile

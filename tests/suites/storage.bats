@@ -11,7 +11,6 @@ SESSION=/var/lib/oprofile
 start() { opcontrol --transient --start --event=CPU_CYCLES:400000 "$@" >/dev/null; }
 keep() { cp -a "${2:-$SESSION}" "/out/$1"; }
 daemon() { cat /dev/oprofile/reader_pid; }
-as_user() { su user -c "$1"; }
 
 start && ./split 400 && opcontrol --dump && ./split 400
 kill -s KILL "$(daemon)" && sleep 1

@@ -48,3 +48,6 @@ scan_for_leaks() {
 	for _ in 1 2; do sleep 6 && echo scan >/sys/kernel/debug/kmemleak || return; done
 	cat /sys/kernel/debug/kmemleak >/out/leaks && cat /out/leaks && [ ! -s /out/leaks ]
 }
+
+# as_user SCRIPT: busybox may have no su.
+as_user() { nsenter -S 1000 -G 1000 sh -c "$1"; }
