@@ -6,6 +6,14 @@ report() {
 	opreport -l --no-header --session-dir="$OUT/$1" --root="$OUT/root" "${@:2}" 2>"$OUT/$1.warnings"
 }
 
+# among FUNCTIONS NAME [OPTION...]: those rows alone, with percentages that add up to 100.
+among() {
+	report "${@:2}" -i "$1" | awk '/^ *[0-9]+ / { count[$NF] += $1; total += $1 }
+		END { for (name in count) print count[name], 100 * count[name] / total, name }'
+}
+
+split_of() { among sixty,thirty,ten "$@"; }
+
 # warnings NAME [OPTION...]
 warnings() { report "$@" >/dev/null && cat "$OUT/$1.warnings"; }
 

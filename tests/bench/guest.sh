@@ -3,6 +3,8 @@
 # The measurements of "make bench". Each becomes a line of /out/results.
 set -e
 FS=/dev/oprofile
+# About 100,000 samples of each workload.
+PERIOD=20000
 PROFILE=/var/lib/oprofile/samples/current/profile
 
 result() { echo "$1 $2" >>/out/results; }
@@ -42,7 +44,7 @@ ours() {
 	result "$name.ours.daemon_kb" "$(awk '/^VmHWM/ { print $2 }' "/proc/$(cat $FS/reader_pid)/status")"
 	opcontrol --shutdown >/dev/null
 	result "$name.ours.bytes" "$(wc -c <$PROFILE)"
-	opreport -l --no-header >"/out/$name.ours.report" 2>/dev/null
+	[ -n "$options" ] || opreport -l --no-header >"/out/$name.ours.report" 2>/dev/null
 }
 
 # theirs NAME PERIOD OPTIONS COMMAND...
@@ -70,16 +72,17 @@ compare() {
 }
 
 flat() {
-	for workload in 'loop 1000' 'orders 3' 'forks 400'; do
+	for workload in 'loop 1000' 'orders 6' 'forks 400'; do
 		# shellcheck disable=SC2086
-		compare "${workload% *}" 100000 '' '' ./$workload
+		compare "${workload% *}" $PERIOD '' '' ./$workload
 		perf_symbols >"/out/${workload% *}.perf.report"
 	done
+	compare brief 100000 '' '' ./orders 2
 }
 
 frame_pointers() {
-	compare fp 100000 '--callgraph=64 --unwind=fp' -g ./loop 1000
-	ours auto 100000 --callgraph=64 ./loop 1000
+	compare fp $PERIOD '--callgraph=64 --unwind=fp' -g ./loop 1000
+	ours auto $PERIOD --callgraph=64 ./loop 1000
 }
 
 tables() {
@@ -88,7 +91,11 @@ tables() {
 	./measure tables.reading perf report --stdio --no-children -g none >/dev/null 2>&1
 }
 
-slow_down() { compare slow 1000000 '' '' ./orders 12; }
+slow_down() {
+	compare slow 1000000 '' '' ./loop 8000
+	bare slow_real ./orders 60
+	ours slow_real 1000000 '' ./orders 60
+}
 
 pmu_interrupts() { awk '/arm-pmu/ { print $2 }' /proc/interrupts; }
 wake_ups() { awk '/ctxt_switches/ { sum += $2 } END { print sum }' "/proc/$(cat $FS/reader_pid)/status"; }

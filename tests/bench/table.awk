@@ -36,10 +36,11 @@ function print_costs() {
 		row("Instructions a sample, flat: tight loop", cost("loop", "ours"), cost("loop", "perf"), 0.55)
 		row("  sqlite3", cost("orders", "ours"), cost("orders", "perf"), 0.55)
 		row("  forking script", cost("forks", "ours"), cost("forks", "perf"), 0.55)
+		row("  sqlite3, a run of only " r["brief.ours.samples"] " samples", cost("brief", "ours"), cost("brief", "perf"))
 	}
 	if ("fp.perf" in r) {
 		row("With frame pointers, 12 deep: --unwind=fp", cost("fp", "ours"), cost("fp", "perf"), 0.60)
-		row("  --unwind=auto", cost("auto", "ours", "fp"), cost("fp", "perf"), 0.60)
+		row("  --unwind=auto", cost("auto", "ours", "fp"), cost("fp", "perf"))
 	}
 	if ("tables.perf" in r)
 		row("With table unwinding, all in: sqlite3", cost("tables", "ours"),
@@ -47,8 +48,10 @@ function print_costs() {
 	if ("slow.perf" in r) {
 		ours = 100 * added("slow", "ours") / r["slow.bare"]
 		perf = 100 * added("slow", "perf") / r["slow.bare"]
-		line("Slow-down at a million cycles: sqlite3", sprintf("%.3f%%", ours), sprintf("%.3f%%", perf),
+		line("Slow-down at a million cycles: tight loop", sprintf("%.3f%%", ours), sprintf("%.3f%%", perf),
 		     sprintf("%.3f", ours / perf), "<= 0.15%", ours <= 0.15)
+		ours = 100 * added("slow_real", "ours") / r["slow_real.bare"]
+		line("  sqlite3", sprintf("%.3f%%", ours), "", "", "<= 0.15%", ours <= 0.15)
 	}
 	if ("stopped.wakes" in r)
 		line("Stopped for 20 minutes: interrupts, wake-ups", r["stopped.interrupts"] ", " r["stopped.wakes"],

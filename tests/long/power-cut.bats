@@ -66,5 +66,5 @@ for _ in 1 2; do
 	umount /mnt
 done
 GUEST
-	assert_near "$(report flash -i sixty,thirty,ten | total_samples)" 2000 200
+	assert_near "$(split_of flash | total_samples)" 2000 200
 }

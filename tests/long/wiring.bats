@@ -24,8 +24,8 @@ opcontrol --deinit
 GUEST
 	assert_equal "$(driver both active_source)" pmu
 	for cpu in 0 1; do
-		report both "cpu:$cpu" -i sixty,thirty,ten | assert_split
-		assert_near "$(report both "cpu:$cpu" -i sixty,thirty,ten | total_samples)" 6000 300
+		split_of both "cpu:$cpu" | assert_split
+		assert_near "$(split_of both "cpu:$cpu" | total_samples)" 6000 300
 	done
 }
 

@@ -3,7 +3,7 @@
 #include <linux/module.h>
 #include <linux/sched.h>
 
-#define TURNS 10000
+#define TURNS 100000
 
 static __always_inline void spin(unsigned long turns)
 {

@@ -56,6 +56,6 @@ GUEST
 
 @test "perf, started in the middle of a profile, does not spoil it" {
 	assert_equal "$(driver intruded active_source)" pmu
-	report intruded -i sixty,thirty,ten | assert_split
-	assert_near "$(report intruded -i sixty,thirty,ten | total_samples)" 10000 300
+	split_of intruded | assert_split
+	assert_near "$(split_of intruded | total_samples)" 10000 300
 }

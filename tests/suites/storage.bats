@@ -58,7 +58,7 @@ opcontrol --deinit
 GUEST
 }
 
-work_in() { report "$1" -i sixty,thirty,ten | total_samples; }
+work_in() { split_of "$1" | total_samples; }
 
 @test "kill -9 leaves the last dump, and the next start adds to it unaided" {
 	assert_near "$(work_in killed)" 1000 60

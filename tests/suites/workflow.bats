@@ -11,26 +11,26 @@ setup_file() {
 	for board in "${BOARDS[@]}"; do
 		boot "$board" --out "$OUT/$board" --workload split --test-module masked <<'GUEST'
 set -e
-record split --event=CPU_CYCLES:200000 ./split 2000
+record split --event=CPU_CYCLES:100000 ./split 1500
 
 both_modes() { ./split 50 && dd if=/dev/zero of=/dev/null bs=1M count=200; }
 record user --event=CPU_CYCLES:100000:0:0:1 both_modes
 record kernel --event=CPU_CYCLES:100000:0:1:0 both_modes
 
-late_module() { insmod masked.ko && echo 3000 >/sys/module/masked/parameters/run; }
-record masked --event=CPU_CYCLES:20000 late_module
+late_module() { insmod masked.ko && echo 100 >/sys/module/masked/parameters/run; }
+record masked --event=CPU_CYCLES:100000 late_module
 
-record too_low --event=CPU_CYCLES:100 ./split 600
+record too_low --event=CPU_CYCLES:100 ./split 300
 opcontrol --deinit
 
 insmod "$OPROFILE_KO"
 mount -t oprofilefs nodev /dev/oprofile
 echo 1 >/dev/oprofile/0/enabled
 echo 0x11 >/dev/oprofile/0/event
-echo 50000 >/dev/oprofile/0/count
+echo 100000 >/dev/oprofile/0/count
 cat /dev/oprofile/buffer >/out/raw &
 until echo 1 2>/dev/null >/dev/oprofile/enable; do sleep 1; done
-./split 500 >/out/replayed.out
+./split 300 >/out/replayed.out
 echo 0 >/dev/oprofile/enable
 echo 1 >/dev/oprofile/dump
 cat /dev/oprofile/dump_wait >/out/dump_wait
@@ -41,12 +41,14 @@ GUEST
 
 on() { OUT=$BATS_FILE_TMPDIR/out/$1 && echo "on $1"; }
 
+images_of() { opreport --session-dir="$OUT/$1" 2>/dev/null | awk '/^ *[0-9]+ / { print $NF }'; }
+
 @test "60/30/10 is reported as such from the PMU, with the right total" {
 	for board in "${BOARDS[@]}"; do
 		on "$board"
 		assert_equal "$(driver split active_source)" pmu
 		report split | assert_split
-		assert_total split 200000
+		assert_total split 100000
 		assert_accounted split
 	done
 }
@@ -64,30 +66,30 @@ on() { OUT=$BATS_FILE_TMPDIR/out/$1 && echo "on $1"; }
 	for board in "${BOARDS[@]}"; do
 		on "$board"
 		assert_between "$(report user | samples_of sixty)" 200 400
-		assert_equal "$(report user | grep -cE ' (vmlinux|oprofile) ')" 0
+		assert_equal "$(images_of user | grep -cxE 'vmlinux|oprofile')" 0
 		assert_between "$(report kernel | total_samples)" 100 100000
-		assert_equal "$(report kernel | grep -cvE ' (vmlinux|oprofile) |^samples')" 0
+		assert_equal "$(images_of kernel | grep -cvxE 'vmlinux|oprofile')" 0
 	done
 }
 
 @test "with NMIs, a module's function that masks interrupts gets its true share" {
 	on arm64-nmi
-	run -0 report masked -i with_interrupts_masked,with_interrupts_open
+	run -0 among with_interrupts_masked,with_interrupts_open masked
 	assert_near "$(percent_of with_interrupts_masked <<<"$output")" 30 1.5
-	assert_between "$(total_samples <<<"$output")" 5000 100000
+	assert_between "$(total_samples <<<"$output")" 1000 100000
 }
 
 @test "without NMIs, that function is given nothing" {
 	on arm64
 	assert_equal "$(report masked | samples_of with_interrupts_masked)" 0
-	assert_between "$(report masked | samples_of with_interrupts_open)" 5000 100000
+	assert_between "$(report masked | samples_of with_interrupts_open)" 1000 100000
 }
 
 @test "a count that is too low is throttled, the shares stay true, and the report says so" {
 	for board in "${BOARDS[@]}"; do
 		on "$board"
 		assert_contains "$(warnings too_low)" throttled
-		report too_low -i sixty,thirty,ten | assert_split
+		split_of too_low | assert_split
 		assert_accounted too_low
 	done
 }
@@ -97,7 +99,7 @@ on() { OUT=$BATS_FILE_TMPDIR/out/$1 && echo "on $1"; }
 		on "$board"
 		assert_equal "$(<"$OUT/dump_wait")" 0
 		run -0 oprofiled --replay "$OUT/raw" --session-dir="$OUT/replayed"
-		report replayed -i sixty,thirty,ten | assert_split
-		assert_total replayed 50000
+		split_of replayed | assert_split
+		assert_total replayed 100000 -i sixty,thirty,ten
 	done
 }
