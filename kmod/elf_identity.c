@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Reads what identifies an ELF file. Any user may have written it, so nothing in it is trusted. */
 #include <linux/elf.h>
-#include <linux/highmem.h>
 #include <linux/pagemap.h>
 #include <linux/sizes.h>
 #include <linux/slab.h>
+#include <linux/uio.h>
 
 #include "naming.h"
 
@@ -22,24 +22,24 @@ struct elf {
 	unsigned int nr_segments;
 };
 
-static int read_cached(struct file *file, u8 *to, size_t size, u64 position)
+static int read_cached(struct file *file, void *to, size_t size, u64 position)
 {
-	while (size) {
-		struct page *page = find_get_page(file->f_mapping, position >> PAGE_SHIFT);
-		size_t at = offset_in_page(position), piece = min_t(size_t, size, PAGE_SIZE - at);
-		bool valid = page && PageUptodate(page);
+	struct kvec vector = { to, size };
+	struct iov_iter rest;
 
-		if (valid) {
-			memcpy(to, kmap(page) + at, piece);
-			kunmap(page);
-		}
-		if (page)
-			put_page(page);
-		if (!valid)
+	iov_iter_kvec(&rest, READ, &vector, 1, size);
+	while (iov_iter_count(&rest)) {
+		struct page *page = find_get_page(file->f_mapping, position >> PAGE_SHIFT);
+		size_t at = offset_in_page(position), copied = 0;
+
+		if (!page)
 			return -EIO;
-		to += piece;
-		position += piece;
-		size -= piece;
+		if (PageUptodate(page))
+			copied = copy_page_to_iter(page, at, PAGE_SIZE - at, &rest);
+		put_page(page);
+		if (!copied)
+			return -EIO;
+		position += copied;
 	}
 	return 0;
 }

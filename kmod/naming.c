@@ -22,19 +22,19 @@ void op_cookie_set_add(struct op_cookie_set *set, u64 cookie)
 
 	if (op_cookie_set_has(set, cookie))
 		return;
-	if (data_race(set->slots[slot]))
-		data_race(set->slots[slot ^ 1] = set->slots[slot]);
-	data_race(set->slots[slot] = cookie);
+	if (READ_ONCE(set->slots[slot]))
+		WRITE_ONCE(set->slots[slot ^ 1], set->slots[slot]);
+	WRITE_ONCE(set->slots[slot], cookie);
 }
 
 void op_cookie_set_remove(struct op_cookie_set *set, u64 cookie)
 {
 	unsigned int slot = cookie % OP_COOKIE_SET_SIZE;
 
-	if (data_race(set->slots[slot] == cookie))
-		data_race(set->slots[slot] = 0);
-	if (data_race(set->slots[slot ^ 1] == cookie))
-		data_race(set->slots[slot ^ 1] = 0);
+	if (READ_ONCE(set->slots[slot]) == cookie)
+		WRITE_ONCE(set->slots[slot], 0);
+	if (READ_ONCE(set->slots[slot ^ 1]) == cookie)
+		WRITE_ONCE(set->slots[slot ^ 1], 0);
 }
 
 static struct op_name_request *begin_request(struct op_cpu_naming *naming, u64 cookie)
@@ -196,7 +196,7 @@ void op_naming_forget(void)
 	/* First, or the worker could turn down a request that this brings about. */
 	smp_store_mb(forget_explained, true);
 	for_each_possible_cpu(cpu)
-		data_race(memset(&op_cpu(cpu)->naming.asked, 0, sizeof(struct op_cookie_set)));
+		memset(&op_cpu(cpu)->naming.asked, 0, sizeof(struct op_cookie_set));
 }
 
 int op_naming_open(void)

@@ -74,7 +74,7 @@ static __always_inline u64 op_file_cookie(const struct inode *inode)
 	hash = hash * OP_MIXER + inode->i_generation;
 	hash = hash * OP_MIXER + changed.tv_sec;
 	hash = hash * OP_MIXER + changed.tv_nsec;
-	hash = hash * OP_MIXER + data_race(inode->i_size);
+	hash = hash * OP_MIXER + READ_ONCE(inode->i_size);
 	hash *= OP_MIXER;
 	return ((hash ^ hash >> 32) | OP_COOKIE_HASHED) & ~OP_COOKIE_ANONYMOUS;
 }
@@ -100,7 +100,7 @@ static inline bool op_cookie_set_has(const struct op_cookie_set *set, u64 cookie
 {
 	unsigned int slot = cookie % OP_COOKIE_SET_SIZE;
 
-	return data_race(set->slots[slot] == cookie || set->slots[slot ^ 1] == cookie);
+	return READ_ONCE(set->slots[slot]) == cookie || READ_ONCE(set->slots[slot ^ 1]) == cookie;
 }
 
 void op_cookie_set_add(struct op_cookie_set *set, u64 cookie);

@@ -75,7 +75,7 @@ static noinline void throttle(struct op_cpu *cpu, unsigned int event, u64 began)
 	u64 allowed = div_u64(elapsed * op_active.cpu_limit, 100 * op_events.nr) + 1;
 	u64 used;
 
-	cpu->longest_sample_ns = max(cpu->longest_sample_ns, took);
+	WRITE_ONCE(cpu->longest_sample_ns, max(cpu->longest_sample_ns, took));
 	/* One stall, such as a hypervisor's, must not pass for the usual cost. */
 	took = min(took, 4 * (pace->sample_ns + op_active.interrupt_ns));
 	pace->sample_ns = (3 * (u64)pace->sample_ns + took) / 4;
@@ -170,6 +170,6 @@ u64 op_longest_sample_ns(void)
 	u32 longest = 0;
 
 	for_each_possible_cpu(cpu)
-		longest = max(longest, data_race(op_cpu(cpu)->longest_sample_ns));
+		longest = max(longest, READ_ONCE(op_cpu(cpu)->longest_sample_ns));
 	return longest;
 }

@@ -116,8 +116,7 @@ static struct line find_line(unsigned int cpu)
 	struct device_node *node;
 	bool has_node = false;
 
-	for_each_node_with_property(node, "compatible")
-	{
+	for_each_node_with_property(node, "compatible") {
 		struct line line;
 
 		if (!is_cpu_pmu(node))

@@ -21,30 +21,29 @@
 
 #ifdef CONFIG_ARM64
 #include <asm/sysreg.h>
+#define pmu_read(system_register, crm, op2) read_sysreg(system_register)
+#define pmu_write(value, system_register, crm, op2) write_sysreg(value, system_register)
+#else
+#define CP15(crm, op2) " p15, 0, %0, c9, " #crm ", " #op2
+#define pmu_read(system_register, crm, op2)                            \
+	({                                                             \
+		unsigned long read_value;                              \
+		asm volatile("mrc" CP15(crm, op2) : "=r"(read_value)); \
+		read_value;                                            \
+	})
+#define pmu_write(value, system_register, crm, op2) \
+	({ asm volatile("mcr" CP15(crm, op2) : : "r"(value)); })
+#endif
 
-#define PMU_REGISTER(name, system_register, crm, op2)            \
+#define PMU_REGISTER(name, ...)                                  \
 	static inline unsigned long pmu_read_##name(void)        \
 	{                                                        \
-		return read_sysreg(system_register);             \
+		return pmu_read(__VA_ARGS__);                    \
 	}                                                        \
 	static inline void pmu_write_##name(unsigned long value) \
 	{                                                        \
-		write_sysreg(value, system_register);            \
+		pmu_write(value, __VA_ARGS__);                   \
 	}
-#else
-#define PMU_REGISTER(name, system_register, crm, op2)                               \
-	static inline unsigned long pmu_read_##name(void)                           \
-	{                                                                           \
-		unsigned long value;                                                \
-                                                                                    \
-		asm volatile("mrc p15, 0, %0, c9, " #crm ", " #op2 : "=r"(value));  \
-		return value;                                                       \
-	}                                                                           \
-	static inline void pmu_write_##name(unsigned long value)                    \
-	{                                                                           \
-		asm volatile("mcr p15, 0, %0, c9, " #crm ", " #op2 : : "r"(value)); \
-	}
-#endif
 
 PMU_REGISTER(control, pmcr_el0, c12, 0)
 PMU_REGISTER(enable_set, pmcntenset_el0, c12, 1)

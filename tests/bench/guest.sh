@@ -144,5 +144,5 @@ echo 0 >/proc/sys/kernel/perf_cpu_time_max_percent
 opcontrol --init
 ./orders 1
 ./forks 10
-read -r parts <parts
+read -r parts <wanted
 for part in $parts; do "$part"; done

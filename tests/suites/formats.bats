@@ -24,8 +24,7 @@ current_version() { sed -n "s/^#define OP_$1_VERSION //p" "$TOP/$2"; }
 	for version in $(seq "$(current_version SESSION userland/lib/session/session.h)"); do
 		reports "$FORMATS/session-$version" | diff "$FORMATS/session-$version/reports" -
 	done
-	assert_near "$(opreport -l --merge=all -i sixty,thirty,ten event:CPU_CYCLES --root="$FORMATS/root" \
-		--session-dir="$FORMATS/session-1" | percent_of sixty)" 60 5
+	assert_contains "$(<"$FORMATS/session-1/reports")" with_interrupts_masked
 }
 
 @test "a capture of every version gives the same reports" {

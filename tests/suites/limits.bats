@@ -31,7 +31,7 @@ patch() { printf '%b' "$3" | dd of="$1" bs=1 seek="$2" conv=notrunc status=none;
 
 @test "past the disk limit, rare detail is folded and counted, and totals stay right" {
 	replay "$RAW" --disk-limit=64
-	assert_between "$(wc -c <$PROFILE)" 1 65536
+	assert_between "$(wc -c <"$PROFILE")" 1 65536
 	assert_equal "$(summary | total_samples)" 40000
 	assert_equal "$(hot_samples)" 20000
 	assert_contains "$(<warnings)" 'of 40000 samples'
@@ -83,31 +83,31 @@ patch() { printf '%b' "$3" | dd of="$1" bs=1 seek="$2" conv=notrunc status=none;
 
 @test "a damaged session keeps what is intact when more is added, and a copy stays" {
 	replay "$RAW"
-	patch $PROFILE 50000 'damage'
-	cp $PROFILE before
+	patch "$PROFILE" 50000 'damage'
+	cp "$PROFILE" before
 	intact=$(summary | total_samples)
 	assert_between "$intact" 39000 39999
 	assert_contains "$(<warnings)" "$intact of 40000 samples"
 	replay "$RAW"
 	assert_equal "$(summary | total_samples)" $((intact + 40000))
 	assert_contains "$(<warnings)" 'found damaged'
-	cmp before $PROFILE.damaged
+	cmp before "$PROFILE.damaged"
 }
 
 @test "a session from a newer version is refused by name, and left as it is" {
 	replay "$RAW"
-	patch $PROFILE 8 '\x63'
-	cp $PROFILE before
+	patch "$PROFILE" 8 '\x63'
+	cp "$PROFILE" before
 	run -1 replay "$RAW"
 	assert_contains "$output" 'session format version 99'
-	cmp before $PROFILE
+	cmp before "$PROFILE"
 	run -1 opreport --session-dir=session
 	assert_contains "$output" 'session format version 99'
 }
 
 @test "a session past the size limit is refused at once, in little memory" {
 	replay "$RAW"
-	truncate -s 8G $PROFILE
+	truncate -s 8G "$PROFILE"
 	run -1 bash -c 'ulimit -d 16384 && opreport --session-dir=session'
 	assert_contains "$output" 'larger than the limit of 256 MB'
 }

@@ -6,7 +6,7 @@ load ../helpers
 load ../recorded
 
 setup_file() {
-	boot arm64-bare --shift 2 --workload split <<'GUEST'
+	boot arm64-bare --shift 2 --tools --workload split --workload churn <<'GUEST'
 SESSION=/var/lib/oprofile
 start() { opcontrol --transient --start --event=CPU_CYCLES:400000 "$@" >/dev/null; }
 keep() { cp -a "${2:-$SESSION}" "/out/$1"; }
@@ -30,6 +30,24 @@ opcontrol --reset
 start && ./split 400
 kill "$(daemon)" && sleep 1
 keep terminated
+
+without_unwinder() { ./split 400 && killall -KILL opunwind && ./split 400; }
+record orphaned '--event=CPU_CYCLES:400000 --callgraph=8' without_unwinder
+
+# with_map COMMAND...: runs anonymous code, whose map is made by COMMAND... MAP.
+with_map() {
+	./churn 1 &
+	usleep 200000
+	echo "$(grep -m 1 libc "/proc/$!/maps" | cut -c 1-4)00000000 ffffffff generated" >/root/map
+	"$@" "/tmp/perf-$!.map"
+	wait
+}
+given_away() { cp /root/map "$1" && chown 1000 "$1"; }
+record map_plain --event=CPU_CYCLES:400000 with_map cp /root/map
+record map_link --event=CPU_CYCLES:400000 with_map ln -s /root/map
+record map_second_name --event=CPU_CYCLES:400000 with_map ln /root/map
+record map_fifo --event=CPU_CYCLES:400000 with_map mkfifo
+record map_foreign --event=CPU_CYCLES:400000 with_map given_away
 
 mount -t tmpfs -o size=256k tmpfs /mnt
 start --session-dir=/mnt/full && ./split 400 && opcontrol --dump
@@ -70,6 +88,19 @@ work_in() { split_of "$1" | total_samples; }
 	assert_near "$(work_in by_itself)" 1000 60
 	assert_near "$(work_in terminated)" 1000 60
 	[[ ! -e $OUT/terminated/lock ]]
+}
+
+@test "if the unwinder is killed, recording goes on and says so" {
+	assert_near "$(work_in orphaned)" 2000 100
+	assert_contains "$(warnings orphaned)" 'the unwinder stopped early'
+}
+
+@test "a JIT map is not read through a link, from a FIFO, or from another user" {
+	assert_between "$(report map_plain | samples_of generated)" 10 100000
+	for kind in link second_name fifo foreign; do
+		assert_equal "$(report "map_$kind" | samples_of generated)" 0
+		assert_accounted "map_$kind"
+	done
 }
 
 @test "a full disk fails the dump clearly, harms nothing, and loses nothing" {

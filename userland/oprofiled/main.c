@@ -9,12 +9,14 @@
 int main(int argc, char **argv)
 {
 	struct options options;
+	int fd;
 
 	/* So that no file of ours is ever taken for standard input, output or error. */
-	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++) {
-		if (fcntl(fd, F_GETFD) < 0 && open("/", O_RDONLY) != fd)
-			return 1;
-	}
+	do
+		fd = open("/", O_RDONLY);
+	while (fd >= 0 && fd <= STDERR_FILENO);
+	if (fd >= 0)
+		close(fd);
 	parse_options(argc, argv, &options);
 	umask(022);
 	return options.replay ? run_replay(&options) : run_daemon(&options);

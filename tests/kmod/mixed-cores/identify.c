@@ -1,10 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Makes odd CPUs another type of core, with fewer counters and no instruction count. */
-#include "../../../kmod/pmu_arm.h"
+#include "identify.h"
 
 #define INST_RETIRED 0x08
-
-bool mixed_identify(struct op_pmu_info *info);
 
 bool mixed_identify(struct op_pmu_info *info)
 {
