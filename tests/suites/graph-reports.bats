@@ -161,6 +161,8 @@ $RULE"
 	assert_contains "$stderr" "350 of 1250 stacks (28.00%) are cut"
 	assert_contains "$stderr" "20.00% in /bin/known: a function keeps no frame pointer. Record with opunwind"
 	assert_contains "$stderr" "8.00%: they reached the depth limit. Raise opcontrol's --callgraph."
+	run -0 known plain opreport -l --sort=inclusive
+	assert_contains "$output" "100 of 1000 stacks (10.00%) are cut"
 }
 
 @test "a profile without call graphs says so" {

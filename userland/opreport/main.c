@@ -2,6 +2,8 @@
 /* opreport: where the samples fell, by image, function, line or stack. */
 #include "opreport.h"
 
+#include "callgraph/cuts.h"
+
 void finish_loading(struct op_profile *profile, const struct settings *settings)
 {
 	op_name_python(profile);
@@ -35,6 +37,9 @@ int main(int argc, char **argv)
 		op_die("the old profile has %zu sets of columns and the new one %zu: choose with event: or the like, or add up with --merge",
 		       old.nr_groups, profile.nr_groups);
 
+	/* The other reports of callers warn for themselves. */
+	if (settings.inclusive && !settings.exports && !settings.graphs)
+		op_warn_of_cuts(&profile);
 	out = op_open_output(settings.output);
 	if (settings.exports)
 		op_export(&profile, settings.format, out);

@@ -42,6 +42,17 @@ struct filter {
 	bool has_open_files;
 };
 
+static void explain_and_exit(int option)
+{
+	if (option == 'v')
+		op_print_version();
+	else if (option == 'h')
+		fputs(usage, stdout);
+	else
+		op_die("see opunwind --help");
+	exit(0);
+}
+
 static void parse_options(int argc, char **argv, struct op_search *search)
 {
 	static const struct option options[] = {
@@ -54,22 +65,12 @@ static void parse_options(int argc, char **argv, struct op_search *search)
 	int option;
 
 	while ((option = getopt_long(argc, argv, "R:p:v", options, NULL)) != -1) {
-		switch (option) {
-		case 'R':
+		if (option == 'R')
 			search->root = optarg;
-			break;
-		case 'p':
+		else if (option == 'p')
 			search->image_path = optarg;
-			break;
-		case 'v':
-			op_print_version();
-			exit(0);
-		case 'h':
-			fputs(usage, stdout);
-			exit(0);
-		default:
-			op_die("see opunwind --help");
-		}
+		else
+			explain_and_exit(option);
 	}
 	if (optind < argc)
 		op_die("unexpected argument \"%s\": the stream is read from standard input",
