@@ -1,0 +1,114 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0
+# Each way of shipping gives a profiler that works on a board, away from the checkout.
+
+load ../helpers
+
+setup_file() {
+	unset MAKEFLAGS MAKELEVEL O
+	make -s -C "$TOP" O="$BATS_FILE_TMPDIR/dist" dist
+}
+
+setup() {
+	OUT=$BATS_TEST_TMPDIR/out STAGE=$BATS_TEST_TMPDIR/stage
+	cd "$BATS_TEST_TMPDIR" || return
+	tar -xf "$BATS_FILE_TMPDIR"/dist/oprofile-*.tar.gz
+	mv oprofile-* source
+}
+
+kernel_of() { echo "$("$TOP/tests/rig/board" "$1" --print kernel)/build"; }
+release_of() { sed -n 's/.*UTS_RELEASE "\(.*\)"/\1/p' "$(kernel_of "$1")/include/generated/utsrelease.h"; }
+
+# works_on BOARD [OPTION...]: with $STAGE as its only profiler, by the classic commands.
+works_on() {
+	boot "$@" --no-profiler --add "$STAGE:." --workload split <<-'GUEST'
+		set -e
+		# x86 has no high-resolution timers until it has calibrated its clock.
+		sleep 2
+		opcontrol --init
+		opcontrol --no-vmlinux --timer-rate=10000 --session-dir=/out/session
+		opcontrol --event=CPU_CYCLES:100000:0:1:1
+		opcontrol --start; ./split 500; opcontrol --dump; opcontrol --stop; opcontrol --shutdown
+		! command -v opreport || opreport --session-dir=/out/session -l -x image:/work/split >/out/report
+		opcontrol --deinit
+	GUEST
+	opreport --session-dir="$OUT/session" --root="$OUT/root" -l -x image:/work/split | assert_split
+}
+
+# DKMS needs /proc. In a namespace, the mount ends with the command.
+in_root() { unshare --mount --pid --fork --mount-proc="$PWD/root/proc" chroot root "$@"; }
+
+@test "make dist holds every file under version control" {
+	[[ -e $TOP/.git ]] || skip 'not a clone'
+	assert_equal "$(git -C "$TOP" ls-files | while read -r file; do
+		[[ -e source/$file || ! -e $TOP/$file ]] || echo "$file"
+	done)" ''
+}
+
+@test "make install from the tarball profiles and reports, and make uninstall removes it all" {
+	local make=(make -s -C source -j"$(nproc)" O="$PWD/objects" KDIR="$(kernel_of x86)" DESTDIR="$STAGE")
+	"${make[@]}" install
+	[[ ! -e source/build && -f $STAGE/usr/local/share/man/man1/opcontrol.1 ]]
+	mv source elsewhere
+	works_on x86 --package libdw1
+	assert_split <"$OUT/report"
+	mv elsewhere source
+	"${make[@]}" uninstall
+	assert_equal "$(find "$STAGE" ! -type d)" ''
+}
+
+@test "a static musl recorder, installed from the clone, runs the classic commands" {
+	local musl
+	musl=$(rig_call debian_tree arm64 musl-dev)
+	sed -E "s,/usr/(lib|include)/,$musl&,g" "$musl/usr/lib/aarch64-linux-musl/musl-gcc.specs" >specs
+	make -s -C "$TOP" -j"$(nproc)" O="$PWD/objects" ARCH=arm64 CROSS_COMPILE=aarch64-linux-gnu- \
+		CC="aarch64-linux-gnu-gcc -specs=$PWD/specs" KDIR="$(kernel_of arm64-bare)" STATIC=1 \
+		DESTDIR="$STAGE" PREFIX=/usr INSTALL_STRIP=1 install-recorder
+	run -0 readelf -d "$STAGE/usr/bin/oprofiled"
+	assert_contains "$output" 'no dynamic section'
+	run -1 grep -ci glibc "$STAGE/usr/bin/oprofiled"
+	works_on arm64-bare
+}
+
+@test "the Debian packages install, build the module by DKMS, profile, and purge" {
+	((EUID == 0)) || skip 'installing into a scratch root needs root'
+	local release
+	release=$(release_of x86)
+	DEB_BUILD_OPTIONS="parallel=$(nproc)" make -s -C source deb >deb.log
+	cp -a "$("$TOP/tests/rig/debian-root" "$release")" root
+	cp source/build/oprofile{,-dkms}_*.deb root/tmp/
+	in_root sh -c 'dpkg --install /tmp/*.deb'
+
+	mkdir -p "$STAGE"/{usr/bin,"lib/modules/$release"}
+	cp root/usr/bin/op{control,erf,help,rofiled,report} "$STAGE/usr/bin/"
+	cp -r "root/lib/modules/$release/updates" "$STAGE/lib/modules/$release/"
+	works_on x86 --package libdw1
+	assert_split <"$OUT/report"
+
+	in_root dpkg --purge oprofile oprofile-dkms
+	assert_equal "$(find root/usr root/var/lib/dkms -name 'oprofile*' ! -path '*/linux-headers-*')" ''
+}
+
+# Buildroot itself is not at hand. This runs the package's own commands, then the two that
+# Buildroot's kernel-module and Yocto's module class give to kbuild.
+@test "the Buildroot package's commands, and kbuild run in the source, give a recorder" {
+	local cross=(ARCH=arm64 CROSS_COMPILE=aarch64-linux-gnu-)
+	cat >source/rules.mk <<-'MAKE'
+		include scripts/buildroot/external.mk
+		$(CURDIR)/.stamp:
+	MAKE
+	printf '\t$(OPROFILE2_%s_CMDS)\n' BUILD INSTALL_TARGET >>source/rules.mk
+	make -s -C source -f rules.mk O=/no/such/output BR2_EXTERNAL_OPROFILE2_PATH=scripts/buildroot \
+		TARGET_DIR="$STAGE" TARGET_CONFIGURE_OPTS='CC=aarch64-linux-gnu-gcc AR=aarch64-linux-gnu-ar CFLAGS=-Os'
+	make -s -C "$(kernel_of arm64-bare)" -j"$(nproc)" "${cross[@]}" M="$PWD/source" modules
+	make -s -C "$(kernel_of arm64-bare)" "${cross[@]}" M="$PWD/source" INSTALL_MOD_PATH="$STAGE" \
+		DEPMOD=true modules_install
+	works_on arm64-bare
+}
+
+@test "the Yocto recipes name this version and this licence" {
+	local recipes=source/scripts/yocto/recipes-kernel/oprofile2 version
+	version=$(ophelp --version | grep -oE '[0-9]+\.[0-9]+\.[0-9]+')
+	ls "$recipes/oprofile2_$version.bb" "$recipes/oprofile2-module_$version.bb"
+	assert_contains "$(<"$recipes/oprofile2.inc")" "md5=$(md5sum <source/COPYING | cut -c1-32)"
+}
