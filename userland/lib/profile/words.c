@@ -44,8 +44,9 @@ static bool matches_path(const char *pattern, const char *path)
 	/* Compared as text too, for names such as "[vdso]". */
 	while (strcmp(pattern, path) && fnmatch(pattern, path, 0)) {
 		path = strchr(path, '/');
-		if (!path++ || *pattern == '/')
+		if (!path || *pattern == '/')
 			return false;
+		path++;
 	}
 	return true;
 }
