@@ -91,7 +91,7 @@ void op_cpus_run(bool on)
 	cpus_read_unlock();
 }
 
-static int identify_cpu(unsigned int number)
+static int identify_once(unsigned int number)
 {
 #ifdef OP_HAVE_PMU
 	struct op_pmu_info *pmu = &op_cpu(number)->pmu;
@@ -131,7 +131,7 @@ static int attach_cpu(unsigned int number)
 	struct op_cpu *cpu = op_cpu(number);
 
 	/* Dynamic states have no set order, so that callback may not have run yet. */
-	identify_cpu(number);
+	identify_once(number);
 	cpu->claim_error = check_events(number) ?: source->claim_cpu(number);
 	cpu->claimed = !cpu->claim_error;
 	if (cpu->claim_error && attached)
@@ -204,7 +204,7 @@ int op_cpus_init(void)
 		timer_setup(&cpu->watchdog, watchdog, TIMER_PINNED | TIMER_DEFERRABLE);
 	}
 	identify_state =
-		cpuhp_setup_state(CPUHP_AP_ONLINE_DYN, "oprofile:identify", identify_cpu, NULL);
+		cpuhp_setup_state(CPUHP_AP_ONLINE_DYN, "oprofile:identify", identify_once, NULL);
 	if (identify_state < 0) {
 		free_percpu(op_cpus);
 		return identify_state;

@@ -12,7 +12,7 @@ fill_debian_kernel() {
 	debian_unpack "$dir" "$suite" "$(dpkg --print-architecture)" "$kbuild"
 	sed -i "s|/usr/src|$dir/usr/src|g" "$dir/usr/src/$headers/Makefile"
 	ln -s "usr/src/$headers" "$dir/build"
-	ln -s "$(find "$dir/boot" -name 'vmlinuz-*')" "$dir/image"
+	ln -s "$(find "$dir/boot" -name 'vmlinu[xz]-*')" "$dir/image"
 	ln -s "$(find "$dir" -type d -path '*/lib/modules/*' -name kernel -prune)" "$dir/modules"
 	ln -s "usr/lib/$image" "$dir/dtbs"
 }

@@ -70,7 +70,7 @@ unless_current() {
 
 # build_module [TEST_BUILD]: print the path of the board's oprofile.ko.
 build_module() {
-	local dir=$BUILD/$board${1:+-$1}
+	local dir=$BUILD/${kernel##*/}${1:+-$1}
 	building_in "$dir" unless_current "$dir" "Kbuild kmod oprofilefs tests/kmod" \
 		kernel_make -C "$TOP" -j"$(nproc)" O="$dir" KDIR="$kernel/build" \
 		KBUILD_FLAGS="${1:+OPROFILE_TEST=$1}" module
@@ -86,7 +86,7 @@ compile_test_module() {
 
 # build_test_module NAME: print the path of tests/modules/NAME.c, built.
 build_test_module() {
-	local dir=$BUILD/$board/test-$1
+	local dir=$BUILD/${kernel##*/}/test-$1
 	building_in "$dir" unless_current "$dir" "tests/modules/$1.c" compile_test_module "$dir" "$1" "$kernel"
 	echo "$dir/$1.ko"
 }
