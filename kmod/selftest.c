@@ -99,8 +99,9 @@ static int test_interrupts(struct test *test)
 
 	if (cpu->test_overflows < 2) {
 		op_finding(
-			"CPU %d counts, but its overflow interrupt %s; check %s",
+			"CPU %d %s, but its overflow interrupt %s; check %s",
 			raw_smp_processor_id(),
+			test->source->read_counter ? "counts" : "has a counter",
 			cpu->test_overflows ? "came only once" : "never came",
 			IS_ENABLED(CONFIG_X86) ?
 				"the local APIC and the hypervisor's PMU settings" :

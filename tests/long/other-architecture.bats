@@ -6,24 +6,17 @@ load ../helpers
 load ../recorded
 
 setup_file() {
-	boot ppc64 --shift 2 --timeout 900 --workload split <<'GUEST'
+	boot ppc64 --shift 3 --timeout 900 --workload split <<'GUEST'
 set -e
-record timer --source=timer ./split 5000
-record plain '' ./split 2000
-cp /dev/oprofile/cpu_type /out
+record plain '' ./split 8000
 opcontrol --deinit
 GUEST
 }
 
-@test "the timer gives 60/30/10 and the right total on POWER" {
-	assert_equal "$(driver timer active_source)" timer
-	report timer | assert_split
-	assert_total timer 1000000
-	assert_accounted timer
-}
-
-@test "a plain start there gives 60/30/10, and says why the PMU is not driven" {
-	cat "$OUT/plain/driver" "$OUT/cpu_type"
+@test "a plain start on POWER gives 60/30/10 and the right total by timer, and says why" {
+	assert_equal "$(driver plain active_source)" timer
 	assert_contains "$(warnings plain)" 'there is no driver for this architecture'
-	split_of plain | assert_split
+	report plain | assert_split
+	assert_total plain 1000000
+	assert_accounted plain
 }

@@ -22,8 +22,7 @@ DISTINCT static void relocatable(unsigned long turns)
 static void *map_code(void *unused)
 {
 	while (now_ns() < deadline) {
-		char *code = mmap(NULL, CODE_BYTES, PROT_READ | PROT_WRITE | PROT_EXEC,
-				  MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+		char *code = map_anonymous(CODE_BYTES, PROT_READ | PROT_WRITE | PROT_EXEC);
 		void *library = dlopen("libm.so.6", RTLD_NOW);
 
 		if (code == MAP_FAILED || !library)

@@ -64,7 +64,7 @@ DISTINCT static void cyclic(void)
 DISTINCT static void unmapped(void)
 {
 	size_t page = getpagesize();
-	char *pages = mmap(NULL, 4 * page, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	char *pages = map_anonymous(4 * page, PROT_READ);
 
 	/* Present, never touched, forbidden and gone, with a record across each border. */
 	spin(*(volatile char *)pages);
