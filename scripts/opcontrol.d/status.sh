@@ -24,7 +24,7 @@ show_settings() {
 	unless 1000 "$TIMER_RATE" 'Timer rate'
 	unless 1 "$JITTER" Jitter
 	unless auto "$UNWIND" Unwind
-	unless 8192 "$STACK_COPY_SIZE" 'Stack copy size'
+	unless 16384 "$STACK_COPY_SIZE" 'Stack copy size'
 	unless 25 "$CPU_LIMIT" 'CPU limit'
 	unless 600 "$SAVE_INTERVAL" 'Save interval'
 	unless 65536 "$MEMORY_LIMIT" 'Memory limit'

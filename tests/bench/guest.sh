@@ -86,7 +86,9 @@ frame_pointers() {
 }
 
 tables() {
-	compare tables 100000 '--callgraph=64 --unwind=tables' '--call-graph=dwarf' ./orders 1
+	# Both copy 8 KB of stack, which is perf's default.
+	compare tables 100000 '--callgraph=64 --unwind=tables --stack-copy-size=8192' \
+		'--call-graph=dwarf' ./orders 1
 	./measure tables.unwinding perf report --stdio --no-children >/dev/null 2>&1
 	./measure tables.reading perf report --stdio --no-children -g none >/dev/null 2>&1
 }

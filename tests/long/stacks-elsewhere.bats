@@ -61,3 +61,25 @@ setup() {
 	oprofiled --session-dir="$OUT/replayed" --replay "$OUT/unwound"
 	judge replayed 98 omit
 }
+
+@test "Debian's stripped Thumb sqlite3, which has no tables, is whole with the default settings" {
+	install -D "$TOP/tests/demo/orders" "$PROGRAMS/orders"
+	boot_programs armv7 --package sqlite3 <<<'operf -g -e CPU_CYCLES:200000 -d /out/sql ./orders 1'
+	assert_between "$(share_of sql '^sqlite3;' '^sqlite3;[^[]')" 95 100
+}
+
+# kernel_stacks BOARD TRIPLE [SETTING]
+kernel_stacks() {
+	build_errands "$2"
+	boot_programs "$1" <<<"SAMPLING=${3:-\$SAMPLING}; record errands every_errand"
+	assert_zero_reaches_kernel '(vfs|ksys)_read;(.*;)?read_zero'
+	assert_sort_reaches_main
+	assert_threads_and_signals
+}
+
+@test "Linux 5.10 on arm64" { kernel_stacks arm64-5.10 "$ARM64"; }
+@test "Linux 5.10 on armv7" { kernel_stacks armv7-5.10 "$ARM"; }
+@test "Linux 5.10 on x86" { kernel_stacks x86-5.10 x86_64-linux-gnu --timer-rate=25000; }
+@test "the newest Linux on arm64" { kernel_stacks arm64-7.3 "$ARM64"; }
+@test "the newest Linux on armv7" { kernel_stacks armv7-7.3 "$ARM"; }
+@test "the newest Linux on x86" { kernel_stacks x86-7.3 x86_64-linux-gnu --timer-rate=25000; }

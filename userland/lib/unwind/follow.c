@@ -5,6 +5,7 @@
  * prologues and epilogues, which Arm's tables often leave out, and needs no table.
  */
 #include <stdlib.h>
+#include <string.h>
 
 #include "unwind/instruction.h"
 
@@ -178,8 +179,9 @@ static void reach_point(struct search *search, const struct path *path)
 	rule->return_address = find_saved(path, machine->lr);
 	for (size_t i = 0; i < OP_NR_KEPT; i++)
 		rule->kept[i] = find_saved(path, machine->kept[i]);
-	if (value.where == OP_COMPUTED && value.base == machine->sp && value.offset < 0 &&
-	    rule->return_address.where == OP_IN_MEMORY)
+	if (value.where == OP_COMPUTED && value.base == machine->sp && value.offset <= 0 &&
+	    (rule->return_address.where == OP_IN_MEMORY ||
+	     (rule->return_address.where == OP_COMPUTED && !search->point->in_call)))
 		search->finding = OP_FOUND_RULE;
 }
 
@@ -425,8 +427,10 @@ enum op_finding op_rule_from_prologue(const struct op_point *point, struct op_ru
 	struct op_instruction store;
 	uint64_t at = point->resume;
 
+	/* The part of a function that gcc moves away is entered with the frame already made. */
 	if (symbol)
-		return search_from(point, symbol->address, rule);
+		return strstr(symbol->name, ".cold") ? OP_FOUND_NOTHING :
+						       search_from(point, symbol->address, rule);
 	do
 		at = op_previous_link_store(point, at, &store);
 	while (at && pushes && !store.step);
