@@ -1,8 +1,17 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0
-# Architectures that have no board in the rig: the module must at least compile and link.
+# Architectures whose PMU the module does not drive. POWER is booted; MIPS has no board.
 
 load ../helpers
+load ../recorded
+
+setup_file() {
+	boot ppc64 --shift 3 --timeout 900 --workload split <<'GUEST'
+set -e
+record plain '' ./split 8000
+opcontrol --deinit
+GUEST
+}
 
 # compiles DEBIAN_ARCH KERNEL_ARCH TRIPLE FLAVOUR: against Debian's 6.1.
 compiles() {
@@ -13,5 +22,18 @@ compiles() {
 	assert_contains "$("$3-nm" -u "$BATS_TEST_TMPDIR/oprofile.ko")" perf_event_create_kernel_counter
 }
 
-@test "64-bit PowerPC" { compiles ppc64el powerpc powerpc64le-linux-gnu powerpc64le; }
-@test "32-bit MIPS" { compiles mipsel mips mipsel-linux-gnu 4kc-malta; }
+@test "a plain start on POWER gives 60/30/10 and the right total by timer, and says why" {
+	assert_equal "$(driver plain active_source)" timer
+	assert_contains "$(warnings plain)" 'there is no driver for this architecture'
+	report plain | assert_split
+	assert_total plain 1000000
+	assert_accounted plain
+}
+
+@test "the recorder compiles for 64-bit PowerPC with no warning" {
+	compiles ppc64el powerpc powerpc64le-linux-gnu powerpc64le
+}
+
+@test "the recorder compiles for 32-bit MIPS with no warning" {
+	compiles mipsel mips mipsel-linux-gnu 4kc-malta
+}
