@@ -34,8 +34,9 @@ install-module: module
 	$(Q)$(update_module_list)
 
 install-recorder-programs: recorder-programs
-	$(call install_files,755,$(BINDIR),$(addprefix $(O)/bin/,$(RECORDER_PROGRAMS) $(RECORDER_SCRIPTS)))
-	$(Q)$(call strip_if_asked,$(call installed,$(BINDIR),$(RECORDER_PROGRAMS)))
+	$(call install_files,755,$(BINDIR),$(addprefix $(O)/bin/,oprofiled $(RECORDER_SCRIPTS)))
+	$(Q)$(call strip_if_asked,$(call installed,$(BINDIR),oprofiled))
+	$(Q)ln -sf oprofiled $(call installed,$(BINDIR),ophelp)
 
 install-tools: tools
 	$(call install_files,755,$(BINDIR),$(addprefix $(O)/bin/,$(TOOL_PROGRAMS)))

@@ -8,9 +8,9 @@ RECORDER_LIBS := base events session stream
 c_files = $(sort $(shell find $(addprefix $(SRC)/userland/,$(1)) -name '*.c' 2>/dev/null))
 objects = $(patsubst $(SRC)/userland/%.c,$(O)/obj/%.o,$(call c_files,$(1)))
 
-PROGRAMS := $(patsubst $(SRC)/userland/%/main.c,%,$(wildcard $(SRC)/userland/*/main.c))
-RECORDER_PROGRAMS := $(filter $(RECORDER_PROGRAMS),$(PROGRAMS))
-TOOL_PROGRAMS := $(filter-out $(RECORDER_PROGRAMS),$(PROGRAMS))
+TOOL_PROGRAMS := $(filter-out $(RECORDER_PROGRAMS), \
+	$(patsubst $(SRC)/userland/%/main.c,%,$(wildcard $(SRC)/userland/*/main.c)))
+PROGRAMS := $(RECORDER_PROGRAMS) $(TOOL_PROGRAMS)
 RECORDER_OBJECTS := $(call objects,$(addprefix lib/,$(RECORDER_LIBS)))
 TOOL_OBJECTS := $(filter-out $(RECORDER_OBJECTS),$(call objects,lib))
 
@@ -25,7 +25,7 @@ TOOL_LDLIBS = $(shell $(PKG_CONFIG) --libs $(if $(filter 1,$(STATIC)),--static) 
 
 # RELRO pads a file to the largest page size, which would double the recorder on arm64.
 # A distribution's LDFLAGS come later, and put it back.
-$(addprefix $(O)/bin/,$(RECORDER_PROGRAMS)): private OP_LDFLAGS += -Wl,-z,norelro
+$(O)/bin/oprofiled: private OP_LDFLAGS += -Wl,-z,norelro
 
 # Unless CFLAGS says otherwise, what does not run for each sample or stack is built for size.
 RECORDER_HOT := %/tally.o %/seen.o %/transfer.o %/reader.o %/stacks.o %/order.o %/encode.o %/decode.o
@@ -65,12 +65,16 @@ $(O)/obj/libtools.a: $(TOOL_OBJECTS) $(RECORDER_OBJECTS)
 $(O)/obj/%.a:
 	$(Q)rm -f $@ && $(AR) qcs $@ $^
 
+# program_rule NAME, ARCHIVE, LIBRARIES, OTHER_DIRECTORIES
 define program_rule
-$(O)/bin/$(1): $(call objects,$(1)) $(O)/obj/$(2)
+$(O)/bin/$(1): $(call objects,$(1) $(4)) $(O)/obj/$(2)
 	$$(call say,LINK,$$@)
 	$$(Q)$$(CC) $$(CFLAGS) $$(OP_LDFLAGS) $$(LDFLAGS) -o $$@ $$^ $(3) $$(LDLIBS)
 endef
-$(foreach p,$(RECORDER_PROGRAMS),$(eval $(call program_rule,$(p),librecorder.a)))
+$(eval $(call program_rule,oprofiled,librecorder.a,,ophelp))
 $(foreach p,$(TOOL_PROGRAMS),$(eval $(call program_rule,$(p),libtools.a,$$(TOOL_LDLIBS))))
+
+$(O)/bin/ophelp: $(O)/bin/oprofiled
+	$(Q)ln -sf oprofiled $@
 
 -include $(patsubst %.o,%.d,$(call objects,lib $(PROGRAMS)))

@@ -1,15 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Counts equal stacks in the driver's stream, and keeps them as a session. */
+#include <errno.h>
 #include <fcntl.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "../ophelp/ophelp.h"
 #include "modes.h"
 
 int main(int argc, char **argv)
 {
 	struct options options;
 	int fd;
+
+	/* ophelp is a link to this file, so that a board holds the event tables once. */
+	if (!strcmp(program_invocation_short_name, "ophelp"))
+		return ophelp_main(argc, argv);
 
 	/* So that no file of ours is ever taken for standard input, output or error. */
 	do

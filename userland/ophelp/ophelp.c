@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "events/spec.h"
+#include "ophelp.h"
 #include "pmu.h"
 
 enum {
@@ -219,7 +220,7 @@ static int finish(void)
 	return 0;
 }
 
-int main(int argc, char *argv[])
+int ophelp_main(int argc, char *argv[])
 {
 	const char *cpu_type = NULL;
 	int option, action = 0;
