@@ -89,8 +89,8 @@ tables() {
 	# Both copy 8 KB of stack, which is perf's default.
 	compare tables 100000 '--callgraph=64 --unwind=tables --stack-copy-size=8192' \
 		'--call-graph=dwarf' ./orders 1
-	./measure tables.unwinding perf report --stdio --no-children >/dev/null 2>&1
-	./measure tables.reading perf report --stdio --no-children -g none >/dev/null 2>&1
+	./measure tables.unwinding perf report --stdio --no-children --no-inline >/dev/null 2>&1
+	./measure tables.reading perf report --stdio --no-children --no-inline -g none >/dev/null 2>&1
 }
 
 slow_down() {
