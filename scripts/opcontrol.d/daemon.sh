@@ -63,7 +63,8 @@ run_daemon() {
 	none) set -- "$@" --no-vmlinux ;;
 	*) set -- "$@" "--vmlinux=$VMLINUX" ${KERNEL_RANGE:+"--kernel-range=$KERNEL_RANGE"} ;;
 	esac
-	"$oprofiled" "$@" </dev/null >"$RUN/said" 2>&1
+	# Bound before it forks, the daemon never maps the loader or libc's symbol tables.
+	LD_BIND_NOW=1 "$oprofiled" "$@" </dev/null >"$RUN/said" 2>&1
 }
 
 # A size of 0 leaves the driver's own, so sizes that failed must not stay there.

@@ -2,6 +2,7 @@
 /* Counts equal stacks in the driver's stream, and keeps them as a session. */
 #include <errno.h>
 #include <fcntl.h>
+#include <malloc.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -26,5 +27,9 @@ int main(int argc, char **argv)
 		close(fd);
 	parse_options(argc, argv, &options);
 	umask(022);
+#ifdef M_MMAP_THRESHOLD
+	/* Left to itself, glibc raises this, and then keeps the tables that a save has freed. */
+	mallopt(M_MMAP_THRESHOLD, 32 << 10);
+#endif
 	return options.replay ? run_replay(&options) : run_daemon(&options);
 }
