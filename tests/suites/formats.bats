@@ -10,7 +10,8 @@ FORMATS=$TOP/tests/formats
 # reports SESSION_DIR
 reports() {
 	local options
-	for options in '' -l '-l --merge=all --details' '--format=folded event:CPU_CYCLES'; do
+	for options in event:CPU_CYCLES '-l --merge=tgid' '-l --merge=all --details' \
+		'--format=folded event:CPU_CYCLES'; do
 		echo "opreport $options"
 		# shellcheck disable=SC2086
 		opreport $options --session-dir="$1" --root="$FORMATS/root" 2>/dev/null || return
@@ -22,7 +23,8 @@ current_version() { sed -n "s/^#define OP_$1_VERSION //p" "$TOP/$2"; }
 
 @test "a session of every version gives the same reports" {
 	for version in $(seq "$(current_version SESSION userland/lib/session/session.h)"); do
-		reports "$FORMATS/session-$version" | diff "$FORMATS/session-$version/reports" -
+		reports "$FORMATS/session-$version" >"$BATS_TEST_TMPDIR/reports"
+		diff "$FORMATS/session-$version/reports" "$BATS_TEST_TMPDIR/reports"
 	done
 	assert_contains "$(<"$FORMATS/session-1/reports")" with_interrupts_masked
 }
@@ -30,7 +32,8 @@ current_version() { sed -n "s/^#define OP_$1_VERSION //p" "$TOP/$2"; }
 @test "a capture of every version gives the same reports" {
 	for version in $(seq "$(current_version STREAM oprofilefs/stream.h)"); do
 		oprofiled --replay "$FORMATS/stream-$version/capture" --session-dir="$BATS_TEST_TMPDIR/$version"
-		reports "$BATS_TEST_TMPDIR/$version" | diff "$FORMATS/stream-$version/reports" -
+		reports "$BATS_TEST_TMPDIR/$version" >"$BATS_TEST_TMPDIR/reports"
+		diff "$FORMATS/stream-$version/reports" "$BATS_TEST_TMPDIR/reports"
 	done
 	assert_contains "$(<"$FORMATS/stream-1/reports")" sixty
 }
