@@ -25,6 +25,13 @@ every_chain() {
 	done
 }
 
+# Each call into the library then goes through the loader's lazy binder.
+never_bound() {
+	for build; do
+		LD_BIND_NOT=1 "./chain-$build" 100000
+	done
+}
+
 every_errand() {
 	./errands sort 200
 	./errands zero 3000

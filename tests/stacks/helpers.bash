@@ -87,5 +87,6 @@ assert_threads_and_signals() {
 	assert_between "$(share_of errands ';in_thread;spin' '^errands;[^[]')" 98 100
 	assert_between "$(share_of errands ';on_signal;spin' \
 		'^errands;.stack cut: signal.;on_signal;spin')" 100 100
-	assert_between "$(share_of errands '^errands;.*(vdso|clock_gettime)' ';main;read_clock;')" 98 100
+	assert_between "$(share_of errands '^errands;.*(vdso|clock_gettime)' \
+		';main;read_clock;|^errands;.stack cut: signal.;[^;]*;.*sigreturn')" 98 100
 }

@@ -36,6 +36,7 @@ setup_file() {
 
 		record auto every_chain
 		record tables every_chain --unwind=tables
+		record lazy 'never_bound gcc-fp gcc-omit'
 		record errands every_errand
 		record musl './errands-musl sort 150'
 		cp chain-gcc-fp chain-gcc-fp+150
@@ -70,6 +71,10 @@ setup_file() {
 
 @test "tables alone give whole chains" {
 	judge tables 98 "${WITH_RECORDS[@]}" "${WITHOUT_RECORDS[@]}"
+}
+
+@test "chains are whole through the loader's lazy binder" {
+	judge lazy 98 gcc-fp gcc-omit
 }
 
 @test "without opunwind, frame pointers give whole chains, leaves and prologues included" {

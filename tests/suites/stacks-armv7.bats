@@ -23,6 +23,7 @@ setup_file() {
 	boot_programs armv7 <<-'SCRIPT'
 		record auto every_chain
 		record fp every_chain --unwind=fp
+		record lazy 'never_bound gcc-arm-fp gcc-thumb-bare'
 		record errands every_errand
 		record musl './errands-musl sort 150'
 	SCRIPT
@@ -38,6 +39,10 @@ setup_file() {
 
 @test "chains are whole with no table at all, with or without frame pointers" {
 	judge auto 98 "${BUILDS[@]/%/-bare}" "${BUILDS[@]/%/-fp}" apcs-fp
+}
+
+@test "chains are whole through the loader's lazy binder" {
+	judge lazy 98 gcc-arm-fp gcc-thumb-bare
 }
 
 @test "--unwind=fp follows gcc's, clang's and APCS frame records" {

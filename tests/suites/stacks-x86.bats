@@ -18,12 +18,17 @@ setup_file() {
 		SAMPLING=--timer-rate=25000
 		record auto every_chain
 		record fp every_chain --unwind=fp
+		record lazy 'never_bound gcc gcc-fp'
 		record errands every_errand
 	SCRIPT
 }
 
 @test "a plain --callgraph gives whole chains at -O2, with and without frame pointers" {
 	judge auto 98 gcc clang gcc-fp clang-fp
+}
+
+@test "chains are whole through the loader's lazy binder" {
+	judge lazy 98 gcc gcc-fp
 }
 
 @test "--unwind=fp gives whole chains with frame pointers, and no false frame without" {

@@ -143,6 +143,18 @@ static struct op_place find_register(const struct op_point *point, Dwarf_Frame *
 	return reg < OP_NR_REGISTERS ? op_unchanged(reg) : (struct op_place){ .where = OP_LOST };
 }
 
+/*
+ * No frame reaches above its caller's stack pointer. glibc's table for its arm64 lazy
+ * binder says otherwise, as it leaves out what the PLT pushed.
+ */
+static bool saves_above_frame(const struct op_machine *machine, const struct op_rule *rule)
+{
+	struct op_place link = rule->return_address;
+
+	return rule->cfa.base == machine->sp && link.where == OP_IN_MEMORY &&
+	       link.base == OP_BASE_CFA && link.offset >= 0;
+}
+
 static enum op_finding read_frame(const struct op_point *point, Dwarf_Frame *frame,
 				  struct op_rule *rule)
 {
@@ -164,7 +176,8 @@ static enum op_finding read_frame(const struct op_point *point, Dwarf_Frame *fra
 	rule->cfa = reduce(point, ops, nr_ops, true);
 	for (size_t i = 0; i < OP_NR_KEPT; i++)
 		rule->kept[i] = find_register(point, frame, point->machine->kept[i], &undefined);
-	if (rule->cfa.where == OP_LOST || rule->cfa.base == OP_BASE_CFA)
+	if (rule->cfa.where == OP_LOST || rule->cfa.base == OP_BASE_CFA ||
+	    saves_above_frame(point->machine, rule))
 		return OP_FOUND_NOTHING;
 	return OP_FOUND_RULE;
 }

@@ -106,6 +106,8 @@ static enum op_finding find_rule(struct op_code *code, const struct op_point *po
 		return in_tables;
 	if (!in_tables && op_is_start_code(point))
 		return OP_FOUND_OUTERMOST;
+	if (!in_tables && op_rule_from_plt_header(point, rule))
+		return OP_FOUND_RULE;
 	if (point->machine->lr == OP_NO_REGISTER)
 		return in_tables;
 
@@ -124,7 +126,7 @@ static enum op_site_role study(struct op_code *code, const struct op_point *poin
 	if (op_is_signal_return(point))
 		return OP_SITE_SIGNAL;
 	finding = find_rule(code, point, &site->rule);
-	if (finding == OP_FOUND_SIGNAL)
+	if (finding == OP_FOUND_SIGNAL || (!finding && op_is_inside_signal_return(point)))
 		return OP_SITE_SIGNAL;
 	if (point->in_call && !op_follows_call(point))
 		return OP_SITE_IMPOSSIBLE;

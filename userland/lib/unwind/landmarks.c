@@ -5,8 +5,12 @@
 #include "unwind/instruction.h"
 
 #define A32_MOV_LR_PC 0xe1a0e00f
+/* stp x16, x30, [sp, #-16]! */
+#define ARM64_PLT_PUSH 0xa9bf7bf0
+#define ARM64_PLT_HEADER_WORDS 5
 #define BODY_LOOKAHEAD 32
 #define LITERAL_REACH 1024
+#define MAX_SIGNAL_RETURN 9
 #define MAX_START_CODE 96
 #define THUMB_SAMPLE_WORDS 16
 
@@ -172,6 +176,34 @@ bool op_is_literal_pool(const struct op_point *point)
 bool op_is_signal_return(const struct op_point *point)
 {
 	return resumes_with(point, signal_returns, ARRAY_SIZE(signal_returns));
+}
+
+bool op_is_inside_signal_return(const struct op_point *point)
+{
+	struct op_point start = *point;
+
+	while (!point->in_call && point->resume - --start.resume <= MAX_SIGNAL_RETURN) {
+		if (op_is_signal_return(&start))
+			return true;
+	}
+	return false;
+}
+
+bool op_rule_from_plt_header(const struct op_point *point, struct op_rule *rule)
+{
+	if (point->machine->abi != OP_ABI_ARM64 || point->in_call)
+		return false;
+	for (size_t done = 0; done < ARM64_PLT_HEADER_WORDS; done++) {
+		size_t available;
+		const uint8_t *bytes = op_text_at(point, point->resume - 4 * done, &available);
+
+		if (bytes && available >= 4 && op_word_at(bytes) == ARM64_PLT_PUSH) {
+			*rule = op_entry_rule(point->machine);
+			rule->cfa.offset = done ? 16 : 0;
+			return true;
+		}
+	}
+	return false;
 }
 
 bool op_is_start_code(const struct op_point *point)

@@ -150,6 +150,10 @@ bool op_follows_call(const struct op_point *point);
 bool op_is_in_body(const struct op_point *point);
 bool op_is_literal_pool(const struct op_point *point);
 bool op_is_signal_return(const struct op_point *point);
+/* Past its first instruction, or in the system call that it makes. */
+bool op_is_inside_signal_return(const struct op_point *point);
+/* arm64's has no table, and leaves what it pushes for the lazy binder to pop. */
+bool op_rule_from_plt_header(const struct op_point *point, struct op_rule *rule);
 /* The code that a process or thread starts in, where it has no table to say so. */
 bool op_is_start_code(const struct op_point *point);
 bool op_looks_like_thumb(const struct op_point *point);
