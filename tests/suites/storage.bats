@@ -31,14 +31,15 @@ start && ./split 400
 kill "$(daemon)" && sleep 1
 keep terminated
 
-without_unwinder() { ./split 400 && killall -KILL opunwind && ./split 400; }
+# Samples that the unwinder holds are lost with it, and counted, so a dump empties it first.
+without_unwinder() { ./split 400 && opcontrol --dump && killall -KILL opunwind && ./split 400; }
 record orphaned '--event=CPU_CYCLES:400000 --callgraph=8' without_unwinder
 
 # with_map COMMAND...: runs anonymous code, whose map is made by COMMAND... MAP.
 with_map() {
 	./churn 1 &
 	usleep 200000
-	echo "$(grep -m 1 libc "/proc/$!/maps" | cut -c 1-4)00000000 ffffffff generated" >/root/map
+	echo "$(grep -m 1 libc "/proc/$!/maps" | sed 's/........-.*//')00000000 ffffffff generated" >/root/map
 	"$@" "/tmp/perf-$!.map"
 	wait
 }

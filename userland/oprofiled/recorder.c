@@ -142,6 +142,8 @@ static void go_on_without_unwinder(struct recorder *recorder)
 	recorder->reader.start = recorder->reader.end = 0;
 	recorder->reader.failed = false;
 	tell_driver(recorder, OP_COMMAND_STOP_COPYING, 0, 0);
+	/* The names of images may have been on their way through it. */
+	tell_driver(recorder, OP_COMMAND_FORGET, 0, 0);
 }
 
 static bool driver_copies_stacks(void)
