@@ -7,9 +7,9 @@ load ../recorded
 
 setup() { OUT=$BATS_TEST_TMPDIR; }
 
-# both_cpus_sampled BOARD WIRING [OPTION...]
-both_cpus_sampled() {
-	boot "$1" --cpus 2 --shift 3 --wiring "$2" --workload split --test-module wiring "${@:3}" <<'GUEST'
+# run_on_each_cpu BOARD WIRING [OPTION...]
+run_on_each_cpu() {
+	boot "$1" --cpus 2 --wiring "$2" --workload split --test-module wiring "${@:3}" <<'GUEST'
 set -e
 insmod wiring.ko
 in_turn() { taskset 1 ./split 6000 && taskset 2 ./split 6000; }
@@ -23,20 +23,35 @@ cp /dev/oprofile/diagnosis /out
 opcontrol --deinit
 GUEST
 	assert_equal "$(driver both active_source)" pmu
+}
+
+sampled_exactly() {
+	run_on_each_cpu "$@" --shift 3
 	for cpu in 0 1; do
 		split_of both "cpu:$cpu" | assert_split
 		assert_near "$(split_of both "cpu:$cpu" | total_samples)" 6000 300
 	done
 }
 
-@test "armv7, a line for each core" { both_cpus_sampled armv7 per-core; }
-@test "armv7, one line for all cores" { both_cpus_sampled armv7 shared; }
-@test "no PMU driver, a line for each core" { both_cpus_sampled arm64-bare per-core; }
-@test "no PMU driver, one line for all cores" { both_cpus_sampled arm64-bare shared; }
-@test "no PMU driver, a node for each type of core" { both_cpus_sampled arm64-bare two-types; }
+# On a counted clock QEMU starves a CPU that another waits for, as it does for a shared line
+# and in ARMv7's boot. These follow the host's clock, so its load blurs their figures.
+sampled_roughly() {
+	run_on_each_cpu "$@"
+	for cpu in 0 1; do
+		assert_near "$(split_of both "cpu:$cpu" | percent_of sixty)" 60 8
+		assert_between "$(split_of both "cpu:$cpu" | total_samples)" 2000 6600
+	done
+	assert_accounted both
+}
+
+@test "armv7, a line for each core" { sampled_roughly armv7 per-core; }
+@test "armv7, one line for all cores" { sampled_roughly armv7 shared; }
+@test "no PMU driver, a line for each core" { sampled_exactly arm64-bare per-core; }
+@test "no PMU driver, one line for all cores" { sampled_roughly arm64-bare shared; }
+@test "no PMU driver, a node for each type of core" { sampled_exactly arm64-bare two-types; }
 
 @test "two types of core each get their own PMU, and the one that lacks an event is named" {
-	both_cpus_sampled arm64 two-types --test-build mixed-cores
+	sampled_exactly arm64 two-types --test-build mixed-cores
 	assert_contains "$(<"$OUT/pmu_info")" 'cpus=0 type=arm/armv8-ca53 counters=7'
 	assert_contains "$(<"$OUT/pmu_info")" 'cpus=1 type=arm/armv8-ca57 counters=3'
 	load_step instructions
