@@ -60,7 +60,9 @@ function print_costs() {
 
 function print_sizes() {
 	if ("size.perf" in r) {
-		row("Session, 100,000 samples, bytes (perf with -z)", r["size.ours.bytes"], r["size.perf.bytes"], 0.25)
+		# perf -z also samples its own compressing, so its file is scaled to our number of samples.
+		row("Session, 100,000 samples, bytes (perf with -z)", r["size.ours.bytes"],
+		    r["size.perf.bytes"] * r["size.ours.samples"] / r["size.perf.samples"], 0.25)
 		line("Peak resident memory on that run, KB", r["size.ours.daemon_kb"], r["size.perf.process.kb"],
 		     sprintf("%.3f", r["size.ours.daemon_kb"] / r["size.perf.process.kb"]), "<= 2048", r["size.ours.daemon_kb"] <= 2048)
 		row("Report on a million samples, 1000s of instructions", r["report.ours"] / 1000, r["report.perf"] / 1000, 0.2)
