@@ -87,7 +87,7 @@ function print_growth() {
 
 function print_handler(    count, names, i) {
 	print "\nLongest sample that the handler timed (it times one in 64), in instructions:"
-	count = split("loop orders forks fp tables", names)
+	count = split("loop orders forks million fp tables", names)
 	for (i = 1; i <= count; i++)
 		if ((names[i] ".ours") in r)
 			printf "  %s %d", names[i], r[names[i] ".ours.longest"]
