@@ -28,7 +28,7 @@ bool op_reader_sleeps __read_mostly;
 static DECLARE_WAIT_QUEUE_HEAD(readable);
 static unsigned long requests;
 
-static DEFINE_MUTEX(read_lock);
+static DEFINE_MUTEX(reader_lock);
 static struct {
 	enum phase phase;
 	bool answers;
@@ -210,13 +210,13 @@ ssize_t op_read(char __user *to, size_t size, bool may_block)
 
 	if (!size)
 		return 0;
-	if (mutex_lock_interruptible(&read_lock))
+	if (mutex_lock_interruptible(&reader_lock))
 		return -ERESTARTSYS;
 	if (reader.phase == BETWEEN_PASSES)
 		result = await_pass(may_block);
 	if (!result)
 		result = copy_records(to, size);
-	mutex_unlock(&read_lock);
+	mutex_unlock(&reader_lock);
 	return result;
 }
 
