@@ -60,6 +60,10 @@ profiles_on_model() {
 	local options=(--tools)
 	profiles armv7-5.10 pmu perf timer
 }
+@test "ARMv7 on 6.12" {
+	local options=(--tools)
+	profiles armv7-6.12 pmu perf timer
+}
 @test "x86 on 5.10, by timer" { profiles x86-5.10 timer; }
 @test "x86 on 7.3, by timer" { profiles x86-7.3 timer; }
 @test "x86 on 5.10, on the Intel model" { profiles_on_model x86-5.10 intel-v4; }

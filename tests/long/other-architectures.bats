@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0
-# Architectures whose PMU the module does not drive. POWER is booted; MIPS has no board.
+# Architectures whose PMU the module does not drive. POWER is booted; the others are compiled.
 
 load ../helpers
 load ../recorded
@@ -36,4 +36,12 @@ compiles() {
 
 @test "the recorder compiles for 32-bit MIPS with no warning" {
 	compiles mipsel mips mipsel-linux-gnu 4kc-malta
+}
+
+@test "the module compiles for 64-bit RISC-V with no warning" {
+	local module
+	module=$(OPROFILE_BUILD=$BATS_TEST_TMPDIR "$TOP/tests/rig/board" riscv64 --print module)
+	assert_contains "$(readelf -hsW "$module")" RISC-V
+	assert_contains "$(readelf -sW "$module")" perf_event_create_kernel_counter
+	assert_lacks "$(<"${module%/*}/log")" warning
 }
