@@ -2,6 +2,7 @@
 /* Kernel stacks on 32-bit ARM, through the kernel's own unwinder. */
 #include "sample.h"
 
+#include <asm/opcodes.h>
 #include <asm/stacktrace.h>
 
 #if defined(CONFIG_ARM_UNWIND) || defined(CONFIG_FRAME_POINTER)
@@ -30,10 +31,25 @@ static bool step(void *data)
 
 OP_ARM_WALK_CALLBACK(on_frame, step)
 
+/* A kernel with frame pointers is never Thumb, so a call is a BL or a BLX by register. */
+static bool follows_call(unsigned long address)
+{
+	u32 before;
+
+	if (address < TASK_SIZE || !IS_ALIGNED(address, 4) ||
+	    copy_from_kernel_nofault(&before, (u32 *)address - 1, sizeof(before)))
+		return false;
+	before = __mem_to_opcode_arm(before);
+	return (before & 0x0f000000) == 0x0b000000 || (before & 0x0ffffff0) == 0x012fff30;
+}
+
 enum op_stack_end op_walk_kernel(struct op_trace *trace, struct pt_regs *regs)
 {
 	struct walk walk = { .trace = trace };
 
+	/* Assembly makes no frame record, so frame pointers alone would skip its caller. */
+	if (!IS_ENABLED(CONFIG_ARM_UNWIND) && follows_call(regs->ARM_lr))
+		op_trace_add_kernel(trace, regs->ARM_lr - 1, OP_FRAME_CANDIDATE);
 	arm_get_current_stackframe(regs, &walk.frame);
 	walk_stackframe(&walk.frame, on_frame, &walk);
 	/*

@@ -30,10 +30,22 @@ static inline unsigned long call_site(unsigned long return_address)
 	return (return_address | ~op_user_address_mask()) - 1;
 }
 
+/* BL, or BLR with or without authentication. */
+static bool is_call(unsigned long site)
+{
+	__le32 bytes;
+	u32 word;
+
+	if (copy_from_kernel_nofault(&bytes, (void *)ALIGN_DOWN(site, 4), sizeof(bytes)))
+		return false;
+	word = le32_to_cpu(bytes);
+	return (word & 0xfc000000) == 0x94000000 || (word & 0xfefff000) == 0xd63f0000;
+}
+
 static void add_candidate(struct op_trace *trace, unsigned long lr)
 {
 	/* The compiler also uses the register for other things. */
-	if (lr & BIT_ULL(55) && IS_ALIGNED(lr, 4))
+	if (lr & BIT_ULL(55) && IS_ALIGNED(lr, 4) && is_call(call_site(lr)))
 		op_trace_add_kernel(trace, call_site(lr), OP_FRAME_CANDIDATE);
 }
 
