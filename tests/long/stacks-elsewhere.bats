@@ -80,6 +80,6 @@ kernel_stacks() {
 @test "Linux 5.10 on arm64" { kernel_stacks arm64-5.10 "$ARM64"; }
 @test "Linux 5.10 on armv7" { kernel_stacks armv7-5.10 "$ARM"; }
 @test "Linux 5.10 on x86" { kernel_stacks x86-5.10 x86_64-linux-gnu --timer-rate=25000; }
+@test "Linux 6.12 on armv7" { kernel_stacks armv7-6.12 "$ARM"; }
 @test "the newest Linux on arm64" { kernel_stacks arm64-7.3 "$ARM64"; }
-@test "the newest Linux on armv7" { kernel_stacks armv7-7.3 "$ARM"; }
 @test "the newest Linux on x86" { kernel_stacks x86-7.3 x86_64-linux-gnu --timer-rate=25000; }
