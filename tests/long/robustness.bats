@@ -34,14 +34,11 @@ GUEST
 }
 
 @test "1,000 cycles of loading, sampling and unloading leak nothing" {
-	boot arm64-debug --host-clock --timeout 3000 <<'GUEST'
+	boot arm64-debug --timeout 3000 --workload reload <<'GUEST'
 set -e
+mkdir /dev/oprofile
 cycles() {
-	for _ in $(seq "$1"); do
-		load_profiler
-		{ echo 1 >/dev/oprofile/enable && read -r _ </proc/stat; } </dev/oprofile/buffer
-		unload_profiler
-	done
+	./reload "$1"
 	sleep 2
 	awk '/^(VmallocUsed|Percpu)/ { sum += $2 } END { print sum }' /proc/meminfo
 }

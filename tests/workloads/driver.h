@@ -1,0 +1,58 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The steps from an unloaded driver to an open buffer, and back. Each is false on failure. */
+#ifndef DRIVER_H
+#define DRIVER_H
+
+#include <err.h>
+#include <fcntl.h>
+#include <stdbool.h>
+#include <stdlib.h>
+#include <sys/mount.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#define FS "/dev/oprofile"
+
+static int module, buffer;
+
+static inline void find_module(void)
+{
+	const char *path = getenv("OPROFILE_KO");
+
+	module = path ? open(path, O_RDONLY) : -1;
+	if (module < 0)
+		err(1, "$OPROFILE_KO");
+}
+
+static inline bool load(void)
+{
+	return !syscall(SYS_finit_module, module, "", 0);
+}
+
+static inline bool unload(void)
+{
+	return !syscall(SYS_delete_module, "oprofile", O_NONBLOCK);
+}
+
+static inline bool attach(void)
+{
+	return !mount("nodev", FS, "oprofilefs", 0, NULL);
+}
+
+static inline bool detach(void)
+{
+	return !umount(FS);
+}
+
+static inline bool open_buffer(void)
+{
+	buffer = open(FS "/buffer", O_RDONLY);
+	return buffer >= 0;
+}
+
+static inline bool close_buffer(void)
+{
+	return !close(buffer);
+}
+
+#endif
