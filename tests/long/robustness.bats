@@ -50,7 +50,7 @@ GUEST
 }
 
 @test "each allocation of loading, mounting and opening can fail, and is unwound" {
-	boot arm64-debug --cpus 2 --timeout 3000 --workload starve --workload split <<'GUEST'
+	boot arm64-debug --cpus 2 --timeout 3000 --allow-traces --workload starve --workload split <<'GUEST'
 set -e
 mount -t debugfs debugfs /sys/kernel/debug
 for kind in failslab fail_page_alloc; do
