@@ -6,7 +6,8 @@ load ../helpers
 load ../recorded
 
 MINUTES=30
-MEMORY_LIMIT_KB=2048
+# The daemon grows with each new stack up to its limit, so that is set to be reached early.
+MEMORY_LIMIT_KB=512
 
 setup_file() {
 	boot arm64 --cpus 2 --timeout $((MINUTES * 60 + 1200)) --tools --workload churn --workload split <<GUEST
@@ -40,7 +41,8 @@ peak() {
 	for column in 2 3 4; do
 		echo "# KB at its peak in each third: $(peak $column 1) $(peak $column 2) $(peak $column 3)" >&3
 	done
-	for column in 2 3 4; do
+	assert_between "$(peak 2 3)" 1 $(($(peak 2 2) + 256))
+	for column in 3 4; do
 		assert_between "$(peak $column 3)" 1 $(($(peak $column 2) + 512))
 	done
 	assert_between "$(peak 2 3)" 1 $((MEMORY_LIMIT_KB + 2048))
