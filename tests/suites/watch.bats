@@ -10,7 +10,7 @@ setup_file() {
 	mkdir -p "$WORK/programs" && cd "$WORK/programs" || return
 	build "$ARM" earlier shares.c -Dsixty=earlier_work
 	build "$ARM" later shares.c -Dsixty=later_work
-	boot armv7 --tools --add "$PWD:/work" <<-'SCRIPT'
+	boot armv7 --tools --package bsdutils --add "$PWD:/work" <<-'SCRIPT'
 		step stopped opreport --watch
 		opcontrol --start --event=CPU_CYCLES:200000
 		./earlier 200000000
@@ -21,6 +21,9 @@ setup_file() {
 		stty -F /dev/console -g >/out/modes-after
 		step interrupted timeout -s INT 1 opreport --watch=0.2
 		kill $!
+		mkdir /dev/pts && mount -t devpts devpts /dev/pts
+		{ sleep 1 && printf t && sleep 1 && printf q && sleep 5; } |
+			step keys timeout 5 script -qec 'opreport --watch=0.2' /dev/null
 		opcontrol --shutdown
 	SCRIPT
 }
@@ -49,6 +52,13 @@ setup_file() {
 	assert_between "$(wc -l <<<"$screen")" 4 23
 	assert_between "$(wc -L <<<"$screen")" 40 79
 	cmp "$OUT/modes-before" "$OUT/modes-after"
+}
+
+@test "t turns to the totals, and q quits" {
+	load_step keys
+	assert_equal "$status" 0
+	assert_lacks "${output%%samples in all*}" earlier_work
+	assert_contains "${output#*samples in all}" earlier_work
 }
 
 @test "Ctrl-C ends it cleanly" {
