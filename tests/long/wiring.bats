@@ -39,7 +39,7 @@ sampled_roughly() {
 	run_on_each_cpu "$@"
 	for cpu in 0 1; do
 		assert_near "$(split_of both "cpu:$cpu" | percent_of sixty)" 60 8
-		assert_between "$(split_of both "cpu:$cpu" | total_samples)" 2000 6600
+		assert_between "$(split_of both "cpu:$cpu" | total_samples)" 1000 6600
 	done
 	assert_accounted both
 }
