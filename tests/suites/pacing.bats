@@ -10,8 +10,8 @@ setup_file() {
 set -e
 for phase in 0 1 2 3 4 5 6 7 8 9; do
 	record "phase_$phase" --event=CPU_CYCLES:1000000 ./periodic 3000 "$phase"
+	record "in_step_$phase" '--event=CPU_CYCLES:1000000 --jitter=off' ./periodic 100 "$phase"
 done
-record in_step '--event=CPU_CYCLES:1000000 --jitter=off' ./periodic 300 0
 GUEST
 	cp "$OUT/root/work/periodic" "$OUT"
 	boot arm64 --add "$OUT/periodic" --workload split --workload loop --test-module mishap <<'GUEST'
@@ -64,11 +64,15 @@ GUEST
 	done
 }
 
-@test "without jitter, the same work is far from its share" {
-	run -0 report in_step
-	assert_between "$(total_samples <<<"$output")" 250 350
-	share=$(percent_of brief <<<"$output")
-	assert_between "$share" 0 5 2>/dev/null || assert_between "$share" 15 100
+# The counter stands still in the handler, so samples drift, and a run can be right by chance.
+@test "without jitter, the same work is often far from its share" {
+	local far=0
+	for phase in {0..9}; do
+		run -0 report "in_step_$phase"
+		assert_between "$(total_samples <<<"$output")" 80 150
+		assert_near "$(percent_of brief <<<"$output")" 10 7 || far=$((far + 1))
+	done
+	assert_between "$far" 3 10
 }
 
 # bursts_match NAME
