@@ -13,7 +13,7 @@ setup_file() {
 		cp split unrelated
 		cp split child
 
-		step plain operf --top=3 ./split 30
+		step plain operf --top=3 ./split 300
 		step plain_traces traces
 		step second operf ./split 10
 		step appended operf -a ./split 10
@@ -62,7 +62,7 @@ summary() { opreport --session-dir="$OUT/$1" --root="$OUT/root" "${@:2}"; }
 }
 
 @test "the last profile becomes \"previous\", unless the run appends" {
-	assert_near "$(summary plain session:previous | samples_of split)" 300 40
+	assert_near "$(summary plain session:previous | samples_of split)" 3000 100
 	assert_near "$(summary plain | samples_of split)" 200 40
 }
 
