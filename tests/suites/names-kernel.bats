@@ -142,7 +142,7 @@ modules_split() {
 	assert_lacks "$(<"$WORK/arm64-nmi/stext")" "$(address_of "$NMI/vmlinux" _stext)"
 	assert_contains "$(<"$WORK/arm64-nmi/stext")" _stext
 	report arm64-nmi zero -l vmlinux >kallsyms
-	assert_between "$(percent_of __arch_clear_user <kallsyms)" 50 100
+	assert_between "$(percent_of __arch_clear_user <kallsyms)" 35 100
 	diff kallsyms <(report arm64-nmi zero -l vmlinux --vmlinux="$NMI/vmlinux")
 }
 

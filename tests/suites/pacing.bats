@@ -9,7 +9,7 @@ setup_file() {
 	boot arm64-bare --shift 3 --workload periodic <<'GUEST'
 set -e
 for phase in 0 1 2 3 4 5 6 7 8 9; do
-	record "phase_$phase" --event=CPU_CYCLES:1000000 ./periodic 3000 "$phase"
+	record "phase_$phase" --event=CPU_CYCLES:1000000 ./periodic 6000 "$phase"
 	record "in_step_$phase" '--event=CPU_CYCLES:1000000 --jitter=off' ./periodic 100 "$phase"
 done
 GUEST
