@@ -20,11 +20,11 @@ finish_with_new_build() {
 }
 
 # The first few milliseconds run before the profile, so these runs are longer.
-hold_old_build 10
+hold_old_build 30
 rm /tmp/app
 cp new/app /tmp/app
 opcontrol --start --event=CPU_CYCLES:25000:0:0:1 --separate=thread --session-dir=/out/session
-finish_with_new_build 10
+finish_with_new_build 30
 opcontrol --save=deleted
 
 hold_old_build 1
