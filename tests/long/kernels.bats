@@ -2,8 +2,8 @@
 # SPDX-License-Identifier: GPL-2.0
 # One source tree on every kernel version and in every form: Documentation/boards.md.
 
-load ../helpers
-load ../x86-model
+load ../lib/common
+load ../lib/x86-model
 
 setup() { OUT=$BATS_TEST_TMPDIR/out; }
 

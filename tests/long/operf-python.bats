@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # operf --paused from Python, which is too large a guest for the quick suites.
 
-load ../helpers
+load ../lib/common
 
 share_of_zlib() {
 	opreport --session-dir="$OUT/$1" --root="$OUT/root" -l |

@@ -2,8 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # Architectures whose PMU the module does not drive. POWER is booted; the others are compiled.
 
-load ../helpers
-load ../recorded
+load ../lib/common
 
 setup_file() {
 	boot ppc64 --shift 3 --timeout 900 --workload split <<'GUEST'
@@ -25,7 +24,7 @@ compiles() {
 @test "a plain start on POWER gives 60/30/10 and the right total by timer, and says why" {
 	assert_equal "$(driver plain active_source)" timer
 	assert_contains "$(warnings plain)" 'there is no driver for this architecture'
-	report plain | assert_split
+	symbols plain | assert_split
 	assert_total plain 1000000
 	assert_accounted plain
 }

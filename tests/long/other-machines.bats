@@ -2,8 +2,8 @@
 # SPDX-License-Identifier: GPL-2.0
 # Real libraries at every few addresses, and the report tools on other word sizes and byte orders.
 
-load ../helpers
-load ../symbols/helpers
+load ../lib/common
+load ../lib/programs
 
 # sweep FILE STEP: samples all through its code.
 sweep() {

@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # Each way of shipping gives a profiler that works on a board, away from the checkout.
 
-load ../helpers
+load ../lib/common
 
 setup_file() {
 	unset MAKEFLAGS MAKELEVEL O

@@ -2,10 +2,10 @@
 # SPDX-License-Identifier: GPL-2.0
 # gprof2dot and Graphviz draw a profile from the arm64 board.
 
-load ../helpers
-load ../symbols/helpers
-load ../stacks/helpers
-load ../stacks/known
+load ../lib/common
+load ../lib/programs
+load ../lib/stacks
+load ../lib/known
 
 CHAIN_EDGES="callback->roomy
 descend->descend

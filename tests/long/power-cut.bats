@@ -2,8 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # Sessions on real filesystems: through power cuts on ext4, and on JFFS2.
 
-load ../helpers
-load ../recorded
+load ../lib/common
 
 CUTS=12
 
@@ -46,8 +45,8 @@ GUEST
 	done
 	with_disk <<<'cp -a /mnt/found/* /out'
 	for ((cut = 0; cut < CUTS; cut++)); do
-		found=$(report "$cut" | total_samples)
-		assert_lacks "$(<"$OUT/$cut.warnings")" damaged
+		found=$(symbols "$cut" | total_samples)
+		assert_lacks "$(warnings "$cut")" damaged
 		assert_between "${promised[cut]}" 900 $((found - total))
 		total=$found
 	done

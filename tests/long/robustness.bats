@@ -2,9 +2,8 @@
 # SPDX-License-Identifier: GPL-2.0
 # The driver under KASAN, kmemleak, lockdep and PREEMPT_RT, and with allocations failing.
 
-load ../helpers
-load ../recorded
-load ../races
+load ../lib/common
+load ../lib/races
 
 ACTIONS=(load unload mount unmount open close start stop dump read command set hotplug linger)
 
@@ -28,7 +27,7 @@ record timer '--source=timer --timer-rate=2000' ./split 3000
 GUEST
 	for source in pmu timer; do
 		assert_equal "$(driver "$source" active_source)" "$source"
-		report "$source" | assert_split
+		symbols "$source" | assert_split
 		assert_total "$source" 500000
 	done
 }

@@ -2,8 +2,8 @@
 # SPDX-License-Identifier: GPL-2.0
 # 5,000 processes of 5 ms each. Two programs take turns, so that a late look-up would show.
 
-load ../helpers
-load ../symbols/helpers
+load ../lib/common
+load ../lib/programs
 
 RUNS=5000
 # Two cycles a loop, and a cycle is a nanosecond.
@@ -22,15 +22,14 @@ lands_right() {
 		for _ in \$(seq $((RUNS / 2))); do ./first $LOOPS; ./second $LOOPS; done
 		opcontrol --shutdown
 	SCRIPT
-	report() { opreport -n --session-dir="$OUT/session" --root="$OUT/root" "$@"; }
 	for name in first second; do
-		images=$(report --separate=none --merge=lib "image:/work/$name")
+		images=$(report session -n --separate=none --merge=lib "image:/work/$name")
 		echo "# $1, $name: $(xargs <<<"$images"), of $due due" >&3
 		assert_between "$(percent_of "$name" <<<"$images")" 99 100
 		assert_between "$(samples_of "$name" <<<"$images")" $((due * 99 / 100)) $((due * 102 / 100))
 	done
-	assert_shares "$(report -l /work/first)" sixty=60 thirty=30 ten=10
-	assert_shares "$(report -l /work/second)" second_sixty=60 thirty=30 ten=10
+	assert_shares "$(report session -n -l /work/first)" sixty=60 thirty=30 ten=10
+	assert_shares "$(report session -n -l /work/second)" second_sixty=60 thirty=30 ten=10
 }
 
 @test "5,000 short runs on arm64-bare" { lands_right arm64-bare; }

@@ -2,8 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # Half an hour of call graphs on two CPUs, with bursts of short-lived processes.
 
-load ../helpers
-load ../recorded
+load ../lib/common
 
 MINUTES=30
 # The daemon grows with each new stack up to its limit, so that is set to be reached early.

@@ -2,10 +2,10 @@
 # SPDX-License-Identifier: GPL-2.0
 # Call graphs on the less usual boards. Each test boots its own.
 
-load ../helpers
-load ../symbols/helpers
-load ../stacks/helpers
-load ../stacks/python
+load ../lib/common
+load ../lib/programs
+load ../lib/stacks
+load ../lib/python
 
 setup() {
 	OUT=$BATS_TEST_TMPDIR/out

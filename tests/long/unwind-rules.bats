@@ -3,9 +3,9 @@
 # Rules read from Arm instructions, against the compiler's tables all over Debian's C library;
 # and the unwinder against corrupt files.
 
-load ../helpers
-load ../symbols/helpers
-load ../stacks/helpers
+load ../lib/common
+load ../lib/programs
+load ../lib/stacks
 
 setup_file() {
 	cc -O2 -D_GNU_SOURCE -I"$TOP" -I"$TOP/userland/lib" -o "$WORK/compare-rules" \

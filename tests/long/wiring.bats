@@ -2,8 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # PMU interrupts as real boards wire them, on a model of the lines, and mixed types of core.
 
-load ../helpers
-load ../recorded
+load ../lib/common
 
 setup() { OUT=$BATS_TEST_TMPDIR; }
 

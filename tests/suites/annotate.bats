@@ -3,8 +3,8 @@
 # opannotate and oparchive on the host, for arm64 and Thumb code that ran on a board.
 # shellcheck disable=SC2154,SC1083
 
-load ../helpers
-load ../symbols/helpers
+load ../lib/common
+load ../lib/programs
 
 setup_file() {
 	local name
@@ -28,7 +28,7 @@ setup_file() {
 
 setup() { cd "$BATS_TEST_TMPDIR" || return; }
 
-with_files() { "$1" --session-dir="$OUT/session" --root="${ROOT:-$OUT/root}" "${@:2}"; }
+with_files() { loudly "$1" --session-dir="$OUT/session" --root="${ROOT:-$OUT/root}" "${@:2}"; }
 annotate() { with_files opannotate session:before "$@"; }
 
 # share_of WORD <ANNOTATION: of the lines that hold WORD.

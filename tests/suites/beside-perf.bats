@@ -2,8 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # Agreeing with perf, and sharing the PMU with it.
 
-load ../helpers
-load ../recorded
+load ../lib/common
 
 setup_file() {
 	boot arm64 --package linux-perf --package sqlite3 --add "$TOP/tests/demo/orders" \
@@ -30,7 +29,7 @@ GUEST
 }
 
 @test "sqlite3's ten hottest functions agree with perf, within 2 points each" {
-	report orders >"$OUT/orders.report"
+	symbols orders >"$OUT/orders.report"
 	run -0 "$TOP/tests/bench/widest-gap" "$OUT/orders.report" "$OUT/perf_report.out"
 	assert_between "$output" 0 2
 	assert_between "$(percent_of sqlite3VdbeExec <"$OUT/orders.report")" 10 90
@@ -43,14 +42,14 @@ GUEST
 
 @test "the perf source gives 60/30/10 and the right total" {
 	assert_equal "$(driver forced active_source)" perf
-	report forced | assert_split
+	symbols forced | assert_split
 	assert_total forced 100000
 }
 
 @test "a PMU that perf is using is left to it, and the reason is given" {
 	assert_equal "$(driver in_use active_source)" perf
 	assert_contains "$(warnings in_use)" 'in use by perf'
-	report in_use | assert_split
+	symbols in_use | assert_split
 	assert_contains "$(<"$OUT/stat.txt")" ,100.00,
 }
 

@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # Hand-edited settings, overlapping runs, stale locks and a read-only root.
 
-load ../helpers
+load ../lib/common
 
 CLEAN='SESSION_DIR=/out/sd card/pröfil+1
 CHOSEN_EVENTS_0=CPU_CYCLES:50000:0:1:1

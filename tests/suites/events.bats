@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # Event tables, specifications and ophelp. No board is needed.
 
-load ../helpers
+load ../lib/common
 
 # pretend CPU_TYPE [PMU_INFO_LINE...]: what a loaded driver would say.
 pretend() {

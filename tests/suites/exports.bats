@@ -3,10 +3,10 @@
 # opreport --format, read back by the programs that each format is for.
 # shellcheck disable=SC2154
 
-load ../helpers
-load ../symbols/helpers
-load ../stacks/helpers
-load ../stacks/known
+load ../lib/common
+load ../lib/programs
+load ../lib/stacks
+load ../lib/known
 
 # Self and inclusive samples, as opreport prints them.
 TOTALS="clear_page 120 120

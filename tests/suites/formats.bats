@@ -3,7 +3,7 @@
 # A session and a capture of each format version, as the recorder made them on arm64-nmi,
 # still give the reports that they gave then. The files of tests/formats are never remade.
 
-load ../helpers
+load ../lib/common
 
 FORMATS=$TOP/tests/formats
 

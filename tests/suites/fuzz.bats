@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # A seeded run of each fuzzer. FUZZ_RUNS makes it longer.
 
-load ../helpers
+load ../lib/common
 
 fuzz() {
 	run -0 "$TOP/tests/fuzz/run" "$1" -seed=1 -runs="${FUZZ_RUNS:-10000}"

@@ -3,9 +3,9 @@
 # opreport's call-graph views and opstack, on sessions whose counts are exact.
 # shellcheck disable=SC2154
 
-load ../helpers
-load ../symbols/helpers
-load ../stacks/known
+load ../lib/common
+load ../lib/programs
+load ../lib/known
 
 RULE=-------------------------------------------------------------------------------
 

@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # oprofiled against made-up captures: caps, damage and bad input.
 
-load ../helpers
+load ../lib/common
 
 setup_file() {
 	gcc -O2 -o "$BATS_FILE_TMPDIR/capture" "$TOP/tests/workloads/capture.c"

@@ -2,8 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # Four CPUs on the host's clock: losses, hotplug, and stacks made to trip the walker.
 
-load ../helpers
-load ../recorded
+load ../lib/common
 
 setup_file() {
 	boot arm64-nmi --cpus 4 --timeout 900 --workload split --workload loop --workload hostile \
@@ -55,10 +54,10 @@ GUEST
 
 @test "after those losses, no sample is on the wrong program" {
 	for pair in split:sixty loop:count; do
-		assert_between "$(report stalled --separate=lib "/work/${pair%:*}" | samples_of "${pair#*:}")" 10 100000
+		assert_between "$(symbols stalled --separate=lib "/work/${pair%:*}" | samples_of "${pair#*:}")" 10 100000
 	done
-	assert_equal "$(report stalled --separate=lib image-exclude:/work/split | grep -cE ' (sixty|thirty|ten)$')" 0
-	assert_equal "$(report stalled --separate=lib image-exclude:/work/loop | grep -cE ' (count|descend)$')" 0
+	assert_equal "$(symbols stalled --separate=lib image-exclude:/work/split | grep -cE ' (sixty|thirty|ten)$')" 0
+	assert_equal "$(symbols stalled --separate=lib image-exclude:/work/loop | grep -cE ' (count|descend)$')" 0
 }
 
 @test "a CPU that starts offline and is toggled 100 times is sampled each time" {
@@ -70,7 +69,7 @@ GUEST
 	assert_equal "$(<"$OUT/hostile.status")" 0
 	assert_equal "$(driver hostile interrupt)" nmi
 	for function in garbage cyclic unmapped; do
-		assert_between "$(report hostile | samples_of "$function")" 1 1000000
+		assert_between "$(symbols hostile | samples_of "$function")" 1 1000000
 	done
 	assert_between "$(driver hostile backtrace_aborted)" 10 1000000
 	assert_accounted hostile

@@ -4,8 +4,8 @@
 # the same addresses, so trusting the path would give believable wrong names.
 # shellcheck disable=SC2154
 
-load ../helpers
-load ../symbols/helpers
+load ../lib/common
+load ../lib/programs
 
 setup_file() {
 	local renamed=(-Dsixty=new_sixty -Dthirty=new_thirty -Dten=new_ten)
@@ -22,14 +22,14 @@ setup_file() {
 
 setup() { cd "$BATS_TEST_TMPDIR" && mkdir empty; }
 
-# report SESSION ARG...
-report() { opreport -ln --root=empty --session-dir="$OUT/session" --merge=all "session:$1" '*/app' '*/plain' "${@:2}"; }
+# programs_in SAVED_SESSION ARG...
+programs_in() { report session -ln --root=empty --merge=all "session:$1" '*/app' '*/plain' "${@:2}"; }
 
 # The old build runs three times as long as the new one.
 tells_apart() {
-	assert_shares "$(report "$1" -p "$WORK/builds")" \
+	assert_shares "$(programs_in "$1" -p "$WORK/builds")" \
 		sixty=45 thirty=22.5 ten=7.5 new_sixty=15 new_thirty=7.5 new_ten=2.5
-	run -0 --separate-stderr report "$1" -p "$WORK/builds/new"
+	run -0 --separate-stderr programs_in "$1" -p "$WORK/builds/new"
 	assert_shares "$output" 'symbols)=75' new_sixty=15 new_thirty=7.5 new_ten=2.5
 	assert_contains "$stderr" "warning: $WORK/builds/new/${2:-app} does not match"
 }
@@ -48,6 +48,6 @@ tells_apart() {
 }
 
 @test "a deleted program is reported as such" {
-	run -0 --separate-stderr report deleted
+	run -0 --separate-stderr programs_in deleted
 	assert_contains "$stderr" "/tmp/app could not be found. It was deleted or replaced while it ran."
 }

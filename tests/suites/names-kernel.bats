@@ -3,8 +3,8 @@
 # Kernel and module samples, named on the host after the board has gone.
 # shellcheck disable=SC2154
 
-load ../helpers
-load ../symbols/helpers
+load ../lib/common
+load ../lib/programs
 
 # record BOARD [OPTION...]: one session for each piece of work, in $WORK/BOARD.
 record() {
@@ -59,12 +59,12 @@ setup_file() {
 
 setup() { cd "$BATS_TEST_TMPDIR" && mkdir empty; }
 
-# report BOARD SESSION ARG...: with no file of the board's, unless an argument gives one.
-report() { opreport -n --root=empty --session-dir="$WORK/$1/session" "session:$2" "${@:3}"; }
+# saved BOARD SESSION ARG...: with no file of the board's, unless an argument gives one.
+saved() { report "$WORK/$1/session" -n --root=empty "session:$2" "${@:3}"; }
 
 # modules_split BOARD ARG...: both modules run as many loops, so each has half.
 modules_split() {
-	assert_shares "$(report "$1" modules -l early late_comer "${@:2}")" \
+	assert_shares "$(saved "$1" modules -l early late_comer "${@:2}")" \
 		early_sixty=30 early_thirty=15 early_ten=5 late_work=50
 }
 
@@ -82,21 +82,21 @@ modules_split() {
 @test "the veneers through which a module calls the kernel are not its last function" {
 	local files
 	for files in empty "$WORK/arm64/root/work"; do
-		report arm64 calls -d late_comer -p "$files" >details
+		saved arm64 calls -d late_comer -p "$files" >details
 		assert_equal "$(awk '/^[0-9a-f]/ && $3 > 1 { print $NF }' details | sort | xargs)" ".plt late_calls"
 		assert_equal "$(awk '/^[0-9a-f]/ { name = $NF } /^ / && name == ".plt"' details | wc -l)" 3
 	done
-	assert_contains "$(report arm64 calls -lg -i late_calls -p "$files")" late_comer.c:
+	assert_contains "$(saved arm64 calls -lg -i late_calls -p "$files")" late_comer.c:
 }
 
 # On the Cortex-A53, the loader moves this one's sections to avoid an erratum.
 @test "a stock module's file is laid out as the kernel laid it out" {
 	local board
 	for board in arm64 armv7; do
-		run -0 --separate-stderr report "$board" stock -lw overlay --root="$WORK/$board/root"
+		run -0 --separate-stderr saved "$board" stock -lw overlay --root="$WORK/$board/root"
 		assert_equal "$stderr" ""
 		assert_between "${#lines[@]}" 20 1000
-		assert_equal "$output" "$(report "$board" stock -lw overlay)"
+		assert_equal "$output" "$(saved "$board" stock -lw overlay)"
 	done
 }
 
@@ -104,7 +104,7 @@ modules_split() {
 	local board
 	for board in arm64-bare arm64-nmi arm64 armv7; do
 		modules_split "$board" --image-path="$WORK/$board/root/work"
-		assert_contains "$(report "$board" modules -lg early -p "$WORK/$board/root/work")" "early.c:"
+		assert_contains "$(saved "$board" modules -lg early -p "$WORK/$board/root/work")" "early.c:"
 	done
 }
 
@@ -123,10 +123,10 @@ modules_split() {
 }
 
 @test "a module from another build is refused, and a missing one is named" {
-	run -0 --separate-stderr report arm64-bare modules -l early -p "$WORK/arm64-nmi/root/work"
+	run -0 --separate-stderr saved arm64-bare modules -l early -p "$WORK/arm64-nmi/root/work"
 	assert_contains "$stderr" "early.ko does not match the early that was profiled"
 	assert_shares "$output" 'symbols)=100'
-	run -0 --separate-stderr report arm64-bare modules -l early
+	run -0 --separate-stderr saved arm64-bare modules -l early
 	assert_contains "$stderr" "early.ko could not be found"
 }
 
@@ -134,38 +134,38 @@ modules_split() {
 	local board
 	for board in arm64-nmi armv7; do
 		assert_equal "$(<"$WORK/$board/kptr_restrict")" 2
-		assert_between "$(report "$board" zero -l vmlinux | percent_of 'symbols)')" 0 0.999
+		assert_between "$(saved "$board" zero -l vmlinux | percent_of 'symbols)')" 0 0.999
 	done
 }
 
 @test "under KASLR, kallsyms and a vmlinux given afterwards name every address alike" {
 	assert_lacks "$(<"$WORK/arm64-nmi/stext")" "$(address_of "$NMI/vmlinux" _stext)"
 	assert_contains "$(<"$WORK/arm64-nmi/stext")" _stext
-	report arm64-nmi zero -l vmlinux >kallsyms
+	saved arm64-nmi zero -l vmlinux >kallsyms
 	assert_between "$(percent_of __arch_clear_user <kallsyms)" 35 100
-	diff kallsyms <(report arm64-nmi zero -l vmlinux --vmlinux="$NMI/vmlinux")
+	diff kallsyms <(saved arm64-nmi zero -l vmlinux --vmlinux="$NMI/vmlinux")
 }
 
 @test "with no kallsyms, a vmlinux given afterwards names the kernel" {
-	run -0 --separate-stderr report arm64-bare zero -l vmlinux
+	run -0 --separate-stderr saved arm64-bare zero -l vmlinux
 	assert_contains "$stderr" "--vmlinux=FILE"
 	assert_shares "$output" 'symbols)=100'
-	report arm64-bare zero -l vmlinux --vmlinux="$BARE/vmlinux" >named
+	saved arm64-bare zero -l vmlinux --vmlinux="$BARE/vmlinux" >named
 	assert_between "$(percent_of __arch_clear_user <named)" 80 100
 	assert_between "$(percent_of 'symbols)' <named)" 0 0.999
-	diff named <(report arm64-bare zero -l vmlinux --image-path="$BARE")
+	diff named <(saved arm64-bare zero -l vmlinux --image-path="$BARE")
 	opannotate -a -t 50 --session-dir="$WORK/arm64-bare/session" session:zero --vmlinux="$BARE/vmlinux" >listing
 	grep -E '^ *[0-9]+ .*:.sttr.xzr' listing
 }
 
 @test "the wrong vmlinux is refused, and so is the boot image" {
-	refuses "does not match the kernel that was profiled" report arm64-bare zero -l --vmlinux="$NMI/vmlinux"
-	refuses "is an arm64 Image" report arm64-bare zero -l --vmlinux="$BARE/arch/arm64/boot/Image"
-	refuses "is a zImage" report armv7 zero -l --vmlinux="$("$TOP/tests/rig/board" armv7 --print kernel)/image"
+	refuses "does not match the kernel that was profiled" saved arm64-bare zero -l --vmlinux="$NMI/vmlinux"
+	refuses "is an arm64 Image" saved arm64-bare zero -l --vmlinux="$BARE/arch/arm64/boot/Image"
+	refuses "is a zImage" saved armv7 zero -l --vmlinux="$("$TOP/tests/rig/board" armv7 --print kernel)/image"
 }
 
 @test "the kernel's build supplies the vDSO's debug file" {
-	run -0 --separate-stderr report arm64-bare clock -l 'lib-image:[vdso]' -p "$BARE" --verbose
+	run -0 --separate-stderr saved arm64-bare clock -l 'lib-image:[vdso]' -p "$BARE" --verbose
 	assert_contains "$stderr" "vdso/vdso.so.dbg: found"
 	assert_shares "$output" __kernel_clock_gettime=100
 }
@@ -173,6 +173,6 @@ modules_split() {
 @test "an archive carries the vmlinux and the modules" {
 	local files=(--vmlinux="$BARE/vmlinux" --root="$WORK/arm64-bare/root" -p "$WORK/arm64-bare/root/work")
 	oparchive -o archive --session-dir="$WORK/arm64-bare/session" session:modules "${files[@]}"
-	diff <(report arm64-bare modules -dg "${files[@]}") <(opreport -ndg archive:archive)
+	diff <(saved arm64-bare modules -dg "${files[@]}") <(opreport -ndg archive:archive)
 	assert_contains "$(opreport -l archive:archive)" early_sixty
 }

@@ -3,8 +3,8 @@
 # Programs linked, stripped and run in many ways on one board, and named on the host.
 # shellcheck disable=SC2154,SC2030,SC2031
 
-load ../helpers
-load ../symbols/helpers
+load ../lib/common
+load ../lib/programs
 
 LINKED=(pie fixed static static-pie lld lld-fixed mold mold-fixed align-4k align-64k segments
 	segments-lld musl musl-static arm-and-thumb aliases unsized c++ no-build-id)
@@ -97,8 +97,7 @@ setup_file() {
 		SCRIPT
 }
 
-report() { opreport --session-dir="$OUT/session" --root="$OUT/root" "$@"; }
-all_of() { report -ln --image-path="$WORK/debug,$DEBUG/usr/lib/debug" "image:/work/$1" "${@:2}"; }
+all_of() { report session -ln --image-path="$WORK/debug,$DEBUG/usr/lib/debug" "image:/work/$1" "${@:2}"; }
 
 # 30 million loops of two cycles are 2,400 samples, so none went to another program.
 splits_truly() {
@@ -127,7 +126,7 @@ splits_truly() {
 
 @test "Arm and Thumb side by side, in a 32-bit process on a 64-bit kernel" {
 	splits_truly arm-and-thumb
-	run -0 --separate-stderr report -dn /work/arm-and-thumb
+	run -0 --separate-stderr report session -dn /work/arm-and-thumb
 	assert_contains "$output" "$(printf %08x "0x$(address_of "$WORK/programs/arm-and-thumb" sixty)") "
 	assert_equal "$(awk '$1 ~ /[13579bdf]$/ || $NF ~ /^\$/' <<<"$output")" ""
 }
@@ -167,7 +166,7 @@ splits_truly() {
 
 # others_agree IMAGE DEBUG_FILE LEAST
 others_agree() {
-	run -0 "$SOURCES/second-opinion" "$2" < <(report -dgn -D none --merge=lib \
+	run -0 "$SOURCES/second-opinion" "$2" < <(report session -dgn -D none --merge=lib \
 		--image-path="$DEBUG/usr/lib/debug" "lib-image:$1")
 	assert_between "$output" "$3" 100000
 }
@@ -180,7 +179,7 @@ others_agree() {
 }
 
 @test "the board and the host print the same reports" {
-	diff "$OUT/summary.out" <(report -f)
-	diff "$OUT/details.out" <(report -dgf)
+	diff "$OUT/summary.out" <(report session -f)
+	diff "$OUT/details.out" <(report session -dgf)
 	assert_between "$(wc -l <"$OUT/details.out")" 1000 100000
 }

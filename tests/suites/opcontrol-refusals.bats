@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # Bad input gives one line that names the cause, status 1, and changes nothing.
 
-load ../helpers
+load ../lib/common
 
 # Each line is the arguments, then part of the message.
 EVENTS='-e CPU_CYLCES:1000|Did you mean CPU_CYCLES?

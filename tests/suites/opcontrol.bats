@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # opcontrol's actions, messages and exit codes, under busybox ash on the smallest kernel.
 
-load ../helpers
+load ../lib/common
 
 setup_file() {
 	boot arm64-bare --workload split <<-'GUEST'

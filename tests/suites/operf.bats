@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # operf: whose samples it keeps, what it passes on, and what it leaves behind.
 
-load ../helpers
+load ../lib/common
 
 setup_file() {
 	local examples=$TOP/Documentation/examples region=$BATS_FILE_TMPDIR/region
@@ -51,8 +51,6 @@ setup_file() {
 	GUEST
 }
 
-summary() { opreport --session-dir="$OUT/$1" --root="$OUT/root" "${@:2}"; }
-
 @test "it prints the top symbols, and leaves nothing loaded or set" {
 	load_step plain
 	assert_equal "$status" 0
@@ -62,8 +60,8 @@ summary() { opreport --session-dir="$OUT/$1" --root="$OUT/root" "${@:2}"; }
 }
 
 @test "the last profile becomes \"previous\", unless the run appends" {
-	assert_near "$(summary plain session:previous | samples_of split)" 3000 100
-	assert_near "$(summary plain | samples_of split)" 200 40
+	assert_near "$(report plain session:previous | samples_of split)" 3000 100
+	assert_near "$(report plain | samples_of split)" 200 40
 }
 
 @test "input, output, arguments and exit status pass through" {
@@ -83,24 +81,24 @@ summary() { opreport --session-dir="$OUT/$1" --root="$OUT/root" "${@:2}"; }
 }
 
 @test "a busy unrelated process is left out, and children are not" {
-	run -0 summary own
+	run -0 report own
 	assert_lacks "$output" unrelated
 	assert_between "$(samples_of split <<<"$output")" 100 520
 	assert_between "$(samples_of child <<<"$output")" 100 520
-	assert_between "$(summary all | samples_of unrelated)" 30 1000
+	assert_between "$(report all | samples_of unrelated)" 30 1000
 }
 
 @test "--pid follows one process until it ends" {
-	run -0 summary pid
+	run -0 report pid
 	assert_lacks "$output" unrelated
 	assert_between "$(samples_of child <<<"$output")" 200 2000
 }
 
 @test "a paused run holds only its region, in C and in sh" {
-	run -0 summary c -l
+	run -0 report c -l
 	assert_between "$(percent_of wanted <<<"$output")" 98 100
 	assert_lacks "$output" unwanted
-	run -0 summary sh
+	run -0 report sh
 	assert_between "$(percent_of split <<<"$output")" 95 100
 	assert_lacks "$output" unrelated
 	load_step never
@@ -111,7 +109,7 @@ summary() { opreport --session-dir="$OUT/$1" --root="$OUT/root" "${@:2}"; }
 @test "Ctrl-C ends the command, and the profile is still written" {
 	load_step interrupted
 	assert_equal "$status" 130
-	assert_between "$(summary interrupted | samples_of split)" 500 3000
+	assert_between "$(report interrupted | samples_of split)" 500 3000
 }
 
 @test "it does not disturb a daemon that is running" {

@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # The files of /dev/oprofile: names, modes, errors, and who may use them.
 
-load ../helpers
+load ../lib/common
 
 setup_file() {
 	boot arm64-nmi --workload split <<'GUEST'

@@ -2,8 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # When samples are taken: several events, jitter, lost registers, sleep and storms.
 
-load ../helpers
-load ../recorded
+load ../lib/common
 
 setup_file() {
 	boot arm64-bare --shift 3 --workload periodic <<'GUEST'
@@ -53,14 +52,14 @@ GUEST
 
 @test "cycles and instructions together each give the right total and split" {
 	for event in CPU_CYCLES INST_RETIRED; do
-		report two "event:$event" | assert_split
+		symbols two "event:$event" | assert_split
 		assert_total two 100000 "event:$event"
 	done
 }
 
 @test "work in step with the sampling rate gets its true share in every phase" {
 	for phase in {0..9}; do
-		assert_near "$(report "phase_$phase" | percent_of brief)" 10 2
+		assert_near "$(symbols "phase_$phase" | percent_of brief)" 10 2
 	done
 }
 
@@ -68,7 +67,7 @@ GUEST
 @test "without jitter, the same work is often far from its share" {
 	local far=0
 	for phase in {0..9}; do
-		run -0 report "in_step_$phase"
+		run -0 symbols "in_step_$phase"
 		assert_between "$(total_samples <<<"$output")" 80 150
 		assert_near "$(percent_of brief <<<"$output")" 10 7 || far=$((far + 1))
 	done
@@ -78,8 +77,8 @@ GUEST
 # bursts_match NAME
 bursts_match() {
 	local first last
-	first=$(report "$1" /work/first | total_samples)
-	last=$(report "$1" /work/last | total_samples)
+	first=$(symbols "$1" /work/first | total_samples)
+	last=$(symbols "$1" /work/last | total_samples)
 	assert_near "$first" 2000 100
 	assert_near "$last" "$first" "0.04 * $first"
 }
@@ -101,5 +100,5 @@ bursts_match() {
 
 @test "a count of 1 on every counter, with the deepest stacks, leaves most of the CPU free" {
 	assert_between "$(<"$OUT/storm.out")" "$(<"$OUT/calm.out")" "$(awk '{ print 1.7 * $1 }' "$OUT/calm.out")"
-	assert_between "$(report storm | percent_of count)" 75 100
+	assert_between "$(symbols storm | percent_of count)" 75 100
 }

@@ -2,10 +2,10 @@
 # SPDX-License-Identifier: GPL-2.0
 # CPython under -X perf on the arm64 board, held against cProfile.
 
-load ../helpers
-load ../symbols/helpers
-load ../stacks/helpers
-load ../stacks/python
+load ../lib/common
+load ../lib/programs
+load ../lib/stacks
+load ../lib/python
 
 setup_file() {
 	boot_python arm64 arm64 <<-'SCRIPT'

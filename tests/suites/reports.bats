@@ -3,8 +3,8 @@
 # opreport's layouts, options and specifications, on sessions whose counts are exact.
 # shellcheck disable=SC2154,SC1083
 
-load ../helpers
-load ../symbols/helpers
+load ../lib/common
+load ../lib/programs
 
 # samples SIXTY THIRTY TEN: those of /bin/demo.
 samples() {
@@ -65,10 +65,7 @@ setup_file() {
 	SCRIPT
 }
 
-setup() { cd "$WORK" || return; }
-
-# report SESSION_DIR ARG...
-report() { opreport --root=root --session-dir="$1" "${@:2}"; }
+setup() { OUT=$WORK && cd "$WORK" || return; }
 
 # shows SESSION_DIR ARG... <EXPECTED: the report, after its CPU and Counted lines.
 shows() {
@@ -268,7 +265,7 @@ empty_because() {
 	empty_because "--image=/bin/typo matched none of 9 samples" "filter /bin/typo" "stat daemon_filtered 9"
 	empty_because "9 of 9 samples were lost" "stat sample_received 9" "stat sample_lost_overflow 9"
 	empty_because "all 9 samples fell outside" "stat sample_filtered 9"
-	refuses "there is no profile in nowhere/samples/current" report nowhere
+	refuses "there is no profile in $WORK/nowhere/samples/current" report nowhere
 	refuses "opcontrol --save=NAME" report one session:typo
 }
 

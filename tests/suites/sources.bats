@@ -2,8 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # A plain "opcontrol --start" on boards whose PMU works, and on those where it does not.
 
-load ../helpers
-load ../recorded
+load ../lib/common
 
 # plain BOARD MILLISECONDS [OPTION...]
 plain() {
@@ -33,7 +32,7 @@ on() { OUT=$BATS_FILE_TMPDIR/out/$1 && echo "on $1"; }
 falls_back() {
 	on "$1"
 	assert_equal "$(driver plain interrupt)" timer
-	report plain | assert_split
+	symbols plain | assert_split
 	assert_total plain 1000000
 	assert_contains "$(<"$OUT/plain.start")" "$2"
 	assert_contains "$(<"$OUT/diagnose.out")" "$2"
@@ -43,7 +42,7 @@ falls_back() {
 @test "armv7 is sampled by its PMU" {
 	on armv7
 	assert_equal "$(driver plain active_source)" pmu
-	report plain | assert_split
+	symbols plain | assert_split
 	assert_total plain 100000
 	assert_accounted plain
 }

@@ -3,9 +3,9 @@
 # Call graphs on the stock arm64 board, by each method.
 # shellcheck disable=SC2154
 
-load ../helpers
-load ../symbols/helpers
-load ../stacks/helpers
+load ../lib/common
+load ../lib/programs
+load ../lib/stacks
 
 WITH_RECORDS=(gcc-fp clang-fp gcc-O0)
 WITHOUT_RECORDS=(gcc-omit clang-omit debug-frame)

@@ -2,9 +2,9 @@
 # SPDX-License-Identifier: GPL-2.0
 # Call graphs on the armv7 board: ARM and Thumb code from both compilers, with each kind of table.
 
-load ../helpers
-load ../symbols/helpers
-load ../stacks/helpers
+load ../lib/common
+load ../lib/programs
+load ../lib/stacks
 
 BUILDS=({gcc,clang}-{arm,thumb})
 

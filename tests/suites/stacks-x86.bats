@@ -2,9 +2,9 @@
 # SPDX-License-Identifier: GPL-2.0
 # Call graphs on the x86 board, sampled by the timer. Its kernel unwinds by ORC.
 
-load ../helpers
-load ../symbols/helpers
-load ../stacks/helpers
+load ../lib/common
+load ../lib/programs
+load ../lib/stacks
 
 X86=x86_64-linux-gnu
 

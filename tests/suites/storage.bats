@@ -2,8 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # The daemon against kill -9, a full disk and other users.
 
-load ../helpers
-load ../recorded
+load ../lib/common
 
 setup_file() {
 	boot arm64-bare --shift 2 --tools --workload split --workload churn <<'GUEST'
@@ -97,9 +96,9 @@ work_in() { split_of "$1" | total_samples; }
 }
 
 @test "a JIT map is not read through a link, from a FIFO, or from another user" {
-	assert_between "$(report map_plain | samples_of generated)" 10 100000
+	assert_between "$(symbols map_plain | samples_of generated)" 10 100000
 	for kind in link second_name fifo foreign; do
-		assert_equal "$(report "map_$kind" | samples_of generated)" 0
+		assert_equal "$(symbols "map_$kind" | samples_of generated)" 0
 		assert_accounted "map_$kind"
 	done
 }

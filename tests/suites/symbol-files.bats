@@ -3,8 +3,8 @@
 # Finding and reading ELF files, with samples placed at known addresses.
 # shellcheck disable=SC2154
 
-load ../helpers
-load ../symbols/helpers
+load ../lib/common
+load ../lib/programs
 
 setup_file() {
 	cd "$WORK" || return
@@ -29,11 +29,11 @@ setup() {
 	cp "$WORK/hidden.stripped" root/opt/app/demo
 }
 
-report() { run -0 --separate-stderr timeout 60 opreport -n --session-dir="${SESSION:-$WORK/session}" "$@"; }
+run_report() { run -0 --separate-stderr report "${SESSION:-$WORK/session}" -n "$@"; }
 
 # names_all ARG...: the program's three functions have their counts, with no warning.
 names_all() {
-	report -l "$@"
+	run_report -l "$@"
 	assert_equal "$stderr" ""
 	assert_equal "$(grep -v good <<<"$output" | awk '{ print $1, $NF }' | xargs)" "60 sixty 30 thirty 10 ten"
 }
@@ -45,7 +45,7 @@ has_lines() {
 
 # names_none WARNING: the program is unnamed for that reason, and the library is whole.
 names_none() {
-	report -l --root=root
+	run_report -l --root=root
 	assert_contains "$stderr" "$1"
 	assert_contains "$stderr" "/opt/app/demo"
 	assert_equal "$(samples_of good <<<"$output")" 100
@@ -54,7 +54,7 @@ names_none() {
 
 @test "a stripped file gives no name, but a reason and raw offsets" {
 	names_none "it is stripped, and no debug file was found"
-	report -d --root=root
+	run_report -d --root=root
 	assert_contains "$output" "  $(printf %08x "0x$(address_of "$WORK/hidden" sixty 4)") 60 "
 }
 
@@ -106,7 +106,7 @@ names_none() {
 
 @test "zstd sections give lines, or a warning where libelf cannot read them" {
 	"$ARM64-objcopy" --compress-debug-sections=zstd "$WORK/hidden" root/opt/app/demo
-	report -lg --root=root
+	run_report -lg --root=root
 	assert_equal "$(samples_of sixty <<<"$output")" 60
 	[[ $output == *shares.c:16*sixty* ]] || assert_contains "$stderr" "demo cannot be read"
 }
@@ -118,7 +118,7 @@ names_none() {
 	cp one "$(build_id_path root "$WORK/hidden")"
 	has_lines --root=root
 	rm root/usr/lib/debug/.dwz/common
-	report -lg --root=root
+	run_report -lg --root=root
 	assert_contains "$stderr" ".dwz/common, which the debug information of /opt/app/demo needs"
 }
 
@@ -136,7 +136,7 @@ names_none() {
 }
 
 @test "--verbose lists the paths tried" {
-	report -l --root=root --verbose
+	run_report -l --root=root --verbose
 	assert_contains "$stderr" "tried root/opt/app/demo: found"
 	assert_contains "$stderr" "tried $(build_id_path root "$WORK/hidden"): No such file"
 }
@@ -151,7 +151,7 @@ names_none() {
 
 @test "so is a rebuilt program on the command line" {
 	cp "$WORK/rebuilt" demo && cp demo elsewhere/
-	report -l ./demo
+	run_report -l ./demo
 	assert_contains "$stderr" "$(pwd -P)/demo does not match"
 	refuses "elsewhere/demo is not the build that was profiled" opreport --session-dir="$WORK/session" elsewhere/demo
 }
@@ -183,7 +183,7 @@ names_none() {
 		cp "$WORK/hidden" root/opt/app/demo
 		printf '\377\376\177\377\375\377\177\377' |
 			dd of=root/opt/app/demo bs=1 seek="$at" conv=notrunc status=none
-		report -dg --root=root
+		run_report -dg --root=root
 		assert_contains "$output" good
 		[[ $output != *"(no symbols)"* ]] || assert_contains "$stderr" /opt/app/demo
 	done
@@ -196,7 +196,7 @@ name_at() {
 		printf 'event CPU_CYCLES 1\nfile %s\n' "$PWD/$1"
 		for address in "${@:2}"; do echo "at $address $((count--))"; done
 	} | make_session placed
-	opreport -dn --session-dir=placed 2>/dev/null |
+	report "$PWD/placed" -dn 2>/dev/null |
 		awk '/^[0-9a-f]/ { name = $NF } /^ / { print $2, name }' | sort -rn | cut -d' ' -f2 | xargs
 }
 
@@ -255,14 +255,14 @@ name_at() {
 			-nostdinc -Dstrtoul=atol -I"$SOURCES" -o root/opt/app/demo -xc - \
 			< <(printf '#line 1 "shares.c"\n' && sed 's/#include <stdlib.h>/#define NULL 0/' "$SOURCES/shares.c")
 		shares_script root/opt/app/demo /opt/app/demo | make_session foreign
-		SESSION=foreign has_lines --root=root
+		SESSION=$PWD/foreign has_lines --root=root
 	done
 }
 
 @test "a function that opens with no-ops for a tracer has its own first line" {
 	build "$ARM64" root/opt/app/demo shares.c -fpatchable-function-entry=2
 	shares_script root/opt/app/demo /opt/app/demo | make_session patched
-	SESSION=patched has_lines --root=root
+	SESSION=$PWD/patched has_lines --root=root
 	assert_equal "$(awk '{ print $3 }' <<<"$output" | xargs)" "shares.c:16 shares.c:21 shares.c:26"
 }
 

@@ -3,8 +3,8 @@
 # opreport --watch on a 32-bit board, in a pipe and on its serial line.
 # shellcheck disable=SC2154
 
-load ../helpers
-load ../symbols/helpers
+load ../lib/common
+load ../lib/programs
 
 setup_file() {
 	mkdir -p "$WORK/programs" && cd "$WORK/programs" || return

@@ -2,8 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # From overflow to report on the three arm64 boards.
 
-load ../helpers
-load ../recorded
+load ../lib/common
 
 BOARDS=(arm64 arm64-nmi arm64-bare)
 
@@ -41,13 +40,13 @@ GUEST
 
 on() { OUT=$BATS_FILE_TMPDIR/out/$1 && echo "on $1"; }
 
-images_of() { opreport --session-dir="$OUT/$1" 2>/dev/null | awk '/^ *[0-9]+ / { print $NF }'; }
+images_of() { report "$1" 2>/dev/null | awk '/^ *[0-9]+ / { print $NF }'; }
 
 @test "60/30/10 is reported as such from the PMU, with the right total" {
 	for board in "${BOARDS[@]}"; do
 		on "$board"
 		assert_equal "$(driver split active_source)" pmu
-		report split | assert_split
+		symbols split | assert_split
 		assert_total split 100000
 		assert_accounted split
 	done
@@ -65,9 +64,9 @@ images_of() { opreport --session-dir="$OUT/$1" 2>/dev/null | awk '/^ *[0-9]+ / {
 @test "kernel=0 and user=0 each leave only the other mode" {
 	for board in "${BOARDS[@]}"; do
 		on "$board"
-		assert_between "$(report user | samples_of sixty)" 200 400
+		assert_between "$(symbols user | samples_of sixty)" 200 400
 		assert_equal "$(images_of user | grep -cxE 'vmlinux|oprofile')" 0
-		assert_between "$(report kernel | total_samples)" 100 100000
+		assert_between "$(symbols kernel | total_samples)" 100 100000
 		assert_equal "$(images_of kernel | grep -cvxE 'vmlinux|oprofile')" 0
 	done
 }
@@ -81,8 +80,8 @@ images_of() { opreport --session-dir="$OUT/$1" 2>/dev/null | awk '/^ *[0-9]+ / {
 
 @test "without NMIs, that function is given nothing" {
 	on arm64
-	assert_equal "$(report masked | samples_of with_interrupts_masked)" 0
-	assert_between "$(report masked | samples_of with_interrupts_open)" 1000 100000
+	assert_equal "$(symbols masked | samples_of with_interrupts_masked)" 0
+	assert_between "$(symbols masked | samples_of with_interrupts_open)" 1000 100000
 }
 
 @test "a count that is too low is throttled, the shares stay true, and the report says so" {

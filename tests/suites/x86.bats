@@ -3,8 +3,8 @@
 # The x86 counter driver on the register model, with real NMIs. The rig fails the
 # run on any "unknown NMI", and the model warns of any bad register access.
 
-load ../helpers
-load ../x86-model
+load ../lib/common
+load ../lib/x86-model
 
 VARIANTS=(intel-v1 intel-v2 intel-v4 amd-legacy amd-core amd-v2)
 
@@ -80,13 +80,13 @@ setup_file() {
 	GUEST
 }
 
-report() { opreport --session-dir="$OUT/$1" --root="$OUT/root" -l -x image:/work/split "${@:2}"; }
+in_split() { symbols "$1" -x image:/work/split "${@:2}"; }
 
 # assert_total NAME [SPECIFICATION]: within 3% of one sample in 100000 of the model's cycles.
 assert_total() {
 	local due=$(($(<"$OUT/$1.cycles") / 100000))
 	assert_between "$due" 3000 6000
-	assert_near "$(opreport --session-dir="$OUT/$1" "${@:2}" | total_samples)" "$due" "$due * 0.03"
+	assert_near "$(report "$1" "${@:2}" | total_samples)" "$due" "$due * 0.03"
 }
 
 # selects NAME: the event-select registers while it ran, less those that were not enabled.
@@ -102,7 +102,7 @@ selects() {
 	for variant in "${VARIANTS[@]}"; do
 		assert_equal "$(head -n 2 "$OUT/$variant.how" | xargs)" 'pmu nmi'
 		assert_between "$(tail -n 1 "$OUT/$variant.how")" 3000 9000
-		run -0 report "$variant"
+		run -0 in_split "$variant"
 		assert_split <<<"$output"
 		assert_total "$variant"
 	done
@@ -120,7 +120,7 @@ selects() {
 	local session event
 	for session in intel-v4-two amd-core-two; do
 		for event in count:50000 count:100000; do
-			run -0 report "$session" "$event"
+			run -0 in_split "$session" "$event"
 			assert_split <<<"$output"
 			assert_total "$session" "$event"
 		done
@@ -161,5 +161,5 @@ selects() {
 }
 
 @test "sampling comes back after the registers are wiped" {
-	assert_near "$(report wiped | total_samples)" 1000 80
+	assert_near "$(in_split wiped | total_samples)" 1000 80
 }

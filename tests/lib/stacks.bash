@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # For the suites on call graphs: programs whose stacks are known, and ways to read those.
-# Needs symbols/helpers.bash.
+# Needs programs.bash.
 
 STACKS=$TOP/tests/stacks
 PROGRAMS=$BATS_FILE_TMPDIR/programs
@@ -43,9 +43,6 @@ build_musl_errands() {
 boot_programs() {
 	cat "$STACKS/guest.sh" - | boot "$@" --tools --add "$PROGRAMS:work"
 }
-
-# report SESSION [OPTION...]: on a session that the guest's "record" made.
-report() { opreport --session-dir="$OUT/$1" --root="$OUT/root" "${@:2}"; }
 
 # judge SESSION PERCENT NAME...
 judge() {

@@ -18,7 +18,7 @@ opcontrol --deinit
 [ ! -e /sys/module/kmemleak ] || scan_for_leaks
 GUEST
 	OUT=$OUT/$1
-	assert_between "$(report afterwards | samples_of sixty)" 1 100000
+	assert_between "$(symbols afterwards | samples_of sixty)" 1 100000
 	assert_accounted afterwards
 }
 

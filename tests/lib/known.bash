@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-# Sessions of known.c whose every count is known. Needs symbols/helpers.bash.
+# Sessions of known.c whose every count is known. Needs programs.bash.
 
 END_DEPTH=2
 END_NO_FRAME_POINTER=6
@@ -77,4 +77,4 @@ make_known_sessions() {
 }
 
 # known SESSION TOOL [OPTION...]
-known() { "$2" --session-dir="$WORK/$1" --root="$WORK/$1/root" "${@:3}"; }
+known() { loudly "$2" --session-dir="$WORK/$1" --root="$WORK/$1/root" "${@:3}"; }
