@@ -5,26 +5,35 @@ op-top := $(if $(wildcard $(src)/kmod/main.c),$(src),$(srctree)/$(src))
 
 obj-$(if $(KBUILD_EXTMOD),m,$(CONFIG_OPROFILE2)) += oprofile.o
 
-op-arch := $(if $(filter arm64 arm x86,$(SRCARCH)),$(SRCARCH),other)
-op-arm := pmu_arm.o pmu_arm_identify.o pmu_arm_line.o $(if $(CONFIG_ARM_PMU),pmu_arm_borrow.o)
+op-arch := $(if $(filter arm64 arm x86,$(SRCARCH)),$(SRCARCH),generic)
+op-arm := $(addprefix arm/,pmu.o identify.o line.o $(if $(CONFIG_ARM_PMU),borrow.o))
 op-pmu-$(CONFIG_ARM64) := $(op-arm)
 op-pmu-$(CONFIG_CPU_V7) := $(op-arm)
-op-pmu-$(CONFIG_X86_64) := $(patsubst %.c,%.o,$(notdir $(wildcard $(op-top)/kmod/pmu_x86*.c)))
+op-pmu-$(CONFIG_X86_64) := $(addprefix x86/,pmu.o access.o vendors.o)
 
-op-y := main.o session.o select.o selftest.o diagnosis.o cpus.o pace.o plain.o sample.o locate.o \
-	stack_user.o stack_copy.o stack_$(op-arch).o ring.o outbox.o reader.o dump.o \
-	naming.o images.o elf_identity.o kernel_names.o veneers.o source_timer.o $(op-pmu-y)
-op-$(CONFIG_MODULES) += modules.o
-op-$(CONFIG_PERF_EVENTS) += source_perf.o
+# In layers: a folder may use only those before it.
+op-y := $(addprefix state/,config.o percpu.o stats.o)
+op-y += $(addprefix buffer/,ring.o metadata.o wakeup.o dump.o diagnosis.o)
+op-y += arch/$(op-arch)/kernel_stack.o
+op-$(or $(CONFIG_ARM64),$(CONFIG_ARM_MODULE_PLTS)) += arch/$(op-arch)/veneers.o
+op-y += $(addprefix images/,cookie.o requests.o user_images.o elf_identity.o kernel_symbols.o)
+op-$(CONFIG_MODULES) += images/module_list.o
+op-y += $(addprefix sample/,overflow.o period.o record.o user_address.o user_stack.o stack_copy.o \
+	fp_allowlist.o)
+op-y += $(addprefix sources/,pmu_info.o timer.o $(op-pmu-y))
+op-$(CONFIG_PERF_EVENTS) += sources/perf.o
+op-y += $(addprefix control/,hotplug.o selftest.o select.o reader.o session.o)
+op-y += main.o
 
 oprofile-y := $(addprefix kmod/,$(op-y)) $(addprefix oprofilefs/,super.o settings.o status.o control.o)
 
 # The function tracer has no business in an overflow handler.
 ccflags-remove-y := $(CC_FLAGS_FTRACE)
 ccflags-y := -std=gnu11 $(if $(op-pmu-y),-DOP_HAVE_PMU)
+ccflags-y += $(addprefix -I$(op-top),/ /kmod /kmod/arch/$(op-arch))
 
 # What does not run for each sample is built for size.
-op-hot := pace.o plain.o sample.o locate.o stack_%.o kernel_names.o pmu_arm.o pmu_x86.o
+op-hot := sample/% arch/%/kernel_stack.o images/kernel_symbols.o sources/%/pmu.o
 $(foreach object,$(filter-out $(addprefix kmod/,$(op-hot)),$(oprofile-y)), \
 	$(eval CFLAGS_$(object) := -Os))
 

@@ -5,7 +5,12 @@
 #include <linux/module.h>
 #include <linux/string.h>
 
-#include "core.h"
+#include "buffer/wakeup.h"
+#include "control/hotplug.h"
+#include "images/module_list.h"
+#include "images/requests.h"
+#include "oprofile.h"
+#include "sample/user_address.h"
 
 static bool timer;
 module_param(timer, bool, 0644);
@@ -33,12 +38,20 @@ static int __init oprofile_init(void)
 
 	if (error)
 		return error;
-	error = op_cpus_init();
+	op_wakeup_init();
+	op_user_address_init();
+	error = op_percpu_init();
 	if (error)
 		return error;
+	error = op_requests_init();
+	if (error)
+		goto exit_percpu;
+	error = op_hotplug_init();
+	if (error)
+		goto exit_requests;
 	error = op_modules_init();
 	if (error)
-		goto exit_cpus;
+		goto exit_hotplug;
 	op_identify_machine(timer);
 	error = op_session_init();
 	if (error)
@@ -52,8 +65,12 @@ exit_session:
 	op_session_exit();
 exit_modules:
 	op_modules_exit();
-exit_cpus:
-	op_cpus_exit();
+exit_hotplug:
+	op_hotplug_exit();
+exit_requests:
+	op_requests_exit();
+exit_percpu:
+	op_percpu_exit();
 	return error;
 }
 
@@ -62,7 +79,9 @@ static void __exit oprofile_exit(void)
 	oprofilefs_unregister();
 	op_session_exit();
 	op_modules_exit();
-	op_cpus_exit();
+	op_hotplug_exit();
+	op_requests_exit();
+	op_percpu_exit();
 }
 
 /* When built in, the kernel's own PMU driver must have had its turn. */

@@ -5,7 +5,7 @@
 
 #include <linux/module.h>
 
-#include "../kmod/oprofile.h"
+#include "oprofile.h"
 
 /* The classic limit on one write. */
 #define OP_MAX_WRITE 49

@@ -3,7 +3,6 @@
 #include <linux/sizes.h>
 #include <linux/threads.h>
 
-#include "../kmod/source.h"
 #include "files.h"
 
 struct setting {

@@ -3,7 +3,7 @@
 #include <linux/fs_context.h>
 #include <linux/uaccess.h>
 
-#include "../kmod/compat.h"
+#include "compat/compat.h"
 #include "files.h"
 
 #define OPROFILEFS_MAGIC 0x6f70726f

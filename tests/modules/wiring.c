@@ -9,7 +9,7 @@
 #include <linux/of_irq.h>
 #include <linux/smp.h>
 
-#include "kmod/pmu_arm_registers.h"
+#include "kmod/sources/arm/registers.h"
 
 #define POLL_NS 100000
 

@@ -1,4 +1,4 @@
 # SPDX-License-Identifier: GPL-2.0
 # The model is a module of its own, so that its registers outlast the driver.
-oprofile-y := $(filter-out kmod/pmu_x86_access.o,$(oprofile-y))
+oprofile-y := $(filter-out kmod/sources/x86/access.o,$(oprofile-y))
 obj-m += tests/kmod/x86-model/x86_model.o

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * A model of the x86 counter registers, for a QEMU that has none. It stands in
- * for kmod/pmu_x86_access.c, and takes its register numbers from the kernel's
+ * for kmod/sources/x86/access.c, and takes its register numbers from the kernel's
  * headers, so that they check the driver's own. Misuse gives a kernel warning.
  *
  * The local APIC's timer is both its clock, at one cycle a nanosecond, and the
@@ -14,7 +14,7 @@
 #include <asm/nmi.h>
 #include <asm/perf_event.h>
 
-#include "../../../kmod/pmu_x86.h"
+#include "sources/x86/pmu.h"
 
 /* Older kernels cannot check these. */
 #ifndef MSR_AMD64_PERF_CNTR_GLOBAL_CTL

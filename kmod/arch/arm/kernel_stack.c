@@ -1,0 +1,74 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Kernel stacks on 32-bit ARM, through the kernel's own unwinder. */
+#include "arch/arch.h"
+
+#include <asm/opcodes.h>
+#include <asm/stacktrace.h>
+
+#if defined(CONFIG_ARM_UNWIND) || defined(CONFIG_FRAME_POINTER)
+
+/* A system call pushes its fifth and sixth arguments below the saved registers. */
+#define TOP_SLACK 16
+
+struct walk {
+	struct op_trace *trace;
+	struct stackframe frame;
+	unsigned int steps;
+	bool full;
+	bool at_top;
+};
+
+static bool step(void *data)
+{
+	struct walk *walk = data;
+	unsigned long top = (unsigned long)task_pt_regs(current);
+
+	if (walk->steps++ && !op_trace_add_kernel(walk->trace, (walk->frame.pc & ~1UL) - 1, 0))
+		walk->full = true;
+	walk->at_top = top - walk->frame.sp <= TOP_SLACK;
+	return !walk->at_top && walk->steps < OP_MAX_KERNEL_FRAMES;
+}
+
+OP_ARM_WALK_CALLBACK(on_frame, step)
+
+/* A kernel with frame pointers is never Thumb, so a call is a BL or a BLX by register. */
+static bool follows_call(unsigned long address)
+{
+	u32 before;
+
+	if (address < TASK_SIZE || !IS_ALIGNED(address, 4) ||
+	    copy_from_kernel_nofault(&before, (u32 *)address - 1, sizeof(before)))
+		return false;
+	before = __mem_to_opcode_arm(before);
+	return (before & 0x0f000000) == 0x0b000000 || (before & 0x0ffffff0) == 0x012fff30;
+}
+
+enum op_stack_end op_walk_kernel(struct op_trace *trace, struct pt_regs *regs)
+{
+	struct walk walk = { .trace = trace };
+
+	/* Assembly makes no frame record, so frame pointers alone would skip its caller. */
+	if (!IS_ENABLED(CONFIG_ARM_UNWIND) && follows_call(regs->ARM_lr))
+		op_trace_add_kernel(trace, regs->ARM_lr - 1, OP_FRAME_CANDIDATE);
+	arm_get_current_stackframe(regs, &walk.frame);
+	walk_stackframe(&walk.frame, on_frame, &walk);
+	/*
+	 * The tables are wrong within a prologue or an epilogue. A walk that began in one
+	 * does not come out at the top of the stack, and none of it can be believed. The
+	 * boot CPU's idle task alone began without saved registers there.
+	 */
+	if (!walk.at_top && current != &init_task) {
+		trace->nr_frames = 1;
+		return OP_END_KERNEL_UNWINDER;
+	}
+	return walk.full ? OP_END_DEPTH : OP_END_WHOLE;
+}
+
+#else
+
+enum op_stack_end op_walk_kernel(struct op_trace *trace, struct pt_regs *regs)
+{
+	return OP_END_KERNEL_UNWINDER;
+}
+
+#endif

@@ -1,0 +1,97 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Kernel stacks on arm64, whose unwinder is not exported but which always has frame records. */
+#include "arch/arm64/user.h"
+
+struct stacks {
+	/* The task's own, and the one that was in use, which may be the interrupt stack. */
+	unsigned long task_low;
+	unsigned long other_low;
+};
+
+static inline bool on_task_stack(const struct stacks *stacks, unsigned long address)
+{
+	return address - stacks->task_low <= THREAD_SIZE - sizeof(long);
+}
+
+static inline bool read_word(const struct stacks *stacks, unsigned long address,
+			     unsigned long *word)
+{
+	if (on_task_stack(stacks, address)) {
+		*word = READ_ONCE_NOCHECK(*(unsigned long *)address);
+		return true;
+	}
+	/* Its top is not exported, so this may run into the guard page. */
+	return address - stacks->other_low < THREAD_SIZE &&
+	       !copy_from_kernel_nofault(word, (void *)address, sizeof(*word));
+}
+
+static inline unsigned long call_site(unsigned long return_address)
+{
+	return (return_address | ~op_user_address_mask()) - 1;
+}
+
+/* BL, or BLR with or without authentication. */
+static bool is_call(unsigned long site)
+{
+	__le32 bytes;
+	u32 word;
+
+	if (copy_from_kernel_nofault(&bytes, (void *)ALIGN_DOWN(site, 4), sizeof(bytes)))
+		return false;
+	word = le32_to_cpu(bytes);
+	return (word & 0xfc000000) == 0x94000000 || (word & 0xfefff000) == 0xd63f0000;
+}
+
+static void add_candidate(struct op_trace *trace, unsigned long lr)
+{
+	/* The compiler also uses the register for other things. */
+	if (lr & BIT_ULL(55) && IS_ALIGNED(lr, 4) && is_call(call_site(lr)))
+		op_trace_add_kernel(trace, call_site(lr), OP_FRAME_CANDIDATE);
+}
+
+/*
+ * An exception leaves a record inside the registers that it saved: a copy of their
+ * frame pointer and pc or, from 6.13, zeros. If this is one, @saved gets those two
+ * and the link register.
+ */
+static inline bool read_exception(const struct stacks *stacks, unsigned long fp,
+				  const unsigned long record[2], unsigned long saved[3])
+{
+	unsigned long regs = fp - offsetof(struct pt_regs, stackframe);
+
+	return read_word(stacks, regs + offsetof(struct pt_regs, pc), &saved[1]) &&
+	       (!record[1] || record[1] == saved[1]) &&
+	       read_word(stacks, regs + offsetof(struct pt_regs, regs[29]), &saved[0]) &&
+	       record[0] == (record[1] ? saved[0] : 0) &&
+	       read_word(stacks, regs + offsetof(struct pt_regs, regs[30]), &saved[2]);
+}
+
+enum op_stack_end op_walk_kernel(struct op_trace *trace, struct pt_regs *regs)
+{
+	struct stacks stacks = { (unsigned long)task_stack_page(current), regs->sp };
+	unsigned long last = (unsigned long)&task_pt_regs(current)->stackframe;
+	unsigned long fp = regs->regs[29];
+
+	add_candidate(trace, regs->regs[30]);
+	/* The depth limit ends the loop if a corrupt chain is a cycle. */
+	while (fp && fp != last) {
+		unsigned long record[2], saved[3];
+
+		if (!IS_ALIGNED(fp, 8) || !read_word(&stacks, fp, &record[0]) ||
+		    !read_word(&stacks, fp + 8, &record[1]))
+			return OP_END_KERNEL_UNWINDER;
+		if (read_exception(&stacks, fp, record, saved)) {
+			if (!op_trace_add_kernel(trace, saved[1], 0))
+				return OP_END_DEPTH;
+			add_candidate(trace, saved[2]);
+			fp = saved[0];
+			continue;
+		}
+		if (!(record[1] & BIT_ULL(55)))
+			return OP_END_KERNEL_UNWINDER;
+		if (!op_trace_add_kernel(trace, call_site(record[1]), 0))
+			return OP_END_DEPTH;
+		fp = record[0];
+	}
+	return OP_END_WHOLE;
+}

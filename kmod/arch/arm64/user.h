@@ -1,0 +1,70 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* User registers and memory on arm64, for 64-bit and 32-bit tasks. See arch/arch.h. */
+#ifndef OPROFILE_ARCH_ARM64_USER_H
+#define OPROFILE_ARCH_ARM64_USER_H
+
+#include <asm/mmu_context.h>
+
+#include "arch/arch.h"
+
+#define OP_PTE_IS_CODE(pte) pte_user_exec(pte)
+
+static inline enum op_abi op_user_abi(struct pt_regs *regs)
+{
+	return compat_user_mode(regs) ? OP_ABI_ARM : OP_ABI_ARM64;
+}
+
+static inline void op_user_frame(struct pt_regs *regs, struct op_user_frame *frame)
+{
+	frame->abi = op_user_abi(regs);
+	frame->pc = regs->pc;
+	frame->thumb = frame->abi == OP_ABI_ARM && compat_thumb_mode(regs);
+	if (frame->abi == OP_ABI_ARM) {
+		frame->sp = (u32)regs->regs[13];
+		frame->fp = (u32)regs->regs[frame->thumb ? 7 : 11];
+		frame->lr = (u32)regs->regs[14];
+	} else {
+		frame->sp = regs->sp;
+		frame->fp = regs->regs[29];
+		frame->lr = regs->regs[30];
+	}
+}
+
+static inline void op_dwarf_registers(struct pt_regs *regs, u64 *values)
+{
+	int i;
+
+	if (op_user_abi(regs) == OP_ABI_ARM) {
+		for (i = 0; i < 15; i++)
+			values[i] = (u32)regs->regs[i];
+		values[15] = regs->pc;
+	} else {
+		memcpy(values, regs->regs, sizeof(regs->regs));
+		values[31] = regs->sp;
+	}
+}
+
+/* A pointer-authentication code sits above the bits that address memory. */
+static inline u64 op_user_address_mask(void)
+{
+	return TASK_SIZE_64 - 1;
+}
+
+static inline unsigned long op_user_limit(void)
+{
+	return TASK_SIZE_64;
+}
+
+/* An NMI can land in a context switch, when memory is already the next task's. */
+static inline bool op_user_memory_is_current(struct mm_struct *mm)
+{
+	return !in_nmi() || system_uses_ttbr0_pan() ||
+	       (read_sysreg(ttbr0_el1) & GENMASK_ULL(47, 1)) == phys_to_ttbr(virt_to_phys(mm->pgd));
+}
+
+static __always_inline bool op_get_user_pair(unsigned long pair[2], unsigned long address)
+{
+	return op_unsafe_get_pair(pair, (const unsigned long __user *)address);
+}
+
+#endif

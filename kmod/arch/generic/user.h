@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* For architectures whose user stacks are not walked. See arch/arch.h. */
+#ifndef OPROFILE_ARCH_GENERIC_USER_H
+#define OPROFILE_ARCH_GENERIC_USER_H
+
+#include "arch/user_defaults.h"
+
+static inline enum op_abi op_user_abi(struct pt_regs *regs)
+{
+	return OP_ABI_NONE;
+}
+
+static inline void op_user_frame(struct pt_regs *regs, struct op_user_frame *frame)
+{
+	*frame = (struct op_user_frame){ .abi = OP_ABI_NONE };
+}
+
+static inline void op_dwarf_registers(struct pt_regs *regs, u64 *values)
+{
+}
+
+#endif

@@ -1,0 +1,47 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* User registers on x86, for 64-bit and 32-bit tasks. See arch/arch.h. */
+#ifndef OPROFILE_ARCH_X86_USER_H
+#define OPROFILE_ARCH_X86_USER_H
+
+#include "arch/user_defaults.h"
+
+#ifdef CONFIG_X86_64
+
+#define OP_PTE_IS_CODE(pte) pte_exec(pte)
+
+static inline enum op_abi op_user_abi(struct pt_regs *regs)
+{
+	return user_64bit_mode(regs) ? OP_ABI_X86_64 : OP_ABI_I386;
+}
+
+static inline void op_user_frame(struct pt_regs *regs, struct op_user_frame *frame)
+{
+	unsigned long mask = user_64bit_mode(regs) ? ULONG_MAX : U32_MAX;
+
+	*frame = (struct op_user_frame){ .abi = op_user_abi(regs),
+					 .pc = regs->ip,
+					 .sp = regs->sp & mask,
+					 .fp = regs->bp & mask };
+}
+
+static inline void op_dwarf_registers(struct pt_regs *regs, u64 *values)
+{
+	const u64 wide[] = { regs->ax,	regs->dx,  regs->cx,  regs->bx,	 regs->si,  regs->di,
+			     regs->bp,	regs->sp,  regs->r8,  regs->r9,	 regs->r10, regs->r11,
+			     regs->r12, regs->r13, regs->r14, regs->r15, regs->ip };
+	const u32 narrow[] = { regs->ax, regs->cx, regs->dx, regs->bx, regs->sp,
+			       regs->bp, regs->si, regs->di, regs->ip };
+	int i;
+
+	if (user_64bit_mode(regs))
+		memcpy(values, wide, sizeof(wide));
+	else
+		for (i = 0; i < ARRAY_SIZE(narrow); i++)
+			values[i] = narrow[i];
+}
+
+#else
+#include "arch/generic/user.h"
+#endif
+
+#endif

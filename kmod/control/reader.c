@@ -1,0 +1,195 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Serves the stream in passes. A pass takes a snapshot of each ring's head and statistics.
+ * It then gives the waiting metadata, the samples up to those heads, and the statistics.
+ */
+#include <linux/mutex.h>
+#include <linux/uaccess.h>
+#include <linux/wait.h>
+
+#include "buffer/dump.h"
+#include "buffer/metadata.h"
+#include "buffer/wakeup.h"
+#include "control/reader.h"
+#include "control/session.h"
+#include "images/kernel_symbols.h"
+#include "images/requests.h"
+#include "state/stats.h"
+
+enum phase {
+	BETWEEN_PASSES,
+	NAMES,
+	SAMPLES,
+	COUNTS,
+	ENDED,
+};
+
+static DEFINE_MUTEX(reader_lock);
+static struct {
+	enum phase phase;
+	bool answers;
+	bool last_pass;
+	unsigned int cpu;
+	/* How much of the next record an earlier, short read took. */
+	size_t taken;
+	struct op_stats_record counts;
+} reader;
+
+void op_reader_open(bool answers)
+{
+	memset(&reader, 0, sizeof(reader));
+	reader.answers = answers;
+	op_wakeup_reset();
+}
+
+static void snapshot_cpu(struct op_cpu *cpu)
+{
+	u64 stats[OP_NR_STATS];
+	unsigned int sequence, i;
+
+	do {
+		sequence = raw_read_seqcount_begin(&cpu->sequence);
+		memcpy(stats, cpu->stats, sizeof(stats));
+		cpu->ring.limit = op_ring_head(&cpu->ring);
+	} while (read_seqcount_retry(&cpu->sequence, sequence));
+	for (i = 0; i < OP_NR_STATS; i++)
+		reader.counts.values[i] += stats[i];
+}
+
+static void begin_pass(void)
+{
+	unsigned int cpu;
+
+	reader.last_pass = op_take_pass_requests();
+	/* Before the snapshots: a dump covers all that were taken before it. */
+	reader.counts = (struct op_stats_record){
+		.head = { sizeof(reader.counts), OP_RECORD_STATS },
+		.dump = op_dump_latest(),
+		.enabled = op_is_enabled(),
+		.enabled_ns = op_enabled_ns(),
+	};
+	for_each_possible_cpu(cpu)
+		snapshot_cpu(op_cpu(cpu));
+
+	op_requests_flush();
+	mutex_lock(&op_kernel_symbols_lock);
+	op_kernel_symbols_resolve();
+	mutex_unlock(&op_kernel_symbols_lock);
+	reader.counts.values[OP_STAT_NAMES_LOST] += op_lost_metadata();
+	reader.cpu = cpumask_first(cpu_possible_mask);
+	WRITE_ONCE(reader.phase, NAMES);
+}
+
+/* As many records as lie end to end and fit in @room, and at least one. */
+static size_t run_of_samples(const struct op_ring *ring, size_t room)
+{
+	unsigned long before_end = ring->size - (ring->tail & (ring->size - 1));
+	unsigned long starts_before = min(ring->limit - ring->tail, before_end);
+	const u8 *first = op_ring_at(ring, ring->tail);
+	size_t size = ((const struct op_record *)first)->size;
+
+	while (size < starts_before) {
+		size_t longer = size + ((const struct op_record *)(first + size))->size;
+
+		if (longer > room)
+			break;
+		size = longer;
+	}
+	return size;
+}
+
+/* The next whole records of this pass, or NULL after its last. */
+static const void *peek(size_t room, size_t *size)
+{
+	if (reader.phase == NAMES) {
+		const void *record = op_metadata_peek(size);
+
+		if (record)
+			return record;
+		WRITE_ONCE(reader.phase, SAMPLES);
+	}
+	while (reader.phase == SAMPLES) {
+		const struct op_ring *ring = &op_cpu(reader.cpu)->ring;
+
+		if (ring->tail != ring->limit) {
+			*size = run_of_samples(ring, reader.taken ? 0 : room);
+			return op_ring_at(ring, ring->tail);
+		}
+		reader.cpu = cpumask_next(reader.cpu, cpu_possible_mask);
+		if (reader.cpu >= nr_cpu_ids)
+			WRITE_ONCE(reader.phase, COUNTS);
+	}
+	*size = sizeof(reader.counts);
+	return reader.phase == COUNTS ? &reader.counts : NULL;
+}
+
+static void pop(size_t size)
+{
+	reader.taken = 0;
+	if (reader.phase == NAMES)
+		op_metadata_pop();
+	else if (reader.phase == SAMPLES)
+		op_ring_consume(&op_cpu(reader.cpu)->ring, size);
+	else
+		WRITE_ONCE(reader.phase, reader.last_pass ? ENDED : BETWEEN_PASSES);
+}
+
+/* A record is split only for a read that is too small to hold it. */
+static ssize_t copy_records(char __user *to, size_t room)
+{
+	const u8 *records;
+	size_t done = 0, size;
+
+	while (done < room && (records = peek(room - done, &size))) {
+		size_t piece = min(size - reader.taken, room - done);
+
+		if (done && piece < size)
+			break;
+		if (copy_to_user(to + done, records + reader.taken, piece))
+			return done ?: -EFAULT;
+		done += piece;
+		reader.taken += piece;
+		if (reader.taken == size)
+			pop(size);
+	}
+	return done;
+}
+
+static int await_pass(bool may_block)
+{
+	int error;
+
+	/* A reader that cannot answer has stored one pass when it asks for the next. */
+	if (!reader.answers)
+		op_dump_done(reader.counts.dump, 0);
+	if (!may_block && !op_pass_is_due())
+		return -EAGAIN;
+	error = wait_event_interruptible(op_reader_queue, op_pass_is_due());
+	if (!error)
+		begin_pass();
+	return error;
+}
+
+ssize_t op_read(char __user *to, size_t size, bool may_block)
+{
+	ssize_t result = 0;
+
+	if (!size)
+		return 0;
+	if (mutex_lock_interruptible(&reader_lock))
+		return -ERESTARTSYS;
+	if (reader.phase == BETWEEN_PASSES)
+		result = await_pass(may_block);
+	if (!result)
+		result = copy_records(to, size);
+	mutex_unlock(&reader_lock);
+	return result;
+}
+
+__poll_t op_poll(struct file *file, poll_table *table)
+{
+	poll_wait(file, &op_reader_queue, table);
+	if (READ_ONCE(reader.phase) != BETWEEN_PASSES || op_pass_is_due())
+		return EPOLLIN | EPOLLRDNORM;
+	return 0;
+}

@@ -1,0 +1,228 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Picks the best source that can honour the events: the PMU, then perf, then the timer. */
+#define pr_fmt(format) "oprofile: " format
+
+#include <linux/cpu.h>
+#include <linux/cpufreq.h>
+#include <linux/perf_event.h>
+
+#include "control/hotplug.h"
+#include "control/select.h"
+#include "control/selftest.h"
+
+#define DEFAULT_COUNT 100000
+/* Perf does not say how many there are, and refuses those that do not fit. */
+#define GENERIC_COUNTERS 4
+
+static const struct op_source *const sources[OP_NR_SOURCE_CHOICES] = {
+#ifdef OP_HAVE_PMU
+	[OP_SOURCE_PMU] = &op_pmu_source,
+#endif
+#ifdef CONFIG_PERF_EVENTS
+	[OP_SOURCE_PERF] = &op_perf_source,
+#endif
+	[OP_SOURCE_TIMER] = &op_timer_source,
+};
+
+static const char *cpu_type = "timer";
+static unsigned int nr_counters;
+static enum op_source_choice active;
+static bool by_nmi;
+
+const char *op_cpu_type(void)
+{
+	return cpu_type;
+}
+
+const char *op_stream_cpu_type(void)
+{
+	return active == OP_SOURCE_TIMER ? "timer" : cpu_type;
+}
+
+unsigned int op_nr_counters(void)
+{
+	return nr_counters;
+}
+
+const char *op_active_source(void)
+{
+	enum op_source_choice choice = READ_ONCE(active);
+
+	return choice == OP_SOURCE_AUTO ? "none" : op_source_names[choice];
+}
+
+const char *op_interrupt_kind(void)
+{
+	enum op_source_choice choice = READ_ONCE(active);
+
+	if (choice == OP_SOURCE_PMU || choice == OP_SOURCE_PERF)
+		return by_nmi ? "nmi" : "irq";
+	return op_active_source();
+}
+
+static void use_default_event(void)
+{
+	op_events.nr = 1;
+	op_events.events[0] = (struct op_stream_event){
+		.number = op_cycles_event, .count = DEFAULT_COUNT, .kernel = 1, .user = 1
+	};
+}
+
+static int gather_events(void)
+{
+	unsigned int i;
+
+	op_events.nr = 0;
+	for (i = 0; i < nr_counters; i++) {
+		const struct op_counter_settings *counter = &op_settings.counters[i];
+
+		if (!counter->enabled)
+			continue;
+		if (!counter->count) {
+			op_verdict(OP_VERDICT_ERROR, "counter %u is enabled with a count of 0", i);
+			return -EINVAL;
+		}
+		/* Scripts for the classic ARM driver, which ignored the modes, set neither. */
+		op_events.events[op_events.nr++] = (struct op_stream_event){
+			.number = counter->event,
+			.unit_mask = counter->unit_mask,
+			.extra = counter->extra,
+			.count = counter->count,
+			.kernel = counter->kernel || !counter->user,
+			.user = counter->user || !counter->kernel,
+		};
+	}
+	if (!op_events.nr)
+		use_default_event();
+	return 0;
+}
+
+static bool timer_can_stand_in(void)
+{
+	return op_events.nr == 1 && op_counts_cycles(&op_events.events[0]);
+}
+
+static int try_source(enum op_source_choice choice)
+{
+	const struct op_source *source = sources[choice];
+	int error = gather_events();
+
+	if (error)
+		return error;
+	if (!source) {
+		op_finding(choice == OP_SOURCE_PMU ? "there is no driver for this architecture" :
+						     "the kernel lacks CONFIG_PERF_EVENTS");
+		return -ENODEV;
+	}
+	if (choice == OP_SOURCE_TIMER && !timer_can_stand_in()) {
+		op_finding("the timer can stand in for one cycles event only");
+		return -EINVAL;
+	}
+
+	use_default_event();
+	error = op_self_test(source, &by_nmi);
+	if (error)
+		/* The test's own event is never the user's mistake. */
+		return error == -EINVAL ? -ENODEV : error;
+
+	gather_events();
+	if (choice == OP_SOURCE_TIMER) {
+		op_events.events[0].number = 0;
+		op_events.events[0].count =
+			max_t(u32, NSEC_PER_SEC / op_settings.timer_rate, hrtimer_resolution);
+	}
+	return op_cpus_attach(source);
+}
+
+static const char *const descriptions[OP_NR_SOURCE_CHOICES] = {
+	[OP_SOURCE_PMU] = "the PMU",
+	[OP_SOURCE_PERF] = "the kernel's perf counters",
+	[OP_SOURCE_TIMER] = "the timer",
+};
+
+static void announce(enum op_source_choice choice, bool fell_back)
+{
+	enum op_verdict verdict = fell_back ? OP_VERDICT_WARNING : OP_VERDICT_OK;
+
+	WRITE_ONCE(active, choice);
+	if (!op_active.cpu_khz)
+		op_active.cpu_khz = cpufreq_quick_get_max(raw_smp_processor_id());
+	if (choice == OP_SOURCE_TIMER)
+		op_verdict(
+			verdict,
+			"sampling by timer at %lu Hz, which cannot see code that masks interrupts",
+			NSEC_PER_SEC / op_events.events[0].count);
+	else
+		op_verdict(verdict, "sampling with %s, by %s; tested on %u CPUs",
+			   descriptions[choice], by_nmi ? "NMI" : "IRQ", num_online_cpus());
+}
+
+int op_select_source(void)
+{
+	bool forced = op_settings.source != OP_SOURCE_AUTO;
+	enum op_source_choice first = forced ? op_settings.source : OP_SOURCE_PMU;
+	enum op_source_choice choice, last = first;
+	int error = gather_events();
+
+	if (error)
+		return error;
+	if (!forced && timer_can_stand_in())
+		last = OP_SOURCE_TIMER;
+	else if (!forced && sources[OP_SOURCE_PERF])
+		last = OP_SOURCE_PERF;
+
+	op_active.cpu_khz = 0;
+	WRITE_ONCE(active, OP_SOURCE_AUTO);
+	for (choice = first; choice <= last; choice++) {
+		error = try_source(choice);
+		if (!error) {
+			announce(choice, choice != first);
+			return 0;
+		}
+		/* Another source would be no better for a bad event, or with no memory. */
+		if (choice == last || error == -EINVAL || error == -ENOMEM)
+			break;
+		op_verdict(OP_VERDICT_WARNING, "cannot use %s", descriptions[choice]);
+	}
+	if (error == -ENOMEM)
+		op_finding("out of memory");
+	op_verdict(OP_VERDICT_ERROR, "cannot sample these events with %s", descriptions[choice]);
+	return error;
+}
+
+static void describe_pmu(void)
+{
+	unsigned int cpu;
+
+	for_each_possible_cpu(cpu) {
+		const struct op_pmu_info *pmu = op_pmu_of(cpu);
+
+		if (pmu->cpu_type && !nr_counters) {
+			cpu_type = pmu->cpu_type;
+			op_cycles_event = pmu->cycles_event;
+		}
+		nr_counters = clamp(pmu->nr_counters, nr_counters, (unsigned int)OP_MAX_EVENTS);
+	}
+}
+
+void op_identify_machine(bool force_timer)
+{
+	if (!force_timer)
+		describe_pmu();
+	/* A trial run, so that oprofilefs can say what to expect. */
+	if (op_select_source()) {
+		pr_warn("the chosen source does not work; see the diagnosis file\n");
+		return;
+	}
+	op_cpus_detach();
+	if (active == OP_SOURCE_PERF && !nr_counters) {
+		cpu_type = "perf/generic";
+		nr_counters = GENERIC_COUNTERS;
+	}
+	if (active == OP_SOURCE_TIMER)
+		pr_info("using timer interrupt.\n");
+	else if (by_nmi)
+		pr_info("using NMI interrupt.\n");
+	else
+		pr_info("using %s\n", cpu_type);
+}

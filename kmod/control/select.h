@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The choice of a source, and what is known of the machine. */
+#ifndef OPROFILE_CONTROL_SELECT_H
+#define OPROFILE_CONTROL_SELECT_H
+
+#include <linux/types.h>
+
+/* Once, at load. */
+void op_identify_machine(bool force_timer);
+/* Under the session's lock. The source that it picks is left attached. */
+int op_select_source(void);
+
+/* Fixed at load. */
+const char *op_cpu_type(void);
+unsigned int op_nr_counters(void);
+
+/* As the latest choice left them. */
+const char *op_active_source(void);
+const char *op_interrupt_kind(void);
+const char *op_stream_cpu_type(void);
+
+#endif

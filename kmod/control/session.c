@@ -1,0 +1,293 @@
+// SPDX-License-Identifier: GPL-2.0
+/* From the opening of the buffer to its closing: set-up, start, stop and tear-down. */
+#include <linux/slab.h>
+#include <linux/suspend.h>
+#include <linux/utsname.h>
+
+#include "buffer/diagnosis.h"
+#include "buffer/dump.h"
+#include "buffer/metadata.h"
+#include "buffer/wakeup.h"
+#include "control/hotplug.h"
+#include "control/reader.h"
+#include "control/select.h"
+#include "control/session.h"
+#include "images/kernel_symbols.h"
+#include "images/requests.h"
+#include "sample/fp_allowlist.h"
+#include "state/stats.h"
+#include "user.h"
+
+/* Guards op_settings and all below. Taken before the CPU hotplug lock. */
+static DEFINE_MUTEX(session_lock);
+static struct pid *reader;
+static bool enabled;
+static bool finished;
+static bool suspended;
+static u64 enabled_at;
+static u64 enabled_before;
+
+int op_set(u32 *setting, u32 value)
+{
+	int error = -EBUSY;
+
+	mutex_lock(&session_lock);
+	if (!enabled) {
+		WRITE_ONCE(*setting, value);
+		error = 0;
+	}
+	mutex_unlock(&session_lock);
+	return error;
+}
+
+static void take_up_settings(void)
+{
+	op_active.depth = op_settings.backtrace_depth;
+	op_active.unwind = op_active.depth ? op_settings.unwind : OP_UNWIND_FP;
+	op_active.copy_size = round_down(op_settings.stack_copy_size, 8);
+	op_active.jitter = op_settings.jitter;
+	op_active.cpu_limit = op_settings.cpu_limit;
+	op_fp_allowlist_reset();
+	enabled_before = 0;
+	finished = false;
+	op_stats_reset();
+	op_periods_reset();
+}
+
+static int post_setup(void)
+{
+	struct op_stream_start start = { .byte_order = OP_BYTE_ORDER_MARK,
+					 .version = OP_STREAM_VERSION };
+	struct op_setup_record *setup;
+	size_t size = struct_size(setup, events, op_events.nr);
+	int error;
+
+	setup = kzalloc(size, GFP_KERNEL);
+	if (!setup)
+		return -ENOMEM;
+	memcpy(start.magic, OP_STREAM_MAGIC, sizeof(start.magic));
+	strscpy(setup->cpu_type, op_stream_cpu_type(), sizeof(setup->cpu_type));
+	strscpy(setup->source, op_active_source(), sizeof(setup->source));
+	strscpy(setup->interrupt, op_interrupt_kind(), sizeof(setup->interrupt));
+	strscpy(setup->machine, init_utsname()->machine, sizeof(setup->machine));
+	setup->user_address_mask = op_user_address_mask();
+	setup->pointer_size = sizeof(void *);
+	setup->big_endian = IS_ENABLED(CONFIG_CPU_BIG_ENDIAN);
+	setup->cpu_khz = op_active.cpu_khz;
+	setup->depth = op_active.depth;
+	setup->unwind = op_active.unwind;
+	setup->nr_events = op_events.nr;
+	memcpy(setup->events, op_events.events, op_events.nr * sizeof(*setup->events));
+	error = op_metadata_post(0, &start, sizeof(start), NULL);
+	if (!error)
+		error = op_metadata_post(OP_RECORD_SETUP, setup, size, NULL);
+	kfree(setup);
+	return error ?: op_diagnosis_post_warnings();
+}
+
+static int set_up(bool answers)
+{
+	int error;
+
+	if (op_settings.buffer_watershed >= op_settings.buffer_size) {
+		op_verdict(OP_VERDICT_ERROR, "buffer_watershed (%u) must be below buffer_size (%u)",
+			   op_settings.buffer_watershed, op_settings.buffer_size);
+		return -EINVAL;
+	}
+	take_up_settings();
+	error = op_rings_alloc();
+	if (error)
+		return error;
+	error = op_select_source();
+	if (error)
+		goto free_rings;
+	op_metadata_open(op_settings.buffer_size * sizeof(long));
+	error = post_setup();
+	if (error)
+		goto close_metadata;
+	error = op_requests_open();
+	if (error)
+		goto close_metadata;
+	error = op_kernel_symbols_open();
+	if (error)
+		goto close_requests;
+	op_reader_open(answers);
+	op_dump_set_reader(true);
+	return 0;
+
+close_requests:
+	op_requests_close();
+close_metadata:
+	op_verdict(OP_VERDICT_ERROR, "out of memory");
+	op_cpus_detach();
+	op_metadata_close();
+free_rings:
+	op_rings_free();
+	return error;
+}
+
+static void tear_down(void)
+{
+	op_dump_set_reader(false);
+	/* First, so that nothing below is still being fed. */
+	op_cpus_detach();
+	op_kernel_symbols_close();
+	op_requests_close();
+	op_metadata_close();
+	op_rings_free();
+}
+
+int op_session_open(bool answers)
+{
+	int error = -EBUSY;
+
+	mutex_lock(&session_lock);
+	if (!reader) {
+		op_diagnosis_clear();
+		error = set_up(answers);
+		if (!error)
+			reader = get_pid(task_tgid(current));
+	}
+	mutex_unlock(&session_lock);
+	return error;
+}
+
+static int start(void)
+{
+	if (!reader || finished)
+		return -EINVAL;
+	if (enabled)
+		return 0;
+	op_active.only_tgid = 0;
+	if (op_settings.pid_filter) {
+		struct pid *pid = find_get_pid(op_settings.pid_filter);
+
+		if (!pid)
+			return -ESRCH;
+		op_active.only_tgid = pid_nr(pid);
+		put_pid(pid);
+	}
+	WRITE_ONCE(enabled, true);
+	enabled_at = ktime_get_ns();
+	op_request_pass();
+	op_cpus_run(!suspended);
+	return 0;
+}
+
+static void stop(void)
+{
+	if (!enabled)
+		return;
+	op_cpus_run(false);
+	WRITE_ONCE(enabled, false);
+	enabled_before += ktime_get_ns() - enabled_at;
+	op_request_pass();
+}
+
+void op_session_close(void)
+{
+	mutex_lock(&session_lock);
+	stop();
+	tear_down();
+	/* Left behind, it would quietly empty the next profile. */
+	op_settings.pid_filter = 0;
+	put_pid(reader);
+	reader = NULL;
+	mutex_unlock(&session_lock);
+}
+
+int op_enable(bool on)
+{
+	int error = 0;
+
+	mutex_lock(&session_lock);
+	if (on)
+		error = start();
+	else
+		stop();
+	mutex_unlock(&session_lock);
+	return error;
+}
+
+bool op_is_enabled(void)
+{
+	return READ_ONCE(enabled);
+}
+
+u64 op_enabled_ns(void)
+{
+	u64 total;
+
+	mutex_lock(&session_lock);
+	total = enabled_before + (enabled ? ktime_get_ns() - enabled_at : 0);
+	mutex_unlock(&session_lock);
+	return total;
+}
+
+pid_t op_session_reader(void)
+{
+	pid_t pid;
+
+	mutex_lock(&session_lock);
+	pid = pid_vnr(reader);
+	mutex_unlock(&session_lock);
+	return pid;
+}
+
+int op_session_command(const struct op_command *command)
+{
+	switch (command->type) {
+	case OP_COMMAND_DUMP_DONE:
+		if (command->status > MAX_ERRNO || command->argument > op_dump_latest())
+			return -EINVAL;
+		op_dump_done(command->argument, command->status);
+		return 0;
+	case OP_COMMAND_TRUST:
+	case OP_COMMAND_DISTRUST:
+		op_fp_allowlist_set(command->argument, command->type == OP_COMMAND_TRUST);
+		return 0;
+	case OP_COMMAND_STOP_COPYING:
+		WRITE_ONCE(op_active.unwind, OP_UNWIND_FP);
+		op_requests_forget();
+		op_request_pass();
+		return 0;
+	case OP_COMMAND_DUMP:
+		return op_dump_request();
+	case OP_COMMAND_FORGET:
+		op_requests_forget();
+		return 0;
+	case OP_COMMAND_FINISH:
+		mutex_lock(&session_lock);
+		stop();
+		finished = true;
+		op_request_last_pass();
+		mutex_unlock(&session_lock);
+		return 0;
+	default:
+		return -EINVAL;
+	}
+}
+
+/* Sleep wipes the counters of the boot CPU, which no hotplug callback covers. */
+static int on_power_event(struct notifier_block *block, unsigned long event, void *unused)
+{
+	mutex_lock(&session_lock);
+	suspended = event == PM_SUSPEND_PREPARE || event == PM_HIBERNATION_PREPARE ||
+		    event == PM_RESTORE_PREPARE;
+	if (enabled)
+		op_cpus_run(!suspended);
+	mutex_unlock(&session_lock);
+	return NOTIFY_OK;
+}
+
+static struct notifier_block power_notifier = { .notifier_call = on_power_event };
+
+int op_session_init(void)
+{
+	return register_pm_notifier(&power_notifier);
+}
+
+void op_session_exit(void)
+{
+	unregister_pm_notifier(&power_notifier);
+}

@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The control folder opens, starts, stops and closes everything below it, in process context.
+ *
+ * Its locks nest in this order, from the outermost: the reader's, the session's, the CPU
+ * hotplug lock, the diagnosis's or the kernel symbols', and the metadata queue's.
+ */
+#ifndef OPROFILE_CONTROL_SESSION_H
+#define OPROFILE_CONTROL_SESSION_H
+
+#include "oprofilefs/stream.h"
+
+int op_session_init(void);
+void op_session_exit(void);
+
+/* Changes a member of op_settings; -EBUSY while sampling. */
+int op_set(u32 *setting, u32 value);
+
+/* A reader that @answers reports each dump with OP_COMMAND_DUMP_DONE. */
+int op_session_open(bool answers);
+void op_session_close(void);
+int op_session_command(const struct op_command *command);
+pid_t op_session_reader(void);
+int op_enable(bool on);
+bool op_is_enabled(void);
+u64 op_enabled_ns(void);
+
+#endif

@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The sample path leaves kernel frames as bare addresses, in the cookie field. They become
+ * offsets in images here, in the rings, before they are read and before any module's text
+ * is freed. Process context.
+ */
+#ifndef OPROFILE_IMAGES_KERNEL_SYMBOLS_H
+#define OPROFILE_IMAGES_KERNEL_SYMBOLS_H
+
+#include <linux/mutex.h>
+
+#include "compat/compat.h"
+
+extern struct mutex op_kernel_symbols_lock;
+int op_kernel_symbols_open(void);
+void op_kernel_symbols_close(void);
+/* Under op_kernel_symbols_lock. */
+void op_kernel_symbols_resolve(void);
+void op_kernel_symbols_forget(struct op_span text);
+
+#endif

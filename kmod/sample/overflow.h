@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The sample folder turns one counter overflow into one record, and this is its entry.
+ *
+ * Everything in the folder runs in the overflow handler, which may be an NMI and does not
+ * nest. It never waits, allocates or logs. It writes this CPU's data, and beyond that only
+ * an address space's lock and the reference counts of the files that it wants named.
+ */
+#ifndef OPROFILE_SAMPLE_OVERFLOW_H
+#define OPROFILE_SAMPLE_OVERFLOW_H
+
+#include <linux/ptrace.h>
+
+/*
+ * Takes a sample, on the counter's CPU. @event indexes op_events, and @overshoot is how
+ * far the counter ran past its overflow. Returns the number of events until the next
+ * overflow, 1 to OP_MAX_PERIOD.
+ */
+u32 op_overflow(struct pt_regs *regs, unsigned int event, u64 overshoot);
+
+#endif

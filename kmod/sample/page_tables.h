@@ -1,0 +1,76 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What the page tables say of a user address. Takes no lock, and writes nothing. */
+#ifndef OPROFILE_SAMPLE_PAGE_TABLES_H
+#define OPROFILE_SAMPLE_PAGE_TABLES_H
+
+#include <linux/mm.h>
+
+#include "images/cookie.h"
+#include "user.h"
+
+enum op_page_answer {
+	OP_PAGE_UNKNOWN,
+	OP_PAGE_DATA,
+	OP_PAGE_FILE_CODE,
+	OP_PAGE_ANONYMOUS_CODE,
+};
+
+#if defined(OP_HAVE_LOCKLESS_PAGE_TABLES) && defined(OP_PTE_IS_CODE)
+/* As in fast GUP, tables cannot be freed while interrupts are off. */
+static __always_inline pte_t *op_find_pte(struct mm_struct *mm, unsigned long address)
+{
+	pgd_t *pgdp = pgd_offset(mm, address), pgd = READ_ONCE(*pgdp);
+	p4d_t *p4dp, p4d;
+	pud_t *pudp, pud;
+	pmd_t pmd;
+
+	if (pgd_none(pgd))
+		return NULL;
+	p4dp = p4d_offset_lockless(pgdp, pgd, address);
+	p4d = READ_ONCE(*p4dp);
+	if (!p4d_present(p4d))
+		return NULL;
+	pudp = pud_offset_lockless(p4dp, p4d, address);
+	pud = READ_ONCE(*pudp);
+	if (!pud_present(pud) || pud_leaf(pud))
+		return NULL;
+	pmd = READ_ONCE(*pmd_offset_lockless(pudp, pud, address));
+	if (!pmd_present(pmd) || pmd_leaf(pmd))
+		return NULL;
+	return pte_offset_kernel(&pmd, address);
+}
+
+static __always_inline enum op_page_answer
+op_look_up_page(struct mm_struct *mm, unsigned long address, u64 *cookie, pgoff_t *index)
+{
+	pte_t *ptep = op_find_pte(mm, address), pte;
+	unsigned long mapping;
+
+	if (!ptep)
+		return OP_PAGE_UNKNOWN;
+	pte = READ_ONCE(*ptep);
+	if (!pte_present(pte) || pte_special(pte) || pte_protnone(pte))
+		return OP_PAGE_UNKNOWN;
+	if (!OP_PTE_IS_CODE(pte))
+		return OP_PAGE_DATA;
+
+	mapping = op_page_mapping(pte_page(pte), index);
+	/* No reference is held: what was read counts only if the page stayed mapped. */
+	smp_rmb();
+	if (pte_val(READ_ONCE(*ptep)) != pte_val(pte) || !mapping)
+		return OP_PAGE_UNKNOWN;
+	if (mapping & OP_MAPPING_FLAGS)
+		return OP_PAGE_ANONYMOUS_CODE;
+	/* The inode was alive just now, and is freed through RCU. */
+	*cookie = op_file_cookie(((struct address_space *)mapping)->host);
+	return OP_PAGE_FILE_CODE;
+}
+#else
+static __always_inline enum op_page_answer
+op_look_up_page(struct mm_struct *mm, unsigned long address, u64 *cookie, pgoff_t *index)
+{
+	return OP_PAGE_UNKNOWN;
+}
+#endif
+
+#endif

@@ -1,0 +1,107 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Draws periods at random, and stretches them when sampling costs too much. A sample
+ * weighs the periods that it stands for, so throttling and late interrupts change no share.
+ */
+#include <linux/math64.h>
+#include <linux/random.h>
+#include <linux/ktime.h>
+
+#include "sample/period.h"
+#include "state/config.h"
+
+/* One sample in this many is timed, and the throttle is reconsidered. */
+#define WINDOW 64
+#define MAX_SLOWDOWN_PER_WINDOW 16
+/* Past this, the place where the interrupt landed says too little about the delay. */
+#define MAX_LATE_PERIODS 4
+
+void op_periods_reset(void)
+{
+	unsigned int number, event;
+
+	for_each_possible_cpu(number) {
+		struct op_cpu *cpu = op_cpu(number);
+
+		cpu->random = get_random_u32() | 1;
+		for (event = 0; event < OP_MAX_EVENTS; event++)
+			cpu->periods[event] =
+				(struct op_period){ .factor = 1, .window_left = WINDOW };
+	}
+}
+
+static void set_factor(struct op_cpu *cpu, unsigned int event, u64 factor)
+{
+	const struct op_stream_event *wanted = &op_events.events[event];
+	struct op_period *period = &cpu->periods[event];
+	u32 mean, spread;
+	bool fast;
+
+	period->factor = clamp_t(u64, factor, 1, OP_MAX_PERIOD / wanted->count);
+	mean = wanted->count * period->factor;
+	/* Spread over a whole period's width, each sample's phase is independent of the last. */
+	spread = op_active.jitter ? min(mean / 2, OP_MAX_PERIOD - mean) : 0;
+	period->shortest = mean - spread;
+	period->choices = 2 * spread + 1;
+
+	fast = period->factor == 1 && !op_active.depth && !op_active.only_tgid &&
+	       !op_active.test_period;
+	period->fast_below[0] = fast && wanted->kernel ? period->shortest : 0;
+	period->fast_below[1] = fast && wanted->user ? period->shortest : 0;
+}
+
+u32 op_first_period(unsigned int event)
+{
+	struct op_cpu *cpu = raw_cpu_ptr(op_cpus);
+	u32 length;
+
+	set_factor(cpu, event, cpu->periods[event].factor);
+	if (op_active.test_period)
+		return op_active.test_period;
+	length = op_next_period(cpu, &cpu->periods[event]);
+	/* Part of the way in, or regions shorter than a period would never be sampled. */
+	return op_active.jitter ? 1 + op_random_below(cpu, length) : length;
+}
+
+void op_slow_down(unsigned int event)
+{
+	struct op_cpu *cpu = this_cpu_ptr(op_cpus);
+
+	set_factor(cpu, event, 2ULL * cpu->periods[event].factor);
+}
+
+/* Holds each event to an equal part of the CPU's limit. */
+void op_throttle(struct op_cpu *cpu, unsigned int event, u64 began)
+{
+	struct op_period *period = &cpu->periods[event];
+	u64 now = ktime_get_mono_fast_ns();
+	u32 took = clamp_t(s64, now - began, 0, NSEC_PER_SEC);
+	u64 elapsed = clamp_t(s64, now - period->window_start, 1, NSEC_PER_SEC);
+	u64 allowed = div_u64(elapsed * op_active.cpu_limit, 100 * op_events.nr) + 1;
+	u64 used;
+
+	WRITE_ONCE(cpu->longest_sample_ns, max(cpu->longest_sample_ns, took));
+	/* One stall, such as a hypervisor's, must not pass for the usual cost. */
+	took = min(took, 4 * (period->sample_ns + op_active.interrupt_ns));
+	period->sample_ns = (3 * (u64)period->sample_ns + took) / 4;
+	used = min((u64)WINDOW * (period->sample_ns + op_active.interrupt_ns),
+		   allowed * MAX_SLOWDOWN_PER_WINDOW);
+
+	if (used > allowed)
+		set_factor(cpu, event, div64_u64(used * period->factor, allowed) + 1);
+	else if (used < allowed / 2 && period->factor > 1)
+		set_factor(cpu, event, 3ULL * period->factor / 4);
+	period->window_start = now;
+	period->window_left = WINDOW;
+}
+
+u32 op_late_weight(struct op_cpu *cpu, unsigned int event, u64 overshoot)
+{
+	u32 count = op_events.events[event].count, factor = cpu->periods[event].factor;
+	u64 periods = div_u64(overshoot, count * factor);
+	u32 late = min_t(u64, periods, min_t(u32, MAX_LATE_PERIODS, U32_MAX / factor - 1));
+
+	cpu->stats[OP_STAT_LATE] += late * factor;
+	cpu->stats[OP_STAT_MISSED] += (periods - late) * factor;
+	return late * factor;
+}

@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* When the next sample comes, and how many periods this one stands for: its weight. */
+#ifndef OPROFILE_SAMPLE_PERIOD_H
+#define OPROFILE_SAMPLE_PERIOD_H
+
+#include "state/percpu.h"
+
+/* Only while no source is running. */
+void op_periods_reset(void);
+
+/* On the counter's CPU: the number of events until its first overflow, 1 to OP_MAX_PERIOD. */
+u32 op_first_period(unsigned int event);
+/* Halves an event's rate on this CPU, for a source that meets a limit of its own. */
+void op_slow_down(unsigned int event);
+
+/* The periods that went by unseen in @overshoot, as far as this sample may stand for them. */
+u32 op_late_weight(struct op_cpu *cpu, unsigned int event, u64 overshoot);
+/* Reconsiders the throttle at the end of a window, whose last sample began at @began. */
+void op_throttle(struct op_cpu *cpu, unsigned int event, u64 began);
+
+/* 0 to @limit - 1, from the high bits of a linear congruential generator. */
+static inline u32 op_random_below(struct op_cpu *cpu, u32 limit)
+{
+	cpu->random = cpu->random * 1664525 + 1013904223;
+	return (u64)cpu->random * limit >> 32;
+}
+
+static inline u32 op_next_period(struct op_cpu *cpu, const struct op_period *period)
+{
+	return period->shortest + op_random_below(cpu, period->choices);
+}
+
+#endif

@@ -1,0 +1,230 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Copies registers and a piece of user stack into a sample, for user space to unwind
+ * by tables. By then the process may be gone, so every word that could be a return
+ * address is tied to its file now.
+ */
+#include <linux/hash.h>
+#include <linux/jiffies.h>
+
+#include "images/cookie.h"
+#include "sample/stack_copy.h"
+#include "state/config.h"
+
+#define NR_REMEMBERED 256
+#define REMEMBERED_JIFFIES 32
+
+/*
+ * Most words are numbers, or point at the same data as last time. What is stale here
+ * can only cut a stack: code is looked up afresh for every sample.
+ */
+struct not_code {
+	unsigned long salt;
+	/* Nothing is mapped below this. */
+	unsigned long lowest;
+	/* The largest other range that was seen. */
+	unsigned long start;
+	unsigned long size;
+	/* Page numbers, salted. */
+	unsigned long pages[NR_REMEMBERED];
+};
+
+static DEFINE_PER_CPU(struct not_code, not_code);
+
+/* DWARF numbers. */
+static const struct {
+	u8 sp, fp;
+} register_numbers[] = {
+	[OP_ABI_ARM64] = { 31, 29 },
+	[OP_ABI_ARM] = { 13, 11 },
+	[OP_ABI_X86_64] = { 7, 6 },
+	[OP_ABI_I386] = { 4, 5 },
+};
+
+#define THUMB_FRAME_REGISTER 7
+
+static size_t copy_bytes(struct op_address_space *space, u8 *to, unsigned long from)
+{
+	unsigned long top = space->mm->start_stack;
+	size_t size = op_active.copy_size, done = 0;
+
+	/* Above the main thread's first frame lie only its arguments and environment. */
+	if (from <= top && top - from < size)
+		size = round_up(top - from + 1, 8);
+	while (done < size) {
+		size_t piece = min_t(size_t, size - done, PAGE_SIZE - offset_in_page(from + done));
+
+		if (!op_read_user(space, to + done, from + done, piece))
+			break;
+		done += piece;
+	}
+	return done;
+}
+
+static const struct op_copy_mapping *add_mapping(struct op_stack_copy *copy,
+						 struct op_copy_mapping *mappings,
+						 const struct op_region *region)
+{
+	struct op_copy_mapping *mapping = mappings + copy->nr_mappings;
+	u64 end = (u64)region->start + region->size;
+
+	/* Pages of one segment differ from their offsets by the same amount. */
+	while (mapping-- > mappings) {
+		if (mapping->cookie != region->cookie || (region->cookie & OP_COOKIE_ANONYMOUS) ||
+		    mapping->start - mapping->offset != region->start - region->offset)
+			continue;
+		if (region->start < mapping->start) {
+			mapping->start = region->start;
+			mapping->offset = region->offset;
+		}
+		mapping->end = max(mapping->end, end);
+		return mapping;
+	}
+	if (copy->nr_mappings == OP_MAX_COPY_MAPPINGS)
+		return NULL;
+	mapping = &mappings[copy->nr_mappings++];
+	*mapping = (struct op_copy_mapping){ region->start, end, region->cookie, region->offset };
+	return mapping;
+}
+
+struct scan {
+	struct op_address_space *space;
+	struct op_stack_copy *copy;
+	struct op_copy_mapping *mappings;
+	struct not_code *known;
+};
+
+/* Another address space, a new executable mapping or a few ticks make all of it stale. */
+static struct not_code *recall(struct op_address_space *space)
+{
+	struct not_code *known = this_cpu_ptr(&not_code);
+	unsigned long salt = (unsigned long)space->mm + READ_ONCE(space->mm->exec_vm) +
+			     (jiffies / REMEMBERED_JIFFIES << 20);
+	const struct op_region *bottom;
+
+	salt *= GOLDEN_RATIO_PRIME;
+	if (known->salt != salt) {
+		bottom = op_find_region(space, 0);
+		known->salt = salt;
+		known->lowest = bottom->kind == OP_REGION_CODE ? 0 : bottom->size;
+		known->size = 0;
+	}
+	return known;
+}
+
+/* Returns the mapping that holds @word, if it is code. */
+static noinline const struct op_copy_mapping *map_word(const struct scan *scan, unsigned long word)
+{
+	const struct op_copy_mapping *mapping = scan->mappings + scan->copy->nr_mappings;
+	struct not_code *known = scan->known;
+	const struct op_region *region;
+
+	if (word - known->start < known->size || word >= op_user_limit())
+		return NULL;
+	while (mapping-- > scan->mappings) {
+		if (word >= mapping->start && word < mapping->end)
+			return mapping;
+	}
+	region = op_find_region(scan->space, word);
+	if (region->kind == OP_REGION_CODE)
+		return add_mapping(scan->copy, scan->mappings, region);
+	if (region->kind == OP_REGION_BUSY)
+		return NULL;
+	known->pages[(word >> PAGE_SHIFT) % NR_REMEMBERED] = known->salt ^ word >> PAGE_SHIFT;
+	if (region->size > known->size) {
+		known->start = region->start;
+		known->size = region->size;
+	}
+	return NULL;
+}
+
+/* This loop is most of the cost of a copy, so the likeliest rejections come first. */
+static __always_inline void scan_words(const struct scan *scan, const void *words, size_t size,
+				       size_t word_size)
+{
+	const unsigned long lowest = scan->known->lowest, salt = scan->known->salt;
+	const unsigned long mask = op_user_address_mask(), *pages = scan->known->pages;
+	unsigned long code_start = 0, code_size = 0;
+	const void *end = words + size;
+
+	while (words < end) {
+		unsigned long word = word_size == sizeof(u32) ? *(u32 *)words : *(u64 *)words;
+		const struct op_copy_mapping *mapping;
+
+		words += word_size;
+		word &= mask;
+		if (likely(word < lowest))
+			continue;
+		if (pages[(word >> PAGE_SHIFT) % NR_REMEMBERED] == (salt ^ word >> PAGE_SHIFT) ||
+		    word - code_start < code_size)
+			continue;
+		/* A64 instructions are aligned. */
+		if (IS_ENABLED(CONFIG_ARM64) && word_size == sizeof(u64) && word % 4 &&
+		    scan->copy->abi == OP_ABI_ARM64)
+			continue;
+		mapping = map_word(scan, word);
+		if (mapping) {
+			code_start = mapping->start;
+			code_size = mapping->end - mapping->start;
+		}
+	}
+}
+
+static noinline void scan_narrow(const struct scan *scan, const void *words, size_t size)
+{
+	scan_words(scan, words, size, sizeof(u32));
+}
+
+static noinline void scan_wide(const struct scan *scan, const void *words, size_t size)
+{
+	scan_words(scan, words, size, sizeof(u64));
+}
+
+static void set_registers(struct op_stack_copy *copy, struct pt_regs *regs,
+			  const struct op_user_frame *frame, bool continues)
+{
+	bool thumb = frame->abi == OP_ABI_ARM && frame->thumb;
+
+	copy->abi = frame->abi;
+	copy->pc = frame->pc;
+	copy->address = frame->sp;
+	copy->flags = (thumb ? OP_COPY_THUMB : 0) | (continues ? OP_COPY_CONTINUES : 0);
+	if (!continues) {
+		op_dwarf_registers(regs, copy->regs);
+		return;
+	}
+	copy->regs[register_numbers[frame->abi].sp] = frame->sp;
+	copy->regs[thumb ? THUMB_FRAME_REGISTER : register_numbers[frame->abi].fp] = frame->fp;
+}
+
+void op_copy_stack(struct op_trace *trace, struct op_address_space *space, struct pt_regs *regs,
+		   const struct op_user_frame *resume)
+{
+	struct op_stack_copy *copy = (void *)(trace->sample->frames + trace->nr_frames);
+	struct scan scan = { space, copy, NULL, recall(space) };
+	u8 *bytes = (u8 *)(copy + 1);
+	struct op_user_frame own;
+	size_t padded;
+
+	op_user_frame(regs, &own);
+	memset(copy, 0, sizeof(*copy));
+	set_registers(copy, regs, resume ?: &own, resume);
+	copy->size = copy_bytes(space, bytes, copy->address);
+	padded = round_up(copy->size, 8);
+	memset(bytes + copy->size, 0, padded - copy->size);
+
+	/* The likeliest first, in case the list fills up. */
+	scan.mappings = (void *)(bytes + padded);
+	map_word(&scan, copy->pc);
+	map_word(&scan, own.lr & op_user_address_mask());
+	if (own.abi == OP_ABI_ARM || own.abi == OP_ABI_I386)
+		scan_narrow(&scan, bytes, padded);
+	else
+		scan_wide(&scan, bytes, padded);
+	/* A few functions, such as vfork(), keep their return address in another register. */
+	if (!resume)
+		scan_wide(&scan, copy->regs, sizeof(copy->regs));
+
+	trace->sample->flags |= OP_SAMPLE_HAS_COPY;
+	trace->copy_size = sizeof(*copy) + padded + copy->nr_mappings * sizeof(*scan.mappings);
+}

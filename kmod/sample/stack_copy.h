@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Stack copies, which user space unwinds by tables. */
+#ifndef OPROFILE_SAMPLE_STACK_COPY_H
+#define OPROFILE_SAMPLE_STACK_COPY_H
+
+#include "sample/user_address.h"
+
+/* @resume is NULL to copy from the task's own registers; see OP_COPY_CONTINUES. */
+void op_copy_stack(struct op_trace *trace, struct op_address_space *space, struct pt_regs *regs,
+		   const struct op_user_frame *resume);
+
+#endif

@@ -1,0 +1,209 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Resolves a user address to a file and offset in the interrupt, before the mapping can change.
+ *
+ * The page tables are asked first: that takes no lock, and writes nothing that other
+ * threads share. The VMA is needed to name a new file, for code that has no file, and
+ * for pages that are absent. Its lock can only be tried.
+ */
+#include <linux/irq_work.h>
+#include <linux/mm.h>
+#include <linux/mmap_lock.h>
+
+#include "images/requests.h"
+#include "sample/page_tables.h"
+#include "sample/user_address.h"
+
+/* The address space that an NMI locked, until irq_work can unlock it. */
+struct deferred_unlock {
+	struct mm_struct *mm;
+	struct irq_work work;
+};
+
+static DEFINE_PER_CPU(struct deferred_unlock, deferred_unlocks);
+
+static bool try_lock(struct op_address_space *space)
+{
+	/* On PREEMPT_RT even trying takes sleeping locks. */
+	if (IS_ENABLED(CONFIG_PREEMPT_RT) || space->tried_lock)
+		return space->locked;
+	space->tried_lock = true;
+	if (in_nmi() && READ_ONCE(this_cpu_ptr(&deferred_unlocks)->mm))
+		return false;
+	space->locked = down_read_trylock(&space->mm->mmap_lock);
+	space->cpu->stats[OP_STAT_LOCKED] += space->locked;
+	return space->locked;
+}
+
+void op_address_space_unlock(struct op_address_space *space)
+{
+	if (!in_nmi()) {
+		up_read(&space->mm->mmap_lock);
+		return;
+	}
+	/* Unlocking may wake a writer, which an NMI must not do. */
+	rwsem_release(&space->mm->mmap_lock.dep_map, _RET_IP_);
+	WRITE_ONCE(this_cpu_ptr(&deferred_unlocks)->mm, space->mm);
+	irq_work_queue(&this_cpu_ptr(&deferred_unlocks)->work);
+}
+
+static void unlock_deferred(struct irq_work *work)
+{
+	struct deferred_unlock *unlock = container_of(work, struct deferred_unlock, work);
+	struct mm_struct *mm = xchg(&unlock->mm, NULL);
+
+	up_read_non_owner(&mm->mmap_lock);
+}
+
+void op_user_address_init(void)
+{
+	unsigned int cpu;
+
+	for_each_possible_cpu(cpu)
+		init_irq_work(&per_cpu_ptr(&deferred_unlocks, cpu)->work, unlock_deferred);
+}
+
+void op_user_address_sync(unsigned int cpu)
+{
+	irq_work_sync(&per_cpu_ptr(&deferred_unlocks, cpu)->work);
+}
+
+static inline const struct op_region *found_other(struct op_address_space *space,
+						  unsigned long start, unsigned long size,
+						  enum op_region_kind kind)
+{
+	space->other.start = start;
+	space->other.size = size;
+	space->other.kind = kind;
+	return &space->other;
+}
+
+static inline const struct op_region *found_code(struct op_address_space *space,
+						 unsigned long start, unsigned long size,
+						 u64 cookie, u64 offset)
+{
+	if (unlikely(offset + size > OP_OFFSET_MASK))
+		return found_other(space, start, size, OP_REGION_NONE);
+	space->earlier_code = space->code;
+	space->code = (struct op_region){ start, size, cookie, offset, OP_REGION_CODE };
+	return &space->code;
+}
+
+static const struct op_region *found_anonymous(struct op_address_space *space,
+					       unsigned long address, unsigned long start,
+					       unsigned long end)
+{
+	u64 cookie = op_anonymous_cookie(address);
+	unsigned long last = min(end - 1, address | OP_ANON_WINDOW_MASK);
+
+	start = max(start, address & ~OP_ANON_WINDOW_MASK);
+	if (!op_cookie_set_has(&space->cpu->requested, cookie))
+		op_request_anonymous(cookie, address);
+	return found_code(space, start, last - start + 1, cookie, start & OP_ANON_WINDOW_MASK);
+}
+
+static bool is_vdso(struct vm_area_struct *vma)
+{
+	const char *name = vma->vm_ops && vma->vm_ops->name ? vma->vm_ops->name(vma) : NULL;
+
+	return name && !strcmp(name, "[vdso]");
+}
+
+static u64 vdso_cookie(void)
+{
+	enum op_abi abi = op_user_abi(task_pt_regs(current));
+	bool compat = IS_ENABLED(CONFIG_64BIT) && (abi == OP_ABI_ARM || abi == OP_ABI_I386);
+
+	return compat ? OP_COOKIE_COMPAT_VDSO : OP_COOKIE_VDSO;
+}
+
+/* JITs keep their code in /dev/zero, or in a shared file that has no name. */
+static bool has_code_file(const struct vm_area_struct *vma)
+{
+	const struct inode *inode = vma->vm_file ? file_inode(vma->vm_file) : NULL;
+
+	return inode && S_ISREG(inode->i_mode) && !((vma->vm_flags & VM_SHARED) && !inode->i_nlink);
+}
+
+static const struct op_region *ask_vma(struct op_address_space *space, unsigned long address)
+{
+	struct vm_area_struct *vma = find_vma(space->mm, address);
+	unsigned long size;
+	u64 cookie;
+
+	if (!vma || address < vma->vm_start)
+		return found_other(space, address,
+				   (vma ? vma->vm_start : op_user_limit()) - address,
+				   OP_REGION_NONE);
+	size = vma->vm_end - vma->vm_start;
+	if (!(vma->vm_flags & VM_EXEC))
+		return found_other(space, vma->vm_start, size,
+				   vma->vm_flags & (VM_IO | VM_PFNMAP | VM_MIXEDMAP) ?
+					   OP_REGION_NONE :
+					   OP_REGION_DATA);
+	if (!has_code_file(vma)) {
+		if (is_vdso(vma))
+			return found_code(space, vma->vm_start, size, vdso_cookie(), 0);
+		if (vma->vm_flags & (VM_IO | VM_PFNMAP))
+			return found_other(space, vma->vm_start, size, OP_REGION_NONE);
+		return found_anonymous(space, address, vma->vm_start, vma->vm_end);
+	}
+	cookie = op_file_cookie(vma->vm_file->f_mapping->host);
+	if (!op_cookie_set_has(&space->cpu->requested, cookie))
+		op_request_file(cookie, vma->vm_file);
+	return found_code(space, vma->vm_start, size, cookie, (u64)vma->vm_pgoff << PAGE_SHIFT);
+}
+
+static noinline const struct op_region *look_further(struct op_address_space *space,
+						     unsigned long address,
+						     enum op_page_answer answer, u64 cookie,
+						     pgoff_t index)
+{
+	unsigned long page = address & PAGE_MASK;
+
+	if (try_lock(space))
+		return ask_vma(space, address);
+	if (answer == OP_PAGE_ANONYMOUS_CODE)
+		return found_anonymous(space, address, page, page + PAGE_SIZE);
+	if (answer != OP_PAGE_FILE_CODE)
+		return found_other(space, page, PAGE_SIZE, OP_REGION_BUSY);
+	/* The file is certain; only its name has to wait for the lock. */
+	op_request_address(cookie, address);
+	return found_code(space, page, PAGE_SIZE, cookie, (u64)index << PAGE_SHIFT);
+}
+
+const struct op_region *op_address_space_look_up(struct op_address_space *space,
+						 unsigned long address)
+{
+	unsigned long page = address & PAGE_MASK;
+	enum op_page_answer answer;
+	pgoff_t index = 0;
+	u64 cookie = 0;
+
+	if (unlikely(address >= op_user_limit()))
+		return found_other(space, address, 1, OP_REGION_NONE);
+	answer = op_look_up_page(space->mm, address, &cookie, &index);
+	if (answer == OP_PAGE_FILE_CODE && op_cookie_set_has(&space->cpu->requested, cookie))
+		return found_code(space, page, PAGE_SIZE, cookie, (u64)index << PAGE_SHIFT);
+	if (answer == OP_PAGE_DATA)
+		return found_other(space, page, PAGE_SIZE, OP_REGION_DATA);
+	return look_further(space, address, answer, cookie, index);
+}
+
+static inline bool is_readable(struct op_address_space *space, unsigned long address)
+{
+	const struct op_region *region = op_find_region(space, address);
+
+	/* An executable stack looks like anonymous code. */
+	return region->kind == OP_REGION_DATA ||
+	       (region->kind == OP_REGION_CODE && (region->cookie & OP_COOKIE_ANONYMOUS));
+}
+
+bool op_read_user(struct op_address_space *space, void *to, unsigned long address, size_t size)
+{
+	unsigned long last = address + size - 1;
+
+	return is_readable(space, address) &&
+	       (!((address ^ last) & PAGE_MASK) || is_readable(space, last)) &&
+	       op_copy_from_user(to, address, size);
+}

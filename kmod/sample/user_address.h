@@ -1,0 +1,87 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Finds what lies at a user address: code and its image, ordinary memory, or neither. */
+#ifndef OPROFILE_SAMPLE_USER_ADDRESS_H
+#define OPROFILE_SAMPLE_USER_ADDRESS_H
+
+#include "state/percpu.h"
+#include "user.h"
+
+enum op_region_kind {
+	OP_REGION_CODE,
+	/* Ordinary memory, which is safe to read. */
+	OP_REGION_DATA,
+	/* Unmapped, or a device. */
+	OP_REGION_NONE,
+	/* The address space is locked by another, and the page tables have no answer. */
+	OP_REGION_BUSY,
+};
+
+/* A range of user addresses that are all alike. For code, offset goes with start. */
+struct op_region {
+	unsigned long start;
+	unsigned long size;
+	u64 cookie;
+	u64 offset;
+	enum op_region_kind kind;
+};
+
+/* The current task's address space, for the length of one sample. */
+struct op_address_space {
+	struct op_cpu *cpu;
+	struct mm_struct *mm;
+	bool tried_lock;
+	bool locked;
+	/* The latest answers. A stack tends to go back to the code that it came from. */
+	struct op_region code;
+	struct op_region earlier_code;
+	struct op_region other;
+};
+
+static inline void op_address_space_begin(struct op_address_space *space, struct op_cpu *cpu,
+					  struct mm_struct *mm)
+{
+	space->cpu = cpu;
+	space->mm = mm;
+	space->tried_lock = false;
+	space->locked = false;
+	space->code.size = 0;
+	space->earlier_code.size = 0;
+	space->other.size = 0;
+}
+
+void op_user_address_init(void);
+/* Waits out any unlocking that an NMI on @cpu left for later. */
+void op_user_address_sync(unsigned int cpu);
+
+void op_address_space_unlock(struct op_address_space *space);
+const struct op_region *op_address_space_look_up(struct op_address_space *space,
+						 unsigned long address);
+
+/* The answer holds until the next call. */
+static inline const struct op_region *op_find_region(struct op_address_space *space,
+						     unsigned long address)
+{
+	if (address - space->code.start < space->code.size)
+		return &space->code;
+	if (address - space->other.start < space->other.size)
+		return &space->other;
+	if (address - space->earlier_code.start < space->earlier_code.size)
+		return &space->earlier_code;
+	return op_address_space_look_up(space, address);
+}
+
+static inline u64 op_region_offset(const struct op_region *region, unsigned long address)
+{
+	return region->offset + (address - region->start);
+}
+
+static inline bool op_trace_add_user(struct op_trace *trace, const struct op_region *region,
+				     unsigned long address, unsigned int flags)
+{
+	return op_trace_add(trace, region->cookie, op_region_offset(region, address), flags);
+}
+
+/* False unless the bytes are ordinary memory, and present. */
+bool op_read_user(struct op_address_space *space, void *to, unsigned long address, size_t size);
+
+#endif

@@ -1,0 +1,96 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Asks an Arm core what PMU it has. */
+#include <linux/bitfield.h>
+#include <asm/cputype.h>
+
+#include "sources/arm/pmu.h"
+#include "sources/arm/registers.h"
+
+#define ARMV7_CYCLES 0xff
+#define ARMV8_CYCLES 0x11
+
+/* The implementer and part number of the main ID register. */
+#define CORE_MASK 0xff00fff0
+#define CORE(implementer, part) ((implementer) << 24 | (part) << 4)
+#define CORTEX(part) CORE(0x41, part)
+#define CORTEX_A8 CORTEX(0xc08)
+#define CORTEX_A9 CORTEX(0xc09)
+
+/* In a version field: a PMU that follows no Arm architecture. */
+#define VERSION_OTHER 0xf
+
+static const struct {
+	u32 core;
+	const char *cpu_type;
+} cores[] = {
+	{ CORTEX(0xc05), "arm/armv7-ca5" },
+	{ CORTEX(0xc07), "arm/armv7-ca7" },
+	{ CORTEX_A8, "arm/armv7" },
+	{ CORTEX_A9, "arm/armv7-ca9" },
+	{ CORTEX(0xc0d), "arm/armv7-ca17" },
+	{ CORTEX(0xc0e), "arm/armv7-ca17" },
+	{ CORTEX(0xc0f), "arm/armv7-ca15" },
+	{ CORTEX(0xd03), "arm/armv8-ca53" },
+	{ CORTEX(0xd07), "arm/armv8-ca57" },
+	{ CORE(0x50, 0x000), "arm/armv8-xgene" },
+	{ CORE(0x43, 0x0af), "arm/armv8-thunderx2" },
+};
+
+#ifdef CONFIG_ARM64
+enum op_arm_version op_arm_version(void)
+{
+	unsigned int version = FIELD_GET(GENMASK(11, 8), read_sysreg(id_aa64dfr0_el1));
+
+	if (!version || version == VERSION_OTHER)
+		return OP_ARM_NO_PMU;
+	return version == 1 ? OP_ARM_PMU_V3 : OP_ARM_PMU_V3P1;
+}
+#else
+enum op_arm_version op_arm_version(void)
+{
+	u32 id = read_cpuid_id();
+	unsigned int version;
+
+	/* These two are older than the field that would tell. */
+	if ((id & CORE_MASK) == CORTEX_A8 || (id & CORE_MASK) == CORTEX_A9)
+		return OP_ARM_PMU_V1;
+	/* Cores from before the feature registers have another architecture number. */
+	if (FIELD_GET(GENMASK(19, 16), id) != 0xf)
+		return OP_ARM_NO_PMU;
+	version = FIELD_GET(GENMASK(27, 24), read_cpuid_ext(CPUID_EXT_DFR0));
+	if (version == VERSION_OTHER)
+		return OP_ARM_NO_PMU;
+	return min_t(unsigned int, version, OP_ARM_PMU_V3P1);
+}
+#endif
+
+static void list_absent_events(struct op_pmu_info *info)
+{
+	u64 present = (u64)pmu_read_events_high() << 32 | (u32)pmu_read_events_low();
+	unsigned int event;
+
+	for (event = 0; event < 64; event++) {
+		if (!(present & BIT_ULL(event)) && event != ARMV8_CYCLES)
+			info->absent[info->nr_absent++] = OP_EVENT_KEY(event, 0);
+	}
+}
+
+bool op_arm_identify(struct op_pmu_info *info)
+{
+	enum op_arm_version version = op_arm_version();
+	bool armv8 = version >= OP_ARM_PMU_V3;
+	unsigned int i;
+
+	if (version == OP_ARM_NO_PMU)
+		return false;
+	info->cpu_type = armv8 ? "arm/armv8" : "arm/armv7-generic";
+	for (i = 0; i < ARRAY_SIZE(cores); i++) {
+		if (cores[i].core == (read_cpuid_id() & CORE_MASK))
+			info->cpu_type = cores[i].cpu_type;
+	}
+	info->cycles_event = armv8 ? ARMV8_CYCLES : ARMV7_CYCLES;
+	info->nr_counters = FIELD_GET(PMCR_COUNTERS, pmu_read_control()) + 1;
+	if (armv8)
+		list_absent_events(info);
+	return true;
+}

@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What each CPU's PMU says of itself. */
+#ifndef OPROFILE_SOURCES_PMU_INFO_H
+#define OPROFILE_SOURCES_PMU_INFO_H
+
+#include <linux/seq_file.h>
+
+#include "oprofilefs/stream.h"
+
+struct op_pmu_info {
+	const char *cpu_type;
+	unsigned int nr_counters;
+	u32 cycles_event;
+	/* Events the CPU declares that it lacks, as OP_EVENT_KEY(). */
+	unsigned int nr_absent;
+	u32 absent[128];
+};
+
+#define OP_EVENT_KEY(number, unit_mask) ((unit_mask) << 16 | (number))
+
+/* cpu_type is NULL for a CPU that has no PMU of ours, or has never been online. */
+struct op_pmu_info *op_pmu_of(unsigned int cpu);
+void op_show_pmus(struct seq_file *out);
+
+/* The event number that means cycles on this machine. Fixed at load. */
+extern u32 op_cycles_event;
+bool op_counts_cycles(const struct op_stream_event *event);
+
+#endif

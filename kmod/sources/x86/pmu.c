@@ -1,0 +1,455 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Samples from the general-purpose counters of Intel and AMD CPUs, by NMI. */
+#include <linux/delay.h>
+#include <linux/percpu.h>
+#include <linux/sched/clock.h>
+#include <asm/apicdef.h>
+#include <asm/nmi.h>
+
+#include "sources/x86/pmu.h"
+
+#define SELECT_USER BIT_ULL(16)
+#define SELECT_KERNEL BIT_ULL(17)
+#define SELECT_INTERRUPT BIT_ULL(20)
+#define SELECT_ENABLE BIT_ULL(22)
+/* Edge, invert and counter mask. */
+#define SELECT_EXTRA 0xff840000U
+
+/* How long perf's AMD driver allows for an NMI that may be, or that usually is, under way. */
+#define LATE_NMI_MS 100
+#define PROMPT_NMI_NS (50 * NSEC_PER_USEC)
+
+#define NMI_NAME "oprofile"
+
+struct counter {
+	unsigned int index;
+	u64 select;
+	/* How much longer the current period is than the one that was asked for. */
+	u32 stretch;
+	u64 saved_select;
+	u64 saved_value;
+};
+
+struct cpu_pmu {
+	struct op_x86_layout layout;
+	/* By event. */
+	struct counter counters[OP_X86_MAX_COUNTERS];
+	u64 in_use;
+	bool running;
+
+	/* NMIs that may yet come for overflows which have been dealt with. */
+	unsigned int late_nmis;
+	u64 late_until;
+	u64 prompt_until;
+
+	u64 saved_control;
+	u32 saved_lvt;
+};
+
+static DEFINE_PER_CPU(struct cpu_pmu, cpu_pmus);
+
+/* That of the CPU with the most counters. */
+static struct op_x86_layout reserved;
+
+static u32 select_msr(const struct op_x86_layout *layout, unsigned int index)
+{
+	return layout->select + index * layout->stride;
+}
+
+static u32 counter_msr(const struct op_x86_layout *layout, unsigned int index)
+{
+	return layout->counter + index * layout->stride;
+}
+
+static u64 read_msr(u32 msr)
+{
+	u64 value;
+
+	return op_x86_read_msr(msr, &value) ? 0 : value;
+}
+
+static u64 counter_value(const struct cpu_pmu *pmu, unsigned int event)
+{
+	return read_msr(counter_msr(&pmu->layout, pmu->counters[event].index));
+}
+
+static void write_select(const struct cpu_pmu *pmu, unsigned int event, u64 value)
+{
+	op_x86_write_msr(select_msr(&pmu->layout, pmu->counters[event].index), value);
+}
+
+static void write_global_control(const struct cpu_pmu *pmu, u64 value)
+{
+	if (pmu->layout.global_control)
+		op_x86_write_msr(pmu->layout.global_control, value);
+}
+
+/* Intel takes 32 bits and extends their sign, which OP_MAX_PERIOD allows for. */
+static void load_period(struct cpu_pmu *pmu, unsigned int event, u32 wanted)
+{
+	u32 period = op_x86_safe_period(&pmu->layout, &op_events.events[event], wanted);
+	struct counter *counter = &pmu->counters[event];
+
+	counter->stretch = period > wanted ? period - wanted : 0;
+	op_x86_write_msr(counter_msr(&pmu->layout, counter->index),
+			 -(u64)period & GENMASK_ULL(pmu->layout.width - 1, 0));
+}
+
+/* A bit for each of our counters that has overflowed, and any others to acknowledge. */
+static u64 read_overflows(const struct cpu_pmu *pmu)
+{
+	const struct op_x86_layout *layout = &pmu->layout;
+	unsigned int event;
+	u64 status = 0;
+
+	if (layout->global_status)
+		return read_msr(layout->global_status) & (pmu->in_use | layout->also_clear);
+	/* Counters are loaded with negative numbers. */
+	for (event = 0; event < op_events.nr; event++)
+		if (!(counter_value(pmu, event) & BIT_ULL(layout->width - 1)))
+			status |= BIT_ULL(pmu->counters[event].index);
+	return status;
+}
+
+static void clear_overflows(const struct cpu_pmu *pmu, u64 status)
+{
+	if (pmu->layout.global_clear && status)
+		op_x86_write_msr(pmu->layout.global_clear, status);
+}
+
+static void unmask_at(const struct cpu_pmu *pmu, enum op_x86_unmask point)
+{
+	if (pmu->layout.unmask == point)
+		op_x86_write_lvt(APIC_DM_NMI);
+}
+
+static void expect_late_nmis(struct cpu_pmu *pmu, unsigned int count)
+{
+	if (!count)
+		return;
+	WRITE_ONCE(pmu->late_until, local_clock() + LATE_NMI_MS * NSEC_PER_MSEC);
+	WRITE_ONCE(pmu->late_nmis, count);
+}
+
+static int handle_overflows(unsigned int type, struct pt_regs *regs)
+{
+	struct cpu_pmu *pmu = this_cpu_ptr(&cpu_pmus);
+	unsigned int event, handled = 0;
+	u64 status;
+
+	if (!READ_ONCE(pmu->running))
+		return NMI_DONE;
+
+	unmask_at(pmu, OP_UNMASK_FIRST);
+	write_global_control(pmu, 0);
+	status = read_overflows(pmu);
+	clear_overflows(pmu, status);
+	for (event = 0; event < op_events.nr; event++) {
+		const struct counter *counter = &pmu->counters[event];
+
+		if (!(status & BIT_ULL(counter->index)))
+			continue;
+		load_period(pmu, event,
+			    op_overflow(regs, event, counter_value(pmu, event) + counter->stretch));
+		handled++;
+	}
+	unmask_at(pmu, OP_UNMASK_BEFORE_RESUME);
+	write_global_control(pmu, pmu->in_use);
+	unmask_at(pmu, OP_UNMASK_LAST);
+
+	if (!handled)
+		return NMI_DONE;
+	/*
+	 * This may be someone else's NMI, with ours still to come. On Intel that follows
+	 * back to back, and the kernel swallows it. AMD's can take longer.
+	 */
+	if (pmu->layout.amd_family)
+		pmu->prompt_until = local_clock() + PROMPT_NMI_NS;
+	expect_late_nmis(pmu, handled - 1);
+	return NMI_HANDLED;
+}
+
+/*
+ * An overflow can be dealt with before its own NMI arrives: on the back of another
+ * NMI, or by stopping. That NMI is claimed here, once every other owner has declined.
+ */
+static int handle_late_nmi(unsigned int type, struct pt_regs *regs)
+{
+	struct cpu_pmu *pmu = this_cpu_ptr(&cpu_pmus);
+	u64 now = local_clock();
+
+	if (pmu->late_nmis && now < pmu->late_until)
+		pmu->late_nmis--;
+	else if (now < pmu->prompt_until)
+		pmu->prompt_until = 0;
+	else
+		return NMI_DONE;
+	return NMI_HANDLED;
+}
+
+static void start_cpu(void)
+{
+	struct cpu_pmu *pmu = this_cpu_ptr(&cpu_pmus);
+	unsigned int event;
+
+	for (event = 0; event < op_events.nr; event++) {
+		write_select(pmu, event, 0);
+		load_period(pmu, event, op_first_period(event));
+	}
+	clear_overflows(pmu, pmu->in_use);
+	op_x86_write_lvt(APIC_DM_NMI);
+
+	/* From here on, an NMI finds only counters that have been loaded. */
+	WRITE_ONCE(pmu->running, true);
+	for (event = 0; event < op_events.nr; event++)
+		write_select(pmu, event, pmu->counters[event].select);
+	write_global_control(pmu, pmu->in_use);
+}
+
+static void stop_cpu(void)
+{
+	struct cpu_pmu *pmu = this_cpu_ptr(&cpu_pmus);
+	unsigned int event;
+
+	/* The handler never writes these, so it cannot restart what they have stopped. */
+	for (event = 0; event < op_events.nr; event++)
+		write_select(pmu, event, 0);
+	expect_late_nmis(pmu, hweight64(read_overflows(pmu) & pmu->in_use));
+	WRITE_ONCE(pmu->running, false);
+	write_global_control(pmu, 0);
+	clear_overflows(pmu, pmu->in_use);
+}
+
+static bool is_armed(void)
+{
+	const struct cpu_pmu *pmu = this_cpu_ptr(&cpu_pmus);
+	const struct op_x86_layout *layout = &pmu->layout;
+	unsigned int event;
+
+	if ((op_x86_read_lvt() & (APIC_MODE_MASK | APIC_LVT_MASKED)) != APIC_DM_NMI)
+		return false;
+	if (layout->global_control && ~read_msr(layout->global_control) & pmu->in_use)
+		return false;
+	for (event = 0; event < op_events.nr; event++)
+		if (!(read_msr(select_msr(layout, pmu->counters[event].index)) & SELECT_ENABLE))
+			return false;
+	return !(read_overflows(pmu) & pmu->in_use);
+}
+
+static u64 read_counter(unsigned int event)
+{
+	return counter_value(this_cpu_ptr(&cpu_pmus), event);
+}
+
+static u64 encode_event(const struct op_stream_event *event)
+{
+	return (event->number & 0xff) | (u64)(event->number >> 8) << 32 | event->unit_mask << 8 |
+	       event->extra | (event->user ? SELECT_USER : 0) |
+	       (event->kernel ? SELECT_KERNEL : 0) | SELECT_INTERRUPT | SELECT_ENABLE;
+}
+
+/* Finds counters for the events from @event on, going back on a choice that leaves none. */
+static bool assign_counters(struct cpu_pmu *pmu, unsigned int event, unsigned long taken)
+{
+	unsigned long usable;
+	unsigned int index;
+
+	if (event == op_events.nr) {
+		pmu->in_use = taken;
+		return true;
+	}
+	usable = op_x86_usable_counters(&pmu->layout, &op_events.events[event]) & ~taken;
+	for_each_set_bit(index, &usable, OP_X86_MAX_COUNTERS) {
+		pmu->counters[event].index = index;
+		pmu->counters[event].select = encode_event(&op_events.events[event]);
+		if (assign_counters(pmu, event + 1, taken | BIT(index)))
+			return true;
+	}
+	return false;
+}
+
+static int place_events(struct cpu_pmu *pmu, unsigned int cpu)
+{
+	unsigned int i;
+
+	for (i = 0; i < op_events.nr; i++) {
+		const struct op_stream_event *event = &op_events.events[i];
+
+		if (op_x86_usable_counters(&pmu->layout, event) && !(event->extra & ~SELECT_EXTRA))
+			continue;
+		op_finding(
+			"no counter of CPU %u can sample event %#x with unit mask %#x and extra bits %#x",
+			cpu, event->number, event->unit_mask, event->extra);
+		return -EINVAL;
+	}
+	if (op_events.nr <= pmu->layout.nr_counters && assign_counters(pmu, 0, 0))
+		return 0;
+	op_finding("CPU %u has too few suitable counters for these %u events", cpu, op_events.nr);
+	return -EINVAL;
+}
+
+/* Firmware does not reserve what it uses, and global control would stop its counters too. */
+static int check_idle(const struct op_x86_layout *layout, unsigned int cpu)
+{
+	unsigned int index;
+
+	for (index = 0; index < layout->nr_counters; index++) {
+		if (read_msr(select_msr(layout, index)) & SELECT_ENABLE) {
+			op_finding(
+				"counter %u of CPU %u is in use, probably by firmware: turn off its power or performance monitoring",
+				index, cpu);
+			return -EBUSY;
+		}
+	}
+	return 0;
+}
+
+/* Emulators and some hypervisors accept writes to the counters, and read back zero. */
+static int check_present(const struct op_x86_layout *layout, unsigned int cpu)
+{
+	const u64 pattern = 0x5aa5;
+	u64 saved = read_msr(layout->counter), seen;
+
+	op_x86_write_msr(layout->counter, pattern);
+	seen = read_msr(layout->counter);
+	op_x86_write_msr(layout->counter, saved);
+	if (seen == pattern)
+		return 0;
+	op_finding(
+		"the counters of CPU %u hold no value: in a virtual machine, have the host pass its PMU through",
+		cpu);
+	return -ENODEV;
+}
+
+static int claim_cpu(unsigned int cpu)
+{
+	struct cpu_pmu *pmu = per_cpu_ptr(&cpu_pmus, cpu);
+	const struct op_x86_layout *layout = &pmu->layout;
+	unsigned int event;
+	int err;
+
+	if (!layout->nr_counters) {
+		op_finding("CPU %u declares no counters", cpu);
+		return -ENODEV;
+	}
+	err = check_idle(layout, cpu) ?: check_present(layout, cpu) ?: place_events(pmu, cpu);
+	if (err)
+		return err;
+
+	for (event = 0; event < op_events.nr; event++) {
+		struct counter *counter = &pmu->counters[event];
+
+		counter->saved_select = read_msr(select_msr(layout, counter->index));
+		counter->saved_value = counter_value(pmu, event);
+	}
+	if (layout->global_control)
+		pmu->saved_control = read_msr(layout->global_control);
+	pmu->saved_lvt = op_x86_read_lvt();
+	return 0;
+}
+
+static void release_cpu(unsigned int cpu)
+{
+	const struct cpu_pmu *pmu = per_cpu_ptr(&cpu_pmus, cpu);
+	unsigned int event;
+
+	for (event = 0; event < op_events.nr; event++) {
+		const struct counter *counter = &pmu->counters[event];
+
+		op_x86_write_msr(counter_msr(&pmu->layout, counter->index), counter->saved_value);
+		write_select(pmu, event, counter->saved_select);
+	}
+	write_global_control(pmu, pmu->saved_control);
+	op_x86_write_lvt(pmu->saved_lvt);
+}
+
+static void release_counters(unsigned int count)
+{
+	while (count--) {
+		release_evntsel_nmi(select_msr(&reserved, count));
+		release_perfctr_nmi(counter_msr(&reserved, count));
+	}
+}
+
+/* perf takes all of them or none, so holding them keeps its handler off our status bits. */
+static int reserve_counters(void)
+{
+	unsigned int cpu, index;
+
+	reserved.nr_counters = 0;
+	for_each_possible_cpu(cpu)
+		if (per_cpu(cpu_pmus, cpu).layout.nr_counters > reserved.nr_counters)
+			reserved = per_cpu(cpu_pmus, cpu).layout;
+
+	for (index = 0; index < reserved.nr_counters; index++) {
+		if (!reserve_perfctr_nmi(counter_msr(&reserved, index)))
+			goto busy;
+		if (!reserve_evntsel_nmi(select_msr(&reserved, index))) {
+			release_perfctr_nmi(counter_msr(&reserved, index));
+			goto busy;
+		}
+	}
+	return 0;
+
+busy:
+	release_counters(index);
+	op_finding(
+		"the counters are reserved by perf or the NMI watchdog: \"sysctl kernel.nmi_watchdog=0\" frees them from the watchdog");
+	return -EBUSY;
+}
+
+static int claim(void)
+{
+	int err = reserve_counters();
+
+	if (err)
+		return err;
+	err = register_nmi_handler(NMI_UNKNOWN, handle_late_nmi, 0, NMI_NAME);
+	if (err)
+		goto release;
+	err = register_nmi_handler(NMI_LOCAL, handle_overflows, 0, NMI_NAME);
+	if (err)
+		goto unregister;
+	return 0;
+
+unregister:
+	unregister_nmi_handler(NMI_UNKNOWN, NMI_NAME);
+release:
+	release_counters(reserved.nr_counters);
+	op_finding("the kernel refused an NMI handler (error %d)", err);
+	return err;
+}
+
+static void release(void)
+{
+	bool nmis_due = false;
+	unsigned int cpu;
+
+	unregister_nmi_handler(NMI_LOCAL, NMI_NAME);
+	for_each_possible_cpu(cpu)
+		nmis_due |= READ_ONCE(per_cpu(cpu_pmus, cpu).late_nmis) != 0;
+	if (nmis_due)
+		msleep(LATE_NMI_MS);
+	unregister_nmi_handler(NMI_UNKNOWN, NMI_NAME);
+	for_each_possible_cpu(cpu)
+		per_cpu(cpu_pmus, cpu).late_nmis = 0;
+	release_counters(reserved.nr_counters);
+}
+
+static bool identify_cpu(struct op_pmu_info *info)
+{
+	return op_x86_identify(&this_cpu_ptr(&cpu_pmus)->layout, info);
+}
+
+const struct op_source op_pmu_source = {
+	.name = "pmu",
+	.identify_cpu = identify_cpu,
+	.claim = claim,
+	.release = release,
+	.claim_cpu = claim_cpu,
+	.release_cpu = release_cpu,
+	.start_cpu = start_cpu,
+	.stop_cpu = stop_cpu,
+	.is_armed = is_armed,
+	.read_counter = read_counter,
+};

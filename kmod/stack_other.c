@@ -1,8 +1,0 @@
-// SPDX-License-Identifier: GPL-2.0
-/* Other architectures export no way to unwind from saved registers. */
-#include "sample.h"
-
-enum op_stack_end op_walk_kernel(struct op_trace *trace, struct pt_regs *regs)
-{
-	return OP_END_KERNEL_UNWINDER;
-}

@@ -1,0 +1,86 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * What the user asked for, and what is in force.
+ *
+ * The state folder holds the data that every other layer reads. op_settings changes under
+ * the session's lock, and only while sampling is off. op_active and op_events are copied
+ * from it as the buffer is opened, so the sample path reads them with no lock.
+ */
+#ifndef OPROFILE_STATE_CONFIG_H
+#define OPROFILE_STATE_CONFIG_H
+
+#include <linux/types.h>
+
+#include "oprofilefs/stream.h"
+
+/* The longest distance to an overflow, which every counter can be loaded with. */
+#define OP_MAX_PERIOD 0x7fffffffU
+
+#define OP_DEFAULT_BUFFER_SIZE 131072
+#define OP_DEFAULT_WATERSHED 32768
+#define OP_DEFAULT_CPU_BUFFER_SIZE 8192
+
+enum op_source_choice {
+	OP_SOURCE_AUTO,
+	OP_SOURCE_PMU,
+	OP_SOURCE_PERF,
+	OP_SOURCE_TIMER,
+	OP_NR_SOURCE_CHOICES
+};
+
+extern const char *const op_source_names[OP_NR_SOURCE_CHOICES];
+
+struct op_counter_settings {
+	u32 enabled;
+	u32 event;
+	u32 count;
+	u32 unit_mask;
+	u32 kernel;
+	u32 user;
+	u32 extra;
+};
+
+/* Taken up when the buffer is opened, but for pid_filter, which each start takes up. */
+struct op_settings {
+	u32 buffer_size;
+	u32 buffer_watershed;
+	u32 cpu_buffer_size;
+	u32 backtrace_depth;
+	u32 stack_copy_size;
+	u32 unwind;
+	u32 source;
+	u32 timer_rate;
+	u32 jitter;
+	u32 cpu_limit;
+	u32 pid_filter;
+	struct op_counter_settings counters[OP_MAX_EVENTS];
+};
+
+extern struct op_settings op_settings;
+
+/* The settings in force. */
+struct op_active {
+	u32 depth;
+	u32 unwind;
+	u32 copy_size;
+	u32 jitter;
+	u32 cpu_limit;
+	pid_t only_tgid;
+	/* What an interrupt costs outside op_overflow(), as the self-test timed it. */
+	u32 interrupt_ns;
+	u32 cpu_khz;
+	/* Non-zero during the self-test, whose overflows are counted and not recorded. */
+	u32 test_period;
+};
+
+extern struct op_active op_active;
+
+/* The events in force. They do not change while a source is claimed. */
+struct op_event_set {
+	unsigned int nr;
+	struct op_stream_event events[OP_MAX_EVENTS];
+};
+
+extern struct op_event_set op_events;
+
+#endif

@@ -1,0 +1,77 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * What the overflow handler touches for every sample, in one block for each CPU, so that
+ * one pointer reaches it all. Each part keeps its other per-CPU state to itself.
+ */
+#ifndef OPROFILE_STATE_PERCPU_H
+#define OPROFILE_STATE_PERCPU_H
+
+#include <linux/cache.h>
+#include <linux/percpu.h>
+#include <linux/seqlock.h>
+
+#include "oprofilefs/stream.h"
+
+/* See buffer/ring.h. */
+struct op_ring {
+	u8 *data;
+	unsigned long size;
+	unsigned long largest_record;
+	unsigned long wake_level;
+	unsigned long head;
+
+	/* The reader's side: tail <= limit <= resolved <= head. */
+	unsigned long tail ____cacheline_aligned;
+	/* The end of the reader's current pass. */
+	unsigned long limit;
+	/* Up to here, kernel addresses have been turned into offsets. */
+	unsigned long resolved;
+};
+
+/* How one event is being sampled. See sample/period.h. */
+struct op_period {
+	/* Periods are drawn from the "choices" values that begin at "shortest". */
+	u32 shortest;
+	u32 choices;
+	/* For kernel and user mode: the fast path takes overshoots below this. 0 turns it off. */
+	u32 fast_below[2];
+	/* The throttle: each sample stands for this many of the event's counts. */
+	u32 factor;
+	u32 window_left;
+	u32 sample_ns;
+	u64 window_start;
+};
+
+#define OP_COOKIE_SET_SIZE 1024
+
+/* See images/cookie.h. */
+struct op_cookie_set {
+	u64 slots[OP_COOKIE_SET_SIZE];
+};
+
+struct op_cpu {
+	/* Lets a reader take stats and the ring's head as of one moment. */
+	seqcount_t sequence;
+	u32 random;
+	u64 stats[OP_NR_STATS];
+	u32 longest_sample_ns;
+	/* What the handler saw during the self-test. */
+	unsigned int test_overflows;
+	bool test_saw_nmi;
+	struct op_ring ring;
+	struct op_period periods[OP_MAX_EVENTS];
+	/* The images whose names this CPU has requested. */
+	struct op_cookie_set requested;
+};
+
+extern struct op_cpu __percpu *op_cpus;
+
+static inline struct op_cpu *op_cpu(unsigned int cpu)
+{
+	return per_cpu_ptr(op_cpus, cpu);
+}
+
+int op_percpu_init(void);
+void op_percpu_exit(void);
+
+#endif

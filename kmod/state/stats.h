@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The statistics, as process context sees them. The handler counts in struct op_cpu. */
+#ifndef OPROFILE_STATE_STATS_H
+#define OPROFILE_STATE_STATS_H
+
+#include "oprofilefs/stream.h"
+
+/* Only while no source is running. */
+void op_stats_reset(void);
+
+u64 op_cpu_stat(unsigned int cpu, enum op_stat stat);
+u64 op_total_stat(enum op_stat stat);
+u64 op_longest_sample_ns(void);
+
+/* Metadata records that found no room. They belong to no CPU. */
+void op_count_lost_metadata(void);
+u64 op_lost_metadata(void);
+
+#endif
