@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/progress.h"
 #include "opannotate.h"
 
 /* Up to this many lines that made no code are shown before one that did. */
@@ -16,7 +17,7 @@
 /* A source, split into lines. It has none if it could not be read. */
 struct text {
 	const char *name;
-	struct op_source source;
+	struct op_source_file source;
 	struct op_source_line *lines;
 	size_t nr_lines;
 	/* The last line shown in this routine. */
@@ -74,9 +75,9 @@ static struct text *text_of(struct listing *listing, const char *name)
 	}
 	text = op_append(listing->texts, listing->nr_texts);
 	text->name = name;
-	if (op_source_read(&text->source, &listing->annotation->profile, name, &error))
+	if (op_source_file_read(&text->source, &listing->annotation->profile, name, &error))
 		return text;
-	while (op_source_next_line(&text->source, &line))
+	while (op_source_file_next_line(&text->source, &line))
 		*op_append(text->lines, text->nr_lines) = line;
 	return text;
 }
@@ -193,7 +194,7 @@ static void free_listing(struct listing *listing)
 		free(listing->routines[i].counts);
 	}
 	for (size_t i = 0; i < listing->nr_texts; i++) {
-		op_source_free(&listing->texts[i].source);
+		op_source_file_free(&listing->texts[i].source);
 		free(listing->texts[i].lines);
 	}
 	free(listing->texts);

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/child.h"
 #include "opannotate.h"
-#include "symbols/child.h"
 
 static const struct machine machines[] = {
 	{ EM_AARCH64, "aarch64", "aarch64*", "aarch64-linux-gnu", true },

@@ -10,8 +10,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/child.h"
 #include "opannotate.h"
-#include "symbols/child.h"
 
 /* Reading on through a gap of this size costs less than starting objdump again. */
 #define MAX_GAP (32 << 10)

@@ -2,8 +2,8 @@
 #ifndef OPANNOTATE_H
 #define OPANNOTATE_H
 
-#include "profile/source.h"
-#include "profile/table.h"
+#include "profile/source_file.h"
+#include "report/table.h"
 
 /* A line that every annotation holds. */
 #define INTERPRETATION " * Interpretation of command line:\n"

@@ -8,8 +8,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/paths.h"
+#include "base/progress.h"
 #include "opannotate.h"
-#include "symbols/paths.h"
+#include "profile/python.h"
 
 /* Missing sources are named this often; a C library alone can have hundreds. */
 #define MAX_MISSING_NAMED 5
@@ -84,7 +86,8 @@ static void collect_marks(struct sources *sources, const struct annotation *anno
 	}
 	op_progress_end();
 	for (size_t i = 0; i < profile->nr_functions; i++) {
-		if (op_function_is_listed(profile, i) && op_function_line(profile, i).file)
+		if (op_function_is_listed(profile, i) && !op_is_python(profile, i) &&
+		    op_function_line(profile, i).file)
 			*op_append(sources->marks, sources->nr_marks) =
 				(struct mark){ op_function_line(profile, i), i,
 					       annotation->function_counts + i * profile->nr_groups,
@@ -134,7 +137,7 @@ static const struct mark *count_line(const struct annotation *annotation, const 
 }
 
 static void print_file_total(const struct annotation *annotation, const struct file *file,
-			     const struct op_source *source)
+			     const struct op_source_file *source)
 {
 	uint64_t *counts = new_counts(annotation, 1);
 	FILE *out = annotation->out;
@@ -157,13 +160,13 @@ static void print_file_total(const struct annotation *annotation, const struct f
 }
 
 static void print_lines(const struct annotation *annotation, const struct file *file,
-			const struct op_source *source)
+			const struct op_source_file *source)
 {
 	uint64_t *counts = new_counts(annotation, 1);
 	const struct mark *mark = count_line(annotation, file, file->marks, 0, counts);
 	struct op_source_line line = { 0 };
 
-	for (unsigned int number = 1; op_source_next_line(source, &line); number++) {
+	for (unsigned int number = 1; op_source_file_next_line(source, &line); number++) {
 		const struct mark *next = count_line(annotation, file, mark, number, counts);
 
 		print_margin(annotation, counts);
@@ -183,7 +186,7 @@ static void print_lines(const struct annotation *annotation, const struct file *
 	free(counts);
 }
 
-static void warn_if_newer(const struct file *file, const struct op_source *source)
+static void warn_if_newer(const struct file *file, const struct op_source_file *source)
 {
 	const char *binary = op_binary_path(file->marks->binary);
 	struct stat status;
@@ -196,16 +199,16 @@ static void warn_if_newer(const struct file *file, const struct op_source *sourc
 /* Only an earlier annotation may be replaced: the directory could be the source tree itself. */
 static FILE *create_copy(const char *directory, const char *path)
 {
-	struct op_source old;
+	struct op_source_file old;
 	struct op_error error;
 	FILE *out;
 
 	if (op_make_parents(path, strlen(directory), &error))
 		op_die("%s", error.text);
-	if (!op_source_read_path(&old, path, &error) &&
+	if (!op_source_file_read_path(&old, path, &error) &&
 	    memmem(old.bytes, old.size, INTERPRETATION, strlen(INTERPRETATION)))
 		unlink(path);
-	op_source_free(&old);
+	op_source_file_free(&old);
 	/* "x" follows no link. */
 	out = fopen(path, "wxe");
 	if (!out && errno == EEXIST)
@@ -218,7 +221,7 @@ static FILE *create_copy(const char *directory, const char *path)
 
 /* The comments come last, so that the copy keeps its line numbers. */
 static void write_copy(struct annotation *annotation, const struct file *file,
-		       const struct op_source *source)
+		       const struct op_source_file *source)
 {
 	const char *directory = annotation->settings->output_dir;
 	char *path = op_path_inside(directory, file->name);
@@ -236,9 +239,9 @@ static void write_copy(struct annotation *annotation, const struct file *file,
 static bool annotate_file(struct annotation *annotation, struct sources *sources,
 			  const struct file *file, bool is_first)
 {
-	struct op_source source;
+	struct op_source_file source;
 	struct op_error error;
-	bool found = !op_source_read(&source, &annotation->profile, file->name, &error);
+	bool found = !op_source_file_read(&source, &annotation->profile, file->name, &error);
 
 	if (found)
 		warn_if_newer(file, &source);
@@ -254,7 +257,7 @@ static bool annotate_file(struct annotation *annotation, struct sources *sources
 		   annotation->profile.search.verbose) {
 		op_warn("%s", error.text);
 	}
-	op_source_free(&source);
+	op_source_file_free(&source);
 	return found;
 }
 

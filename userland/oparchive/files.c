@@ -7,12 +7,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "callgraph/callgraph.h"
+#include "base/paths.h"
+#include "base/progress.h"
 #include "oparchive.h"
 #include "profile/sessions.h"
-#include "profile/source.h"
-#include "profile/table.h"
-#include "symbols/paths.h"
+#include "profile/source_file.h"
+#include "report/table.h"
 
 #define MAX_INLINED 64
 
@@ -136,11 +136,11 @@ static void add_binaries(struct archive *archive, const struct op_profile *profi
 static void add_source(struct archive *archive, const struct op_profile *profile, const char *name)
 {
 	char *to = name ? op_archived_source(archive->directory, name) : NULL;
-	struct op_source source = { 0 };
+	struct op_source_file source = { 0 };
 	struct op_error error;
 
 	if (to && claim(archive, to)) {
-		if (op_source_read(&source, profile, name, &error)) {
+		if (op_source_file_read(&source, profile, name, &error)) {
 			archive->nr_missing_sources++;
 			if (profile->search.verbose)
 				op_warn("%s", error.text);
@@ -149,13 +149,12 @@ static void add_source(struct archive *archive, const struct op_profile *profile
 			archive->nr_sources++;
 		}
 	}
-	op_source_free(&source);
+	op_source_file_free(&source);
 	free(to);
 }
 
 static void add_sources(struct archive *archive, struct op_profile *profile)
 {
-	op_name_python(profile);
 	for (size_t i = 0; i < profile->nr_functions; i++)
 		add_source(archive, profile, op_function_line(profile, i).file);
 	for (size_t i = 0; i < profile->nr_locations; i++) {

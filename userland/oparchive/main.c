@@ -8,9 +8,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/paths.h"
 #include "oparchive.h"
 #include "profile/sessions.h"
-#include "symbols/paths.h"
 
 enum {
 	NO_SOURCES = OP_FIRST_TOOL_OPTION

@@ -2,7 +2,7 @@
 #ifndef OPARCHIVE_H
 #define OPARCHIVE_H
 
-#include "profile/profile.h"
+#include "report/report.h"
 
 struct archive {
 	const char *directory;

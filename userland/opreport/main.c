@@ -2,21 +2,7 @@
 /* opreport: where the samples fell, by image, function, line or stack. */
 #include "opreport.h"
 
-#include "callgraph/cuts.h"
-
-void finish_loading(struct op_profile *profile, const struct settings *settings)
-{
-	op_name_python(profile);
-	if (settings->fold_python)
-		op_fold_python(profile);
-}
-
-static void load(struct op_profile *profile, const struct settings *settings,
-		 const struct op_specification *specification)
-{
-	op_profile_load_or_exit(profile, &settings->options, specification);
-	finish_loading(profile, settings);
-}
+#include "profile/cuts.h"
 
 int main(int argc, char **argv)
 {
@@ -31,8 +17,8 @@ int main(int argc, char **argv)
 		return 0;
 	}
 	if (selection->is_diff)
-		load(&old, &settings, &selection->old);
-	load(&profile, &settings, &selection->new);
+		op_profile_load_or_exit(&old, &settings.options, &selection->old);
+	op_profile_load_or_exit(&profile, &settings.options, &selection->new);
 	if (selection->is_diff && old.nr_groups != profile.nr_groups)
 		op_die("the old profile has %zu sets of columns and the new one %zu: choose with event: or the like, or add up with --merge",
 		       old.nr_groups, profile.nr_groups);

@@ -2,9 +2,9 @@
 #ifndef OPREPORT_H
 #define OPREPORT_H
 
-#include "callgraph/callgraph.h"
 #include "export/export.h"
-#include "profile/table.h"
+#include "report/callgraph.h"
+#include "report/table.h"
 
 #define NR_ORDERS (OP_ORDER_ADDRESS + 1)
 
@@ -25,7 +25,6 @@ struct settings {
 	bool sorts_by_line;
 	bool graphs;
 	bool exports;
-	bool fold_python;
 };
 
 /* A function, or a whole image, as one application's. */
@@ -57,9 +56,6 @@ enum row_kind {
 	/* Callers get rows too. */
 	ROWS_OF_STACKS,
 };
-
-/* main.c */
-void finish_loading(struct op_profile *profile, const struct settings *settings);
 
 /* options.c */
 void parse_settings(struct settings *settings, int argc, char **argv);

@@ -128,7 +128,7 @@ static void take_long(struct settings *settings, int option, const char *value)
 		settings->exports = true;
 		break;
 	case FOLD_PYTHON:
-		settings->fold_python = true;
+		settings->options.hides_interpreter = true;
 		break;
 	case WATCH:
 		settings->watch_seconds = value ? parse_seconds(value) : DEFAULT_WATCH_SECONDS;
@@ -227,7 +227,7 @@ void parse_settings(struct settings *settings, int argc, char **argv)
 	add_orders(settings, "sample,image,app-name,symbol,debug,vma");
 	settings->graph.order = settings->orders[0];
 	options->callers = settings->graphs || settings->exports || settings->inclusive ||
-			   settings->fold_python;
+			   settings->options.hides_interpreter;
 	options->any_groups = settings->exports;
 	options->images_only =
 		!settings->symbols && !options->callers && !(settings->watch_seconds > 0);

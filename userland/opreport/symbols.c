@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/progress.h"
 #include "opreport.h"
 
 #define WIDTH_ACCUMULATED 14

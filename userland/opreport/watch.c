@@ -109,7 +109,6 @@ static void take_snapshot(struct snapshot *snapshot, const struct settings *sett
 	if (op_profile_load(&snapshot->profile, &settings->options,
 			    &settings->options.selection.new, &snapshot->why_empty))
 		return;
-	finish_loading(&snapshot->profile, settings);
 	collect_rows(&snapshot->rows, &snapshot->profile, ROWS_OF_FUNCTIONS);
 }
 
@@ -193,10 +192,10 @@ static void show_profile(struct screen *screen, struct snapshot *now, struct sna
 	     read_number(OPROFILEFS "/enable") ? "" : " (paused)",
 	     reads_keys ? "; t: totals, q: quit" : "");
 	show(screen, "source %s, interrupt %s; %" PRIu64 " lost and %" PRIu64 " throttled in all",
-	     profile->trust.source, profile->trust.interrupt, profile->trust.lost,
-	     profile->trust.throttled);
-	if (profile->trust.file_problems.count)
-		show(screen, "warning: %s", profile->trust.file_problems.items[0]);
+	     profile->quality.source, profile->quality.interrupt, profile->quality.lost,
+	     profile->quality.throttled);
+	if (profile->quality.file_problems.count)
+		show(screen, "warning: %s", profile->quality.file_problems.items[0]);
 	if (total)
 		show_entries(screen, entries, now->rows.count, total);
 	else

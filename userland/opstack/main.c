@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* opstack: each function's own samples and its callees', between its callers and callees. */
-#include "callgraph/callgraph.h"
-#include "profile/table.h"
+#include "report/callgraph.h"
+#include "report/table.h"
 
 #define FOLD_PYTHON OP_FIRST_TOOL_OPTION
 
@@ -9,7 +9,6 @@ struct settings {
 	struct op_options options;
 	struct op_graph_options graph;
 	const char *output;
-	bool fold_python;
 };
 
 static const char usage[] =
@@ -44,7 +43,7 @@ static void take(void *data, int option, const char *value)
 
 	settings->graph.accumulated |= option == 'c';
 	settings->graph.reverse |= option == 'r';
-	settings->fold_python |= option == FOLD_PYTHON;
+	settings->options.hides_interpreter |= option == FOLD_PYTHON;
 	settings->options.debug_info |= option == 'g';
 	settings->options.long_filenames |= option == 'f';
 	settings->options.no_header |= option == 'n';
@@ -67,9 +66,6 @@ int main(int argc, char **argv)
 		op_die("call graphs cannot be compared: use opreport --symbols");
 	settings.options.callers = true;
 	op_profile_load_or_exit(&profile, &settings.options, &settings.options.selection.new);
-	op_name_python(&profile);
-	if (settings.fold_python)
-		op_fold_python(&profile);
 
 	out = op_open_output(settings.output);
 	op_print_graph(&profile, &settings.graph, out);

@@ -4,8 +4,8 @@
 #include <string.h>
 #include <sys/auxv.h>
 
+#include "base/paths.h"
 #include "images.h"
-#include "symbols/paths.h"
 
 #define SAMPLES_FOR_TRUST 16
 /* Every image has some assembly. It may cut one stack in this many, or two in quick succession. */

@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Messages, memory and numbers for every program. On libc alone. */
+/*
+ * The plumbing of every program: messages, memory and numbers here; hash indexes,
+ * string lists and tables, paths and subprocesses in the other headers. Nothing in
+ * this folder knows about profiles, and it needs libc alone.
+ */
 #ifndef OP_BASE_H
 #define OP_BASE_H
 
@@ -29,6 +33,8 @@ void op_die(const char *format, ...) OP_PRINTF(1, 2) __attribute__((noreturn));
 
 /* Copies @text with each byte that a terminal could act on written as \xNN. */
 char *op_printable(const char *text);
+/* As op_printable(), with each of the @separators written as \xNN too. */
+char *op_escape(const char *text, const char *separators);
 
 void op_print_version(void);
 
@@ -44,6 +50,17 @@ void *op_grow(void *array, size_t count, size_t size);
 /* Adds a zeroed element to @array, counts it, and gives its address. */
 #define op_append(array, count) \
 	((array) = op_grow((array), (count), sizeof(*(array))), &(array)[(count)++])
+
+static inline int op_compare(uint64_t a, uint64_t b)
+{
+	return (a > b) - (a < b);
+}
+
+/* 0 when @total is. */
+static inline double op_percent(uint64_t count, uint64_t total)
+{
+	return total ? 100.0 * count / total : 0;
+}
 
 /* A whole number in C notation, with nothing else around it. */
 bool op_parse_number(const char *text, uint64_t *value);

@@ -25,7 +25,7 @@ void op_index_reserve(struct op_index *index, size_t more, op_hash_item_fn *hash
 		uint32_t slot = index->slots[at];
 
 		if (slot)
-			op_index_place(&larger, slot - 1, hash_item(owner, slot - 1));
+			op_index_insert(&larger, slot - 1, hash_item(owner, slot - 1));
 	}
 	free(index->slots);
 	*index = larger;
@@ -36,7 +36,7 @@ void op_index_add(struct op_index *index, uint32_t item, op_hash_item_fn *hash_i
 {
 	if (op_index_is_full(index))
 		op_index_reserve(index, 1, hash_item, owner);
-	op_index_place(index, item, hash_item(owner, item));
+	op_index_insert(index, item, hash_item(owner, item));
 }
 
 void op_index_free(struct op_index *index)

@@ -50,7 +50,7 @@ static inline bool op_index_is_full(const struct op_index *index)
 }
 
 /* For a new item, in an index that is not full. */
-static inline void op_index_place(struct op_index *index, uint32_t item, uint64_t hash)
+static inline void op_index_insert(struct op_index *index, uint32_t item, uint64_t hash)
 {
 	uint32_t mask = index->size - 1;
 	uint32_t at = hash & mask;

@@ -49,6 +49,23 @@ char *op_printable(const char *text)
 	return op_realloc(copy, to - copy + 1, 1);
 }
 
+char *op_escape(const char *text, const char *separators)
+{
+	char *printable = op_printable(text), *escaped, *to;
+
+	if (!strpbrk(printable, separators))
+		return printable;
+	to = escaped = op_calloc(strlen(printable) + 1, 4);
+	for (const char *from = printable; *from; from++) {
+		if (strchr(separators, *from))
+			to += sprintf(to, "\\x%02x", *from);
+		else
+			*to++ = *from;
+	}
+	free(printable);
+	return escaped;
+}
+
 OP_PRINTF(2, 0) static void print_line(const char *prefix, const char *format, va_list arguments)
 {
 	char line[8192];

@@ -12,8 +12,8 @@
 struct writer {
 	struct op_model *model;
 	/* The parent is a node, and the detail a line. A call's subject is its callee. */
-	struct op_tally lines;
-	struct op_tally calls;
+	struct op_aggregate lines;
+	struct op_aggregate calls;
 	/* By node: the last trace to have entered it. */
 	const struct op_trace **entered;
 	/* A name is spelled out once, and then goes by its number. */
@@ -46,12 +46,12 @@ static void add_trace(struct writer *writer, const struct op_trace *trace)
 		key.subject = op_node_at(model, path.locations[i]);
 		/* A call's self samples are those that it is charged with. */
 		if (key.parent != OP_NOT_FOUND)
-			op_tally_add(&writer->calls, key, trace,
-				     writer->entered[key.subject] != trace);
+			op_aggregate_add(&writer->calls, key, trace,
+					 writer->entered[key.subject] != trace);
 		writer->entered[key.subject] = trace;
 		key = (struct op_key){ key.subject, 0, line_at(model, path.locations[i]) };
 	}
-	op_tally_add(&writer->lines, key, trace, true);
+	op_aggregate_add(&writer->lines, key, trace, true);
 }
 
 static void write_name(FILE *out, const char *prefix, const char *field, struct op_strings *known,
@@ -90,10 +90,11 @@ static void write_costs(const struct op_model *model, const uint64_t *samples)
 	putc('\n', model->out);
 }
 
-static void write_line(const struct op_model *model, const struct op_tally *tally, uint32_t item)
+static void write_line(const struct op_model *model, const struct op_aggregate *aggregate,
+		       uint32_t item)
 {
-	fprintf(model->out, "%" PRIu32, tally->items[item].key.detail);
-	write_costs(model, op_self(tally, item));
+	fprintf(model->out, "%" PRIu32, aggregate->items[item].key.detail);
+	write_costs(model, op_self(aggregate, item));
 }
 
 static void write_call(struct writer *writer, uint32_t call)
@@ -169,7 +170,7 @@ void op_write_callgrind(struct op_model *model)
 	op_strings_free(&writer.objects);
 	op_strings_free(&writer.files);
 	op_strings_free(&writer.names);
-	op_tally_free(&writer.lines);
-	op_tally_free(&writer.calls);
+	op_aggregate_free(&writer.lines);
+	op_aggregate_free(&writer.calls);
 	free(writer.entered);
 }

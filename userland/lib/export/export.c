@@ -5,8 +5,9 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/progress.h"
 #include "export/model.h"
-#include "profile/table.h"
+#include "report/table.h"
 
 const char *const op_export_names[] = { "pstats", "folded", "callgrind", "pprof",
 					"json",	  "html",   NULL };

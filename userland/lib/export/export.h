@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* opreport --format: a profile in the formats of other tools. */
+/*
+ * opreport --format: a profile in the formats of other tools. Each format has one
+ * file, and works from the view in model.h, so that all of them agree on names and
+ * counts.
+ */
 #ifndef OP_EXPORT_H
 #define OP_EXPORT_H
 

@@ -3,8 +3,8 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "callgraph/python.h"
 #include "export/model.h"
+#include "profile/python.h"
 
 static void write_frame(FILE *out, const char *before, const char *name, const char *after)
 {
@@ -27,9 +27,9 @@ static void write_function(const struct op_model *model, uint32_t node)
 
 void op_write_folded(struct op_model *model)
 {
-	struct op_tally stacks;
+	struct op_aggregate stacks;
 
-	op_tally_stacks(&stacks, model);
+	op_aggregate_stacks(&stacks, model);
 	for (size_t i = 0; i < stacks.count; i++) {
 		uint32_t nodes[OP_MAX_FRAMES];
 		size_t length;
@@ -45,5 +45,5 @@ void op_write_folded(struct op_model *model)
 			write_function(model, nodes[length]);
 		fprintf(model->out, " %" PRIu64 "\n", op_self(&stacks, i)[0]);
 	}
-	op_tally_free(&stacks);
+	op_aggregate_free(&stacks);
 }

@@ -2,8 +2,8 @@
 /* The whole profile as one JSON object. Documentation/exports.md lists its members. */
 #include <stdlib.h>
 
-#include "callgraph/python.h"
 #include "export/lines.h"
+#include "profile/python.h"
 
 #define FORMAT_VERSION 1
 
@@ -67,18 +67,19 @@ static void write_cuts(struct op_json *json, const struct op_profile *profile)
 	free(cuts.items);
 }
 
-static void write_trust(struct op_json *json, const struct op_profile *profile)
+static void write_quality(struct op_json *json, const struct op_profile *profile)
 {
-	const struct op_trust *trust = &profile->trust;
+	const struct op_quality *quality = &profile->quality;
 
 	op_json_open(json, "trust", '{');
-	op_json_number(json, "received", trust->received);
-	op_json_number(json, "lost", trust->lost);
-	op_json_number(json, "throttled", trust->throttled);
-	op_json_number(json, "unnamed", trust->unnamed);
+	op_json_number(json, "received", quality->received);
+	op_json_number(json, "lost", quality->lost);
+	op_json_number(json, "throttled", quality->throttled);
+	op_json_number(json, "unnamed", quality->unnamed);
 	write_cuts(json, profile);
-	write_texts(json, "warnings", trust->warnings.items, trust->warnings.count);
-	write_texts(json, "file_problems", trust->file_problems.items, trust->file_problems.count);
+	write_texts(json, "warnings", quality->warnings.items, quality->warnings.count);
+	write_texts(json, "file_problems", quality->file_problems.items,
+		    quality->file_problems.count);
 	op_json_close(json, '}');
 }
 
@@ -108,10 +109,11 @@ static void write_images(struct op_json *json, const struct op_profile *profile)
 	free(is_python);
 }
 
-static void write_costs(struct op_json *json, const struct op_tally *tally, uint32_t item)
+static void write_costs(struct op_json *json, const struct op_aggregate *aggregate, uint32_t item)
 {
-	op_json_numbers(json, "self", op_self(tally, item), tally->columns->count);
-	op_json_numbers(json, "inclusive", op_inclusive(tally, item), tally->columns->count);
+	op_json_numbers(json, "self", op_self(aggregate, item), aggregate->columns->count);
+	op_json_numbers(json, "inclusive", op_inclusive(aggregate, item),
+			aggregate->columns->count);
 }
 
 static void write_lines(struct op_json *json, const struct op_lines *lines, uint32_t node)
@@ -122,9 +124,9 @@ static void write_lines(struct op_json *json, const struct op_lines *lines, uint
 	op_json_open(json, "lines", '[');
 	for (size_t i = 0; i < count; i++) {
 		op_json_open(json, NULL, '{');
-		op_json_number(json, "file", lines->tally.items[items[i]].key.subject);
-		op_json_number(json, "line", lines->tally.items[items[i]].key.detail);
-		write_costs(json, &lines->tally, items[i]);
+		op_json_number(json, "file", lines->aggregate.items[items[i]].key.subject);
+		op_json_number(json, "line", lines->aggregate.items[items[i]].key.detail);
+		write_costs(json, &lines->aggregate, items[i]);
 		op_json_close(json, '}');
 	}
 	op_json_close(json, ']');
@@ -161,7 +163,7 @@ static void write_functions(struct op_json *json, const struct op_model *model,
 
 static void write_arcs(struct op_json *json, const struct op_model *model)
 {
-	const struct op_tally *arcs = &model->graph.arcs;
+	const struct op_aggregate *arcs = &model->graph.arcs;
 
 	op_json_open(json, "arcs", '[');
 	for (size_t i = 0; i < arcs->count; i++) {
@@ -178,9 +180,9 @@ static void write_arcs(struct op_json *json, const struct op_model *model)
 
 static void write_stacks(struct op_json *json, const struct op_model *model)
 {
-	struct op_tally stacks;
+	struct op_aggregate stacks;
 
-	op_tally_stacks(&stacks, model);
+	op_aggregate_stacks(&stacks, model);
 	op_json_open(json, "stacks", '[');
 	for (size_t i = 0; i < stacks.count; i++) {
 		uint32_t nodes[OP_MAX_FRAMES];
@@ -202,7 +204,7 @@ static void write_stacks(struct op_json *json, const struct op_model *model)
 		op_json_close(json, '}');
 	}
 	op_json_close(json, ']');
-	op_tally_free(&stacks);
+	op_aggregate_free(&stacks);
 }
 
 void op_write_json(struct op_model *model, bool with_sources)
@@ -210,12 +212,12 @@ void op_write_json(struct op_model *model, bool with_sources)
 	struct op_json json = { .out = model->out };
 	struct op_lines lines;
 
-	op_tally_lines(&lines, model);
+	op_aggregate_lines(&lines, model);
 	op_json_open(&json, NULL, '{');
 	op_json_text(&json, "format", "oprofile");
 	op_json_number(&json, "version", FORMAT_VERSION);
 	write_setup(&json, model);
-	write_trust(&json, model->profile);
+	write_quality(&json, model->profile);
 	write_images(&json, model->profile);
 	write_texts(&json, "files", lines.files.items, lines.files.count);
 	write_functions(&json, model, &lines);

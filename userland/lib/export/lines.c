@@ -4,8 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "profile/source.h"
-#include "profile/table.h"
+#include "base/progress.h"
+#include "profile/source_file.h"
+#include "report/table.h"
 
 #define CONTEXT_LINES 12
 #define MAX_LINE_BYTES 1000
@@ -17,10 +18,10 @@ static void add_line(struct op_lines *lines, uint32_t node, struct op_line line,
 		     const struct op_trace *trace, bool is_leaf)
 {
 	if (line.file && line.number)
-		op_tally_add(&lines->tally,
-			     (struct op_key){ node, op_strings_add(&lines->files, line.file),
-					      line.number },
-			     trace, is_leaf);
+		op_aggregate_add(&lines->aggregate,
+				 (struct op_key){ node, op_strings_add(&lines->files, line.file),
+						  line.number },
+				 trace, is_leaf);
 }
 
 static void add_frame(struct op_lines *lines, struct op_model *model, const struct op_trace *trace,
@@ -40,11 +41,11 @@ static void add_frame(struct op_lines *lines, struct op_model *model, const stru
 	}
 }
 
-void op_tally_lines(struct op_lines *lines, struct op_model *model)
+void op_aggregate_lines(struct op_lines *lines, struct op_model *model)
 {
 	const struct op_profile *profile = model->profile;
 
-	*lines = (struct op_lines){ .tally.columns = &model->columns };
+	*lines = (struct op_lines){ .aggregate.columns = &model->columns };
 	for (size_t i = 0; i < profile->nr_traces; i++) {
 		if (!(i % 256))
 			op_progress("Adding up source lines", i, profile->nr_traces);
@@ -52,12 +53,12 @@ void op_tally_lines(struct op_lines *lines, struct op_model *model)
 			add_frame(lines, model, &profile->traces[i], frame);
 	}
 	op_progress_end();
-	op_list_families(&lines->by_node, &lines->tally, model->graph.nodes.count, false);
+	op_list_families(&lines->by_node, &lines->aggregate, model->graph.nodes.count, false);
 }
 
 void op_lines_free(struct op_lines *lines)
 {
-	op_tally_free(&lines->tally);
+	op_aggregate_free(&lines->aggregate);
 	op_families_free(&lines->by_node);
 	op_strings_free(&lines->files);
 }
@@ -100,28 +101,28 @@ static size_t write_source_line(struct op_json *json, const struct op_source_lin
 	return to - shown;
 }
 
-static int by_line(const void *tally, uint32_t a, uint32_t b)
+static int by_line(const void *aggregate, uint32_t a, uint32_t b)
 {
-	const struct op_tally_item *items = ((const struct op_tally *)tally)->items;
+	const struct op_aggregate_item *items = ((const struct op_aggregate *)aggregate)->items;
 
 	return op_compare(items[a].key.detail, items[b].key.detail);
 }
 
 /* @items are the file's lines that have a cost, in order. Returns the bytes written. */
-static size_t write_near(struct op_json *json, const struct op_source *source,
-			 const struct op_tally *tally, const uint32_t *items, size_t count)
+static size_t write_near(struct op_json *json, const struct op_source_file *source,
+			 const struct op_aggregate *aggregate, const uint32_t *items, size_t count)
 {
 	struct op_source_line line = { 0 };
 	size_t next = 0, size = 0;
 
 	op_json_open(json, "lines", '[');
-	for (uint64_t number = 1; op_source_next_line(source, &line); number++) {
+	for (uint64_t number = 1; op_source_file_next_line(source, &line); number++) {
 		while (next < count &&
-		       number > (uint64_t)tally->items[items[next]].key.detail + CONTEXT_LINES)
+		       number > (uint64_t)aggregate->items[items[next]].key.detail + CONTEXT_LINES)
 			next++;
 		if (next == count)
 			break;
-		if (number + CONTEXT_LINES < tally->items[items[next]].key.detail)
+		if (number + CONTEXT_LINES < aggregate->items[items[next]].key.detail)
 			continue;
 		op_json_open(json, NULL, '[');
 		op_json_number(json, NULL, number);
@@ -132,7 +133,7 @@ static size_t write_near(struct op_json *json, const struct op_source *source,
 	return size;
 }
 
-static bool is_newer_than_binary(const struct op_model *model, const struct op_source *source,
+static bool is_newer_than_binary(const struct op_model *model, const struct op_source_file *source,
 				 uint32_t node)
 {
 	uint32_t function = op_node_function(&model->graph, node);
@@ -148,28 +149,31 @@ void op_write_excerpts(struct op_json *json, const struct op_model *model,
 	struct op_families by_file;
 	size_t size = 0, count;
 
-	op_list_families(&by_file, &lines->tally, lines->files.count, true);
+	op_list_families(&by_file, &lines->aggregate, lines->files.count, true);
 	op_json_open(json, "sources", '[');
 	for (size_t i = 0; i < lines->files.count; i++) {
 		const uint32_t *items = op_family(&by_file, i, &count);
-		struct op_source source = { 0 };
+		struct op_source_file source = { 0 };
 		struct op_error error;
 
-		op_sort_numbers(by_file.members + by_file.starts[i], count, by_line, &lines->tally);
+		op_sort_numbers(by_file.members + by_file.starts[i], count, by_line,
+				&lines->aggregate);
 		op_json_open(json, NULL, '{');
 		if (size > MAX_EXCERPT_BYTES) {
 			op_json_text(json, "problem",
 				     "the report has reached its limit of source text");
-		} else if (op_source_read(&source, model->profile, lines->files.items[i], &error)) {
+		} else if (op_source_file_read(&source, model->profile, lines->files.items[i],
+					       &error)) {
 			op_json_text(json, "problem", error.text);
 		} else {
-			op_json_flag(json, "newer",
-				     is_newer_than_binary(model, &source,
-							  lines->tally.items[items[0]].key.parent));
-			size += write_near(json, &source, &lines->tally, items, count);
+			op_json_flag(
+				json, "newer",
+				is_newer_than_binary(model, &source,
+						     lines->aggregate.items[items[0]].key.parent));
+			size += write_near(json, &source, &lines->aggregate, items, count);
 		}
 		op_json_close(json, '}');
-		op_source_free(&source);
+		op_source_file_free(&source);
 	}
 	op_json_close(json, ']');
 	op_families_free(&by_file);

@@ -3,10 +3,10 @@
 #ifndef OP_EXPORT_MODEL_H
 #define OP_EXPORT_MODEL_H
 
-#include "callgraph/cuts.h"
-#include "callgraph/graph.h"
-#include "callgraph/inlines.h"
-#include "callgraph/text.h"
+#include "base/strings.h"
+#include "profile/cuts.h"
+#include "profile/graph.h"
+#include "profile/inlines.h"
 
 struct op_model_function {
 	/* Other tools know a function by its file and name, so no two share both. */
@@ -39,9 +39,9 @@ static inline uint32_t op_node_at(const struct op_model *model, uint32_t locatio
  * Fills @stacks with a tree. A root's subject is an application, and its detail an
  * op_stack_end; the other subjects are nodes. An item with self samples ends a stack.
  */
-void op_tally_stacks(struct op_tally *stacks, const struct op_model *model);
+void op_aggregate_stacks(struct op_aggregate *stacks, const struct op_model *model);
 /* Gives the root's key, and the nodes from the leaf outwards. NULL if @item ends no stack. */
-const struct op_key *op_read_stack(const struct op_tally *stacks, uint32_t item,
+const struct op_key *op_read_stack(const struct op_aggregate *stacks, uint32_t item,
 				   uint32_t nodes[OP_MAX_FRAMES], size_t *length);
 
 void op_write_pstats(struct op_model *model);

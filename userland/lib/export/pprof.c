@@ -258,9 +258,9 @@ void op_write_pprof(struct op_model *model)
 	}
 	for (size_t i = 0; i < profile->nr_traces; i++)
 		put_sample(&writer, &profile->traces[i]);
-	for (size_t i = 0; i < profile->trust.warnings.count; i++)
+	for (size_t i = 0; i < profile->quality.warnings.count; i++)
 		put_text(&writer, &writer.profile, PROFILE_COMMENT,
-			 profile->trust.warnings.items[i]);
+			 profile->quality.warnings.items[i]);
 	for (size_t i = 0; i < writer.strings.count; i++)
 		op_put_bytes(&writer.profile, PROFILE_STRING, writer.strings.items[i],
 			     strlen(writer.strings.items[i]));

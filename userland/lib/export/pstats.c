@@ -43,15 +43,16 @@ static void write_key(const struct op_model *model, uint32_t node)
 	write_string(model->out, function->name);
 }
 
-static void write_costs(const struct op_model *model, const struct op_tally *tally, uint32_t item)
+static void write_costs(const struct op_model *model, const struct op_aggregate *aggregate,
+			uint32_t item)
 {
 	uint64_t period_ns = model->columns.events[0]->period_ns;
 	double per_sample = period_ns ? period_ns / 1e9 : 1;
 
 	write_number(model->out, 'i', 0);
 	write_number(model->out, 'i', 0);
-	write_float(model->out, op_self(tally, item)[0] * per_sample);
-	write_float(model->out, op_inclusive(tally, item)[0] * per_sample);
+	write_float(model->out, op_self(aggregate, item)[0] * per_sample);
+	write_float(model->out, op_inclusive(aggregate, item)[0] * per_sample);
 }
 
 static void write_function(const struct op_model *model, uint32_t node)

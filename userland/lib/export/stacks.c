@@ -2,27 +2,27 @@
 /* Traces that pass through the same functions, at whatever addresses, are one stack. */
 #include "export/model.h"
 
-void op_tally_stacks(struct op_tally *stacks, const struct op_model *model)
+void op_aggregate_stacks(struct op_aggregate *stacks, const struct op_model *model)
 {
 	const struct op_profile *profile = model->profile;
 
-	*stacks = (struct op_tally){ .columns = &model->columns };
+	*stacks = (struct op_aggregate){ .columns = &model->columns };
 	for (size_t i = 0; i < profile->nr_traces; i++) {
 		const struct op_trace *trace = &profile->traces[i];
 		struct op_key key = { OP_NOT_FOUND, trace->application,
 				      op_is_cut(profile, trace) ? trace->end : OP_END_WHOLE };
-		uint32_t item = op_tally_add(stacks, key, trace, false);
+		uint32_t item = op_aggregate_add(stacks, key, trace, false);
 		struct op_path path;
 
 		op_path_of(profile, trace, &path);
 		for (size_t frame = path.length; frame--;) {
 			key = (struct op_key){ item, op_node_at(model, path.locations[frame]), 0 };
-			item = op_tally_add(stacks, key, trace, !frame);
+			item = op_aggregate_add(stacks, key, trace, !frame);
 		}
 	}
 }
 
-const struct op_key *op_read_stack(const struct op_tally *stacks, uint32_t item,
+const struct op_key *op_read_stack(const struct op_aggregate *stacks, uint32_t item,
 				   uint32_t nodes[OP_MAX_FRAMES], size_t *length)
 {
 	const struct op_key *key = &stacks->items[item].key;

@@ -25,14 +25,15 @@ int op_explain_no_match(const struct op_profile *profile,
 /* groups.c. Each trace's group is the number of its context until this is called. */
 int op_make_groups(struct op_profile *profile, struct op_error *error);
 
-/* trust.c */
-void op_assess_trust(struct op_profile *profile);
-int op_explain_empty(const struct op_profile *profile, struct op_error *error);
+/* python.c */
+/* Gives the functions that "python -X perf" announces their own names and files. */
+void op_name_python(struct op_profile *profile);
+/* Takes the interpreter's frames out of each trace that has a Python frame. */
+void op_hide_interpreter(struct op_profile *profile);
 
-static inline uint32_t op_group_number(const struct op_group *group, enum op_axis axis)
-{
-	return axis == OP_AXIS_CPU ? group->cpu : axis == OP_AXIS_TID ? group->tid : group->tgid;
-}
+/* quality.c */
+void op_assess_quality(struct op_profile *profile);
+int op_explain_empty(const struct op_profile *profile, struct op_error *error);
 
 static inline bool op_is_kernel_kind(enum op_image_kind kind)
 {

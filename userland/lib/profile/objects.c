@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/paths.h"
 #include "profile/internal.h"
-#include "symbols/paths.h"
 
 /* The part of an address space that one anonymous image stands for. */
 #define ANON_WINDOW (1ULL << 32)

@@ -1,9 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The command-line options that the report tools share. */
+/* What to load, where its files are, and how to view it. */
 #ifndef OP_OPTIONS_H
 #define OP_OPTIONS_H
-
-#include <getopt.h>
 
 #include "profile/specification.h"
 #include "symbols/binary.h"
@@ -14,9 +12,6 @@
 #define OP_MERGE_TGID 8
 #define OP_MERGE_UNIT_MASK 16
 #define OP_MERGE_ALL 31
-
-/* A tool's own options without a letter are numbered from here. */
-#define OP_FIRST_TOOL_OPTION 512
 
 struct op_options {
 	/* NULL for the default. */
@@ -35,7 +30,7 @@ struct op_options {
 	enum op_demangling demangling;
 	/* Shows the kernel's functions although the profile was taken with --no-vmlinux. */
 	bool kallsyms;
-	/* Where sources are: see op_source_read(). */
+	/* Where sources are: see op_source_file_read(). */
 	struct op_words search_dirs;
 	struct op_words base_dirs;
 
@@ -46,6 +41,8 @@ struct op_options {
 	bool debug_info;
 	/* Without this, each trace is only its leaf. */
 	bool callers;
+	/* --fold-python: a trace with Python frames loses those of the interpreter. */
+	bool hides_interpreter;
 	/* No symbol is looked up: every function is "(no symbols)". */
 	bool images_only;
 	/* Column groups that differ in two ways are no error. */
@@ -53,28 +50,5 @@ struct op_options {
 	/* Missing files and losses are not reported on stderr. */
 	bool quiet;
 };
-
-struct op_tool {
-	/* For --help: the text before the shared options. */
-	const char *usage;
-	/* For getopt_long(). A letter that a shared option also has is the tool's. */
-	const char *letters;
-	const struct option *options;
-	void (*take)(void *settings, int option, const char *value);
-	void *settings;
-};
-
-/*
- * Parses the tool's options, the shared ones and the specification into the
- * zeroed @options. Handles --help and --version, and dies on a bad argument.
- */
-void op_parse_options(struct op_options *options, const struct op_tool *tool, int argc,
-		      char **argv);
-
-/* Adds the comma-separated directories of @list, and dies if one is not there. */
-void op_parse_directories(struct op_words *directories, const char *option, const char *list);
-
-/* The position of @word in the NULL-ended @choices. Dies, naming @option, if it is not there. */
-unsigned int op_parse_choice(const char *option, const char *word, const char *const *choices);
 
 #endif

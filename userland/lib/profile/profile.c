@@ -1,11 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* From stored stacks to traces of named frames. Each distinct address is looked up once. */
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/progress.h"
 #include "profile/internal.h"
-#include "profile/table.h"
 #include "unwind/check.h"
 
 struct resolver {
@@ -218,22 +217,11 @@ int op_profile_load(struct op_profile *profile, const struct op_options *options
 		return op_explain_no_match(profile, specification, error);
 	if (op_make_groups(profile, error))
 		return -1;
-	op_assess_trust(profile);
+	op_assess_quality(profile);
+	op_name_python(profile);
+	if (options->hides_interpreter)
+		op_hide_interpreter(profile);
 	return 0;
-}
-
-void op_profile_load_or_exit(struct op_profile *profile, const struct op_options *options,
-			     const struct op_specification *specification)
-{
-	struct op_error error;
-	char *printable;
-
-	if (!op_profile_load(profile, options, specification, &error))
-		return;
-	printable = op_printable(error.text);
-	fprintf(stderr, "%s error: %s\n", program_invocation_short_name, printable);
-	free(printable);
-	exit(1);
 }
 
 void op_profile_free(struct op_profile *profile)
@@ -248,8 +236,8 @@ void op_profile_free(struct op_profile *profile)
 		free(profile->functions[i].name);
 	for (size_t i = 0; i < profile->nr_groups; i++)
 		free(profile->groups[i].title);
-	op_words_free(&profile->trust.warnings);
-	op_words_free(&profile->trust.file_problems);
+	op_words_free(&profile->quality.warnings);
+	op_words_free(&profile->quality.file_problems);
 	op_words_free(&profile->named_files);
 	op_session_free(&profile->session);
 	free(profile->binaries);

@@ -1,7 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * A resolved profile: the stacks that a specification selects, in column groups,
- * with every frame tied to a function. Items refer to one another by number.
+ * The one model behind every report and export: the stacks that a specification
+ * selects from sessions, in column groups, with every frame tied to a function.
+ * The other headers here add those stacks up by function, arc or line. This folder
+ * lays out no report. Items refer to one another by number.
  *
  * All text here is raw and untrusted. Pass it through op_printable() or an
  * output format's own escaping.
@@ -80,8 +82,8 @@ enum op_axis {
 	OP_AXIS_CPU,
 };
 
-/* How far to trust the profile. Counts are in periods, over the whole session. */
-struct op_trust {
+/* How far the profile can be relied on. Counts are in periods, over the whole session. */
+struct op_quality {
 	/* As in op_event, for the first group. */
 	const char *source;
 	const char *interrupt;
@@ -121,7 +123,7 @@ struct op_profile {
 	unsigned int separate;
 	/* The kernel and its modules are all "/no-vmlinux". */
 	bool hides_kernel;
-	struct op_trust trust;
+	struct op_quality quality;
 
 	/* The directory that holds samples/. */
 	char *session_dir;
@@ -131,19 +133,21 @@ struct op_profile {
 };
 
 /*
- * Loads and resolves what @specification selects, and reports the trust warnings
+ * Loads and resolves what @specification selects, and reports the quality warnings
  * and file problems on stderr. Fails, saying why, if that is no sample at all.
  * Free @profile whatever the result. It must not be moved, and @options must outlive it.
  */
 int op_profile_load(struct op_profile *profile, const struct op_options *options,
 		    const struct op_specification *specification, struct op_error *error);
-/* The same, with the classic message and status 1 if it fails. */
-void op_profile_load_or_exit(struct op_profile *profile, const struct op_options *options,
-			     const struct op_specification *specification);
 /* Those that have come to light since loading, such as unreadable debug information. */
 void op_report_file_problems(struct op_profile *profile);
 /* Does that first. */
 void op_profile_free(struct op_profile *profile);
+
+static inline uint32_t op_group_number(const struct op_group *group, enum op_axis axis)
+{
+	return axis == OP_AXIS_CPU ? group->cpu : axis == OP_AXIS_TID ? group->tid : group->tgid;
+}
 
 static inline uint32_t op_trace_function(const struct op_profile *profile,
 					 const struct op_trace *trace, size_t frame)

@@ -4,8 +4,8 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "base/paths.h"
 #include "profile/internal.h"
-#include "symbols/paths.h"
 
 #define TOO_STRICT "no sample files found: profile specification too strict ?"
 

@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "profile/internal.h"
-#include "profile/source.h"
+#include "profile/source_file.h"
 
 #define LOCAL_SESSION_DIR "oprofile_data"
 
@@ -46,15 +46,15 @@ void op_list_sessions(struct op_words *names, struct op_words *directories, cons
 static int check_archive(const char *archive, struct op_error *error)
 {
 	char *path = op_format("%s/" OP_ARCHIVE_MARK_FILE, archive);
-	struct op_source mark;
+	struct op_source_file mark;
 	int result = 0;
 
-	if (!op_source_read_path(&mark, path, error) &&
+	if (!op_source_file_read_path(&mark, path, error) &&
 	    strtoul(mark.bytes + strcspn(mark.bytes, "0123456789"), NULL, 10) > OP_ARCHIVE_VERSION)
 		result = op_fail(error,
 				 "%s was written by a newer oparchive: this one reads version %d",
 				 archive, OP_ARCHIVE_VERSION);
-	op_source_free(&mark);
+	op_source_file_free(&mark);
 	free(path);
 	return result;
 }
@@ -81,7 +81,7 @@ static void note_damage(struct op_profile *profile, const struct op_session *ses
 			const char *directory)
 {
 	if (session->damage)
-		*op_append(profile->trust.warnings.items, profile->trust.warnings.count) =
+		*op_append(profile->quality.warnings.items, profile->quality.warnings.count) =
 			op_format("the profile in %s is damaged, and only part of it is shown: %s",
 				  directory, session->damage);
 }

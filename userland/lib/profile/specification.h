@@ -3,20 +3,7 @@
 #ifndef OP_SPECIFICATION_H
 #define OP_SPECIFICATION_H
 
-#include "base/base.h"
-
-struct op_words {
-	char **items;
-	size_t count;
-};
-
-/* Adds each item of a comma-separated list, in which "\," is a comma. */
-void op_words_add_list(struct op_words *words, const char *list);
-void op_words_add(struct op_words *words, const char *word);
-bool op_words_have(const struct op_words *words, const char *word);
-/* Whether any word, as a glob, matches @path or its last components. */
-bool op_words_match_path(const struct op_words *words, const char *path);
-void op_words_free(struct op_words *words);
+#include "base/words.h"
 
 enum op_tag {
 	OP_TAG_ARCHIVE,

@@ -75,7 +75,7 @@ void op_stacks_add(struct op_stack_table *table, const struct op_stack *stack)
 	}
 	if (op_index_is_full(&table->index))
 		op_stacks_reserve(table, 1);
-	op_index_place(&table->index, op_stacks_append(table, stack), hash);
+	op_index_insert(&table->index, op_stacks_append(table, stack), hash);
 }
 
 void op_stacks_free(struct op_stack_table *table)

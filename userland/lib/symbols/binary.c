@@ -105,7 +105,7 @@ static void open_recorded_file(struct op_binary *binary)
 	op_seek_file(binary);
 	if (!binary->file.elf)
 		return;
-	if (image->facts.kind == OP_IMAGE_MODULE && op_place_module(binary, &error))
+	if (image->facts.kind == OP_IMAGE_MODULE && op_lay_out_module(binary, &error))
 		give_up_file(binary, error.text);
 	if (image->facts.kind == OP_IMAGE_KERNEL &&
 	    op_find_global(&binary->file, OP_KERNEL_ANCHOR_SYMBOL, &anchor))
@@ -270,12 +270,12 @@ static void address_sections(const struct op_binary *binary, const struct op_fil
 			continue;
 		header.sh_addr = UNPLACED_SECTIONS;
 		for (size_t i = 0; i < binary->nr_sections; i++) {
-			const struct op_placed_section *placed = &binary->sections[i];
+			const struct op_module_section *loaded = &binary->sections[i];
 
 			/* Stripping renumbers sections. */
-			if (file == &binary->file ? placed->index == elf_ndxscn(section) :
-						    !strcmp(placed->name, name))
-				header.sh_addr = placed->start;
+			if (file == &binary->file ? loaded->index == elf_ndxscn(section) :
+						    !strcmp(loaded->name, name))
+				header.sh_addr = loaded->start;
 		}
 		gelf_update_shdr(section, &header);
 	}
@@ -438,7 +438,7 @@ const struct op_symbol *op_binary_symbol(struct op_binary *binary, uint64_t addr
 	const struct op_symbol *saved;
 	struct op_table_symbol *entry;
 
-	if (!op_binary_elf(binary) || (is_module && !op_placed_section_at(binary, address)))
+	if (!op_binary_elf(binary) || (is_module && !op_module_section_at(binary, address)))
 		return saved_symbol(binary, address);
 	if (!binary->symbols_loaded)
 		op_load_symbols(binary);
@@ -461,13 +461,13 @@ const struct op_symbol *op_binary_symbol(struct op_binary *binary, uint64_t addr
 
 const uint8_t *op_binary_bytes(struct op_binary *binary, uint64_t address, size_t *available)
 {
-	const struct op_placed_section *section;
+	const struct op_module_section *section;
 
 	if (!op_binary_elf(binary) || !binary->file.has_code)
 		return NULL;
 	if (binary->image.facts.kind != OP_IMAGE_MODULE)
 		return op_file_bytes_at(&binary->file, address, available);
-	section = op_placed_section_at(binary, address);
+	section = op_module_section_at(binary, address);
 	if (!section || section->file_offset + section->size > binary->file.size)
 		return NULL;
 	*available = section->start + section->size - address;
@@ -476,8 +476,8 @@ const uint8_t *op_binary_bytes(struct op_binary *binary, uint64_t address, size_
 
 const char *op_binary_section(struct op_binary *binary, uint64_t address, uint64_t *start)
 {
-	const struct op_placed_section *section =
-		op_binary_elf(binary) ? op_placed_section_at(binary, address) : NULL;
+	const struct op_module_section *section =
+		op_binary_elf(binary) ? op_module_section_at(binary, address) : NULL;
 
 	if (!section)
 		return NULL;

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The file behind a profiled image: found, checked against the identity that
- * was recorded, and read only as far as a caller asks.
+ * This folder turns an image and an offset into a function and a source line.
+ * A binary is the file behind a profiled image: found, checked against the identity
+ * that was recorded, and read only as far as a caller asks.
  *
  * An offset is what a frame holds. An address is what the ELF file's symbols,
  * unwind tables and debug information use, with no load bias and no Thumb bit.
@@ -129,11 +130,6 @@ enum op_archived {
 
 /* Where an archive keeps one of the files of @image. A new string. */
 char *op_archived_path(const char *archive, const struct op_image *image, enum op_archived which);
-
-static inline int op_compare(uint64_t a, uint64_t b)
-{
-	return (a > b) - (a < b);
-}
 
 enum op_demangling {
 	OP_DEMANGLE_NORMAL,

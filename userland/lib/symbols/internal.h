@@ -5,12 +5,12 @@
 
 #include <elfutils/libdwfl.h>
 
+#include "base/paths.h"
 #include "symbols/binary.h"
 #include "symbols/file.h"
-#include "symbols/paths.h"
 
 /* A module's code section, where the kernel put it. */
-struct op_placed_section {
+struct op_module_section {
 	const char *name;
 	size_t index;
 	uint64_t start;
@@ -44,7 +44,7 @@ struct op_binary {
 	struct op_file shared_debug;
 	/* A vmlinux's address less the offset that it was recorded as. */
 	uint64_t kernel_shift;
-	struct op_placed_section *sections;
+	struct op_module_section *sections;
 	size_t nr_sections;
 
 	Dwfl *dwfl;
@@ -83,9 +83,15 @@ void op_seek_debug_file(struct op_binary *binary);
 void op_seek_shared_debug_file(struct op_binary *binary, const char *name, const void *id,
 			       size_t id_size);
 
+/*
+ * listing.c. The paths of the files called @name at any depth under @directory, in a
+ * fixed order, one for each @nth; then NULL. A directory is read once in a run.
+ */
+const char *op_find_by_name(const char *directory, const char *name, size_t nth);
+
 /* module.c */
-int op_place_module(struct op_binary *binary, struct op_error *error);
-const struct op_placed_section *op_placed_section_at(const struct op_binary *binary,
+int op_lay_out_module(struct op_binary *binary, struct op_error *error);
+const struct op_module_section *op_module_section_at(const struct op_binary *binary,
 						     uint64_t address);
 
 /* table.c */

@@ -137,7 +137,7 @@ bool op_is_plt_section(const char *name)
 /* A REL entry's addend is the word that it applies to. */
 static bool read_relocation(const struct op_file *file, Elf_Data *data, int index, GElf_Rela *out)
 {
-	const uint8_t *place;
+	const uint8_t *slot_bytes;
 	size_t available;
 	GElf_Rel rel;
 
@@ -146,9 +146,9 @@ static bool read_relocation(const struct op_file *file, Elf_Data *data, int inde
 	if (!gelf_getrel(data, index, &rel))
 		return false;
 	*out = (GElf_Rela){ rel.r_offset, rel.r_info, 0 };
-	place = op_file_bytes_at(file, rel.r_offset, &available);
-	if (place && available >= 4)
-		out->r_addend = op_word_at(place, op_file_is_big_endian(file));
+	slot_bytes = op_file_bytes_at(file, rel.r_offset, &available);
+	if (slot_bytes && available >= 4)
+		out->r_addend = op_word_at(slot_bytes, op_file_is_big_endian(file));
 	return true;
 }
 

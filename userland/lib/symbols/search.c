@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The places where an image's files may be. A place is only a hint: identity decides. */
+/* The paths at which an image's files may be. A path is only a hint: identity decides. */
 #include <elfutils/libdwelf.h>
 #include <errno.h>
 #include <inttypes.h>
@@ -180,7 +180,7 @@ static void try_archive(struct hunt *hunt, enum op_archived which)
 			     op_archived_path(binary->search->archive, &binary->image, which));
 }
 
-static void try_program_places(struct hunt *hunt)
+static void try_program_paths(struct hunt *hunt)
 {
 	const char *path = hunt->binary->image.name;
 
@@ -193,7 +193,7 @@ static void try_program_places(struct hunt *hunt)
 	try_in_image_path(hunt, op_base_name(path), "");
 }
 
-static void try_kernel_places(struct hunt *hunt)
+static void try_kernel_paths(struct hunt *hunt)
 {
 	const struct op_search *search = hunt->binary->search;
 	char *release = op_kernel_release(&hunt->binary->image);
@@ -248,7 +248,7 @@ static void try_module_spellings(struct hunt *hunt, char *name, char *from, int 
 }
 
 /* As the kernel's build names them, and as "make vdso_install" does. */
-static void try_vdso_places(struct hunt *hunt)
+static void try_vdso_paths(struct hunt *hunt)
 {
 	static const char *const names[] = { "vdso.so", "vdso32.so", "vdso64.so" };
 
@@ -258,7 +258,7 @@ static void try_vdso_places(struct hunt *hunt)
 	}
 }
 
-static void try_usual_places(struct hunt *hunt)
+static void try_usual_paths(struct hunt *hunt)
 {
 	const struct op_binary *binary = hunt->binary;
 
@@ -268,11 +268,11 @@ static void try_usual_places(struct hunt *hunt)
 		consider(hunt, path, strcmp(op_base_name(path), op_base_name(binary->image.name)));
 	}
 	if (binary->image.facts.kind == OP_IMAGE_FILE) {
-		try_program_places(hunt);
+		try_program_paths(hunt);
 	} else if (binary->image.facts.kind == OP_IMAGE_KERNEL) {
-		try_kernel_places(hunt);
+		try_kernel_paths(hunt);
 	} else if (binary->image.facts.kind == OP_IMAGE_VDSO) {
-		try_vdso_places(hunt);
+		try_vdso_paths(hunt);
 	} else if (binary->image.facts.kind == OP_IMAGE_MODULE) {
 		char *name = op_strdup(binary->image.name);
 
@@ -336,7 +336,7 @@ void op_seek_file(struct op_binary *binary)
 	};
 
 	try_archive(&hunt, OP_ARCHIVED_FILE);
-	try_usual_places(&hunt);
+	try_usual_paths(&hunt);
 	if (!binary->file.elf && hunt.id_size) {
 		try_build_id(&hunt, ".debug");
 		try_in_image_path(&hunt, op_base_name(binary->image.name), ".debug");
@@ -412,7 +412,7 @@ void op_seek_debug_file(struct op_binary *binary)
 	if (!hunt.done && hunt.refusal)
 		op_binary_complain(binary, "%s", hunt.refusal);
 	/* A copy that was never stripped serves as well. */
-	try_usual_places(&hunt);
+	try_usual_paths(&hunt);
 	free(hunt.refusal);
 	free(usual);
 }

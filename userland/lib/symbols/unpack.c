@@ -5,7 +5,7 @@
 #include <string.h>
 #include <zlib.h>
 
-#include "symbols/child.h"
+#include "base/child.h"
 #include "symbols/file.h"
 
 struct unpacked {

@@ -3,7 +3,7 @@
 #ifndef OP_GRAPH_H
 #define OP_GRAPH_H
 
-#include "callgraph/tally.h"
+#include "profile/aggregate.h"
 
 /* A trace as reports show it: locations, leaf first. */
 struct op_path {
@@ -27,9 +27,9 @@ void op_path_of(const struct op_profile *profile, const struct op_trace *trace,
 struct op_graph {
 	const struct op_profile *profile;
 	/* The subject is a function, and the detail its owner. */
-	struct op_tally nodes;
+	struct op_aggregate nodes;
 	/* The parent is the caller's node, and the subject the callee's. */
-	struct op_tally arcs;
+	struct op_aggregate arcs;
 	/* Arcs, by node. */
 	struct op_families callers;
 	struct op_families callees;

@@ -3,15 +3,15 @@
  * Under -X perf, CPython enters each function through a trampoline of its own,
  * which it lists in its JIT map as "py::QUALIFIED_NAME:FILE".
  */
-#include "callgraph/python.h"
+#include "profile/python.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#include "callgraph/callgraph.h"
-#include "callgraph/text.h"
-#include "profile/source.h"
-#include "symbols/paths.h"
+#include "base/paths.h"
+#include "base/strings.h"
+#include "profile/internal.h"
+#include "profile/source_file.h"
 
 #define PREFIX "py::"
 
@@ -45,7 +45,7 @@ static bool defines(const struct op_source_line *line, const char *name)
 }
 
 /* The map gives no lines. 0 unless the source has exactly one "def" of that name. */
-static unsigned int find_definition(const struct op_source *source, const char *qualified_name)
+static unsigned int find_definition(const struct op_source_file *source, const char *qualified_name)
 {
 	const char *dot = strrchr(qualified_name, '.');
 	struct op_source_line line = { 0 };
@@ -53,7 +53,7 @@ static unsigned int find_definition(const struct op_source *source, const char *
 
 	if (!strcmp(qualified_name, "<module>"))
 		return 1;
-	for (unsigned int number = 1; op_source_next_line(source, &line); number++) {
+	for (unsigned int number = 1; op_source_file_next_line(source, &line); number++) {
 		if (!defines(&line, dot ? dot + 1 : qualified_name))
 			continue;
 		if (found)
@@ -68,7 +68,7 @@ struct naming {
 	/* Each file is an object, numbered from first_object, and has a source. */
 	struct op_strings files;
 	uint32_t first_object;
-	struct op_source *sources;
+	struct op_source_file *sources;
 };
 
 static uint32_t add_file(struct naming *naming, const char *path)
@@ -87,7 +87,7 @@ static uint32_t add_file(struct naming *naming, const char *path)
 	naming->sources = op_grow(naming->sources, file, sizeof(*naming->sources));
 	/* Any process can write a map, so it must not get other kinds of file into a report. */
 	if (suffix && !strcmp(suffix, ".py"))
-		op_source_read(&naming->sources[file], profile, path, &error);
+		op_source_file_read(&naming->sources[file], profile, path, &error);
 	return file;
 }
 
@@ -130,7 +130,7 @@ void op_name_python(struct op_profile *profile)
 		profile->locations[i].function = stand_in[profile->locations[i].function];
 
 	for (size_t i = 0; i < naming.files.count; i++)
-		op_source_free(&naming.sources[i]);
+		op_source_file_free(&naming.sources[i]);
 	free(naming.sources);
 	op_strings_free(&naming.files);
 	op_strings_free(&symbols);
@@ -182,8 +182,8 @@ static enum role *find_roles(const struct op_profile *profile)
 	return roles;
 }
 
-static bool fold_trace(const struct op_profile *profile, const enum role *roles,
-		       struct op_trace *trace)
+static bool hide_in_trace(const struct op_profile *profile, const enum role *roles,
+			  struct op_trace *trace)
 {
 	bool in_python = false, in_native = false;
 	size_t first_kept = trace->nr_frames, nr_kernel = 0;
@@ -207,14 +207,14 @@ static bool fold_trace(const struct op_profile *profile, const enum role *roles,
 	return true;
 }
 
-void op_fold_python(struct op_profile *profile)
+void op_hide_interpreter(struct op_profile *profile)
 {
 	enum role *roles = find_roles(profile);
-	bool folded = false;
+	bool has_python = false;
 
 	for (size_t i = 0; i < profile->nr_traces; i++)
-		folded |= fold_trace(profile, roles, &profile->traces[i]);
-	if (!folded && !profile->options->quiet)
+		has_python |= hide_in_trace(profile, roles, &profile->traces[i]);
+	if (!has_python && !profile->options->quiet)
 		op_warn("no stack has a Python function. Run CPython 3.12 or later with -X perf, and record call graphs.");
 	free(roles);
 }

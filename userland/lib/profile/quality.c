@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "profile/internal.h"
-#include "profile/table.h"
 
 /* What does not change any count is mentioned only from this share, in percent. */
 #define NOTICEABLE 1.0
@@ -60,27 +59,27 @@ static uint64_t count_lost(const struct op_session *session)
 static void assess_counts(struct op_profile *profile)
 {
 	const struct op_session *session = &profile->session;
-	struct op_trust *trust = &profile->trust;
+	struct op_quality *quality = &profile->quality;
 	uint64_t missed = op_session_stat(session, "period_missed");
 
-	trust->received = op_session_stat(session, "sample_received");
-	trust->throttled = op_session_stat(session, "sample_throttled");
-	trust->lost = count_lost(session);
+	quality->received = op_session_stat(session, "sample_received");
+	quality->throttled = op_session_stat(session, "sample_throttled");
+	quality->lost = count_lost(session);
 	for (size_t i = 0; i < ARRAY_SIZE(remarks); i++) {
 		uint64_t count = op_session_stat(session, remarks[i].stat);
-		double share = op_percent(count, trust->received);
+		double share = op_percent(count, quality->received);
 
 		if (count && share >= remarks[i].least)
-			add_sentence(&trust->warnings,
+			add_sentence(&quality->warnings,
 				     op_format("%" PRIu64 " of %" PRIu64 " samples (%.2f%%) %s",
-					       count, trust->received, share, remarks[i].text));
+					       count, quality->received, share, remarks[i].text));
 	}
-	if (op_percent(missed, trust->received) >= NOTICEABLE)
-		add_sentence(&trust->warnings,
+	if (op_percent(missed, quality->received) >= NOTICEABLE)
+		add_sentence(&quality->warnings,
 			     op_format("%" PRIu64
 				       " periods passed with no sample, beside the %" PRIu64
 				       " that were counted.",
-				       missed, trust->received));
+				       missed, quality->received));
 }
 
 static void assess_sources(struct op_profile *profile)
@@ -88,27 +87,27 @@ static void assess_sources(struct op_profile *profile)
 	const struct op_session *session = &profile->session;
 	const struct op_event *first = profile->groups[0].event;
 
-	profile->trust.source = first->source;
-	profile->trust.interrupt = first->interrupt;
+	profile->quality.source = first->source;
+	profile->quality.interrupt = first->interrupt;
 	for (size_t i = 0; i < session->nr_events; i++) {
 		if (strcmp(session->events[i].source, first->source) ||
 		    strcmp(session->events[i].interrupt, first->interrupt))
 			add_sentence(
-				&profile->trust.warnings,
+				&profile->quality.warnings,
 				op_strdup(
 					"this session mixes runs that took their samples in different ways. opcontrol --reset starts afresh."));
 	}
 	for (size_t i = 0; i < session->nr_notes; i++)
-		add_sentence(&profile->trust.warnings, op_strdup(session->notes[i]));
+		add_sentence(&profile->quality.warnings, op_strdup(session->notes[i]));
 }
 
-static void print_source(const struct op_trust *trust)
+static void print_source(const struct op_quality *quality)
 {
-	const char *source = !strcmp(trust->source, "pmu")  ? "the PMU" :
-			     !strcmp(trust->source, "perf") ? "the kernel's perf events" :
-							      "a timer";
+	const char *source = !strcmp(quality->source, "pmu")  ? "the PMU" :
+			     !strcmp(quality->source, "perf") ? "the kernel's perf events" :
+								"a timer";
 
-	if (!strcmp(trust->interrupt, "nmi"))
+	if (!strcmp(quality->interrupt, "nmi"))
 		fprintf(stderr, "Sampled by %s, in NMIs.\n", source);
 	else
 		fprintf(stderr,
@@ -127,7 +126,7 @@ static void assess_names(struct op_profile *profile)
 		total += trace->count;
 		if (!profile->functions[leaf->function].symbol) {
 			unnamed[leaf->image] += trace->count;
-			profile->trust.unnamed += trace->count;
+			profile->quality.unnamed += trace->count;
 		}
 	}
 	for (size_t i = 0; i < profile->session.nr_images; i++) {
@@ -138,7 +137,7 @@ static void assess_names(struct op_profile *profile)
 		    op_binary_problem(profile->binaries[i]) ||
 		    (profile->hides_kernel && op_is_kernel_kind(image->facts.kind)))
 			continue;
-		add_sentence(&profile->trust.file_problems,
+		add_sentence(&profile->quality.file_problems,
 			     op_format("%" PRIu64 " samples (%.2f%%) in %s have no symbol: %s.",
 				       unnamed[i], op_percent(unnamed[i], total),
 				       profile->objects[profile->object_of[i]].name,
@@ -149,7 +148,7 @@ static void assess_names(struct op_profile *profile)
 
 void op_report_file_problems(struct op_profile *profile)
 {
-	struct op_words *problems = &profile->trust.file_problems;
+	struct op_words *problems = &profile->quality.file_problems;
 	size_t first = problems->count;
 
 	for (size_t i = 0; i < profile->session.nr_images; i++) {
@@ -162,7 +161,7 @@ void op_report_file_problems(struct op_profile *profile)
 	print_from(profile, problems, first);
 }
 
-void op_assess_trust(struct op_profile *profile)
+void op_assess_quality(struct op_profile *profile)
 {
 	const struct op_options *options = profile->options;
 
@@ -171,13 +170,13 @@ void op_assess_trust(struct op_profile *profile)
 	if (!options->images_only)
 		assess_names(profile);
 	if (!options->quiet && !options->no_header)
-		print_source(&profile->trust);
+		print_source(&profile->quality);
 	/* Scripts look for this line. */
 	if (!options->quiet && op_session_stat(&profile->session, "sample_lost_overflow"))
 		fputs("WARNING! The OProfile kernel driver reports sample buffer overflows.\n",
 		      stderr);
-	print_from(profile, &profile->trust.warnings, 0);
-	print_from(profile, &profile->trust.file_problems, 0);
+	print_from(profile, &profile->quality.warnings, 0);
+	print_from(profile, &profile->quality.file_problems, 0);
 	op_report_file_problems(profile);
 }
 

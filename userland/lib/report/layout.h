@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What the text reports of this folder share. */
+/* What the call-graph reports share. */
 #ifndef OP_LAYOUT_H
 #define OP_LAYOUT_H
 
-#include "callgraph/callgraph.h"
-#include "callgraph/graph.h"
-#include "profile/table.h"
+#include "profile/graph.h"
+#include "report/callgraph.h"
+#include "report/table.h"
 
 struct op_layout {
 	const struct op_profile *profile;

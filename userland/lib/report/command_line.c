@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "profile/options.h"
+#include "report/report.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -268,4 +268,18 @@ void op_parse_options(struct op_options *options, const struct op_tool *tool, in
 		op_die("%s", error.text);
 	if (options->exclude_dependent && options->merge & OP_MERGE_LIB)
 		op_die("--exclude-dependent cannot be combined with --merge=lib");
+}
+
+void op_profile_load_or_exit(struct op_profile *profile, const struct op_options *options,
+			     const struct op_specification *specification)
+{
+	struct op_error error;
+	char *printable;
+
+	if (!op_profile_load(profile, options, specification, &error))
+		return;
+	printable = op_printable(error.text);
+	fprintf(stderr, "%s error: %s\n", program_invocation_short_name, printable);
+	free(printable);
+	exit(1);
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "symbols/child.h"
+#include "base/child.h"
 
 #include <errno.h>
 #include <fcntl.h>

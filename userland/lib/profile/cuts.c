@@ -1,11 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "callgraph/cuts.h"
+#include "profile/cuts.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "callgraph/tally.h"
-#include "profile/table.h"
+#include "profile/aggregate.h"
 
 #define MAX_WARNINGS 6
 /* Causes after the first are listed from this share, in percent. */
@@ -69,7 +68,7 @@ static uint32_t blamed_object(const struct op_profile *profile, const struct op_
 void op_find_cuts(struct op_cuts *cuts, const struct op_profile *profile)
 {
 	struct op_columns columns;
-	struct op_tally tally = { .columns = &columns };
+	struct op_aggregate aggregate = { .columns = &columns };
 
 	*cuts = (struct op_cuts){ 0 };
 	op_columns_by_event(&columns, profile);
@@ -82,7 +81,7 @@ void op_find_cuts(struct op_cuts *cuts, const struct op_profile *profile)
 		cuts->walked += trace->end == OP_END_NOT_WALKED ? 0 : trace->count;
 		if (!op_is_cut(profile, trace))
 			continue;
-		item = op_tally_add(&tally, key, trace, false);
+		item = op_aggregate_add(&aggregate, key, trace, false);
 		if (item == cuts->count)
 			*op_append(cuts->items, cuts->count) =
 				(struct op_cut){ &causes[trace->end], key.detail, 0 };
@@ -91,7 +90,7 @@ void op_find_cuts(struct op_cuts *cuts, const struct op_profile *profile)
 	}
 	if (cuts->count)
 		qsort(cuts->items, cuts->count, sizeof(*cuts->items), most_samples_first);
-	op_tally_free(&tally);
+	op_aggregate_free(&aggregate);
 	op_columns_free(&columns);
 }
 

@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "callgraph/layout.h"
+#include "report/layout.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#include "callgraph/cuts.h"
-#include "callgraph/python.h"
-#include "callgraph/text.h"
+#include "base/strings.h"
+#include "profile/cuts.h"
+#include "profile/python.h"
 
 static uint64_t address_of(const struct op_profile *profile, uint32_t function)
 {

@@ -4,7 +4,7 @@
 
 #include "profile/profile.h"
 
-/* After op_name_python(), the object of such a function is its source file. */
+/* The object of such a function is its source file. */
 bool op_is_python(const struct op_profile *profile, uint32_t function);
 
 #endif

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "callgraph/layout.h"
+#include "report/layout.h"
 
 #define RULE_WIDTH 79
 #define INDENT "  "
@@ -71,7 +71,7 @@ static void print_titles(const struct report *report)
 static void print_row(const struct report *report, const struct neighbour *row,
 		      const uint64_t *totals, uint64_t *running)
 {
-	const struct op_tally *nodes = &report->graph.nodes;
+	const struct op_aggregate *nodes = &report->graph.nodes;
 	const struct op_key *key = &nodes->items[row->node].key;
 	struct op_layout *layout = report->layout;
 	bool accumulated = layout->options->accumulated;
@@ -162,7 +162,7 @@ static void print_neighbours(const struct report *report, uint32_t node, bool ca
 
 static void print_block(const struct report *report, uint32_t node)
 {
-	const struct op_tally *nodes = &report->graph.nodes;
+	const struct op_aggregate *nodes = &report->graph.nodes;
 	bool is_half = report->layout->options->function;
 	struct neighbour row = { node, is_half ? op_inclusive(nodes, node) : op_self(nodes, node),
 				 false };

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "profile/specification.h"
+#include "base/words.h"
 
 void op_words_add(struct op_words *words, const char *word)
 {

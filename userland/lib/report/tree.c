@@ -2,10 +2,11 @@
 /* opreport --tree: every path, indented, from the outermost caller in or from the leaf out. */
 #include <stdlib.h>
 
-#include "callgraph/cuts.h"
-#include "callgraph/inlines.h"
-#include "callgraph/layout.h"
-#include "callgraph/text.h"
+#include "base/progress.h"
+#include "base/strings.h"
+#include "profile/cuts.h"
+#include "profile/inlines.h"
+#include "report/layout.h"
 
 #define INDENT 2
 
@@ -13,7 +14,7 @@ struct tree {
 	struct op_layout *layout;
 	bool callees_first;
 	/* The subject is a label, and the detail the function's owner. */
-	struct op_tally nodes;
+	struct op_aggregate nodes;
 	struct op_families children;
 	/* What rows are called. The first are the profile's functions, by number. */
 	struct op_row_names *labels;
@@ -63,7 +64,7 @@ static uint32_t add_cut(struct tree *tree, const struct op_trace *trace, uint32_
 	char *name = op_format("[stack cut: %s]", op_cut_cause(trace->end)->name);
 	uint32_t label = add_label(tree, OP_NOT_FOUND, name, (struct op_line){ 0 });
 
-	return op_tally_add(&tree->nodes, (struct op_key){ parent, label, 0 }, trace, false);
+	return op_aggregate_add(&tree->nodes, (struct op_key){ parent, label, 0 }, trace, false);
 }
 
 static uint32_t add_frame(struct tree *tree, const struct op_trace *trace, uint32_t location,
@@ -80,7 +81,7 @@ static uint32_t add_frame(struct tree *tree, const struct op_trace *trace, uint3
 		struct op_key key = { parent, labels[link],
 				      op_owner(profile, trace, function->object) };
 
-		parent = op_tally_add(&tree->nodes, key, trace, is_leaf && !link);
+		parent = op_aggregate_add(&tree->nodes, key, trace, is_leaf && !link);
 	}
 	return parent;
 }
@@ -172,7 +173,7 @@ static void free_tree(struct tree *tree)
 	op_strings_free(&tree->label_keys);
 	op_inlines_free(&tree->inlines);
 	op_families_free(&tree->children);
-	op_tally_free(&tree->nodes);
+	op_aggregate_free(&tree->nodes);
 }
 
 void op_print_tree(struct op_layout *layout)

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "callgraph/graph.h"
+#include "profile/graph.h"
 
-#include "callgraph/cuts.h"
+#include "profile/cuts.h"
 
 void op_path_of(const struct op_profile *profile, const struct op_trace *trace,
 		struct op_path *path)
@@ -26,8 +26,8 @@ static void add_trace(struct op_graph *graph, const struct op_trace *trace, unsi
 
 	op_path_of(profile, trace, &path);
 	if ((flags & OP_GRAPH_MARKS_CUTS) && op_is_cut(profile, trace))
-		caller = op_tally_add(&graph->nodes, (struct op_key){ .subject = OP_CUT_FUNCTION },
-				      trace, false);
+		caller = op_aggregate_add(
+			&graph->nodes, (struct op_key){ .subject = OP_CUT_FUNCTION }, trace, false);
 	for (size_t i = path.length; i--;) {
 		struct op_key key = { .subject = profile->locations[path.locations[i]].function };
 		uint32_t node;
@@ -35,9 +35,10 @@ static void add_trace(struct op_graph *graph, const struct op_trace *trace, unsi
 		if (flags & OP_GRAPH_BY_OWNER)
 			key.detail =
 				op_owner(profile, trace, profile->functions[key.subject].object);
-		node = op_tally_add(&graph->nodes, key, trace, !i);
+		node = op_aggregate_add(&graph->nodes, key, trace, !i);
 		if (caller != OP_NOT_FOUND)
-			op_tally_add(&graph->arcs, (struct op_key){ caller, node, 0 }, trace, !i);
+			op_aggregate_add(&graph->arcs, (struct op_key){ caller, node, 0 }, trace,
+					 !i);
 		caller = node;
 	}
 }
@@ -55,8 +56,8 @@ void op_graph_build(struct op_graph *graph, const struct op_columns *columns, un
 
 void op_graph_free(struct op_graph *graph)
 {
-	op_tally_free(&graph->nodes);
-	op_tally_free(&graph->arcs);
+	op_aggregate_free(&graph->nodes);
+	op_aggregate_free(&graph->arcs);
 	op_families_free(&graph->callers);
 	op_families_free(&graph->callees);
 }

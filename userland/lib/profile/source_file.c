@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "profile/source.h"
+#include "profile/source_file.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -7,17 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "symbols/paths.h"
-
-char *op_path_inside(const char *directory, const char *name)
-{
-	char *absolute = op_format("/%s", name), *clean = op_clean_path(absolute);
-	char *path = op_format("%s%s", directory, clean);
-
-	free(clean);
-	free(absolute);
-	return path;
-}
+#include "base/paths.h"
 
 char *op_archived_source(const char *archive, const char *name)
 {
@@ -27,7 +17,7 @@ char *op_archived_source(const char *archive, const char *name)
 	return path;
 }
 
-static void try_path(struct op_source *source, char *path)
+static void try_path(struct op_source_file *source, char *path)
 {
 	if (!source->path && !access(path, F_OK))
 		source->path = path;
@@ -35,14 +25,14 @@ static void try_path(struct op_source *source, char *path)
 		free(path);
 }
 
-static void try_search_dirs(struct op_source *source, const struct op_options *options,
+static void try_search_dirs(struct op_source_file *source, const struct op_options *options,
 			    const char *name)
 {
 	for (size_t i = 0; i < options->search_dirs.count; i++)
 		try_path(source, op_format("%s/%s", options->search_dirs.items[i], name));
 }
 
-static void find(struct op_source *source, const struct op_profile *profile, const char *name)
+static void find(struct op_source_file *source, const struct op_profile *profile, const char *name)
 {
 	const struct op_options *options = profile->options;
 
@@ -65,7 +55,7 @@ static void find(struct op_source *source, const struct op_profile *profile, con
 		try_search_dirs(source, options, slash + 1);
 }
 
-static int read_all(struct op_source *source, int fd, struct op_error *error)
+static int read_all(struct op_source_file *source, int fd, struct op_error *error)
 {
 	struct stat status;
 	ssize_t got = 1;
@@ -82,7 +72,7 @@ static int read_all(struct op_source *source, int fd, struct op_error *error)
 	return got < 0 ? op_fail(error, "cannot read %s: %s", source->path, strerror(errno)) : 0;
 }
 
-static int read_found(struct op_source *source, struct op_error *error)
+static int read_found(struct op_source_file *source, struct op_error *error)
 {
 	int fd = op_open_regular(source->path, 0, error), result;
 
@@ -93,31 +83,32 @@ static int read_found(struct op_source *source, struct op_error *error)
 	return result;
 }
 
-int op_source_read(struct op_source *source, const struct op_profile *profile, const char *name,
-		   struct op_error *error)
+int op_source_file_read(struct op_source_file *source, const struct op_profile *profile,
+			const char *name, struct op_error *error)
 {
-	*source = (struct op_source){ 0 };
+	*source = (struct op_source_file){ 0 };
 	find(source, profile, name);
 	if (!source->path)
 		return op_fail(error, "the source %s could not be found: give --search-dirs", name);
 	return read_found(source, error);
 }
 
-int op_source_read_path(struct op_source *source, const char *path, struct op_error *error)
+int op_source_file_read_path(struct op_source_file *source, const char *path,
+			     struct op_error *error)
 {
-	*source = (struct op_source){ .path = op_strdup(path) };
+	*source = (struct op_source_file){ .path = op_strdup(path) };
 	return read_found(source, error);
 }
 
-void op_source_free(struct op_source *source)
+void op_source_file_free(struct op_source_file *source)
 {
 	free(source->path);
 	free(source->bytes);
-	*source = (struct op_source){ 0 };
+	*source = (struct op_source_file){ 0 };
 }
 
 /* gcc and clang end a line at LF, at CR LF, and at a lone CR. */
-bool op_source_next_line(const struct op_source *source, struct op_source_line *line)
+bool op_source_file_next_line(const struct op_source_file *source, struct op_source_line *line)
 {
 	const char *start =
 		line->text ? line->text + line->length + line->ending_length : source->bytes;

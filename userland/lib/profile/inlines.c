@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "callgraph/inlines.h"
+#include "profile/inlines.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Adding traces up under keys: functions, arcs, lines and the nodes of trees are all tallies. */
-#ifndef OP_TALLY_H
-#define OP_TALLY_H
+/* Adding traces up under keys: functions, arcs, lines and the nodes of trees are all aggregates. */
+#ifndef OP_AGGREGATE_H
+#define OP_AGGREGATE_H
 
 #include "profile/profile.h"
 
@@ -26,44 +26,44 @@ struct op_key {
 	uint32_t detail;
 };
 
-struct op_tally_item {
+struct op_aggregate_item {
 	struct op_key key;
 	const struct op_trace *last_counted;
 };
 
 /* Starts as { .columns = columns }. Items are numbered in order of arrival. */
-struct op_tally {
+struct op_aggregate {
 	const struct op_columns *columns;
-	struct op_tally_item *items;
+	struct op_aggregate_item *items;
 	size_t count;
 	uint64_t *samples;
 	struct op_index index;
 };
 
 /* Counts @trace for @key, once however often it is given, and returns the item. */
-uint32_t op_tally_add(struct op_tally *tally, struct op_key key, const struct op_trace *trace,
-		      bool is_leaf);
-void op_tally_free(struct op_tally *tally);
+uint32_t op_aggregate_add(struct op_aggregate *aggregate, struct op_key key,
+			  const struct op_trace *trace, bool is_leaf);
+void op_aggregate_free(struct op_aggregate *aggregate);
 
 /* These have one count for each column. */
-static inline uint64_t *op_self(const struct op_tally *tally, size_t item)
+static inline uint64_t *op_self(const struct op_aggregate *aggregate, size_t item)
 {
-	return tally->samples + 2 * item * tally->columns->count;
+	return aggregate->samples + 2 * item * aggregate->columns->count;
 }
 
-static inline uint64_t *op_inclusive(const struct op_tally *tally, size_t item)
+static inline uint64_t *op_inclusive(const struct op_aggregate *aggregate, size_t item)
 {
-	return op_self(tally, item) + tally->columns->count;
+	return op_self(aggregate, item) + aggregate->columns->count;
 }
 
-/* The items of a tally by parent or by subject, each family with the most samples first. */
+/* The items of an aggregate by parent or by subject, each family with the most samples first. */
 struct op_families {
 	uint32_t *members;
 	uint32_t *starts;
 };
 
 /* Items whose parent, or subject, is not below @nr_families make up family @nr_families. */
-void op_list_families(struct op_families *families, const struct op_tally *tally,
+void op_list_families(struct op_families *families, const struct op_aggregate *aggregate,
 		      size_t nr_families, bool by_subject);
 void op_families_free(struct op_families *families);
 

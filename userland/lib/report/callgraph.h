@@ -41,9 +41,4 @@ struct op_graph_options {
 void op_print_graph(const struct op_profile *profile, const struct op_graph_options *options,
 		    FILE *out);
 
-/* Gives the functions that "python -X perf" announces their own names and files. */
-void op_name_python(struct op_profile *profile);
-/* Takes the interpreter's frames out of each trace that has a Python frame. */
-void op_fold_python(struct op_profile *profile);
-
 #endif

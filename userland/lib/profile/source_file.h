@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* The source files that debug information names. */
-#ifndef OP_SOURCE_H
-#define OP_SOURCE_H
+#ifndef OP_SOURCE_FILE_H
+#define OP_SOURCE_FILE_H
 
 #include <time.h>
 
@@ -9,7 +9,7 @@
 
 #define OP_MAX_SOURCE_BYTES (64 << 20)
 
-struct op_source {
+struct op_source_file {
 	/* Where it was found. */
 	char *path;
 	char *bytes;
@@ -28,17 +28,16 @@ struct op_source_line {
  * Looks for @name in the archive, in --search-dirs (with --base-dirs taken off),
  * under --root and at its own path. Free @source whatever the result.
  */
-int op_source_read(struct op_source *source, const struct op_profile *profile, const char *name,
-		   struct op_error *error);
+int op_source_file_read(struct op_source_file *source, const struct op_profile *profile,
+			const char *name, struct op_error *error);
 /* The same, for exactly the file at @path. The bytes are followed by a NUL. */
-int op_source_read_path(struct op_source *source, const char *path, struct op_error *error);
-void op_source_free(struct op_source *source);
+int op_source_file_read_path(struct op_source_file *source, const char *path,
+			     struct op_error *error);
+void op_source_file_free(struct op_source_file *source);
 
 /* Steps @line, zeroed at first, through @source as a compiler counts lines. */
-bool op_source_next_line(const struct op_source *source, struct op_source_line *line);
+bool op_source_file_next_line(const struct op_source_file *source, struct op_source_line *line);
 
-/* @name as a path that cannot leave @directory. A new string. */
-char *op_path_inside(const char *directory, const char *name);
 /* Where an archive keeps the source @name. A new string. */
 char *op_archived_source(const char *archive, const char *name);
 

@@ -1,13 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Untrusted names, made safe and numbered. */
-#ifndef OP_TEXT_H
-#define OP_TEXT_H
+/* Tables of distinct strings. */
+#ifndef OP_STRINGS_H
+#define OP_STRINGS_H
 
 #include "base/base.h"
 #include "base/index.h"
-
-/* As op_printable(), with each of the @separators written as \xNN too. */
-char *op_escape(const char *text, const char *separators);
 
 /* Distinct strings, numbered in order of arrival. A zeroed one is empty. */
 struct op_strings {

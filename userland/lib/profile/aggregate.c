@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "callgraph/tally.h"
+#include "profile/aggregate.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -53,43 +53,43 @@ static uint64_t hash_key(const struct op_key *key)
 			    key->detail);
 }
 
-static uint64_t hash_item(const void *tally, uint32_t item)
+static uint64_t hash_item(const void *aggregate, uint32_t item)
 {
-	return hash_key(&((const struct op_tally *)tally)->items[item].key);
+	return hash_key(&((const struct op_aggregate *)aggregate)->items[item].key);
 }
 
-static bool has_key(const void *tally, uint32_t item, const void *key)
+static bool has_key(const void *aggregate, uint32_t item, const void *key)
 {
-	return !memcmp(&((const struct op_tally *)tally)->items[item].key, key,
+	return !memcmp(&((const struct op_aggregate *)aggregate)->items[item].key, key,
 		       sizeof(struct op_key));
 }
 
-uint32_t op_tally_add(struct op_tally *tally, struct op_key key, const struct op_trace *trace,
-		      bool is_leaf)
+uint32_t op_aggregate_add(struct op_aggregate *aggregate, struct op_key key,
+			  const struct op_trace *trace, bool is_leaf)
 {
-	uint32_t item = op_index_find(&tally->index, hash_key(&key), has_key, tally, &key);
-	uint32_t column = tally->columns->of_group[trace->group];
+	uint32_t item = op_index_find(&aggregate->index, hash_key(&key), has_key, aggregate, &key);
+	uint32_t column = aggregate->columns->of_group[trace->group];
 
 	if (item == OP_NOT_FOUND) {
-		item = tally->count;
-		tally->samples =
-			op_grow(tally->samples, item, 2 * tally->columns->count * sizeof(uint64_t));
-		op_append(tally->items, tally->count)->key = key;
-		op_index_add(&tally->index, item, hash_item, tally);
+		item = aggregate->count;
+		aggregate->samples = op_grow(aggregate->samples, item,
+					     2 * aggregate->columns->count * sizeof(uint64_t));
+		op_append(aggregate->items, aggregate->count)->key = key;
+		op_index_add(&aggregate->index, item, hash_item, aggregate);
 	}
 	if (is_leaf)
-		op_self(tally, item)[column] += trace->count;
-	if (tally->items[item].last_counted != trace)
-		op_inclusive(tally, item)[column] += trace->count;
-	tally->items[item].last_counted = trace;
+		op_self(aggregate, item)[column] += trace->count;
+	if (aggregate->items[item].last_counted != trace)
+		op_inclusive(aggregate, item)[column] += trace->count;
+	aggregate->items[item].last_counted = trace;
 	return item;
 }
 
-void op_tally_free(struct op_tally *tally)
+void op_aggregate_free(struct op_aggregate *aggregate)
 {
-	free(tally->items);
-	free(tally->samples);
-	op_index_free(&tally->index);
+	free(aggregate->items);
+	free(aggregate->samples);
+	op_index_free(&aggregate->index);
 }
 
 /* musl gained qsort_r() only in 2022. */
@@ -114,34 +114,34 @@ void op_sort_numbers(uint32_t *numbers, size_t count, op_compare_fn *compare, co
 	sorting.context = NULL;
 }
 
-static int most_samples_first(const void *tally, uint32_t a, uint32_t b)
+static int most_samples_first(const void *aggregate, uint32_t a, uint32_t b)
 {
-	return op_compare(op_inclusive(tally, b)[0], op_inclusive(tally, a)[0]);
+	return op_compare(op_inclusive(aggregate, b)[0], op_inclusive(aggregate, a)[0]);
 }
 
-static size_t family_of(const struct op_tally_item *item, size_t nr_families, bool by_subject)
+static size_t family_of(const struct op_aggregate_item *item, size_t nr_families, bool by_subject)
 {
 	uint32_t family = by_subject ? item->key.subject : item->key.parent;
 
 	return family < nr_families ? family : nr_families;
 }
 
-void op_list_families(struct op_families *families, const struct op_tally *tally,
+void op_list_families(struct op_families *families, const struct op_aggregate *aggregate,
 		      size_t nr_families, bool by_subject)
 {
 	uint32_t *starts = op_calloc(nr_families + 2, sizeof(*starts));
-	uint32_t *members = op_calloc(tally->count + 1, sizeof(*members));
+	uint32_t *members = op_calloc(aggregate->count + 1, sizeof(*members));
 
-	for (size_t i = 0; i < tally->count; i++)
-		starts[family_of(&tally->items[i], nr_families, by_subject)]++;
+	for (size_t i = 0; i < aggregate->count; i++)
+		starts[family_of(&aggregate->items[i], nr_families, by_subject)]++;
 	for (size_t i = 0; i <= nr_families; i++)
 		starts[i + 1] += starts[i];
 	/* Filling each family from its end leaves its start behind. */
-	for (size_t i = tally->count; i--;)
-		members[--starts[family_of(&tally->items[i], nr_families, by_subject)]] = i;
+	for (size_t i = aggregate->count; i--;)
+		members[--starts[family_of(&aggregate->items[i], nr_families, by_subject)]] = i;
 	for (size_t i = 0; i <= nr_families; i++)
 		op_sort_numbers(members + starts[i], starts[i + 1] - starts[i], most_samples_first,
-				tally);
+				aggregate);
 	*families = (struct op_families){ members, starts };
 }
 

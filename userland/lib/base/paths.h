@@ -11,14 +11,10 @@ const char *op_base_name(const char *path);
 char *op_clean_path(const char *path);
 /* @path as seen with @root as "/", absolute links included. @root may be NULL. */
 char *op_path_under(const char *root, const char *path);
+/* @name as a path that cannot leave @directory. */
+char *op_path_inside(const char *directory, const char *name);
 
-/* Creates the directories that lead to @path, refusing links past its first @trusted bytes. */
-int op_make_parents(const char *path, size_t trusted, struct op_error *error);
-
-/*
- * The paths of the files called @name at any depth under @directory, in a fixed
- * order, one for each @nth; then NULL. A directory is read once in a run.
- */
-const char *op_find_by_name(const char *directory, const char *name, size_t nth);
+/* Creates the directories that lead to @path, refusing links past its first @given bytes. */
+int op_make_parents(const char *path, size_t given, struct op_error *error);
 
 #endif

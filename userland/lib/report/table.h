@@ -3,7 +3,7 @@
 #ifndef OP_TABLE_H
 #define OP_TABLE_H
 
-#include "profile/profile.h"
+#include "report/report.h"
 
 #define OP_WIDTH_NUMBER 9
 #define OP_WIDTH_LINE 28
@@ -14,8 +14,6 @@ struct op_figure {
 	char text[32];
 };
 
-/* 0 when @total is. */
-double op_percent(uint64_t count, uint64_t total);
 /* Seven wide. */
 struct op_figure op_percent_text(double percent);
 /* The same with a sign. */
@@ -42,9 +40,5 @@ void op_print_header(FILE *out, const struct op_profile *profile, const char *pr
 /* Standard output for NULL. Both die on failure, a full disk included. */
 FILE *op_open_output(const char *path);
 void op_close_output(FILE *out, const char *path);
-
-/* One self-erasing line on stderr, if that is a terminal and the work has taken a second. */
-void op_progress(const char *what, size_t done, size_t total);
-void op_progress_end(void);
 
 #endif

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "profile/table.h"
+#include "report/table.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -7,16 +7,9 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 #include <unistd.h>
 
-#include "profile/internal.h"
-#include "symbols/paths.h"
-
-double op_percent(uint64_t count, uint64_t total)
-{
-	return total ? 100.0 * count / total : 0;
-}
+#include "base/paths.h"
 
 static struct op_figure percent_text(double percent, bool with_sign)
 {
@@ -179,32 +172,4 @@ void op_close_output(FILE *out, const char *path)
 {
 	if (fflush(out) || ferror(out) || (path && fclose(out)))
 		op_die("cannot write %s: %s", path ?: "the report", strerror(errno));
-}
-
-static struct {
-	uint64_t next_ms;
-	int width;
-} progress;
-
-void op_progress(const char *what, size_t done, size_t total)
-{
-	struct timespec now;
-	uint64_t now_ms;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	now_ms = now.tv_sec * 1000ULL + now.tv_nsec / 1000000;
-	if (!progress.next_ms)
-		progress.next_ms = isatty(STDERR_FILENO) ? now_ms + 1000 : UINT64_MAX;
-	if (now_ms < progress.next_ms)
-		return;
-	progress.next_ms = now_ms + 250;
-	progress.width = fprintf(stderr, "%s: %3.0f%%\r", what, op_percent(done, total));
-}
-
-void op_progress_end(void)
-{
-	if (progress.width > 0)
-		fprintf(stderr, "%*s\r", progress.width, "");
-	progress.width = 0;
-	progress.next_ms = 0;
 }

@@ -1,25 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "callgraph/text.h"
+#include "base/strings.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-char *op_escape(const char *text, const char *separators)
-{
-	char *printable = op_printable(text), *escaped, *to;
-
-	if (!strpbrk(printable, separators))
-		return printable;
-	to = escaped = op_calloc(strlen(printable) + 1, 4);
-	for (const char *from = printable; *from; from++) {
-		if (strchr(separators, *from))
-			to += sprintf(to, "\\x%02x", *from);
-		else
-			*to++ = *from;
-	}
-	free(printable);
-	return escaped;
-}
 
 static bool is_text(const void *strings, uint32_t item, const void *text)
 {

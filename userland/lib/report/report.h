@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * What the report programs share between a loaded profile and the user: their
+ * command line (here), the cells of the classic text layouts (table.h), and the
+ * call-graph reports (callgraph.h). Counting belongs in profile/, not here.
+ */
+#ifndef OP_REPORT_H
+#define OP_REPORT_H
+
+#include <getopt.h>
+
+#include "profile/profile.h"
+
+/* A tool's own options without a letter are numbered from here. */
+#define OP_FIRST_TOOL_OPTION 512
+
+struct op_tool {
+	/* For --help: the text before the shared options. */
+	const char *usage;
+	/* For getopt_long(). A letter that a shared option also has is the tool's. */
+	const char *letters;
+	const struct option *options;
+	void (*take)(void *settings, int option, const char *value);
+	void *settings;
+};
+
+/*
+ * Parses the tool's options, the shared ones and the specification into the
+ * zeroed @options. Handles --help and --version, and dies on a bad argument.
+ */
+void op_parse_options(struct op_options *options, const struct op_tool *tool, int argc,
+		      char **argv);
+
+/* Adds the comma-separated directories of @list, and dies if one is not there. */
+void op_parse_directories(struct op_words *directories, const char *option, const char *list);
+
+/* The position of @word in the NULL-ended @choices. Dies, naming @option, if it is not there. */
+unsigned int op_parse_choice(const char *option, const char *word, const char *const *choices);
+
+/* op_profile_load(), with the classic message and status 1 if it fails. */
+void op_profile_load_or_exit(struct op_profile *profile, const struct op_options *options,
+			     const struct op_specification *specification);
+
+#endif
