@@ -8,7 +8,9 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "unwind/rule.h"
+#include "unwind/arch/arm-common/instruction.h"
+#include "unwind/cfi.h"
+#include "unwind/machines.h"
 
 static struct op_binary *open_binary(const char *path, const struct op_search *search)
 {

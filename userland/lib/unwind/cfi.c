@@ -6,11 +6,9 @@
 #include <dwarf.h>
 #include <stdlib.h>
 
-#include "unwind/rule.h"
+#include "unwind/cfi.h"
 
 #define MAX_OPERANDS 8
-#define X86_64_PC 16
-#define I386_PC 8
 
 /* A constant has OP_NO_REGISTER as its base. */
 struct term {
@@ -37,9 +35,7 @@ static bool push(struct reduction *r, uint8_t base, int64_t value)
 /* The pc is a constant, since a rule is for one address. The x86 PLT's rule depends on it. */
 static bool push_register(struct reduction *r, uint64_t reg, uint64_t offset)
 {
-	enum op_abi abi = r->point->machine->abi;
-
-	if ((abi == OP_ABI_X86_64 && reg == X86_64_PC) || (abi == OP_ABI_I386 && reg == I386_PC))
+	if (reg < OP_NR_REGISTERS && reg == r->point->machine->pc)
 		return push(r, OP_NO_REGISTER, r->point->resume + offset);
 	return reg < OP_NR_REGISTERS && push(r, reg, offset);
 }

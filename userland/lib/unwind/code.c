@@ -1,32 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdlib.h>
 
+#include "unwind/cfi.h"
 #include "unwind/code.h"
-#include "unwind/instruction.h"
+#include "unwind/landmarks.h"
 
 #define NR_PROBES 64
 /* Start-up code and assembly lack records in any image. */
 #define PROBES_PER_LACK 8
-
-static const struct op_machine *machine_of(Elf *elf)
-{
-	GElf_Ehdr header;
-
-	if (!elf || !gelf_getehdr(elf, &header))
-		return NULL;
-	switch (header.e_machine) {
-	case EM_AARCH64:
-		return op_machine(OP_ABI_ARM64);
-	case EM_ARM:
-		return op_machine(OP_ABI_ARM);
-	case EM_X86_64:
-		return op_machine(OP_ABI_X86_64);
-	case EM_386:
-		return op_machine(OP_ABI_I386);
-	default:
-		return NULL;
-	}
-}
 
 void op_code_init(struct op_code *code, struct op_binary *binary)
 {
@@ -39,7 +20,7 @@ static bool open_code(struct op_code *code)
 		Elf *elf = op_binary_elf(code->binary);
 
 		code->opened = true;
-		code->machine = machine_of(elf);
+		code->machine = op_machine_of_elf(elf);
 		code->eh_frame = code->machine ? dwarf_getcfi_elf(elf) : NULL;
 	}
 	return code->machine;
@@ -72,20 +53,21 @@ void op_code_free(struct op_code *code)
 /* Away from calls, the tables that Arm compilers write may be a few instructions out. */
 static bool may_be_inexact(const struct op_point *point, const struct op_rule *rule)
 {
-	return !point->in_call && point->machine->lr != OP_NO_REGISTER &&
-	       (rule->return_address.where != OP_IN_MEMORY || !op_is_in_body(point));
+	return !point->in_call && point->machine->ops->is_in_body &&
+	       (rule->return_address.where != OP_IN_MEMORY ||
+		!point->machine->ops->is_in_body(point));
 }
 
 /* Sets @is_exact unless the instructions should be asked too. */
 static enum op_finding read_tables(struct op_code *code, const struct op_point *point,
 				   struct op_rule *rule, bool *is_exact)
 {
+	const struct op_machine_ops *ops = point->machine->ops;
 	enum op_finding finding = op_rule_from_cfi(point, code->eh_frame, rule);
 	Dwarf *dwarf;
 
 	/* At a call, .ARM.exidx says all that .debug_frame does, and is far cheaper to open. */
-	if (!finding && point->machine->abi == OP_ABI_ARM &&
-	    (finding = op_rule_from_exidx(point, rule))) {
+	if (!finding && ops->rule_from_table && (finding = ops->rule_from_table(point, rule))) {
 		*is_exact = point->in_call;
 		return finding;
 	}
@@ -98,6 +80,7 @@ static enum op_finding read_tables(struct op_code *code, const struct op_point *
 static enum op_finding find_rule(struct op_code *code, const struct op_point *point,
 				 struct op_rule *rule)
 {
+	const struct op_machine_ops *ops = point->machine->ops;
 	bool is_exact;
 	enum op_finding in_tables = read_tables(code, point, rule, &is_exact), in_code;
 	struct op_rule followed;
@@ -106,14 +89,14 @@ static enum op_finding find_rule(struct op_code *code, const struct op_point *po
 		return in_tables;
 	if (!in_tables && op_is_start_code(point))
 		return OP_FOUND_OUTERMOST;
-	if (!in_tables && op_rule_from_plt_header(point, rule))
+	if (!in_tables && ops->rule_from_stub && ops->rule_from_stub(point, rule))
 		return OP_FOUND_RULE;
-	if (point->machine->lr == OP_NO_REGISTER)
+	if (!ops->rule_from_code)
 		return in_tables;
 
-	in_code = op_rule_from_code(point, &followed);
+	in_code = ops->rule_from_code(point, &followed);
 	if (!in_code || in_code < in_tables)
-		return in_tables ?: op_rule_from_prologue(point, rule);
+		return in_tables ?: ops->rule_from_prologue(point, rule);
 	*rule = followed;
 	return OP_FOUND_RULE;
 }
@@ -128,15 +111,15 @@ static enum op_site_role study(struct op_code *code, const struct op_point *poin
 	finding = find_rule(code, point, &site->rule);
 	if (finding == OP_FOUND_SIGNAL || (!finding && op_is_inside_signal_return(point)))
 		return OP_SITE_SIGNAL;
-	if (point->in_call && !op_follows_call(point))
+	if (point->in_call && !point->machine->ops->follows_call(point))
 		return OP_SITE_IMPOSSIBLE;
 	if (finding == OP_FOUND_OUTERMOST)
 		return OP_SITE_OUTERMOST;
 
 	if (!finding)
 		site->rule = (struct op_rule){ 0 };
-	site->fp_use = op_find_fp_use(point, &site->rule);
-	site->cfa_is_lower_bound = !finding && point->machine->abi == OP_ABI_ARM64;
+	site->fp_use = point->machine->ops->find_fp_use(point, &site->rule);
+	site->cfa_is_lower_bound = !finding && point->machine->record_floats;
 	return OP_SITE_ORDINARY;
 }
 
@@ -159,9 +142,10 @@ static void describe(struct op_code *code, uint64_t offset, unsigned int flags,
 		return;
 	point.machine = code->machine;
 	point.resume = address + point.in_call;
-	if (point.machine->abi == OP_ABI_ARM)
-		point.thumb = flags & OP_SITE_MODE_KNOWN ? flags & OP_SITE_THUMB :
-							   op_looks_like_thumb(&point);
+	if (point.machine->has_thumb)
+		point.thumb = flags & OP_SITE_MODE_KNOWN ?
+				      flags & OP_SITE_THUMB :
+				      point.machine->ops->looks_like_thumb(&point);
 	site->thumb = point.thumb;
 	site->role = study(code, &point, site);
 }
@@ -209,7 +193,7 @@ static bool segment_keeps_records(struct op_code *code, const GElf_Phdr *segment
 		point.resume = (segment->p_vaddr + segment->p_filesz / NR_PROBES * i) & ~3ULL;
 		if (op_rule_from_cfi(&point, code->eh_frame, &rule) != OP_FOUND_RULE)
 			continue;
-		use = op_find_fp_use(&point, &rule);
+		use = code->machine->ops->find_fp_use(&point, &rule);
 		nr_lacking += use == OP_FP_LACKING;
 		nr_frames += use == OP_FP_LACKING || use == OP_FP_OWN_RECORD;
 	}

@@ -1,9 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* An image's code as an unwinder sees it. Each address is studied once, and remembered. */
+/*
+ * This folder finds a frame's caller. opunwind uses it to unwind copied stacks (copy.h),
+ * and the reports to check what a frame-pointer walk found (check.h, walk.h). Both rest
+ * on this header: an image's code, in which each address is studied once and remembered.
+ * Whatever depends on the architecture is behind arch/machine.h.
+ */
 #ifndef OP_CODE_H
 #define OP_CODE_H
 
-#include "unwind/rule.h"
+#include "unwind/machines.h"
 
 /* How a frame's offset is meant. */
 #define OP_SITE_IN_CALL 1

@@ -88,13 +88,13 @@ static const struct op_copy_mapping *find_mapping(const struct op_cursor *cursor
 
 static uint64_t without_signature(const struct op_cursor *cursor, uint64_t address)
 {
-	return cursor->machine->abi == OP_ABI_ARM64 ? address & cursor->setup->user_address_mask :
-						      address;
+	return cursor->machine->signs_returns ? address & cursor->setup->user_address_mask :
+						address;
 }
 
 static bool land(struct op_cursor *cursor, uint64_t return_address)
 {
-	bool thumb = cursor->machine->abi == OP_ABI_ARM && (return_address & 1);
+	bool thumb = cursor->machine->has_thumb && (return_address & 1);
 	uint64_t address = without_signature(cursor, return_address) - thumb - 1;
 
 	if (!return_address)
@@ -146,7 +146,7 @@ static struct op_rule from_frame_pointer(const struct op_machine *machine,
 	struct op_rule result = *rule;
 	struct op_place record = rule->kept[0];
 
-	if (machine->abi != OP_ABI_ARM64 || rule->cfa.base != machine->sp)
+	if (!machine->record_floats || rule->cfa.base != machine->sp)
 		return result;
 	if (record.base == machine->sp)
 		record.offset -= rule->cfa.offset;
@@ -189,14 +189,14 @@ static bool step_anonymous(struct op_cursor *cursor)
 {
 	struct op_rule rule = op_record_rule(cursor->machine, !!(cursor->flags & OP_SITE_THUMB));
 
-	if (cursor->in_python && cursor->machine->abi == OP_ABI_X86_64 &&
+	if (cursor->in_python && cursor->machine->has_bare_trampolines &&
 	    !cursor->sp_is_lower_bound &&
 	    cursor->registers[rule.cfa.base] != cursor->registers[cursor->machine->sp])
 		return step_trampoline(cursor);
 	if (anonymous_is_frameless(cursor, &rule))
 		rule = op_entry_rule(cursor->machine);
 	cursor->sp_is_lower_bound =
-		cursor->machine->abi == OP_ABI_ARM64 && rule.cfa.base != cursor->machine->sp;
+		cursor->machine->record_floats && rule.cfa.base != cursor->machine->sp;
 	return apply(cursor, &rule);
 }
 

@@ -1,15 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Whether the frame pointer points at a frame's own record. x86's tables say so.
- * Arm's say only that it was saved, so the prologue has to be looked at as well.
+ * Whether the frame pointer points at a frame's own record. Arm's tables say
+ * only that it was saved, so the prologue has to be looked at as well.
  */
-#include <string.h>
-
-#include "unwind/instruction.h"
+#include "unwind/arch/arm-common/instruction.h"
 
 #define MAX_SPILLS 64
 #define MAX_PROLOGUE_INSTRUCTIONS 32
-#define X86_PROLOGUE_BYTES 32
 
 /* Offsets are from the stack pointer before the store. */
 struct prologue {
@@ -148,7 +145,7 @@ static enum op_fp_use find_leaf_use(const struct op_point *point, const struct o
 		       OP_FP_BORROWED;
 }
 
-static enum op_fp_use find_arm_record(const struct op_point *point, struct op_rule *rule)
+enum op_fp_use op_find_arm_fp_use(const struct op_point *point, struct op_rule *rule)
 {
 	const struct op_machine *machine = point->machine;
 	unsigned int fp = frame_pointer(point);
@@ -174,71 +171,4 @@ static enum op_fp_use find_arm_record(const struct op_point *point, struct op_ru
 		rule->kept[fp].offset = prologue.fp_slot - top;
 	}
 	return OP_FP_OWN_RECORD;
-}
-
-/* Where "push %rbp; mov %rsp,%rbp" ends, if the function starts so; else 0. */
-static size_t x86_prologue_size(const struct op_point *point, const struct op_symbol *symbol)
-{
-	const char *move = point->machine->word == 8 ? "\x48\x89\xe5" : "\x89\xe5";
-	size_t size, push = 0;
-	const uint8_t *bytes = op_text_at(point, symbol->address, &size), *found;
-
-	if (!bytes || size < 8)
-		return 0;
-	/* endbr64, endbr32 */
-	if (!memcmp(bytes, "\xf3\x0f\x1e", 3))
-		push = 4;
-	found = memmem(bytes, size < X86_PROLOGUE_BYTES ? size : X86_PROLOGUE_BYTES, move,
-		       strlen(move));
-	return bytes[push] == 0x55 && found ? found - bytes + strlen(move) : 0;
-}
-
-static void guess_x86_rule(const struct op_point *point, struct op_rule *rule)
-{
-	const struct op_symbol *symbol = op_binary_symbol(point->binary, op_point_address(point));
-	size_t available, prologue = symbol ? x86_prologue_size(point, symbol) : 0;
-	const uint8_t *next = op_text_at(point, point->resume, &available);
-
-	if (!point->in_call && next && available >= 2) {
-		bool returns = next[0] == 0xc3, in_plt = next[0] == 0xff && next[1] == 0x25;
-
-		if (returns || in_plt || (symbol && symbol->address == point->resume)) {
-			*rule = op_entry_rule(point->machine);
-			return;
-		}
-		/* Any other jump may be a tail call, made after the record has gone. */
-		if (next[0] == 0xe9 || next[0] == 0xeb || next[0] == 0xff)
-			return;
-	}
-	if (prologue && point->resume >= symbol->address + prologue)
-		*rule = op_record_rule(point->machine, 0);
-}
-
-static enum op_fp_use find_x86_record(const struct op_point *point, struct op_rule *rule)
-{
-	const struct op_machine *machine = point->machine;
-	struct op_rule record = op_record_rule(machine, 0), entry = op_entry_rule(machine);
-
-	if (rule->cfa.where == OP_LOST)
-		guess_x86_rule(point, rule);
-	if (op_same_place(rule->cfa, record.cfa) && op_same_place(rule->kept[0], record.kept[0]))
-		return OP_FP_OWN_RECORD;
-	/* A function that realigns its stack makes a record from a copy of the return address. */
-	if (rule->cfa.where == OP_IN_MEMORY &&
-	    op_same_place(rule->kept[0], (struct op_place){ OP_IN_MEMORY, machine->kept[0], 0 }))
-		return OP_FP_OWN_RECORD;
-	if (point->in_call || !op_same_place(rule->return_address, entry.return_address))
-		return OP_FP_LACKING;
-
-	if (op_same_place(rule->cfa, entry.cfa))
-		return OP_FP_CALLERS;
-	entry.cfa.offset += machine->word;
-	return op_same_place(rule->cfa, entry.cfa) ? OP_FP_CALLERS_PUSHED : OP_FP_LACKING;
-}
-
-enum op_fp_use op_find_fp_use(const struct op_point *point, struct op_rule *rule)
-{
-	if (point->machine->lr == OP_NO_REGISTER)
-		return find_x86_record(point, rule);
-	return find_arm_record(point, rule);
 }

@@ -3,7 +3,13 @@
 #ifndef OP_INSTRUCTION_H
 #define OP_INSTRUCTION_H
 
-#include "unwind/rule.h"
+#include "unwind/arch/machine.h"
+
+#define OP_ARM_THUMB_FP 7
+#define OP_ARM_IP 12
+#define OP_ARM_SP 13
+#define OP_ARM_LR 14
+#define OP_ARM_PC 15
 
 enum op_action {
 	OP_DOES_NOTHING,
@@ -37,21 +43,6 @@ struct op_instruction {
 	uint64_t target;
 };
 
-/* For op_text_at(). */
-bool op_open_segment(const struct op_point *point, uint64_t address);
-
-/* As op_binary_bytes(). */
-static inline const uint8_t *op_text_at(const struct op_point *point, uint64_t address,
-					size_t *available)
-{
-	const struct op_text *text = point->text;
-
-	if (address - text->start >= text->size && !op_open_segment(point, address))
-		return NULL;
-	*available = text->size - (address - text->start);
-	return text->bytes + (address - text->start);
-}
-
 /* The address of the nearest instruction below @from that stores lr on the stack; or 0. */
 uint64_t op_previous_link_store(const struct op_point *point, uint64_t from,
 				struct op_instruction *store);
@@ -60,26 +51,12 @@ uint64_t op_previous_link_store(const struct op_point *point, uint64_t from,
 bool op_decode(const struct op_point *point, uint64_t address, bool thumb,
 	       struct op_instruction *instruction);
 
-/* For op_decode(). Instructions are little-endian on either kind of machine. */
-void op_decode_a64(uint32_t word, uint64_t address, struct op_instruction *instruction);
-void op_decode_a32(uint32_t word, uint32_t address, struct op_instruction *instruction);
-bool op_decode_t32(const uint8_t *bytes, size_t available, uint32_t address,
-		   struct op_instruction *instruction);
-
-static inline uint32_t op_half_at(const uint8_t *bytes)
-{
-	return bytes[0] | bytes[1] << 8;
-}
-
-static inline uint32_t op_word_at(const uint8_t *bytes)
-{
-	return op_half_at(bytes) | op_half_at(bytes + 2) << 16;
-}
-
-static inline uint32_t op_bits(uint32_t word, int lowest, int count)
-{
-	return word >> lowest & ((1U << count) - 1);
-}
+/* Operations that both architectures use: see struct op_machine_ops. */
+bool op_follows_decoded_call(const struct op_point *point);
+bool op_is_in_body(const struct op_point *point);
+enum op_fp_use op_find_arm_fp_use(const struct op_point *point, struct op_rule *rule);
+enum op_finding op_rule_from_code(const struct op_point *point, struct op_rule *rule);
+enum op_finding op_rule_from_prologue(const struct op_point *point, struct op_rule *rule);
 
 static inline int32_t op_signed_bits(uint32_t word, int lowest, int count)
 {
@@ -134,6 +111,28 @@ static inline int32_t op_stack_step(const struct op_instruction *instruction, ui
 	if (instruction->action == OP_ADDS)
 		return instruction->registers[0] == sp ? instruction->offset : 0;
 	return instruction->step;
+}
+
+/*
+ * The body of find_link_store(). It is inline so that @may_store is too: that test
+ * runs on every word, and lets through each store of lr and few others.
+ */
+static inline uint64_t op_scan_for_link_store(const struct op_point *point, uint64_t from,
+					      uint64_t floor, struct op_instruction *store,
+					      bool (*may_store)(uint32_t word, bool thumb))
+{
+	const struct op_machine *machine = point->machine;
+	const struct op_text *text = point->text;
+	unsigned int step = point->thumb ? 2 : 4;
+
+	for (uint64_t address = from - step; address >= floor && address < from; address -= step) {
+		if (address - text->start + 4 <= text->size &&
+		    may_store(op_word_at(text->bytes + (address - text->start)), point->thumb) &&
+		    op_decode(point, address, point->thumb, store) && store->action == OP_STORES &&
+		    store->base == machine->sp && op_position_of(store, machine->lr) >= 0)
+			return address;
+	}
+	return 0;
 }
 
 #endif

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* How to get from one frame to its caller's, whichever source said so. */
+/* How to get from one frame to its caller's, as tables or instructions tell it. */
 #ifndef OP_RULE_H
 #define OP_RULE_H
 
@@ -10,27 +10,10 @@
 #define OP_BASE_CFA 32
 #define OP_NO_REGISTER 33
 
-#define OP_ARM_THUMB_FP 7
-#define OP_ARM_IP 12
-#define OP_ARM_SP 13
-#define OP_ARM_LR 14
-#define OP_ARM_PC 15
-
 /* A frame is found from sp or one of two callee-saved registers, so only those are restored. */
 #define OP_NR_KEPT 2
 
-struct op_machine {
-	enum op_abi abi;
-	uint8_t word;
-	uint8_t sp;
-	/* OP_NO_REGISTER where a call pushes its return address. */
-	uint8_t lr;
-	/* The frame pointer comes first; Thumb's is the second. */
-	uint8_t kept[OP_NR_KEPT];
-};
-
-/* NULL for OP_ABI_NONE. */
-const struct op_machine *op_machine(enum op_abi abi);
+struct op_machine;
 
 enum op_where {
 	OP_LOST,
@@ -40,6 +23,7 @@ enum op_where {
 	OP_IN_MEMORY,
 };
 
+/* Where one of the caller's values is. */
 struct op_place {
 	uint8_t where;
 	uint8_t base;
@@ -116,15 +100,6 @@ enum op_finding {
 	OP_FOUND_SIGNAL,
 };
 
-/* The sources. Each leaves @rule unspecified unless it finds one. */
-enum op_finding op_rule_from_cfi(const struct op_point *point, Dwarf_CFI *cfi,
-				 struct op_rule *rule);
-enum op_finding op_rule_from_exidx(const struct op_point *point, struct op_rule *rule);
-/* For Arm: follows the instructions as far as a return. */
-enum op_finding op_rule_from_code(const struct op_point *point, struct op_rule *rule);
-/* For Arm code that never returns: follows them from the prologue to @point. */
-enum op_finding op_rule_from_prologue(const struct op_point *point, struct op_rule *rule);
-
 /* What a frame-pointer walk meets in a frame. */
 enum op_fp_use {
 	/* The frame pointer cannot be followed, and the return address is out of reach. */
@@ -140,22 +115,5 @@ enum op_fp_use {
 	/* The return address is in lr, and the frame pointer points at the caller's: gcc's A32. */
 	OP_FP_LEAF_RECORD,
 };
-
-/* Where there is no @rule yet, fills in the one that a frame record gives. */
-enum op_fp_use op_find_fp_use(const struct op_point *point, struct op_rule *rule);
-
-/* Landmarks in the instructions. */
-bool op_follows_call(const struct op_point *point);
-/* On Arm: neither a prologue nor an epilogue is under way. May say no when it is unsure. */
-bool op_is_in_body(const struct op_point *point);
-bool op_is_literal_pool(const struct op_point *point);
-bool op_is_signal_return(const struct op_point *point);
-/* Past its first instruction, or in the system call that it makes. */
-bool op_is_inside_signal_return(const struct op_point *point);
-/* arm64's has no table, and leaves what it pushes for the lazy binder to pop. */
-bool op_rule_from_plt_header(const struct op_point *point, struct op_rule *rule);
-/* The code that a process or thread starts in, where it has no table to say so. */
-bool op_is_start_code(const struct op_point *point);
-bool op_looks_like_thumb(const struct op_point *point);
 
 #endif

@@ -4,7 +4,7 @@
  * libdw does not read it, and libunwind does only when built for Arm, which a
  * cross host's is not. The table describes calls, not prologues and epilogues.
  */
-#include "unwind/instruction.h"
+#include "unwind/arch/arm/arm.h"
 
 #define ENTRY_SIZE 8
 #define CANNOT_UNWIND 1

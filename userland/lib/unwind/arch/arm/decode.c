@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The 32-bit instruction sets: A32 ("ARM") and T32 ("Thumb"). */
-#include "unwind/instruction.h"
+#include "unwind/arch/arm/arm.h"
 
 #define ALWAYS 0xe
 

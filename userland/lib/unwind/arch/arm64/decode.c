@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "unwind/instruction.h"
+#include "unwind/arch/arm64/arm64.h"
 
 #define LINK_REGISTER 30
 

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "unwind/instruction.h"
+#include "unwind/arch/arm-common/instruction.h"
 
 #define MAX_STEPS 1024
 #define MAX_PATHS 48
@@ -210,13 +210,14 @@ static void postpone(struct search *search, const struct path *path)
 /* What follows a call that never returns is data, or another function. */
 static bool may_return(const struct search *search, const struct path *path)
 {
+	const struct op_machine_ops *ops = search->machine->ops;
 	struct op_point after = *search->point;
 	const struct op_symbol *symbol = op_binary_symbol(after.binary, path->address - 1);
 
 	after.resume = path->address;
 	after.thumb = path->thumb;
 	return (!symbol || after.resume - symbol->address < symbol->size) &&
-	       !op_is_literal_pool(&after);
+	       !(ops->is_literal_pool && ops->is_literal_pool(&after));
 }
 
 static void call(struct search *search, struct path *path)

@@ -1,0 +1,144 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "unwind/arch/arm/arm.h"
+
+#define A32_MOV_LR_PC 0xe1a0e00f
+#define LITERAL_REACH 1024
+#define THUMB_SAMPLE_WORDS 16
+
+/* Each loads the number of sigreturn or rt_sigreturn, and enters the kernel. */
+static const struct op_sequence signal_returns[] = {
+	OP_SEQUENCE("\x77\x70\xa0\xe3\x00\x00\x00\xef"),
+	OP_SEQUENCE("\xad\x70\xa0\xe3\x00\x00\x00\xef"),
+	OP_SEQUENCE("\x4f\xf0\x77\x07\x00\xdf"),
+	OP_SEQUENCE("\x4f\xf0\xad\x07\x00\xdf"),
+	{ 0 },
+};
+
+/* The exit system call, which clone() makes when a thread's function returns. */
+static const struct op_sequence thread_exits[] = {
+	OP_SEQUENCE("\x01\x70\xa0\xe3\x00\x00\x00\xef"),
+	OP_SEQUENCE("\x4f\xf0\x01\x07\x00\xdf"),
+	OP_SEQUENCE("\x01\x27\x00\xdf"),
+	{ 0 },
+};
+
+/* What aligns a pool of constants after Thumb code. */
+static const struct op_sequence paddings[] = {
+	OP_SEQUENCE("\x00\xbf"),
+	OP_SEQUENCE("\xc0\x46"),
+	OP_SEQUENCE("\x00\x00"),
+	{ 0 },
+};
+
+/* Before blx existed, an indirect call was "mov lr, pc" and a jump. */
+static bool follows_call(const struct op_point *point)
+{
+	const uint8_t *bytes;
+
+	if (op_follows_decoded_call(point))
+		return true;
+	bytes = op_bytes_before(point, 8);
+	return !(point->resume % (point->thumb ? 2 : 4)) && bytes &&
+	       op_word_at(bytes) == A32_MOV_LR_PC;
+}
+
+/* Where the instruction at @bytes loads a constant from, counted from its aligned pc; or -1. */
+static int32_t literal_offset(const uint8_t *bytes, bool thumb)
+{
+	uint32_t word = op_word_at(bytes);
+
+	if (!thumb)
+		return (word & 0x0fff0000) == 0x059f0000 ? (int32_t)(word & 0xfff) : -1;
+	if ((word & 0xf800) == 0x4800)
+		return 4 * (word & 0xff);
+	return (word & 0xffff) == 0xf8df ? (int32_t)op_bits(word, 16, 12) : -1;
+}
+
+static bool is_literal_pool(const struct op_point *point)
+{
+	unsigned int step = point->thumb ? 2 : 4;
+	size_t reach = point->resume < LITERAL_REACH ? point->resume & ~3U : LITERAL_REACH;
+	uint64_t pool = (point->resume + 3) & ~3ULL;
+	const uint8_t *bytes;
+
+	if (pool != point->resume && !op_resumes_with(point, paddings))
+		return false;
+	while (!(bytes = op_bytes_before(point, reach)) && reach)
+		reach = reach / 8 * 4;
+	for (size_t at = 0; bytes && at + 4 <= reach; at += step) {
+		int32_t offset = literal_offset(bytes + at, point->thumb);
+
+		if (offset >= 0 &&
+		    ((point->resume - reach + at + 2 * step) & ~3ULL) + offset == pool)
+			return true;
+	}
+	return false;
+}
+
+/* Sessions keep no Thumb bit. Nearly every A32 instruction has the condition "always". */
+static bool looks_like_thumb(const struct op_point *point)
+{
+	const struct op_symbol *symbol = op_binary_symbol(point->binary, op_point_address(point));
+	size_t available, nr_words = 0, nr_always = 0;
+	const uint8_t *bytes;
+
+	if (point->resume % 4)
+		return true;
+	if (symbol)
+		return symbol->thumb;
+	bytes = op_text_at(point, point->resume - 2 * THUMB_SAMPLE_WORDS, &available);
+	for (; bytes && nr_words < THUMB_SAMPLE_WORDS && 4 * nr_words + 4 <= available; nr_words++)
+		nr_always += bytes[4 * nr_words + 3] >> 4 == 0xe;
+	return 2 * nr_always < nr_words;
+}
+
+static bool decode(const uint8_t *bytes, size_t available, uint64_t address, bool thumb,
+		   struct op_instruction *instruction)
+{
+	if (thumb)
+		return op_decode_t32(bytes, available, address, instruction);
+	if (available < 4)
+		return false;
+	op_decode_a32(op_word_at(bytes), address, instruction);
+	return true;
+}
+
+static inline bool may_store_link(uint32_t word, bool thumb)
+{
+	if (!thumb)
+		return op_bits(word, 16, 5) == OP_ARM_SP;
+	return (word & 0xff00) == 0xb500 || (word & 0xe81f) == (0xe800 | OP_ARM_SP);
+}
+
+static uint64_t find_link_store(const struct op_point *point, uint64_t from, uint64_t floor,
+				struct op_instruction *store)
+{
+	return op_scan_for_link_store(point, from, floor, store, may_store_link);
+}
+
+static const struct op_machine_ops ops = {
+	.follows_call = follows_call,
+	.find_fp_use = op_find_arm_fp_use,
+	.rule_from_table = op_rule_from_exidx,
+	.looks_like_thumb = looks_like_thumb,
+	.is_literal_pool = is_literal_pool,
+	.rule_from_code = op_rule_from_code,
+	.rule_from_prologue = op_rule_from_prologue,
+	.is_in_body = op_is_in_body,
+	.decode = decode,
+	.find_link_store = find_link_store,
+};
+
+const struct op_machine op_machine_arm = {
+	.abi = OP_ABI_ARM,
+	.elf_machine = EM_ARM,
+	.word = 4,
+	.sp = OP_ARM_SP,
+	.lr = OP_ARM_LR,
+	.pc = OP_NO_REGISTER,
+	.kept = { 11, OP_ARM_THUMB_FP },
+	.has_thumb = true,
+	.signal_returns = signal_returns,
+	.thread_exits = thread_exits,
+	.ops = &ops,
+};

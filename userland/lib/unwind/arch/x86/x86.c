@@ -1,0 +1,141 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "unwind/arch/x86/x86.h"
+
+#include <string.h>
+
+#define X86_PROLOGUE_BYTES 32
+
+/* Each loads the number of sigreturn or rt_sigreturn, and enters the kernel. */
+static const struct op_sequence signal_returns_64[] = {
+	OP_SEQUENCE("\x48\xc7\xc0\x0f\x00\x00\x00\x0f\x05"),
+	{ 0 },
+};
+
+static const struct op_sequence signal_returns_32[] = {
+	OP_SEQUENCE("\x58\xb8\x77\x00\x00\x00\xcd\x80"),
+	OP_SEQUENCE("\xb8\xad\x00\x00\x00\xcd\x80"),
+	{ 0 },
+};
+
+static bool is_x86_call(const uint8_t *bytes, size_t size)
+{
+	unsigned int mode = bytes[1] >> 6, base = bytes[1] & 7;
+	size_t expected = 2;
+
+	if (bytes[0] == 0xe8)
+		return size == 5;
+	if (bytes[0] != 0xff || op_bits(bytes[1], 3, 3) != 2)
+		return false;
+	if (mode != 3 && base == 4) {
+		if (size < ++expected)
+			return false;
+		base = bytes[2] & 7;
+	}
+	if (mode == 1)
+		expected += 1;
+	else if (mode == 2 || (mode == 0 && base == 5))
+		expected += 4;
+	return size == expected;
+}
+
+static bool follows_call(const struct op_point *point)
+{
+	for (size_t size = 2; size <= 7; size++) {
+		const uint8_t *bytes = op_bytes_before(point, size);
+
+		if (bytes && is_x86_call(bytes, size))
+			return true;
+	}
+	return false;
+}
+
+/* Where "push %rbp; mov %rsp,%rbp" ends, if the function starts so; else 0. */
+static size_t x86_prologue_size(const struct op_point *point, const struct op_symbol *symbol)
+{
+	const char *move = point->machine->word == 8 ? "\x48\x89\xe5" : "\x89\xe5";
+	size_t size, push = 0;
+	const uint8_t *bytes = op_text_at(point, symbol->address, &size), *found;
+
+	if (!bytes || size < 8)
+		return 0;
+	/* endbr64, endbr32 */
+	if (!memcmp(bytes, "\xf3\x0f\x1e", 3))
+		push = 4;
+	found = memmem(bytes, size < X86_PROLOGUE_BYTES ? size : X86_PROLOGUE_BYTES, move,
+		       strlen(move));
+	return bytes[push] == 0x55 && found ? found - bytes + strlen(move) : 0;
+}
+
+static void guess_x86_rule(const struct op_point *point, struct op_rule *rule)
+{
+	const struct op_symbol *symbol = op_binary_symbol(point->binary, op_point_address(point));
+	size_t available, prologue = symbol ? x86_prologue_size(point, symbol) : 0;
+	const uint8_t *next = op_text_at(point, point->resume, &available);
+
+	if (!point->in_call && next && available >= 2) {
+		bool returns = next[0] == 0xc3, in_plt = next[0] == 0xff && next[1] == 0x25;
+
+		if (returns || in_plt || (symbol && symbol->address == point->resume)) {
+			*rule = op_entry_rule(point->machine);
+			return;
+		}
+		/* Any other jump may be a tail call, made after the record has gone. */
+		if (next[0] == 0xe9 || next[0] == 0xeb || next[0] == 0xff)
+			return;
+	}
+	if (prologue && point->resume >= symbol->address + prologue)
+		*rule = op_record_rule(point->machine, 0);
+}
+
+static enum op_fp_use find_fp_use(const struct op_point *point, struct op_rule *rule)
+{
+	const struct op_machine *machine = point->machine;
+	struct op_rule record = op_record_rule(machine, 0), entry = op_entry_rule(machine);
+
+	if (rule->cfa.where == OP_LOST)
+		guess_x86_rule(point, rule);
+	if (op_same_place(rule->cfa, record.cfa) && op_same_place(rule->kept[0], record.kept[0]))
+		return OP_FP_OWN_RECORD;
+	/* A function that realigns its stack makes a record from a copy of the return address. */
+	if (rule->cfa.where == OP_IN_MEMORY &&
+	    op_same_place(rule->kept[0], (struct op_place){ OP_IN_MEMORY, machine->kept[0], 0 }))
+		return OP_FP_OWN_RECORD;
+	if (point->in_call || !op_same_place(rule->return_address, entry.return_address))
+		return OP_FP_LACKING;
+
+	if (op_same_place(rule->cfa, entry.cfa))
+		return OP_FP_CALLERS;
+	entry.cfa.offset += machine->word;
+	return op_same_place(rule->cfa, entry.cfa) ? OP_FP_CALLERS_PUSHED : OP_FP_LACKING;
+}
+
+static const struct op_machine_ops ops = {
+	.follows_call = follows_call,
+	.find_fp_use = find_fp_use,
+};
+
+/* The second kept register is the one that glibc's lazy binder finds its frame by. */
+const struct op_machine op_machine_x86_64 = {
+	.abi = OP_ABI_X86_64,
+	.elf_machine = EM_X86_64,
+	.word = 8,
+	.sp = 7,
+	.lr = OP_NO_REGISTER,
+	.pc = 16,
+	.kept = { 6, 3 },
+	.has_bare_trampolines = true,
+	.signal_returns = signal_returns_64,
+	.ops = &ops,
+};
+
+const struct op_machine op_machine_i386 = {
+	.abi = OP_ABI_I386,
+	.elf_machine = EM_386,
+	.word = 4,
+	.sp = 4,
+	.lr = OP_NO_REGISTER,
+	.pc = 8,
+	.kept = { 5, 3 },
+	.signal_returns = signal_returns_32,
+	.ops = &ops,
+};

@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The architectures whose stacks can be unwound. */
+#ifndef OP_MACHINES_H
+#define OP_MACHINES_H
+
+#include "unwind/arch/machine.h"
+
+/* Each is NULL for one that is not known. */
+const struct op_machine *op_machine(enum op_abi abi);
+const struct op_machine *op_machine_of_elf(Elf *elf);
+
+#endif
