@@ -4,7 +4,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "stream/reader.h"
+#include "driver/stream.h"
 #include "userland/oprofiled/save.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "stream/reader.h"
+#include "driver/stream.h"
 #include "unwind/copy.h"
 
 #define FIRST_OFFSET 0x100

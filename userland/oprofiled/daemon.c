@@ -7,8 +7,8 @@
 #include <unistd.h>
 
 #include "directory.h"
+#include "driver/oprofilefs.h"
 #include "log.h"
-#include "machine.h"
 #include "modes.h"
 #include "recorder.h"
 #include "save.h"
@@ -52,7 +52,7 @@ static void give_verdict(int fd, const struct op_error *verdict)
 
 static int open_buffer(struct op_error *error)
 {
-	int fd = open(OPROFILEFS "/buffer", O_RDWR | O_CLOEXEC), cause = errno;
+	int fd = op_driver_open("buffer", O_RDWR), cause = errno;
 	char diagnosis[4096], *line;
 
 	if (fd >= 0)
@@ -60,14 +60,15 @@ static int open_buffer(struct op_error *error)
 	if (cause == ENOENT)
 		return op_fail(error, "oprofilefs is not mounted: run opcontrol --init");
 	if (cause == EPERM || cause == EACCES)
-		return op_fail(error, "only root can read " OPROFILEFS "/buffer");
-	read_text(AT_FDCWD, OPROFILEFS "/reader_pid", diagnosis, sizeof(diagnosis));
+		return op_fail(error, "only root can read %s/buffer", op_driver_directory());
+	op_driver_read("reader_pid", diagnosis, sizeof(diagnosis));
 	if (atoi(diagnosis))
 		return op_fail(error, "process %d is reading the samples already", atoi(diagnosis));
-	read_text(AT_FDCWD, OPROFILEFS "/diagnosis", diagnosis, sizeof(diagnosis));
+	op_driver_read("diagnosis", diagnosis, sizeof(diagnosis));
 	line = strstr(diagnosis, ERROR_PREFIX);
 	if (!line)
-		return op_fail(error, "cannot open " OPROFILEFS "/buffer: %s", strerror(cause));
+		return op_fail(error, "cannot open %s/buffer: %s", op_driver_directory(),
+			       strerror(cause));
 	line += strlen(ERROR_PREFIX);
 	return op_fail(error, "%.*s", (int)strcspn(line, "\n"), line);
 }

@@ -11,15 +11,6 @@
 
 #define MAX_LINKS 8
 
-static int close_and_return(int fd, int result)
-{
-	int cause = errno;
-
-	close(fd);
-	errno = cause;
-	return result;
-}
-
 static int walk(int at, const char *path, bool create, int links_left);
 
 /* The link is checked and read through one descriptor, so it cannot be swapped between. */
@@ -49,11 +40,11 @@ static int enter(int directory, const char *name, bool create, int links_left)
 	if (fd < 0)
 		return -1;
 	if (fstat(fd, &status))
-		return close_and_return(fd, -1);
+		return op_close_and_return(fd, -1);
 	if (S_ISLNK(status.st_mode))
-		return close_and_return(fd, follow(directory, fd, status.st_uid, links_left));
+		return op_close_and_return(fd, follow(directory, fd, status.st_uid, links_left));
 	errno = ENOTDIR;
-	return S_ISDIR(status.st_mode) ? fd : close_and_return(fd, -1);
+	return S_ISDIR(status.st_mode) ? fd : op_close_and_return(fd, -1);
 }
 
 static int walk(int at, const char *path, bool create, int links_left)
@@ -65,7 +56,7 @@ static int walk(int at, const char *path, bool create, int links_left)
 		const char *name = strsep(&rest, "/");
 
 		if (*name)
-			fd = close_and_return(fd, enter(fd, name, create, links_left));
+			fd = op_close_and_return(fd, enter(fd, name, create, links_left));
 	}
 	free(copy);
 	return fd;
@@ -76,7 +67,7 @@ int open_directory(int at, const char *path, bool create)
 	int fd = walk(at, path, create, MAX_LINKS);
 
 	/* Opened again, as a descriptor for a path alone cannot be flushed or locked. */
-	return fd < 0 ? -1 : close_and_return(fd, openat(fd, ".", O_RDONLY | O_CLOEXEC));
+	return fd < 0 ? -1 : op_close_and_return(fd, openat(fd, ".", O_RDONLY | O_CLOEXEC));
 }
 
 int open_session_directory(const char *session_dir, const char *below, struct op_error *error)
@@ -101,7 +92,7 @@ int open_plain_file(int directory, const char *name, int flags)
 		return -1;
 	errno = EINVAL;
 	if (fstat(fd, &status) || !S_ISREG(status.st_mode) || status.st_nlink > 1)
-		return close_and_return(fd, -1);
+		return op_close_and_return(fd, -1);
 	return fd;
 }
 
@@ -111,13 +102,13 @@ int replace_file(int directory, const char *name, const char *text)
 
 	unlinkat(directory, name, 0);
 	fd = open_plain_file(directory, name, O_WRONLY | O_CREAT | O_EXCL);
-	return fd < 0 ? -1 : close_and_return(fd, op_write_all(fd, text, strlen(text)));
+	return fd < 0 ? -1 : op_close_and_return(fd, op_write_all(fd, text, strlen(text)));
 }
 
 int read_text(int directory, const char *path, char *text, size_t size)
 {
 	int fd = open_plain_file(directory, path, O_RDONLY);
-	ssize_t length = fd < 0 ? -1 : close_and_return(fd, read(fd, text, size - 1));
+	ssize_t length = fd < 0 ? -1 : op_close_and_return(fd, read(fd, text, size - 1));
 
 	text[length < 0 ? 0 : length] = '\0';
 	return length;

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "directory.h"
+#include "driver/oprofilefs.h"
 #include "jit_map.h"
 #include "machine.h"
 #include "vdso.h"
@@ -48,11 +49,10 @@ void add_local_facts(struct op_session *session)
 /* False if the driver has no such directory. */
 static bool copy_stats(int session_directory, const char *path, const char *const names[4])
 {
-	char source[64], value[24], old_value[24];
+	char value[24], old_value[24];
 	int from, to;
 
-	snprintf(source, sizeof(source), OPROFILEFS "/%s", path);
-	from = open(source, O_PATH | O_CLOEXEC);
+	from = op_driver_open(path, O_PATH);
 	if (from < 0)
 		return false;
 	to = open_directory(session_directory, path, true);

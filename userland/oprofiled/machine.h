@@ -5,8 +5,6 @@
 
 #include "session/session.h"
 
-#define OPROFILEFS "/dev/oprofile"
-
 /* The kernel's build ID, the vDSO's bytes, and the names of generated code. */
 void add_local_facts(struct op_session *session);
 

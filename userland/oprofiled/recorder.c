@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "directory.h"
+#include "driver/oprofilefs.h"
 #include "log.h"
 #include "machine.h"
 #include "recorder.h"
@@ -44,9 +45,7 @@ static void catch_signals(sigset_t *waiting_mask)
 
 static void tell_driver(struct recorder *recorder, uint32_t type, uint64_t argument, int status)
 {
-	const struct op_command command = { type, status, argument };
-
-	if (write(recorder->buffer, &command, sizeof(command)) < 0)
+	if (op_driver_command(recorder->buffer, type, argument, status))
 		log_line("the driver refused command %" PRIu32 ": %s", type, strerror(errno));
 }
 
@@ -150,8 +149,8 @@ static bool driver_copies_stacks(void)
 {
 	char depth[16], method[16];
 
-	read_text(AT_FDCWD, OPROFILEFS "/backtrace_depth", depth, sizeof(depth));
-	read_text(AT_FDCWD, OPROFILEFS "/unwind", method, sizeof(method));
+	op_driver_read("backtrace_depth", depth, sizeof(depth));
+	op_driver_read("unwind", method, sizeof(method));
 	return strcmp(depth, "0\n") && strcmp(method, "fp\n");
 }
 

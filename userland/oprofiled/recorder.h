@@ -6,7 +6,7 @@
 #include <signal.h>
 #include <time.h>
 
-#include "stream/reader.h"
+#include "driver/stream.h"
 #include "tally.h"
 
 struct recorder {

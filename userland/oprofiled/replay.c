@@ -10,7 +10,7 @@
 
 #include "modes.h"
 #include "save.h"
-#include "stream/reader.h"
+#include "driver/stream.h"
 #include "unwinder.h"
 
 /* A pipe cannot be looked into, so it may. */

@@ -6,9 +6,8 @@
 #include <unistd.h>
 
 #include "directory.h"
-#include "fold.h"
 #include "save.h"
-#include "transfer.h"
+#include "session/shrink.h"
 
 #define DAMAGED_FILE OP_SESSION_FILE ".damaged"
 
@@ -32,25 +31,19 @@ static void add_counts(struct op_session *session, const struct tally *tally)
 	}
 }
 
-static void count_folded(struct op_session *session)
+static void count_shrunk(struct op_session *session)
 {
-	uint64_t folded = 0, stated = op_session_stat(session, OP_STAT_NAME_FOLDED);
+	uint64_t shrunk = 0, stated = op_session_stat(session, OP_STAT_NAME_FOLDED);
 
 	op_for_each_stack(stack, &session->stacks) {
 		const struct op_image *leaf = &session->images[stack->frames[0].image];
 
 		if (stack->end == OP_END_FOLDED || (leaf->facts.kind == OP_IMAGE_UNKNOWN &&
-						    !strcmp(leaf->name, FOLDED_IMAGE_NAME)))
-			folded += stack->count;
+						    !strcmp(leaf->name, OP_SHRUNK_IMAGE_NAME)))
+			shrunk += stack->count;
 	}
-	if (folded > stated)
-		op_session_add_stat(session, OP_STAT_NAME_FOLDED, folded - stated);
-}
-
-static void copy_notes(struct op_session *to, const struct op_session *from)
-{
-	for (size_t i = 0; i < from->nr_notes; i++)
-		op_session_add_note(to, from->notes[i]);
+	if (shrunk > stated)
+		op_session_add_stat(session, OP_STAT_NAME_FOLDED, shrunk - stated);
 }
 
 static void drop_unused_names(struct op_session *session)
@@ -59,39 +52,36 @@ static void drop_unused_names(struct op_session *session)
 
 	op_session_init(&pruned);
 	op_run_copy(&pruned.run, &session->run);
-	copy_notes(&pruned, session);
-	for (size_t i = 0; i < session->nr_stats; i++)
-		op_session_add_stat(&pruned, session->stats[i].name, session->stats[i].value);
-	transfer_stacks(&pruned, session, "");
+	op_session_merge(&pruned, session);
 	op_session_free(session);
 	*session = pruned;
 }
 
 static size_t memory_bytes(const struct op_session *session)
 {
-	return table_bytes(session) + session->nr_images * sizeof(*session->images);
+	return op_session_table_bytes(session) + session->nr_images * sizeof(*session->images);
 }
 
 static uint8_t *encode_within_limits(struct op_session *session, const struct options *options,
 				     size_t *size)
 {
 	static const struct op_image_facts unknown = { .kind = OP_IMAGE_UNKNOWN };
-	struct fold fold = { 0 };
+	struct op_shrink shrink = { 0 };
 
 	for (;;) {
-		bool is_flat = fold.stage == FOLDED_FLAT;
+		bool is_flat = shrink.stage == OP_SHRINK_DONE;
 
 		if (is_flat || memory_bytes(session) <= table_budget(options)) {
 			uint8_t *bytes;
 
-			count_folded(session);
+			count_shrunk(session);
 			bytes = op_session_encode(session, size);
 			if (is_flat || *size <= options->disk_limit)
 				return bytes;
 			free(bytes);
 		}
-		fold_further(session, &fold,
-			     op_session_add_image(session, &unknown, FOLDED_IMAGE_NAME));
+		op_session_shrink(session, &shrink,
+				  op_session_add_image(session, &unknown, OP_SHRUNK_IMAGE_NAME));
 		drop_unused_names(session);
 	}
 }
@@ -106,9 +96,10 @@ uint8_t *merge_tally(struct op_session *session, struct tally *tally, size_t *si
 	op_run_copy(&session->run, &tally->session.run);
 	if (session->run.depth < deepest)
 		session->run.depth = deepest;
-	copy_notes(session, &tally->session);
 	add_counts(session, tally);
-	left_out = transfer_stacks(session, &tally->session, tally->options->image_filter);
+	for (size_t i = 0; i < tally->session.nr_images; i++)
+		op_image_sort_symbols(&tally->session.images[i]);
+	left_out = op_session_merge_listed(session, &tally->session, tally->options->image_filter);
 	if (left_out)
 		op_session_add_stat(session, OP_STAT_NAME_IMAGE_FILTERED, left_out);
 	return encode_within_limits(session, tally->options, size);

@@ -6,7 +6,7 @@
 
 #define CURRENT_SESSION "samples/current"
 
-/* Adds the tally to @session, and returns its bytes, folded to fit the limits. */
+/* Adds the tally to @session, and returns its bytes, shrunk to fit the limits. */
 uint8_t *merge_tally(struct op_session *session, struct tally *tally, size_t *size);
 
 /*

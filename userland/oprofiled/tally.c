@@ -4,11 +4,11 @@
 #include <string.h>
 
 #include "events/events.h"
-#include "fold.h"
+#include "session/shrink.h"
 #include "tally.h"
 
 /* OP_COOKIE_NONE, which is added first, so a zeroed recent_cookie is a true one. */
-#define FOLDED_IMAGE 0
+#define SHRUNK_IMAGE 0
 /* With its name, its cookie and its slot in the index. */
 #define USUAL_IMAGE_BYTES 256
 #define SPARE_IMAGES 256
@@ -57,7 +57,7 @@ static uint32_t look_up_cookie(struct tally *tally, uint64_t cookie)
 	if (image != OP_NOT_FOUND)
 		return image;
 	if (tally->session.nr_images >= image_budget(tally))
-		return FOLDED_IMAGE;
+		return SHRUNK_IMAGE;
 	return add_unknown(tally, cookie, "its name was lost");
 }
 
@@ -80,7 +80,7 @@ void tally_init(struct tally *tally, const struct options *options)
 	*tally = (struct tally){ .options = options };
 	op_session_init(&tally->session);
 	forget_last_context(tally);
-	add_unknown(tally, OP_COOKIE_NONE, FOLDED_IMAGE_NAME);
+	add_unknown(tally, OP_COOKIE_NONE, OP_SHRUNK_IMAGE_NAME);
 	add_unknown(tally, OP_COOKIE_KERNEL_OTHER, "kernel code outside any module");
 	add_unknown(tally, OP_COOKIE_BUSY, "address space busy");
 }
@@ -112,14 +112,14 @@ static inline uint32_t context_of(struct tally *tally, const struct op_sample_re
 	return tally->last_context_number;
 }
 
-static void fold_to_fit(struct tally *tally)
+static void shrink_to_fit(struct tally *tally)
 {
 	size_t target = table_budget(tally->options) / 2;
 
 	seen_clear(&tally->seen);
 	forget_last_context(tally);
-	for (struct fold fold = { 0 }; table_bytes(&tally->session) > target;) {
-		if (!fold_further(&tally->session, &fold, FOLDED_IMAGE))
+	for (struct op_shrink shrink = { 0 }; op_session_table_bytes(&tally->session) > target;) {
+		if (!op_session_shrink(&tally->session, &shrink, SHRUNK_IMAGE))
 			break;
 	}
 }
@@ -193,8 +193,9 @@ static void take_sample(struct tally *tally, const struct op_sample_record *samp
 		};
 	}
 	seen_add(&tally->seen, fingerprint, op_stacks_append(&tally->session.stacks, stack) + 1);
-	if (table_bytes(&tally->session) + seen_bytes(&tally->seen) > table_budget(tally->options))
-		fold_to_fit(tally);
+	if (op_session_table_bytes(&tally->session) + seen_bytes(&tally->seen) >
+	    table_budget(tally->options))
+		shrink_to_fit(tally);
 }
 
 static uint32_t add_event(struct tally *tally, const struct op_setup_record *setup,
@@ -251,7 +252,7 @@ static void take_image(struct tally *tally, const struct op_image_record *record
 	struct op_image *image = &tally->session.images[number];
 
 	/* The first explanation was made nearest in time to the first samples. */
-	if (number == FOLDED_IMAGE || image->facts.kind != OP_IMAGE_UNKNOWN)
+	if (number == SHRUNK_IMAGE || image->facts.kind != OP_IMAGE_UNKNOWN)
 		return;
 	free(image->name);
 	image->name = op_strdup(record->name);
@@ -262,7 +263,7 @@ static void take_symbol(struct tally *tally, const struct op_symbol_record *reco
 {
 	uint32_t number = image_of(tally, record->cookie);
 
-	if (number == FOLDED_IMAGE || tally->symbol_bytes > MAX_SYMBOL_BYTES)
+	if (number == SHRUNK_IMAGE || tally->symbol_bytes > MAX_SYMBOL_BYTES)
 		return;
 	tally->symbol_bytes += record->head.size;
 	op_image_add_symbol(&tally->session.images[number], record->offset, record->size,
@@ -315,7 +316,7 @@ bool tally_is_empty(const struct tally *tally)
 
 void tally_clear(struct tally *tally)
 {
-	drop_tables(&tally->session);
+	op_session_drop_tables(&tally->session);
 	seen_clear(&tally->seen);
 	forget_last_context(tally);
 	tally->weight = 0;

@@ -9,7 +9,7 @@
 #include "options.h"
 #include "seen.h"
 #include "session/session.h"
-#include "stream/reader.h"
+#include "driver/stream.h"
 
 #define RECENT_COOKIES 64
 

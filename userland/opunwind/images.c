@@ -5,6 +5,7 @@
 #include <sys/auxv.h>
 
 #include "base/paths.h"
+#include "driver/oprofilefs.h"
 #include "images.h"
 
 #define SAMPLES_FOR_TRUST 16
@@ -96,11 +97,9 @@ void images_add(struct images *images, const struct op_image_record *record)
 
 static void send_command(struct images *images, enum op_command_type type, uint64_t cookie)
 {
-	struct op_command command = { .type = type, .argument = cookie };
-
 	/* Without it the module only goes on copying, or cutting, so a failure can pass. */
 	if (images->command_fd >= 0)
-		op_write_all(images->command_fd, &command, sizeof(command));
+		op_driver_command(images->command_fd, type, cookie, 0);
 }
 
 static void distrust(struct images *images, struct image *image)

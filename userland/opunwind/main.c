@@ -13,7 +13,7 @@
 #include <unistd.h>
 
 #include "sample.h"
-#include "stream/reader.h"
+#include "driver/stream.h"
 
 #define OPROFILEFS_MAGIC 0x6f70726f
 #define TIDY_SECONDS 2

@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "sample.h"
-#include "stream/reader.h"
+#include "driver/stream.h"
 #include "unwind/copy.h"
 #include "unwind/walk.h"
 

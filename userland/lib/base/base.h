@@ -68,6 +68,9 @@ bool op_parse_number(const char *text, uint64_t *value);
 /* Opens a regular file for reading, never blocking on a FIFO or touching a device. */
 int op_open_regular(const char *path, int extra_flags, struct op_error *error);
 
+/* Closes @fd and returns @result, leaving errno as it was. */
+int op_close_and_return(int fd, int result);
+
 /* Returns 0, or -1 with errno set. */
 int op_write_all(int fd, const void *data, size_t size);
 

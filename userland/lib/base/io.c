@@ -45,3 +45,12 @@ int op_write_all(int fd, const void *data, size_t size)
 	}
 	return 0;
 }
+
+int op_close_and_return(int fd, int result)
+{
+	int cause = errno;
+
+	close(fd);
+	errno = cause;
+	return result;
+}

@@ -1,55 +1,145 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Adding one session to another. */
+/* Adds one session to another, for a save and for a report alike. */
 #include <stdlib.h>
 #include <string.h>
 
 #include "session/session.h"
 
-static uint32_t merge_image(struct op_session *session, const struct op_image *from)
-{
-	uint32_t number = op_session_add_image(session, &from->facts, from->name);
-	struct op_image *image = &session->images[number];
+/* What has become of one of the images that are being added. */
+struct merged_image {
+	bool listed;
+	bool copied;
+	uint32_t number;
+	bool *symbol_copied;
+};
 
-	for (size_t i = 0; i < from->nr_symbols; i++)
-		op_image_add_symbol(image, from->symbols[i].offset, from->symbols[i].size,
-				    from->symbols[i].name);
-	op_image_sort_symbols(image);
-	if (from->contents_size && !image->contents_size) {
-		image->contents = op_realloc(image->contents, from->contents_size, 1);
-		image->contents_size = from->contents_size;
-		memcpy(image->contents, from->contents, from->contents_size);
+struct merge {
+	struct op_session *to;
+	const struct op_session *from;
+	struct merged_image *images;
+	uint32_t *contexts;
+};
+
+static bool is_listed(const char *list, const char *name)
+{
+	size_t length = strlen(name);
+
+	for (const char *item = list; item; item = strchr(item, ',')) {
+		item += *item == ',';
+		if (!strncmp(item, name, length) && (!item[length] || item[length] == ','))
+			return true;
 	}
-	return number;
+	return false;
 }
 
-void op_session_merge(struct op_session *session, const struct op_session *from)
+static void copy_image(struct merge *merge, uint32_t number)
 {
-	uint32_t *images = op_calloc(from->nr_images, sizeof(*images));
-	uint32_t *contexts = op_calloc(from->nr_contexts, sizeof(*contexts));
+	const struct op_image *image = &merge->from->images[number];
+	struct merged_image *merged = &merge->images[number];
+	struct op_image *copy;
+
+	merged->copied = true;
+	merged->number = op_session_add_image(merge->to, &image->facts, image->name);
+	merged->symbol_copied = op_calloc(image->nr_symbols, sizeof(bool));
+	copy = &merge->to->images[merged->number];
+	if (image->contents_size && !copy->contents) {
+		copy->contents = op_calloc(image->contents_size, 1);
+		copy->contents_size = image->contents_size;
+		memcpy(copy->contents, image->contents, image->contents_size);
+	}
+}
+
+static inline uint32_t image_in_copy(struct merge *merge, uint32_t number)
+{
+	if (!merge->images[number].copied)
+		copy_image(merge, number);
+	return merge->images[number].number;
+}
+
+static void copy_symbol(struct merge *merge, struct op_frame frame)
+{
+	const struct op_image *image = &merge->from->images[frame.image];
+	const struct op_saved_symbol *symbol = op_image_find_symbol(image, frame.offset);
+	struct merged_image *merged = &merge->images[frame.image];
+
+	if (!symbol || merged->symbol_copied[symbol - image->symbols])
+		return;
+	merged->symbol_copied[symbol - image->symbols] = true;
+	op_image_add_symbol(&merge->to->images[merged->number], symbol->offset, symbol->size,
+			    symbol->name);
+}
+
+static uint32_t context_in_copy(struct merge *merge, uint32_t number)
+{
+	struct op_context context = merge->from->contexts[number];
+
+	if (merge->contexts[number] == OP_NOT_FOUND) {
+		context.event =
+			op_session_add_event(merge->to, &merge->from->events[context.event]);
+		context.application = image_in_copy(merge, context.application);
+		merge->contexts[number] = op_session_add_context(merge->to, &context);
+	}
+	return merge->contexts[number];
+}
+
+static void copy_stack(struct merge *merge, const struct op_stack *stack)
+{
 	union op_stack_buffer copy;
 
-	for (size_t i = 0; i < from->nr_images; i++)
-		images[i] = merge_image(session, &from->images[i]);
-	for (size_t i = 0; i < from->nr_contexts; i++) {
-		struct op_context context = from->contexts[i];
+	copy.stack = *stack;
+	copy.stack.context = context_in_copy(merge, stack->context);
+	for (size_t i = 0; i < stack->nr_frames; i++) {
+		struct op_frame frame = stack->frames[i];
 
-		context.event = op_session_add_event(session, &from->events[context.event]);
-		context.application = images[context.application];
-		contexts[i] = op_session_add_context(session, &context);
+		copy.stack.frames[i] = frame;
+		copy.stack.frames[i].image = image_in_copy(merge, frame.image);
+		if (merge->from->images[frame.image].nr_symbols)
+			copy_symbol(merge, frame);
+	}
+	op_stacks_add(&merge->to->stacks, &copy.stack);
+}
+
+static void add_totals(struct op_session *to, const struct op_session *from)
+{
+	for (size_t i = 0; i < from->nr_events; i++)
+		op_session_add_event(to, &from->events[i]);
+	for (size_t i = 0; i < from->nr_stats; i++)
+		op_session_add_stat(to, from->stats[i].name, from->stats[i].value);
+	for (size_t i = 0; i < from->nr_notes; i++)
+		op_session_add_note(to, from->notes[i]);
+	if (from->run.depth > to->run.depth)
+		to->run.depth = from->run.depth;
+}
+
+uint64_t op_session_merge_listed(struct op_session *to, const struct op_session *from,
+				 const char *filter)
+{
+	struct merge merge = { to, from, op_calloc(from->nr_images, sizeof(struct merged_image)),
+			       op_calloc(from->nr_contexts, sizeof(uint32_t)) };
+	uint64_t left_out = 0;
+
+	memset(merge.contexts, 0xff, from->nr_contexts * sizeof(uint32_t));
+	op_stacks_reserve(&to->stacks, from->stacks.nr_stacks);
+	add_totals(to, from);
+	for (size_t i = 0; i < from->nr_images; i++) {
+		const struct op_image *image = &from->images[i];
+		bool is_kernel = image->facts.kind == OP_IMAGE_KERNEL;
+
+		merge.images[i].listed =
+			!*filter || is_listed(filter, is_kernel ? from->run.vmlinux : image->name);
 	}
 	op_for_each_stack(stack, &from->stacks) {
-		memcpy(copy.words, stack, op_stack_words(stack) * sizeof(*copy.words));
-		copy.stack.context = contexts[stack->context];
-		for (size_t i = 0; i < stack->nr_frames; i++)
-			copy.stack.frames[i].image = images[stack->frames[i].image];
-		op_stacks_add(&session->stacks, &copy.stack);
+		if (merge.images[stack->frames[0].image].listed ||
+		    merge.images[from->contexts[stack->context].application].listed)
+			copy_stack(&merge, stack);
+		else
+			left_out += stack->count;
 	}
-	for (size_t i = 0; i < from->nr_stats; i++)
-		op_session_add_stat(session, from->stats[i].name, from->stats[i].value);
-	for (size_t i = 0; i < from->nr_notes; i++)
-		op_session_add_note(session, from->notes[i]);
-	if (from->run.depth > session->run.depth)
-		session->run.depth = from->run.depth;
-	free(contexts);
-	free(images);
+	for (size_t i = 0; i < to->nr_images; i++)
+		op_image_sort_symbols(&to->images[i]);
+	for (size_t i = 0; i < from->nr_images; i++)
+		free(merge.images[i].symbol_copied);
+	free(merge.images);
+	free(merge.contexts);
+	return left_out;
 }

@@ -200,8 +200,19 @@ void op_image_add_symbol(struct op_image *image, uint64_t offset, uint64_t size,
 void op_image_sort_symbols(struct op_image *image);
 const struct op_saved_symbol *op_image_find_symbol(const struct op_image *image, uint64_t offset);
 
-/* Between them they may hold at most OP_MAX_IMAGES. @session keeps its own settings. */
-void op_session_merge(struct op_session *session, const struct op_session *from);
+/*
+ * Adds @from's stacks to @to, with the images and symbols that they use, and its statistics
+ * and notes. Its symbols must be sorted, and the two may hold at most OP_MAX_IMAGES. Unless
+ * @filter is empty, a stack's leaf or program must be among the paths that it lists, with
+ * commas between. Returns the sum of the counts left out.
+ */
+uint64_t op_session_merge_listed(struct op_session *to, const struct op_session *from,
+				 const char *filter);
+
+static inline void op_session_merge(struct op_session *to, const struct op_session *from)
+{
+	op_session_merge_listed(to, from, "");
+}
 
 void op_session_add_note(struct op_session *session, const char *text);
 void op_session_add_stat(struct op_session *session, const char *name, uint64_t value);

@@ -2,7 +2,7 @@
 #include <endian.h>
 #include <string.h>
 
-#include "stream/reader.h"
+#include "driver/stream.h"
 #include "unwind/copy.h"
 
 /* An address this far past the copy is garbage, and no sign that the copy was short. */

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Turns a stream's bytes into checked records in this machine's byte order. */
-#ifndef OP_STREAM_READER_H
-#define OP_STREAM_READER_H
+#ifndef OP_DRIVER_STREAM_H
+#define OP_DRIVER_STREAM_H
 
 #include <sys/types.h>
 

@@ -4,7 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "stream/reader.h"
+#include "driver/stream.h"
 
 /* A record's unread start, and room for the module to return whole records after it. */
 #define BUFFER_SIZE (2 * OP_MAX_RECORD)

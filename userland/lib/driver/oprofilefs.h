@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The driver folder is how programs talk to the module, on libc alone: the files of
+ * oprofilefs here, and the records of its buffer in stream.h.
+ *
+ * @name is a path below the mount point. Failures return -1 and set errno.
+ */
+#ifndef OP_DRIVER_OPROFILEFS_H
+#define OP_DRIVER_OPROFILEFS_H
+
+#include "base/base.h"
+#include "oprofilefs/stream.h"
+
+/* The mount point: $OPROFILEFS, or /dev/oprofile. */
+const char *op_driver_directory(void);
+
+int op_driver_open(const char *name, int flags);
+/* Reads the start of a file into @text, which is terminated, and empty on failure. */
+int op_driver_read(const char *name, char *text, size_t size);
+int op_driver_write(const char *name, const char *text);
+
+/* @buffer is the buffer file, open for writing too. */
+int op_driver_command(int buffer, enum op_command_type type, uint64_t argument, int status);
+
+#endif

@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Makes a session smaller by giving up detail, the rarest first. Totals do not change. */
+#ifndef OP_SESSION_SHRINK_H
+#define OP_SESSION_SHRINK_H
+
+#include "session/session.h"
+
+/* Stands for the images that were given up. Stored sessions hold this name. */
+#define OP_SHRUNK_IMAGE_NAME "folded at the size limit"
+
+/* How far shrinking has gone. It starts zeroed. */
+struct op_shrink {
+	enum {
+		OP_SHRINK_CALLERS,
+		OP_SHRINK_ADDRESS,
+		OP_SHRINK_PROGRAM,
+		OP_SHRINK_DONE
+	} stage;
+	uint64_t up_to_count;
+};
+
+/* The memory that a session's stacks and contexts take. */
+size_t op_session_table_bytes(const struct op_session *session);
+void op_session_drop_tables(struct op_session *session);
+
+/* Takes one more step, which renumbers contexts. False if nothing is left to give up. */
+bool op_session_shrink(struct op_session *session, struct op_shrink *shrink, uint32_t shrunk_image);
+
+#endif
