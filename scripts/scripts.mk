@@ -1,12 +1,12 @@
 # SPDX-License-Identifier: GPL-2.0
-# A script is installed as one file: the parts in NAME.d replace the lines that source them.
+# A script is installed as one file, which assemble.awk makes from its parts and the settings.
 
 RECORDER_SCRIPTS := opcontrol operf
+SCRIPT_INPUTS := $(addprefix $(SRC)/scripts/,assemble.awk settings.table)
 recorder-programs: $(addprefix $(O)/bin/,$(RECORDER_SCRIPTS))
 
-$(O)/bin/opcontrol: $(wildcard $(SRC)/scripts/opcontrol.d/*.sh)
-$(addprefix $(O)/bin/,$(RECORDER_SCRIPTS)): $(O)/bin/%: $(SRC)/scripts/% $(SRC)/scripts/assemble.awk \
-		$(O)/obj/settings
+$(addprefix $(O)/bin/,$(RECORDER_SCRIPTS)): $(O)/bin/%: $(SRC)/scripts/% $(SCRIPT_INPUTS) \
+		$(wildcard $(SRC)/scripts/*.d/*.sh) $(O)/obj/settings
 	$(call say,SCRIPT,$@)
-	$(Q)awk -v version=$(VERSION) -v directory=$(SRC)/scripts -f $(SRC)/scripts/assemble.awk $< >$@
+	$(Q)awk -v version=$(VERSION) -v directory=$(SRC)/scripts -f $(SCRIPT_INPUTS) $< >$@
 	$(Q)chmod 755 $@

@@ -30,17 +30,21 @@ set_buffers() {
 	[ "$value" -lt "$BUF_SIZE" ] || set_file buffer_watershed $((BUF_SIZE / 4))
 }
 
+# set_setting FILE VALUE. The buffers' sizes wait for launch_daemon, which can take them back.
+set_setting() {
+	value=$2
+	case $1 in
+	*buffer_*) return ;;
+	source) wanted_source ;;
+	unwind) if locate opunwind; then value=$2; else value=fp; fi ;;
+	esac
+	set_file "$1" "$value"
+}
+
 set_driver() {
-	wanted_source
-	set_file source "$value"
+	set_setting ROW_FILE "$ROW_KEY"
 	set_counters
-	set_file timer_rate "$TIMER_RATE"
-	set_file jitter "$JITTER"
-	set_file cpu_limit "$CPU_LIMIT"
-	set_file backtrace_depth "$CALLGRAPH"
-	set_file stack_copy_size "$STACK_COPY_SIZE"
 	set_file pid_filter 0
-	if locate opunwind; then set_file unwind "$UNWIND"; else set_file unwind fp; fi
 }
 
 # Sets $value to the separations, each followed by $1.
@@ -55,9 +59,10 @@ separations() {
 
 run_daemon() {
 	separations , lib
-	set -- "--session-dir=$SESSION_DIR" "--save-interval=$SAVE_INTERVAL" \
-		"--memory-limit=$MEMORY_LIMIT" "--disk-limit=$DISK_LIMIT" ${value:+"--separate=$value"} \
+	set -- "--session-dir=$SESSION_DIR" ${value:+"--separate=$value"} \
 		${IMAGE_FILTER:+"--image=$IMAGE_FILTER"} ${verbose:+"$verbose"}
+	# A limit that is not given is the daemon's to fit to the board.
+	[ "$ROW_KEY" = ROW_DEFAULT ] || set -- "$@" "ROW_OPTION=$ROW_KEY" # if ROW_DAEMON
 	case $VMLINUX in
 	'') ;;
 	none) set -- "$@" --no-vmlinux ;;

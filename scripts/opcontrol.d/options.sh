@@ -69,21 +69,7 @@ apply_option() {
 setting_key() {
 	case $1 in
 	--event | --separate | --image | --vmlinux) key=special ;;
-	--session-dir) key=SESSION_DIR ;;
-	--kernel-range) key=KERNEL_RANGE ;;
-	--callgraph) key=CALLGRAPH ;;
-	--unwind) key=UNWIND ;;
-	--stack-copy-size) key=STACK_COPY_SIZE ;;
-	--buffer-size) key=BUF_SIZE ;;
-	--buffer-watershed) key=BUF_WATERSHED ;;
-	--cpu-buffer-size) key=CPU_BUF_SIZE ;;
-	--source) key=SOURCE ;;
-	--timer-rate) key=TIMER_RATE ;;
-	--jitter) key=JITTER ;;
-	--cpu-limit) key=CPU_LIMIT ;;
-	--save-interval) key=SAVE_INTERVAL ;;
-	--memory-limit) key=MEMORY_LIMIT ;;
-	--disk-limit) key=DISK_LIMIT ;;
+	ROW_OPTION) key=ROW_KEY ;;
 	*) key= ;;
 	esac
 }

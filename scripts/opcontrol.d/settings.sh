@@ -1,12 +1,10 @@
 # SPDX-License-Identifier: GPL-2.0
-# The settings, their limits, and the daemonrc file that keeps them.
+# Checking the settings, and the daemonrc file that keeps them. ROW_ words stand for the
+# columns of settings.table: the build repeats such a line for each row.
 
 default_settings() {
-	SESSION_DIR=/var/lib/oprofile EVENTS='' IMAGE_FILTER='' VMLINUX='' KERNEL_RANGE=''
-	SEPARATE_LIB=0 SEPARATE_KERNEL=0 SEPARATE_THREAD=0 SEPARATE_CPU=0
-	CALLGRAPH=0 UNWIND=auto STACK_COPY_SIZE=16384 BUF_SIZE=0 BUF_WATERSHED=0 CPU_BUF_SIZE=0
-	SOURCE=auto TIMER_RATE=1000 JITTER=1 CPU_LIMIT=25
-	SAVE_INTERVAL=600 MEMORY_LIMIT=65536 DISK_LIMIT=16384
+	EVENTS=''
+	ROW_KEY=ROW_DEFAULT
 }
 
 # The checks below work on $new, and blame $origin: an option, or a line of a file.
@@ -39,6 +37,7 @@ on_or_off() {
 }
 
 hex_range() {
+	[ -n "$new" ] || return 0
 	for word in "${new%%,*}" "${new#*,}"; do
 		case ${word#0x} in
 		'' | *[!0-9a-fA-F]* | ?????????????????* | "${new#0x}")
@@ -59,6 +58,8 @@ absolute() {
 	[ "${#new}" -le 4000 ] || refuse 'the path is longer than 4000 characters.'
 	[ "$new" = / ] || new=${new%/}
 }
+
+kernel_file() { [ "${new:-none}" = none ] || absolute; }
 
 # each_item LIST FUNCTION: calls it with each comma-separated item in $new.
 each_item() {
@@ -86,22 +87,7 @@ image_list() {
 assign() {
 	new=$2
 	case $1 in
-	SESSION_DIR) absolute ;;
-	VMLINUX) [ "${new:-none}" = none ] || absolute ;;
-	KERNEL_RANGE) [ -z "$new" ] || hex_range ;;
-	IMAGE_FILTER) image_list ;;
-	SEPARATE_LIB | SEPARATE_KERNEL | SEPARATE_THREAD | SEPARATE_CPU | JITTER) on_or_off ;;
-	CALLGRAPH) number 0 256 ;;
-	UNWIND) one_of auto fp tables ;;
-	STACK_COPY_SIZE) number 256 65536 ;;
-	BUF_SIZE) number 1024 16777216 0 ;;
-	BUF_WATERSHED) number 0 16777215 ;;
-	CPU_BUF_SIZE) number 64 1048576 0 ;;
-	SOURCE) one_of auto pmu perf timer ;;
-	TIMER_RATE) number 1 100000 ;;
-	CPU_LIMIT) number 1 50 ;;
-	SAVE_INTERVAL) number 0 604800 ;;
-	MEMORY_LIMIT | DISK_LIMIT) number 64 1048576 ;;
+	ROW_KEY) ROW_CHECK ;;
 	NR_CHOSEN) number 0 40 ;;
 	*) return 1 ;;
 	esac
@@ -217,16 +203,8 @@ print_settings() {
 		say "CHOSEN_EVENTS_$n=$word"
 		n=$((n + 1))
 	done
-	print_setting SESSION_DIR "$SESSION_DIR"
-	print_setting VMLINUX "$VMLINUX"
-	print_setting IMAGE_FILTER "$IMAGE_FILTER"
-	printf '%s=%s\n' NR_CHOSEN "$n" KERNEL_RANGE "$KERNEL_RANGE" \
-		SEPARATE_LIB "$SEPARATE_LIB" SEPARATE_KERNEL "$SEPARATE_KERNEL" \
-		SEPARATE_THREAD "$SEPARATE_THREAD" SEPARATE_CPU "$SEPARATE_CPU" \
-		CALLGRAPH "$CALLGRAPH" UNWIND "$UNWIND" STACK_COPY_SIZE "$STACK_COPY_SIZE" \
-		BUF_SIZE "$BUF_SIZE" BUF_WATERSHED "$BUF_WATERSHED" CPU_BUF_SIZE "$CPU_BUF_SIZE" \
-		SOURCE "$SOURCE" TIMER_RATE "$TIMER_RATE" JITTER "$JITTER" CPU_LIMIT "$CPU_LIMIT" \
-		SAVE_INTERVAL "$SAVE_INTERVAL" MEMORY_LIMIT "$MEMORY_LIMIT" DISK_LIMIT "$DISK_LIMIT"
+	say "NR_CHOSEN=$n"
+	print_setting ROW_KEY "$ROW_KEY"
 }
 
 write_settings() {

@@ -17,18 +17,7 @@ show_settings() {
 	say "vmlinux file: ${VMLINUX:-(kallsyms)}"
 	say "Image filter: ${IMAGE_FILTER:-none}"
 	say "Call-graph depth: $CALLGRAPH"
-	unless 0 "$BUF_SIZE" 'Buffer size'
-	unless 0 "$BUF_WATERSHED" 'CPU buffer watershed'
-	unless 0 "$CPU_BUF_SIZE" 'CPU buffer size'
-	unless auto "$SOURCE" Source
-	unless 1000 "$TIMER_RATE" 'Timer rate'
-	unless 1 "$JITTER" Jitter
-	unless auto "$UNWIND" Unwind
-	unless 16384 "$STACK_COPY_SIZE" 'Stack copy size'
-	unless 25 "$CPU_LIMIT" 'CPU limit'
-	unless 600 "$SAVE_INTERVAL" 'Save interval'
-	unless 65536 "$MEMORY_LIMIT" 'Memory limit'
-	unless 16384 "$DISK_LIMIT" 'Disk limit'
+	unless ROW_DEFAULT "$ROW_KEY" 'ROW_TITLE'
 	[ "$kept" != "${RC}_new" ] || say "Changed settings wait for a restart in $kept"
 }
 
