@@ -176,6 +176,6 @@ int main(int argc, char **argv)
 	else
 		annotate_sources(&annotation);
 	op_close_output(stdout, NULL);
-	op_profile_free(&annotation.profile);
+	op_profile_finish(&annotation.profile);
 	return 0;
 }

@@ -182,7 +182,7 @@ int main(int argc, char **argv)
 			save_session(&archive, &profiles[i].session, "current");
 	}
 	for (size_t i = 0; i < names.count; i++)
-		op_profile_free(&profiles[i]);
+		op_profile_finish(&profiles[i]);
 	end_archive(&archive);
 	op_words_free(&names);
 	free(profiles);

@@ -36,7 +36,7 @@ int main(int argc, char **argv)
 	else
 		print_summary(out, &profile, &settings);
 	op_close_output(out, settings.output);
-	op_profile_free(&old);
-	op_profile_free(&profile);
+	op_profile_finish(&old);
+	op_profile_finish(&profile);
 	return 0;
 }

@@ -4,7 +4,6 @@
  * gained. It needs no more of a terminal than a VT100 has.
  */
 #include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
 #include <poll.h>
 #include <signal.h>
@@ -15,9 +14,9 @@
 #include <termios.h>
 #include <unistd.h>
 
+#include "driver/oprofilefs.h"
 #include "opreport.h"
 
-#define OPROFILEFS "/dev/oprofile"
 #define CLEAR_SCREEN "\033[H\033[J"
 #define CURSOR_HOME "\033[H"
 #define CLEAR_REST_OF_LINE "\033[K"
@@ -73,30 +72,22 @@ static void take_terminal(void)
 }
 
 /* The number in an oprofilefs file, or -1. */
-static long read_number(const char *path)
+static long read_number(const char *name)
 {
-	FILE *file = fopen(path, "re");
-	long number = -1;
+	char text[32];
 
-	if (file && fscanf(file, "%ld", &number) != 1)
-		number = -1;
-	if (file)
-		fclose(file);
-	return number;
+	return op_driver_read(name, text, sizeof(text)) < 0 || !*text ? -1 : strtol(text, NULL, 10);
 }
 
 static void dump(void)
 {
 	long status;
-	int fd;
 
-	if (read_number(OPROFILEFS "/reader_pid") <= 0)
+	if (read_number("reader_pid") <= 0)
 		op_die("--watch needs a running profiler: run opcontrol --start");
-	fd = open(OPROFILEFS "/dump", O_WRONLY | O_CLOEXEC);
-	if (fd < 0 || op_write_all(fd, "1\n", 2))
+	if (op_driver_write("dump", "1\n") < 0)
 		op_die("cannot ask for a dump: %s", strerror(errno));
-	close(fd);
-	status = read_number(OPROFILEFS "/dump_wait");
+	status = read_number("dump_wait");
 	if (status > 0)
 		op_die("the daemon could not save its samples: %s", strerror(status));
 }
@@ -189,8 +180,7 @@ static void show_profile(struct screen *screen, struct snapshot *now, struct sna
 	qsort(entries, now->rows.count, sizeof(*entries), compare_entries);
 	show(screen, "%s: %" PRIu64 " samples %s%s%s", profile->groups[0].title, total,
 	     screen->shows_totals ? "in all" : "since the last screen",
-	     read_number(OPROFILEFS "/enable") ? "" : " (paused)",
-	     reads_keys ? "; t: totals, q: quit" : "");
+	     read_number("enable") ? "" : " (paused)", reads_keys ? "; t: totals, q: quit" : "");
 	show(screen, "source %s, interrupt %s; %" PRIu64 " lost and %" PRIu64 " throttled in all",
 	     profile->quality.source, profile->quality.interrupt, profile->quality.lost,
 	     profile->quality.throttled);

@@ -70,6 +70,6 @@ int main(int argc, char **argv)
 	out = op_open_output(settings.output);
 	op_print_graph(&profile, &settings.graph, out);
 	op_close_output(out, settings.output);
-	op_profile_free(&profile);
+	op_profile_finish(&profile);
 	return 0;
 }

@@ -195,6 +195,18 @@ static int check_vmlinux(const struct op_profile *profile, struct op_error *erro
 		       kernel->facts.build_id_size ? "build ID" : "version banner");
 }
 
+int op_profile_check_files(const struct op_profile *profile, struct op_error *error)
+{
+	for (size_t i = 0; profile->binaries && i < profile->session.nr_images; i++) {
+		const char *path = op_binary_changed_path(profile->binaries[i]);
+
+		if (path)
+			return op_fail(error, "%s changed while it was being read: run this again",
+				       path);
+	}
+	return 0;
+}
+
 int op_profile_load(struct op_profile *profile, const struct op_options *options,
 		    const struct op_specification *specification, struct op_error *error)
 {
@@ -215,7 +227,7 @@ int op_profile_load(struct op_profile *profile, const struct op_options *options
 	op_selector_finish(selector);
 	if (!profile->nr_traces)
 		return op_explain_no_match(profile, specification, error);
-	if (op_make_groups(profile, error))
+	if (op_profile_check_files(profile, error) || op_make_groups(profile, error))
 		return -1;
 	op_assess_quality(profile);
 	op_name_python(profile);

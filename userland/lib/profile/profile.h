@@ -139,6 +139,8 @@ struct op_profile {
  */
 int op_profile_load(struct op_profile *profile, const struct op_options *options,
 		    const struct op_specification *specification, struct op_error *error);
+/* Fails if a file was rewritten while open. Names and lines are read late, so ask last. */
+int op_profile_check_files(const struct op_profile *profile, struct op_error *error);
 /* Those that have come to light since loading, such as unreadable debug information. */
 void op_report_file_problems(struct op_profile *profile);
 /* Does that first. */

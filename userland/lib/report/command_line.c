@@ -283,3 +283,12 @@ void op_profile_load_or_exit(struct op_profile *profile, const struct op_options
 	free(printable);
 	exit(1);
 }
+
+void op_profile_finish(struct op_profile *profile)
+{
+	struct op_error error;
+
+	if (op_profile_check_files(profile, &error))
+		op_die("%s", error.text);
+	op_profile_free(profile);
+}

@@ -40,5 +40,7 @@ unsigned int op_parse_choice(const char *option, const char *word, const char *c
 /* op_profile_load(), with the classic message and status 1 if it fails. */
 void op_profile_load_or_exit(struct op_profile *profile, const struct op_options *options,
 			     const struct op_specification *specification);
+/* After the report: frees @profile, and dies if op_profile_check_files() fails. */
+void op_profile_finish(struct op_profile *profile);
 
 #endif

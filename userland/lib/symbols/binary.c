@@ -179,6 +179,17 @@ const char *op_binary_shared_debug_path(struct op_binary *binary)
 	return binary->shared_debug.path;
 }
 
+const char *op_binary_changed_path(const struct op_binary *binary)
+{
+	const struct op_file *files[] = { &binary->file, &binary->debug, &binary->shared_debug };
+
+	for (size_t i = 0; i < ARRAY_SIZE(files); i++) {
+		if (op_file_has_changed(files[i]))
+			return files[i]->path;
+	}
+	return NULL;
+}
+
 bool op_binary_is_stripped(struct op_binary *binary)
 {
 	return op_binary_elf(binary) && !op_file_has_symbols(&binary->file);
@@ -203,7 +214,7 @@ int op_binary_open(struct op_binary *binary, struct op_error *error)
 
 	if (!op_binary_path(binary))
 		return open_copy(binary->image.contents, binary->image.contents_size, error);
-	if (binary->file.mapped)
+	if (binary->file.mapping)
 		return op_open_regular(binary->file.path, 0, error);
 	/* The bytes in memory have been relocated. */
 	if (!op_file_open(&fresh, binary->file.path, error))

@@ -89,6 +89,8 @@ const char *op_binary_path(struct op_binary *binary);
 const char *op_binary_debug_path(struct op_binary *binary);
 /* The file of debug information that several debug files share. */
 const char *op_binary_shared_debug_path(struct op_binary *binary);
+/* One of those that was written to while open, which spoils what is read from it; or NULL. */
+const char *op_binary_changed_path(const struct op_binary *binary);
 /* This may be a debug file too, with no code in it. */
 Elf *op_binary_elf(struct op_binary *binary);
 Elf *op_binary_debug_elf(struct op_binary *binary);

@@ -4,7 +4,12 @@
 
 /* Without this, libiberty.h declares a basename() that clashes with libc's. */
 #define HAVE_DECL_BASENAME 1
+/* Debian gives libiberty's headers a folder; Red Hat does not. */
+#if __has_include(<libiberty/demangle.h>)
 #include <libiberty/demangle.h>
+#else
+#include <demangle.h>
+#endif
 #undef ARRAY_SIZE
 
 #include "symbols/binary.h"

@@ -5,7 +5,6 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -173,24 +172,19 @@ static int parse(struct op_file *file, struct op_error *error)
 	return check_extents(file, error);
 }
 
-/* The mapping is private and writable, because libdw relocates and unpacks in place. */
 static int map(struct op_file *file, int fd, struct op_error *error)
 {
-	struct stat status;
-	void *bytes;
-
-	if (fstat(fd, &status) || !status.st_size)
-		return op_fail(error, "it is empty");
-	if ((uint64_t)status.st_size > SIZE_MAX / 2)
-		return op_fail(error, "it is too large for this machine");
-	bytes = mmap(NULL, status.st_size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_NORESERVE, fd,
-		     0);
-	if (bytes == MAP_FAILED)
-		return op_fail(error, "%s", strerror(errno));
-	file->bytes = bytes;
-	file->size = status.st_size;
-	file->mapped = true;
+	file->mapping = op_map(fd, error);
+	if (!file->mapping)
+		return -1;
+	file->bytes = file->mapping->bytes;
+	file->size = file->mapping->size;
 	return 0;
+}
+
+bool op_file_has_changed(const struct op_file *file)
+{
+	return file->mapping && op_mapping_has_changed(file->mapping, file->path);
 }
 
 int op_file_open(struct op_file *file, const char *path, struct op_error *error)
@@ -225,13 +219,13 @@ int op_file_from_bytes(struct op_file *file, const void *bytes, size_t size, str
 
 void op_file_drop_bytes(struct op_file *file)
 {
-	if (file->mapped)
-		munmap(file->bytes, file->size);
+	if (file->mapping)
+		op_unmap(file->mapping);
 	else
 		free(file->bytes);
 	file->bytes = NULL;
 	file->size = 0;
-	file->mapped = false;
+	file->mapping = NULL;
 }
 
 void op_file_close(struct op_file *file)

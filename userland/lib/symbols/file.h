@@ -5,7 +5,7 @@
 
 #include <gelf.h>
 
-#include "base/base.h"
+#include "symbols/mapping.h"
 
 #define OP_MAX_UNPACKED_BYTES (1024 << 20)
 
@@ -16,7 +16,8 @@ struct op_file {
 	GElf_Ehdr header;
 	uint8_t *bytes;
 	size_t size;
-	bool mapped;
+	/* NULL if the bytes are a copy. */
+	struct op_mapping *mapping;
 	/* False for a separate debug file. */
 	bool has_code;
 };
@@ -29,6 +30,8 @@ int op_file_open(struct op_file *file, const char *path, struct op_error *error)
 int op_file_from_bytes(struct op_file *file, const void *bytes, size_t size,
 		       struct op_error *error);
 void op_file_close(struct op_file *file);
+/* If so, nothing that was read from it since the last check can be believed. */
+bool op_file_has_changed(const struct op_file *file);
 
 /* Replaces gzip, xz or zstd data with what it holds. zstd is read again from @fd. */
 int op_file_unpack(struct op_file *file, int fd, struct op_error *error);

@@ -84,7 +84,7 @@ bool op_file_is_image(const char *path, const struct op_image *image)
 	static bool usable;
 	struct op_error error;
 
-	if (!last.path || strcmp(last.path, path)) {
+	if (!last.path || strcmp(last.path, path) || op_file_has_changed(&last)) {
 		op_file_close(&last);
 		usable = !op_file_open(&last, path, &error);
 	}

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* An image's functions by address. libdw reads the symbols; here we choose among them. */
 #include <dwarf.h>
+#include <endian.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -186,6 +187,7 @@ struct section_facts {
 	const Elf *elf;
 	GElf_Word index;
 	bool holds_functions;
+	bool holds_descriptors;
 	uint64_t start;
 	uint64_t end;
 };
@@ -207,8 +209,46 @@ static void study_section(struct section_facts *facts, const struct op_binary *b
 		name = elf_strptr(elf, names, header.sh_name);
 	facts->holds_functions =
 		header.sh_flags & SHF_EXECINSTR && !(name && op_is_plt_section(name));
+	facts->holds_descriptors =
+		binary->file.header.e_machine == EM_PPC64 && name && !strcmp(name, ".opd");
 	facts->start = header.sh_addr;
 	facts->end = header.sh_addr + header.sh_size;
+}
+
+/*
+ * In PowerPC's ELFv1, a function's symbol is that of a descriptor, which starts with the
+ * code's address. libdw follows that only within one file, and a debug file has no
+ * descriptors. Replaces @address and @section with the code's.
+ */
+static bool follow_descriptor(const struct op_binary *binary, uint64_t *address,
+			      struct section_facts *section)
+{
+	const struct op_file *file = &binary->file;
+	size_t available = 0;
+	const uint8_t *bytes = file->has_code ? op_file_bytes_at(file, *address, &available) : NULL;
+	Elf_Scn *code = NULL;
+	GElf_Shdr header;
+	const char *name;
+
+	if (!bytes || available < sizeof(*address))
+		return false;
+	memcpy(address, bytes, sizeof(*address));
+	*address = op_file_is_big_endian(file) ? be64toh(*address) : le64toh(*address);
+	while ((code = op_next_section(file, code, &header, &name))) {
+		if (header.sh_flags & SHF_EXECINSTR && *address - header.sh_addr < header.sh_size) {
+			study_section(section, binary, file->elf, elf_ndxscn(code));
+			return true;
+		}
+	}
+	return false;
+}
+
+/* The lowest bit of a function's address selects Thumb, MIPS16 or microMIPS. */
+static bool has_mode_bit(const struct op_binary *binary, const GElf_Sym *symbol)
+{
+	unsigned int machine = binary->file.header.e_machine;
+
+	return (machine == EM_ARM || machine == EM_MIPS) && symbol->st_value & 1;
 }
 
 static void add_symbol(struct op_binary *binary, int index, struct section_facts *section)
@@ -228,7 +268,9 @@ static void add_symbol(struct op_binary *binary, int index, struct section_facts
 	if (section->elf != elf || section->index != section_index)
 		study_section(section, binary, elf, section_index);
 	thumb = binary->file.header.e_machine == EM_ARM && symbol.st_value & 1;
-	address = symbol.st_value - thumb;
+	address = symbol.st_value - has_mode_bit(binary, &symbol);
+	if (section->holds_descriptors && !follow_descriptor(binary, &address, section))
+		return;
 	if (binary->file.header.e_type == ET_REL)
 		address += section->start;
 	if (!section->holds_functions || address < section->start || address >= section->end)

@@ -10,11 +10,17 @@
 
 #define MAX_OPERANDS 8
 
-/* A constant has OP_NO_REGISTER as its base. */
+/*
+ * base + index * scale + value; or, if loaded, the word at that address plus addend.
+ * The base may be OP_NO_REGISTER, and the scale 0.
+ */
 struct term {
 	uint8_t base;
+	uint8_t index;
+	uint8_t scale;
 	bool loaded;
-	int64_t value;
+	uint64_t value;
+	uint64_t addend;
 };
 
 struct reduction {
@@ -40,6 +46,50 @@ static bool push_register(struct reduction *r, uint64_t reg, uint64_t offset)
 	return reg < OP_NR_REGISTERS && push(r, reg, offset);
 }
 
+static bool is_constant(const struct term *term)
+{
+	return term->base == OP_NO_REGISTER && !term->scale && !term->loaded;
+}
+
+static bool add(struct term *left, struct term right)
+{
+	if (is_constant(left)) {
+		struct term constant = *left;
+
+		*left = right;
+		right = constant;
+	}
+	if (is_constant(&right)) {
+		*(left->loaded ? &left->addend : &left->value) += right.value;
+		return true;
+	}
+	if (left->loaded || right.loaded || (left->scale && right.scale) ||
+	    (left->base != OP_NO_REGISTER && right.base != OP_NO_REGISTER))
+		return false;
+	if (left->base == OP_NO_REGISTER)
+		left->base = right.base;
+	if (right.scale) {
+		left->index = right.index;
+		left->scale = right.scale;
+	}
+	left->value += right.value;
+	return true;
+}
+
+static bool multiply(struct term *left, uint64_t factor)
+{
+	if (!is_constant(left)) {
+		if (left->loaded || left->scale || left->base >= OP_NR_REGISTERS ||
+		    factor > UINT8_MAX)
+			return false;
+		left->index = left->base;
+		left->scale = factor;
+		left->base = OP_NO_REGISTER;
+	}
+	left->value *= factor;
+	return true;
+}
+
 static bool combine(struct reduction *r, uint8_t operation)
 {
 	struct term *left, right;
@@ -48,20 +98,26 @@ static bool combine(struct reduction *r, uint8_t operation)
 		return false;
 	right = r->terms[--r->depth];
 	left = &r->terms[r->depth - 1];
-	if (left->loaded || right.loaded || right.base != OP_NO_REGISTER)
-		return false;
-	if (operation != DW_OP_plus && left->base != OP_NO_REGISTER)
+	if (operation == DW_OP_plus)
+		return add(left, right);
+	if (!is_constant(&right))
 		return false;
 
-	if (operation == DW_OP_plus)
-		left->value += (uint64_t)right.value;
-	else if (operation == DW_OP_and)
+	switch (operation) {
+	case DW_OP_minus:
+		right.value = -right.value;
+		return add(left, right);
+	case DW_OP_mul:
+		return multiply(left, right.value);
+	case DW_OP_shl:
+		return multiply(left, 1ULL << (right.value & 63));
+	case DW_OP_and:
 		left->value &= right.value;
-	else if (operation == DW_OP_ge)
-		left->value = left->value >= right.value;
-	else
-		left->value = (uint64_t)left->value << (right.value & 63);
-	return true;
+		return is_constant(left);
+	default:
+		left->value = (int64_t)left->value >= (int64_t)right.value;
+		return is_constant(left);
+	}
 }
 
 static bool apply(struct reduction *r, const Dwarf_Op *op)
@@ -70,6 +126,8 @@ static bool apply(struct reduction *r, const Dwarf_Op *op)
 		return push(r, OP_NO_REGISTER, op->atom - DW_OP_lit0);
 	if (op->atom >= DW_OP_breg0 && op->atom <= DW_OP_breg31)
 		return push_register(r, op->atom - DW_OP_breg0, op->number);
+	if (op->atom >= DW_OP_const1u && op->atom <= DW_OP_consts)
+		return push(r, OP_NO_REGISTER, op->number);
 
 	switch (op->atom) {
 	case DW_OP_call_frame_cfa:
@@ -85,6 +143,8 @@ static bool apply(struct reduction *r, const Dwarf_Op *op)
 	case DW_OP_plus_uconst:
 		return push(r, OP_NO_REGISTER, op->number) && combine(r, DW_OP_plus);
 	case DW_OP_plus:
+	case DW_OP_minus:
+	case DW_OP_mul:
 	case DW_OP_and:
 	case DW_OP_ge:
 	case DW_OP_shl:
@@ -99,8 +159,9 @@ static bool apply(struct reduction *r, const Dwarf_Op *op)
 	}
 }
 
+/* @terms is NULL for a register, whose place can have none. */
 static struct op_place reduce(const struct op_point *point, const Dwarf_Op *ops, size_t nr_ops,
-			      bool is_value)
+			      bool is_value, struct op_cfa_terms *terms)
 {
 	struct reduction r = { .point = point, .is_value = is_value };
 	const struct op_place lost = { .where = OP_LOST };
@@ -113,9 +174,13 @@ static struct op_place reduce(const struct op_point *point, const Dwarf_Op *ops,
 	if (!r.depth)
 		return lost;
 	top = r.terms[r.depth - 1];
-	if (top.base == OP_NO_REGISTER || top.value != (int32_t)top.value ||
-	    (top.loaded && !r.is_value))
+	if (top.base == OP_NO_REGISTER || (int64_t)top.value != (int32_t)top.value ||
+	    (int64_t)top.addend != (int16_t)top.addend || (top.loaded && !r.is_value))
 		return lost;
+	if ((top.scale || top.addend) && !(terms && top.loaded))
+		return lost;
+	if (terms)
+		*terms = (struct op_cfa_terms){ top.index, top.scale, top.addend };
 	return (struct op_place){ r.is_value && !top.loaded ? OP_COMPUTED : OP_IN_MEMORY, top.base,
 				  top.value };
 }
@@ -134,7 +199,7 @@ static struct op_place find_register(const struct op_point *point, Dwarf_Frame *
 	if (dwarf_frame_register(frame, reg, room, &ops, &nr_ops))
 		return (struct op_place){ .where = OP_LOST };
 	if (nr_ops)
-		return reduce(point, ops, nr_ops, false);
+		return reduce(point, ops, nr_ops, false, NULL);
 	*undefined = ops != NULL;
 	return reg < OP_NR_REGISTERS ? op_unchanged(reg) : (struct op_place){ .where = OP_LOST };
 }
@@ -156,6 +221,7 @@ static enum op_finding read_frame(const struct op_point *point, Dwarf_Frame *fra
 {
 	bool is_signal, undefined;
 	int return_register = dwarf_frame_info(frame, NULL, NULL, &is_signal);
+	struct op_cfa_terms terms = { 0 };
 	Dwarf_Op *ops;
 	size_t nr_ops;
 
@@ -169,12 +235,13 @@ static enum op_finding read_frame(const struct op_point *point, Dwarf_Frame *fra
 	if (rule->return_address.where == OP_LOST || dwarf_frame_cfa(frame, &ops, &nr_ops))
 		return OP_FOUND_NOTHING;
 
-	rule->cfa = reduce(point, ops, nr_ops, true);
+	rule->cfa = reduce(point, ops, nr_ops, true, &terms);
 	for (size_t i = 0; i < OP_NR_KEPT; i++)
 		rule->kept[i] = find_register(point, frame, point->machine->kept[i], &undefined);
 	if (rule->cfa.where == OP_LOST || rule->cfa.base == OP_BASE_CFA ||
 	    saves_above_frame(point->machine, rule))
 		return OP_FOUND_NOTHING;
+	rule->cfa_terms = terms;
 	return OP_FOUND_RULE;
 }
 

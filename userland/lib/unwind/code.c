@@ -83,7 +83,7 @@ static enum op_finding find_rule(struct op_code *code, const struct op_point *po
 	const struct op_machine_ops *ops = point->machine->ops;
 	bool is_exact;
 	enum op_finding in_tables = read_tables(code, point, rule, &is_exact), in_code;
-	struct op_rule followed;
+	struct op_rule followed = { 0 };
 
 	if (is_exact)
 		return in_tables;
@@ -163,8 +163,9 @@ static uint64_t hash_site(const void *owner, uint32_t item)
 const struct op_site *op_code_site(struct op_code *code, uint64_t offset, unsigned int flags)
 {
 	static const struct op_site anonymous = { .role = OP_SITE_ANONYMOUS };
+	static const struct op_site no_file = { .role = OP_SITE_NO_FILE };
 	uint64_t key = offset << OP_SITE_FLAG_BITS | flags;
-	struct op_site *site;
+	struct op_site site = { .key = key };
 	uint32_t item;
 
 	if (code->kind == OP_IMAGE_ANON)
@@ -173,11 +174,15 @@ const struct op_site *op_code_site(struct op_code *code, uint64_t offset, unsign
 	if (item != OP_NOT_FOUND)
 		return &code->sites[item];
 
-	site = op_append(code->sites, code->nr_sites);
-	site->key = key;
+	/* This is not remembered: the file may be the right one again when it is next opened. */
+	if (op_binary_changed_path(code->binary))
+		return &no_file;
+	describe(code, offset, flags, &site);
+	if (op_binary_changed_path(code->binary))
+		return &no_file;
+	*op_append(code->sites, code->nr_sites) = site;
 	op_index_add(&code->index, code->nr_sites - 1, hash_site, code);
-	describe(code, offset, flags, site);
-	return site;
+	return &code->sites[code->nr_sites - 1];
 }
 
 /* Only .eh_frame is asked: a probe may land in data, where the instructions would mislead. */
@@ -204,7 +209,7 @@ bool op_code_keeps_records(struct op_code *code)
 {
 	GElf_Phdr segment;
 
-	if (!open_code(code))
+	if (!open_code(code) || op_binary_changed_path(code->binary))
 		return true;
 	for (int i = 0; gelf_getphdr(op_binary_elf(code->binary), i, &segment); i++) {
 		if (segment.p_type == PT_LOAD && (segment.p_flags & PF_X) &&

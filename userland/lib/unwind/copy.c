@@ -64,6 +64,22 @@ static inline bool evaluate(struct op_cursor *cursor, struct op_place place, uin
 	return place.where == OP_COMPUTED || read_word(cursor, *value, value);
 }
 
+static inline bool evaluate_cfa(struct op_cursor *cursor, const struct op_rule *rule, uint64_t *cfa)
+{
+	const struct op_cfa_terms *terms = &rule->cfa_terms;
+	struct op_place place = rule->cfa;
+
+	if (terms->scale) {
+		if (!(cursor->known >> terms->index & 1))
+			return fail(cursor, OP_END_NO_TABLES);
+		place.offset += cursor->registers[terms->index] * terms->scale;
+	}
+	if (!evaluate(cursor, place, cfa))
+		return false;
+	*cfa += terms->addend;
+	return true;
+}
+
 /* x86 tables go on naming a register's slot after it has been popped. */
 static bool was_popped(const struct op_cursor *cursor, struct op_place place)
 {
@@ -114,7 +130,7 @@ static bool apply(struct op_cursor *cursor, const struct op_rule *rule)
 	const struct op_machine *machine = cursor->machine;
 	uint64_t cfa, return_address, kept[OP_NR_KEPT], known = 0;
 
-	if (!evaluate(cursor, rule->cfa, &cfa))
+	if (!evaluate_cfa(cursor, rule, &cfa))
 		return false;
 	/* Only the innermost frame can be empty, so every stack comes to an end. */
 	if (cfa < cursor->registers[machine->sp] + !cursor->innermost)
@@ -163,7 +179,7 @@ static bool anonymous_is_frameless(struct op_cursor *cursor, const struct op_rul
 {
 	const struct op_machine *machine = cursor->machine;
 	const struct op_copy_mapping *mapping;
-	uint64_t link, saved;
+	uint64_t link, saved = 0;
 
 	if (!cursor->innermost || machine->lr == OP_NO_REGISTER)
 		return false;

@@ -33,6 +33,14 @@ struct op_place {
 struct op_rule {
 	/* The canonical frame address: the caller's stack pointer. OP_LOST if there is no rule. */
 	struct op_place cfa;
+	/* Assembly that realigns its stack keeps the old pointer in memory, perhaps in an array. */
+	struct op_cfa_terms {
+		/* Register @index, times @scale, is added to cfa's address. */
+		uint8_t index;
+		uint8_t scale;
+		/* This is added to the value that is loaded. */
+		int16_t addend;
+	} cfa_terms;
 	struct op_place return_address;
 	struct op_place kept[OP_NR_KEPT];
 };
