@@ -2,6 +2,7 @@
 # Targets for a Debian development machine. Each installs the packages it lacks.
 
 test test-all demo bench: export OPROFILE_BUILD := $(abspath $(O))
+test test-all: export OPROFILE_SEED := $(or $(SEED),$(OPROFILE_SEED),1)
 package_lists = $(basename $(notdir $(wildcard $(SRC)/tests/packages/$(1)-*.txt)))
 NEED := $(SRC)/tests/rig/need-packages
 QUICK_SUITES := $(sort $(wildcard $(SRC)/tests/suites/*.bats))

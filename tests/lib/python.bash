@@ -7,7 +7,7 @@ PYTHON_FUNCTIONS='main|estimate|throw_dart|next_seed|is_inside'
 boot_python() {
 	local python
 	python=$("$STACKS/fetch" python "$2")
-	install -D "$TOP/Documentation/examples/pi.py" "$PROGRAMS/pi.py"
+	install -Dp "$TOP/Documentation/examples/pi.py" "$PROGRAMS/pi.py"
 	boot_programs "$1" --add "$python:/"
 }
 

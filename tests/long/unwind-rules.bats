@@ -41,5 +41,5 @@ compare() {
 }
 
 @test "corrupt code, tables and stacks do no harm" {
-	run -0 "$TOP/tests/fuzz/run" unwind -seed=1 -runs="${FUZZ_RUNS:-10000}"
+	run -0 "$TOP/tests/fuzz/run" unwind -seed="${OPROFILE_SEED:-1}" -runs="${FUZZ_RUNS:-10000}"
 }

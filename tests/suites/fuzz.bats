@@ -5,7 +5,7 @@
 load ../lib/common
 
 fuzz() {
-	run -0 "$TOP/tests/fuzz/run" "$1" -seed=1 -runs="${FUZZ_RUNS:-10000}"
+	run -0 "$TOP/tests/fuzz/run" "$1" -seed="${OPROFILE_SEED:-1}" -runs="${FUZZ_RUNS:-10000}"
 	assert_contains "$output" "Done ${FUZZ_RUNS:-10000} runs"
 }
 

@@ -50,3 +50,29 @@ allows() {
 	run -1 assert_samples '' 0..5
 	run -1 assert_samples 5 5
 }
+
+@test "a failed suite's log and files are kept, and a passing one's are not" {
+	write_suite 'mkdir "$OUT" && echo evidence >"$OUT/console.log" && false'
+	OPROFILE_BUILD=$PWD/failing run -1 "$TOP/tests/run-suites" inner.bats
+	assert_contains "$output" "are in $PWD/failing/failed/"
+	assert_contains "$(cat failing/failed/*/inner.bats/log)" 'not ok 1'
+	assert_equal "$(find failing -name console.log -exec cat {} +)" evidence
+	write_suite 'assert_samples 100 100'
+	OPROFILE_BUILD=$PWD/passing run -0 "$TOP/tests/run-suites" inner.bats
+	assert_contains "$output" ' 1 statistical checks'
+	[[ ! -e passing ]]
+}
+
+@test "need-packages refuses a list that does not exist" {
+	run -2 "$TOP/tests/rig/need-packages" boards typo
+	assert_contains "$output" 'no list tests/packages/typo.txt'
+}
+
+@test "a seed gives the same samples on every boot, and another gives others" {
+	local each
+	for each in 7:first 7:again 8:other; do
+		boot arm64-bare --seed "${each%:*}" --out "${each#*:}" --workload split <<<"record run '' ./split 20"
+	done
+	cmp {first,again}/run/samples/current/profile
+	run -1 cmp {first,other}/run/samples/current/profile
+}
