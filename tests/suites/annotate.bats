@@ -28,15 +28,21 @@ setup_file() {
 
 setup() { cd "$BATS_TEST_TMPDIR" || return; }
 
+# Some tests move the sources away.
+teardown() { [[ -d $WORK/src ]] || mv "$BATS_TEST_TMPDIR/away" "$WORK/src"; }
+
 with_files() { loudly "$1" --session-dir="$OUT/session" --root="${ROOT:-$OUT/root}" "${@:2}"; }
 annotate() { with_files opannotate session:before "$@"; }
 
-# share_of WORD <ANNOTATION: of the lines that hold WORD.
-share_of() { awk -v word="$1" '/^ *[0-9]+ / && index($0, word) { sum += $2 } END { print sum + 0 }'; }
+# samples_on WORD <ANNOTATION: those of the lines that hold WORD.
+samples_on() { awk -v word="$1" '/^ *[0-9]+ / && index($0, word) { sum += $1 } END { print sum + 0 }'; }
 
+# 30 million loops of two cycles are 1,200 periods.
 assert_split() {
-	assert_near "$(share_of costly <<<"$1")" 75 3
-	assert_near "$(share_of cheap <<<"$1")" 25 3
+	local costly cheap
+	costly=$(samples_on costly <<<"$1") cheap=$(samples_on cheap <<<"$1")
+	assert_samples $((costly + cheap)) 1200 1
+	assert_share "$costly" $((costly + cheap)) 75 2 1
 }
 
 # Marks each instruction with the source line that binutils gives its address.
@@ -95,6 +101,7 @@ with_line_above() { awk '/^ *[0-9]+ / { print $1, $2, line } /SPIN|^ *:[{}]/ { l
 		"${pair#* }-strip" -o "root/work/$program" "$WORK/programs/$program"
 		run -0 --separate-stderr with_files opannotate session:before -a -R root "/work/$program"
 		assert_contains "$output" "(no symbols) total:"
+		assert_between "$(instructions <<<"$output" | wc -l)" 2 4
 		assert_equal "$(instructions <<<"$output")" "$(annotate -a "/work/$program" | instructions)"
 	done
 }
@@ -107,15 +114,12 @@ with_line_above() { awk '/^ *[0-9]+ / { print $1, $2, line } /SPIN|^ *:[{}]/ { l
 }
 
 @test "the old guides' spelling works on a tree that has moved" {
-	mv "$WORK/src" moved
-	run annotate --source moved/ --output-dir=annotated "$WORK/programs/lines"
-	annotate -s -d . -b "$WORK/src" /work/lines 2>missing || true
-	annotate -s -d moved -b "$WORK/src" /work/lines >based || true
-	mv moved "$WORK/src"
-	assert_equal "$status" 0
+	mv "$WORK/src" away
+	annotate --source away/ --output-dir=annotated "$WORK/programs/lines"
 	assert_split "$(<"annotated$WORK/src/lines.c")"
-	assert_split "$(<based)"
-	assert_contains "$(<missing)" "the source $WORK/src/lines.c could not be found"
+	assert_split "$(annotate -s -d away -b "$WORK/src" /work/lines)"
+	run --separate-stderr annotate -s -d . -b "$WORK/src" /work/lines
+	assert_contains "$stderr" "the source $WORK/src/lines.c could not be found"
 }
 
 @test "output stays under the output directory, and replaces only annotations" {
@@ -134,7 +138,9 @@ with_line_above() { awk '/^ *[0-9]+ / { print $1, $2, line } /SPIN|^ *:[{}]/ { l
 
 @test "files and functions can be chosen" {
 	assert_equal "$(annotate -s --include-file='d*.c' | grep -c 'Total samples for file')" 1
-	assert_lacks "$(annotate -s --exclude-file=dos.c)" "src/dos.c"
+	run -0 annotate -s --exclude-file=dos.c
+	assert_contains "$output" src/lines.c
+	assert_lacks "$output" src/dos.c
 	assert_equal "$(annotate -s -t 50 | grep 'Total samples')" " * Total samples for file : \"$WORK/src/lines.c\""
 	assert_equal "$(annotate -a -t 10 | grep -c ' total: ')" 5
 	assert_contains "$(annotate -a --objdump-params='--show-raw-insn -l' /work/lines)" "d65f03c0"
@@ -177,9 +183,8 @@ with_line_above() { awk '/^ *[0-9]+ / { print $1, $2, line } /SPIN|^ *:[{}]/ { l
 		# shellcheck disable=SC2086
 		ROOT=root with_files $command session:before /work/lines
 	done >direct
-	mv first moved && rm -r root && mv "$WORK/src" hidden
-	for command in "opreport -dgf" "opannotate -s" "opannotate -sa"; do $command archive:moved || true; done >archived
-	mv hidden "$WORK/src"
+	mv first moved && rm -r root && mv "$WORK/src" away
+	for command in "opreport -dgf" "opannotate -s" "opannotate -sa"; do $command archive:moved; done >archived
 	assert_contains "$(<archived)" costly
 	diff <(grep -vE '^ \* (Command|$)' direct) <(grep -vE '^ \* (Command|Read from|$)' archived)
 }
@@ -188,7 +193,7 @@ with_line_above() { awk '/^ *[0-9]+ / { print $1, $2, line } /SPIN|^ *:[{}]/ { l
 	with_files oparchive -o both --no-sources session:before,current
 	[[ ! -e both/sources ]]
 	assert_contains "$(opreport -l archive:both /work/lines { session:before } { })" "diff %"
-	assert_near "$(opreport -l archive:both | samples_of work)" 400 40
+	assert_samples "$(opreport -l archive:both | samples_of work)" 400 1
 	assert_contains "$(with_files oparchive --list-files)" "$OUT/root/work/lines"
 	refuses "both is not empty" with_files oparchive -o both
 	refuses "is not empty" with_files oparchive -o "$OUT/session"

@@ -55,13 +55,14 @@ setup_file() {
 	load_step plain
 	assert_equal "$status" 0
 	assert_equal "$(grep -c '^[0-9]' <<<"$stderr")" 3
-	assert_near "$(awk '/^[0-9]/ { print $2; exit }' <<<"$stderr")" 60 4
-	assert_equal "$(cat "$OUT"/*_traces.out)" ''
+	assert_equal "$(awk '/^[0-9]/ { print $NF }' <<<"$stderr" | xargs)" 'sixty thirty ten'
+	assert_share "$(samples_of sixty <<<"$stderr")" "$(total_samples <<<"$stderr")" 60 2 300
+	assert_equal "$(loudly cat "$OUT"/{plain,bad,interrupted}_traces.out)" ''
 }
 
 @test "the last profile becomes \"previous\", unless the run appends" {
-	assert_near "$(report plain session:previous | samples_of split)" 3000 100
-	assert_near "$(report plain | samples_of split)" 200 40
+	assert_samples "$(report plain session:previous | samples_of split)" 2980..3010 1
+	assert_samples "$(report plain | samples_of split)" 200..202 2
 }
 
 @test "input, output, arguments and exit status pass through" {
@@ -80,26 +81,27 @@ setup_file() {
 	assert_equal "$status $stderr" '125 operf: there is no process 99999'
 }
 
+# Each has about half of the CPU, in slices of a few milliseconds.
 @test "a busy unrelated process is left out, and children are not" {
 	run -0 report own
 	assert_lacks "$output" unrelated
-	assert_between "$(samples_of split <<<"$output")" 100 520
-	assert_between "$(samples_of child <<<"$output")" 100 520
-	assert_between "$(report all | samples_of unrelated)" 30 1000
+	assert_samples "$(samples_of split <<<"$output")" 180..330 15
+	assert_samples "$(samples_of child <<<"$output")" 180..330 15
+	assert_samples "$(report all | samples_of unrelated)" 180..600 15
 }
 
 @test "--pid follows one process until it ends" {
 	run -0 report pid
 	assert_lacks "$output" unrelated
-	assert_between "$(samples_of child <<<"$output")" 200 2000
+	assert_samples "$(samples_of child <<<"$output")" 400..800 30
 }
 
 @test "a paused run holds only its region, in C and in sh" {
 	run -0 report c -l
-	assert_between "$(percent_of wanted <<<"$output")" 98 100
+	assert_share "$(samples_of wanted <<<"$output")" "$(total_samples <<<"$output")" 99.5..100 1.5 2
 	assert_lacks "$output" unwanted
 	run -0 report sh
-	assert_between "$(percent_of split <<<"$output")" 95 100
+	assert_share "$(samples_of split <<<"$output")" "$(total_samples <<<"$output")" 99..100 1
 	assert_lacks "$output" unrelated
 	load_step never
 	assert_equal "$status" 0
@@ -109,7 +111,7 @@ setup_file() {
 @test "Ctrl-C ends the command, and the profile is still written" {
 	load_step interrupted
 	assert_equal "$status" 130
-	assert_between "$(report interrupted | samples_of split)" 500 3000
+	assert_samples "$(report interrupted | samples_of split)" 900..1200 10
 }
 
 @test "it does not disturb a daemon that is running" {
