@@ -110,7 +110,8 @@ Call-graph depth: 16'
 }
 
 @test "paths with spaces, + and non-ASCII letters hold a profile" {
-	run -0 opreport --session-dir="$OUT/sd card/pröfil+1" --merge=all event:CPU_CYCLES
+	run -0 report 'sd card/pröfil+1' --merge=all event:CPU_CYCLES
+	# Jitter is off, so chance has no part in this count.
 	assert_between "$(samples_of app <<<"$output")" 180 300
 }
 
@@ -160,7 +161,7 @@ Call-graph depth: 16'
 	assert_lacks "$output" 'the root is writable'
 	assert_contains "$output" 'settings last until reboot'
 	assert_equal "${lines[-1]}" 'status 0'
-	run -0 opreport --session-dir="$OUT/profile"
+	run -0 report profile
 	assert_contains "$output" 'count 20000'
-	assert_between "$(samples_of split <<<"$output")" 450 700
+	assert_samples "$(samples_of split <<<"$output")" 500..520 1
 }

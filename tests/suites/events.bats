@@ -21,7 +21,7 @@ refused() {
 	assert_equal "${#lines[@]}" 1
 }
 
-names_of() { ophelp "$@" | sed -n 's/: (counter: all)$//p'; }
+names_of() { loudly ophelp "$@" | sed -n 's/: (counter: all)$//p'; }
 
 @test "a specification is filled out, in any letter case and number base" {
 	resolves arm/armv8 cpu_cycles:0x2710 'CPU_CYCLES:10000:0:1:1 17 10000 0 1 1 0'
@@ -74,9 +74,12 @@ names_of() { ophelp "$@" | sed -n 's/: (counter: all)$//p'; }
 }
 
 @test "every CPU type takes each event it lists, and the names that all share" {
-	local type names
-	for type in $(ophelp --list-cpu-types | awk '$1 != "timer" { print $1 }'); do
+	local type types names
+	types=$(loudly ophelp --list-cpu-types | awk '$1 != "timer" { print $1 }')
+	assert_contains "$types" arm/armv8
+	for type in $types; do
 		names=$(names_of -c "$type")
+		assert_between "$(wc -w <<<"$names")" 2 1000
 		assert_equal "$(sort <<<"$names" | uniq -d)" ''
 		assert_equal "$(xargs -I{} ophelp -c "$type" --resolve {}:1000 <<<"$names" | cut -d: -f1)" "$names"
 		assert_contains "$(ophelp -c "$type" --resolve CPU_CYCLES:100000)" "$(ophelp -c "$type" -d) "

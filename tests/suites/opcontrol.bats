@@ -53,7 +53,7 @@ setup_file() {
 
 		opcontrol --defaults --source=timer --timer-rate=5000 --session-dir=/out/timer
 		step timer opcontrol --start
-		./split 20
+		./split 100
 		opcontrol --deinit
 
 		load_profiler timer=1
@@ -80,7 +80,10 @@ gave() {
 }
 
 # in_split DIRECTORY [SPECIFICATION]: the samples in the workload's own code.
-in_split() { opreport --session-dir="$OUT/$1" --merge=cpu -x image:/work/split "${@:2}" | samples_of split; }
+in_split() { report "$1" --merge=cpu -x image:/work/split "${@:2}" | samples_of split; }
+
+# 10 ms at a count of 10,000, less the handler's time and rounded up to a round of split.
+assert_one_run() { assert_samples "$(in_split "$1")" 900..1100 1; }
 
 @test "help fits a screen, and neither it nor a lone --reset loads the driver" {
 	load_step usage
@@ -171,34 +174,31 @@ CPU buffer size: 4096'
 @test "other users may dump and list events, and no more" {
 	local refusal="Normal users are limited to either '--dump' or '--list-events'."
 	gave user_dump 0 ''
-	assert_near "$(in_split dumped)" 1000 200
+	assert_one_run dumped
 	gave user_list 0 "$(<"$OUT/idle_list-events.out")"
 	gave user_stop 1 '' "$refusal"
 	gave user_status 1 '' "$refusal"
 }
 
 @test "--save and --reset each begin an empty session, and saved ones stay" {
-	local one_run
-	one_run=$(in_split dumped)
-	assert_between "$one_run" 800 1300
 	gave save 0 'Signalling daemon... done'
 	gave save_again 1 '' 'session /var/lib/oprofile/samples/first already exists'
 	gave reset 0 'Signalling daemon... done'
-	assert_near "$(in_split saved)" "$one_run" 200
-	assert_near "$(in_split reset)" "$one_run" 200
-	assert_equal "$(in_split reset session:first)" "$one_run"
+	assert_one_run saved
+	assert_one_run reset
+	assert_equal "$(in_split reset session:first)" "$(in_split dumped)"
 }
 
 @test "--image leaves other programs out" {
-	run -0 opreport --session-dir="$OUT/filtered"
-	assert_between "$(samples_of split <<<"$output")" 80 200
+	run -0 report filtered
+	assert_samples "$(samples_of split <<<"$output")" 100..101 1
 	assert_lacks "$output" other
 }
 
 @test "the timer can be forced, at a chosen rate" {
-	run -0 opreport --session-dir="$OUT/timer"
+	run -0 report timer
 	assert_contains "$output" 'Profiling through timer interrupt'
-	assert_near "$(in_split timer)" 100 15
+	assert_samples "$(in_split timer)" 500..505 1
 	gave timer_list 0 'Using timer interrupt.'
 	gave timer_event 1 '' \
 		'You cannot specify any performance counter events because OProfile is in timer mode.'
