@@ -14,3 +14,4 @@ fuzz() {
 @test "the JIT map reader" { fuzz jit_map; }
 @test "the event specification parser" { fuzz event_spec; }
 @test "the profile specification parser" { fuzz specification; }
+@test "the tar reader" { fuzz tar; }

@@ -12,6 +12,7 @@
 #include "base/progress.h"
 #include "opannotate.h"
 #include "profile/python.h"
+#include "tar/tar.h"
 
 /* Missing sources are named this often; a C library alone can have hundreds. */
 #define MAX_MISSING_NAMED 5
@@ -191,7 +192,7 @@ static void warn_if_newer(const struct file *file, const struct op_source_file *
 	const char *binary = op_binary_path(file->marks->binary);
 	struct stat status;
 
-	if (binary && !stat(binary, &status) && source->modified > status.st_mtime)
+	if (binary && !op_input_stat(binary, &status) && source->modified > status.st_mtime)
 		op_warn("%s is newer than %s: if it was edited since, its lines may have moved.",
 			source->path, binary);
 }

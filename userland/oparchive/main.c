@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-/* oparchive: a profile, and the files that its reports need, in one directory. */
+/* oparchive: a profile, and the files that its reports need, in one directory or file. */
 #include <dirent.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -11,16 +10,19 @@
 #include "base/paths.h"
 #include "oparchive.h"
 #include "profile/sessions.h"
+#include "report/table.h"
 
 enum {
-	NO_SOURCES = OP_FIRST_TOOL_OPTION
+	NO_SOURCES = OP_FIRST_TOOL_OPTION,
+	ONE_FILE
 };
 
 static const char usage[] =
-	"usage: oparchive -o DIR [OPTION...] [SPECIFICATION...]\n"
-	"Copies a profile, with its programs, debug files and sources, into DIR.\n"
-	"Any machine can then read it: opreport archive:DIR\n"
+	"usage: oparchive -o DIR|--file=FILE [OPTION...] [SPECIFICATION...]\n"
+	"Copies a profile, with its programs, debug files and sources, into DIR or FILE.\n"
+	"Any machine can then read it: opreport archive:DIR, or opreport FILE\n"
 	"  -o --output-directory=DIR  a new or empty directory\n"
+	"  --file=FILE                one compressed file; - is standard output\n"
 	"  -l --list-files            only list the files that would be copied\n"
 	"  --no-sources               leave the sources out\n"
 	"  --search-dirs=DIRS  --base-dirs=DIRS   where the sources are\n"
@@ -28,6 +30,7 @@ static const char usage[] =
 
 static const struct option long_options[] = {
 	{ "output-directory", required_argument, NULL, 'o' },
+	{ "file", required_argument, NULL, ONE_FILE },
 	{ "list-files", no_argument, NULL, 'l' },
 	{ "no-sources", no_argument, NULL, NO_SOURCES },
 	{ 0 },
@@ -39,6 +42,8 @@ static void take(void *data, int option, const char *value)
 
 	if (option == 'o')
 		archive->directory = value;
+	else if (option == ONE_FILE)
+		archive->file = value;
 	archive->only_lists |= option == 'l';
 	archive->omits_sources |= option == NO_SOURCES;
 }
@@ -71,7 +76,7 @@ static bool is_empty(const char *directory)
 static void check_directory(const char *directory)
 {
 	if (!directory || !*directory)
-		op_die("give the archive's directory with -o DIR, or use --list-files");
+		op_die("give the archive's directory with -o DIR, or use --file=FILE or --list-files");
 	if (!is_empty(directory) &&
 	    (!has_entry(directory, OP_ARCHIVE_MARK_FILE) || has_entry(directory, "samples")))
 		op_die("%s is not empty: an archive needs a directory of its own", directory);
@@ -96,24 +101,6 @@ static void keep_selected(struct op_profile *profile)
 	}
 	if (!profile->hides_kernel && !strcmp(session->run.vmlinux, "none"))
 		session->run.vmlinux[0] = '\0';
-}
-
-static void save_session(const struct archive *archive, const struct op_session *session,
-			 const char *name)
-{
-	char *directory = op_format("%s/samples/%s/", archive->directory, name);
-	struct op_error error;
-	int fd;
-
-	if (op_make_parents(directory, strlen(archive->directory), &error))
-		op_die("%s", error.text);
-	fd = open(directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-	if (fd < 0)
-		op_die("cannot open %s: %s", directory, strerror(errno));
-	if (op_session_save(session, fd, &error))
-		op_die("cannot write the profile in %s: %s", directory, error.text);
-	close(fd);
-	free(directory);
 }
 
 static void add_name(struct op_words *names, const char *directory)
@@ -152,6 +139,20 @@ static struct op_profile *load_all(const struct op_options *options, struct op_w
 	return profiles;
 }
 
+static void summarise(const struct archive *archive)
+{
+	if (archive->nr_missing_sources)
+		op_warn("%zu sources could not be read: give --search-dirs, or --verbose to name them.",
+			archive->nr_missing_sources);
+	/* The one file may itself be on standard output. */
+	if (!archive->only_lists)
+		fprintf(archive->file ? stderr : stdout,
+			"Archived the profile with %zu ELF files and %zu sources (%.1f MB%s).\n",
+			archive->nr_binaries, archive->nr_sources, archive->bytes / 1048576.0,
+			archive->file ? " before compression" : "");
+	op_close_output(stdout, NULL);
+}
+
 int main(int argc, char **argv)
 {
 	static struct op_options options;
@@ -165,25 +166,31 @@ int main(int argc, char **argv)
 		op_die("name several sessions as session:OLD,NEW");
 	if (options.threshold > 0 || options.include_symbols.count || options.exclude_symbols.count)
 		op_die("an archive holds whole images: --threshold and the symbol lists do not apply");
-	if (!archive.only_lists)
+	if (archive.file && (archive.directory || !*archive.file))
+		op_die("--file needs a name, and cannot be combined with -o");
+	if (!archive.only_lists && !archive.file)
 		check_directory(archive.directory);
 	options.callers = options.any_groups = options.no_header = true;
 	/* It holds kernel addresses, and perhaps files that others may not read. */
 	umask(077);
 
 	profiles = load_all(&options, &names);
-	begin_archive(&archive);
+	if (!archive.only_lists)
+		begin_archive(&archive);
 	for (size_t i = 0; i < names.count; i++)
 		add_files(&archive, &profiles[i]);
 	for (size_t i = 0; i < names.count && !archive.only_lists; i++) {
 		keep_selected(&profiles[i]);
-		save_session(&archive, &profiles[i].session, names.items[i]);
+		store_session(&archive, names.items[i], &profiles[i].session);
 		if (names.count == 1 && strcmp(names.items[i], "current"))
-			save_session(&archive, &profiles[i].session, "current");
+			store_session(&archive, "current", &profiles[i].session);
 	}
 	for (size_t i = 0; i < names.count; i++)
 		op_profile_finish(&profiles[i]);
-	end_archive(&archive);
+	if (!archive.only_lists)
+		end_archive(&archive);
+	summarise(&archive);
+	op_strings_free(&archive.seen);
 	op_words_free(&names);
 	free(profiles);
 	return 0;

@@ -14,10 +14,14 @@ static uint64_t hash_item(const void *strings, uint32_t item)
 	return op_hash_text(0, ((const struct op_strings *)strings)->items[item]);
 }
 
+uint32_t op_strings_find(const struct op_strings *strings, const char *text)
+{
+	return op_index_find(&strings->index, op_hash_text(0, text), is_text, strings, text);
+}
+
 uint32_t op_strings_add(struct op_strings *strings, const char *text)
 {
-	uint32_t item =
-		op_index_find(&strings->index, op_hash_text(0, text), is_text, strings, text);
+	uint32_t item = op_strings_find(strings, text);
 
 	if (item == OP_NOT_FOUND) {
 		item = strings->count;

@@ -15,7 +15,9 @@ struct op_strings {
 
 /* Returns the number of @text, adding a copy if it is new. */
 uint32_t op_strings_add(struct op_strings *strings, const char *text);
-/* The same for a new string, which it frees. */
+/* OP_NOT_FOUND if it is not there. */
+uint32_t op_strings_find(const struct op_strings *strings, const char *text);
+/* Adds a new string, and frees it. */
 uint32_t op_strings_take(struct op_strings *strings, char *text);
 void op_strings_free(struct op_strings *strings);
 

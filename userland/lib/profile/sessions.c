@@ -6,10 +6,13 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/paths.h"
 #include "profile/internal.h"
 #include "profile/source_file.h"
+#include "tar/tar.h"
 
 #define LOCAL_SESSION_DIR "oprofile_data"
+#define CURRENT_FILE "samples/current/" OP_SESSION_FILE
 
 char *op_session_dir(const struct op_options *options, const struct op_specification *specification)
 {
@@ -59,20 +62,71 @@ static int check_archive(const char *archive, struct op_error *error)
 	return result;
 }
 
+static bool has_file(const char *directory, const char *name, struct stat *status)
+{
+	char *path = op_format("%s/%s", directory, name);
+	bool found = !op_input_stat(path, status) && S_ISREG(status->st_mode);
+
+	free(path);
+	return found;
+}
+
+/* The session directory that a user may have meant by @given, which is not one; or NULL. */
+static char *guess_session_dir(const char *given)
+{
+	static const struct {
+		const char *sign;
+		const char *way;
+	} guesses[] = {
+		{ "current/" OP_SESSION_FILE, ".." },
+		{ OP_SESSION_FILE, "../.." },
+		{ LOCAL_SESSION_DIR "/" CURRENT_FILE, LOCAL_SESSION_DIR },
+	};
+	struct stat status;
+
+	for (size_t i = 0; i < ARRAY_SIZE(guesses); i++) {
+		char *path, *clean;
+
+		if (!has_file(given, guesses[i].sign, &status))
+			continue;
+		path = op_format("%s/%s", given, guesses[i].way);
+		clean = op_clean_path(path);
+		free(path);
+		return clean;
+	}
+	return NULL;
+}
+
+/* operf's directory is preferred to opcontrol's, however old it is. */
+static bool hides_newer_session(const char *session_dir)
+{
+	struct stat local, system;
+
+	return has_file(OP_DEFAULT_SESSION_DIR, CURRENT_FILE, &system) &&
+	       (!has_file(session_dir, CURRENT_FILE, &local) || local.st_mtime < system.st_mtime);
+}
+
 static int explain_absence(const struct op_profile *profile, const char *directory,
 			   const struct op_specification *specification, struct op_error *error)
 {
-	char *lock = op_format("%s/lock", profile->session_dir);
 	const char *advice = "Record one with opcontrol or operf, or give --session-dir.";
+	char *meant = guess_session_dir(profile->session_dir);
+	struct stat status;
 
+	if (meant) {
+		op_fail(error,
+			"No sample file found: there is no profile in %s. Name the directory that holds samples/: --session-dir=%s",
+			directory, meant);
+		free(meant);
+		return -1;
+	}
 	if (specification->values[OP_TAG_SESSION].count)
 		advice = "opcontrol --save=NAME makes a named session.";
 	else if (specification->values[OP_TAG_ARCHIVE].count)
 		advice =
-			"An archive is a directory that oparchive wrote; a saved session in it needs session:NAME.";
-	else if (!access(lock, F_OK))
+			"An archive is a directory that oparchive wrote, or one file; a saved session in it needs session:NAME.";
+	else if (has_file(profile->session_dir, "lock", &status))
 		advice = "The daemon has saved nothing yet: run opcontrol --dump.";
-	free(lock);
 	return op_fail(error, "No sample file found: there is no profile in %s. %s", directory,
 		       advice);
 }
@@ -86,11 +140,25 @@ static void note_damage(struct op_profile *profile, const struct op_session *ses
 				  directory, session->damage);
 }
 
+static int read_session(struct op_session *session, const char *directory, struct op_error *error)
+{
+	char *path = op_format("%s/" OP_SESSION_FILE, directory);
+	int fd = op_input_open(path, error), result = -1;
+	struct op_error cause;
+
+	if (fd >= 0)
+		result = op_close_and_return(fd, op_session_read(session, fd, &cause));
+	if (fd >= 0 && result)
+		op_fail(error, "%s: %s", path, cause.text);
+	free(path);
+	return result;
+}
+
 static int load_one(struct op_profile *profile, const char *directory, bool is_first,
 		    struct op_error *error)
 {
 	struct op_session other = { 0 }, *session = is_first ? &profile->session : &other;
-	int result = op_session_load(session, directory, error), cause = errno;
+	int result = read_session(session, directory, error), cause = errno;
 
 	if (!result)
 		note_damage(profile, session, directory);
@@ -107,6 +175,40 @@ static int load_one(struct op_profile *profile, const char *directory, bool is_f
 	return result;
 }
 
+/* A file with no mark is only a session, whose binaries are looked for as usual. */
+static int open_one_file(struct op_profile *profile, struct op_error *error)
+{
+	const char *path = profile->session_dir;
+	struct stat status;
+
+	if (stat(path, &status) || S_ISDIR(status.st_mode))
+		return 0;
+	if (!S_ISREG(status.st_mode) && !S_ISFIFO(status.st_mode))
+		return op_fail(error, "%s is neither a directory nor a file", path);
+	if (!strcmp(op_base_name(path), OP_SESSION_FILE) && S_ISREG(status.st_mode) &&
+	    !op_is_tar(path))
+		return op_fail(
+			error,
+			"%s is only part of a session: name the directory that holds samples/",
+			path);
+	if (op_tar_mount(path, error))
+		return -1;
+	profile->search.archive = has_file(path, OP_ARCHIVE_MARK_FILE, &status) ? path : NULL;
+	return 0;
+}
+
+static void announce_default(const char *session_dir, bool was_loaded)
+{
+	char *printable = op_printable(session_dir);
+
+	if (was_loaded)
+		fprintf(stderr, "Using %s/samples/ for samples directory.\n", printable);
+	if (hides_newer_session(session_dir))
+		op_warn("./" LOCAL_SESSION_DIR
+			" hides a newer profile: read that with --session-dir=" OP_DEFAULT_SESSION_DIR);
+	free(printable);
+}
+
 int op_load_sessions(struct op_profile *profile, const struct op_specification *specification,
 		     struct op_error *error)
 {
@@ -114,9 +216,10 @@ int op_load_sessions(struct op_profile *profile, const struct op_specification *
 	struct op_words names = { 0 }, directories = { 0 };
 	int result = 0;
 
-	if (profile->search.archive && check_archive(profile->search.archive, error))
-		return -1;
 	profile->session_dir = op_session_dir(options, specification);
+	if (open_one_file(profile, error) ||
+	    (profile->search.archive && check_archive(profile->search.archive, error)))
+		return -1;
 	op_list_sessions(&names, &directories, profile->session_dir, specification);
 	if (!directories.count)
 		result = op_fail(error, "No sample file found: session-exclude: leaves no session");
@@ -127,11 +230,8 @@ int op_load_sessions(struct op_profile *profile, const struct op_specification *
 	}
 	op_words_free(&directories);
 	op_words_free(&names);
-	if (!result && !options->session_dir && !profile->search.archive && !options->quiet) {
-		char *printable = op_printable(profile->session_dir);
-
-		fprintf(stderr, "Using %s/samples/ for samples directory.\n", printable);
-		free(printable);
-	}
+	if (!options->session_dir && !specification->values[OP_TAG_ARCHIVE].count &&
+	    !options->quiet)
+		announce_default(profile->session_dir, !result);
 	return result;
 }

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/paths.h"
+#include "tar/tar.h"
 
 char *op_archived_source(const char *archive, const char *name)
 {
@@ -19,7 +20,9 @@ char *op_archived_source(const char *archive, const char *name)
 
 static void try_path(struct op_source_file *source, char *path)
 {
-	if (!source->path && !access(path, F_OK))
+	struct stat status;
+
+	if (!source->path && !op_input_stat(path, &status))
 		source->path = path;
 	else
 		free(path);
@@ -74,7 +77,7 @@ static int read_all(struct op_source_file *source, int fd, struct op_error *erro
 
 static int read_found(struct op_source_file *source, struct op_error *error)
 {
-	int fd = op_open_regular(source->path, 0, error), result;
+	int fd = op_input_open(source->path, error), result;
 
 	if (fd < 0)
 		return -1;

@@ -5,6 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
+
+#include "tar/tar.h"
 
 /* Shared options are told from a tool's letters by this bit. */
 #define SHARED 256
@@ -43,13 +46,14 @@ static const struct option shared_options[] = {
 };
 
 static const char shared_usage[] =
-	"  --session-dir=DIR  -R --root=DIR  -p --image-path=DIRS  --vmlinux=FILE\n"
+	"  --session-dir=DIR|FILE  -R --root=DIR  -p --image-path=DIRS  --vmlinux=FILE\n"
 	"  -t --threshold=PERCENT  -i --include-symbols=LIST  -e --exclude-symbols=LIST\n"
 	"  -m --merge=cpu,lib,tid,tgid,unitmask,all  --separate=none|lib|kernel\n"
 	"  -x --exclude-dependent  -D --demangle=none|normal|smart  --kallsyms\n"
 	"  -V --verbose  -v --version  -? --help\n"
-	"SPECIFICATION: a program or library, or archive: session: image: lib-image:\n"
-	"  image-exclude: session-exclude: event: count: unit-mask: cpu: tid: tgid:\n";
+	"SPECIFICATION: a program, a library, a profile in one file, or archive: session:\n"
+	"  image: lib-image: image-exclude: session-exclude: event: count: unit-mask:\n"
+	"  cpu: tid: tgid:\n";
 
 unsigned int op_parse_choice(const char *option, const char *word, const char *const *choices)
 {
@@ -242,6 +246,48 @@ static void __attribute__((noreturn)) refuse_option(int result, const char *word
 	op_die("unknown option \"%s\": see --help", is_long ? word : letter);
 }
 
+static bool is_elf(const char *path)
+{
+	char magic[SELFMAG] = "";
+	struct op_error error;
+	int fd = op_open_regular(path, 0, &error);
+
+	return fd >= 0 && op_close_and_return(fd, read(fd, magic, SELFMAG)) == SELFMAG &&
+	       !memcmp(magic, ELFMAG, SELFMAG);
+}
+
+static bool is_profile_file(const char *word)
+{
+	const char *suffix = strrchr(word, '.');
+
+	/* By its name too, so that a damaged one is not taken for a program. */
+	return (suffix && !strcmp(suffix, ".op") && !is_elf(word) && !access(word, F_OK)) ||
+	       op_is_tar(word);
+}
+
+/* A profile in one file may be given as a plain word, or as the path of a session. */
+static void find_profile_file(struct op_specification *specification)
+{
+	static const enum op_tag tags[] = { OP_TAG_PATH, OP_TAG_SESSION };
+	struct op_words *archive = &specification->values[OP_TAG_ARCHIVE];
+
+	for (size_t i = 0; i < ARRAY_SIZE(tags); i++) {
+		struct op_words *words = &specification->values[tags[i]], kept = { 0 };
+
+		for (size_t j = 0; j < words->count; j++) {
+			const char *word = words->items[j];
+			bool is_path = tags[i] == OP_TAG_PATH || *word == '.' || *word == '/';
+
+			op_words_add(is_path && is_profile_file(word) ? archive : &kept, word);
+		}
+		op_words_free(words);
+		*words = kept;
+	}
+	if (archive->count > 1)
+		op_die("only one profile can be read at a time: to compare two, write { %s } { %s }",
+		       archive->items[0], archive->items[1]);
+}
+
 void op_parse_options(struct op_options *options, const struct op_tool *tool, int argc, char **argv)
 {
 	struct option *all = join_options(tool->options);
@@ -266,6 +312,8 @@ void op_parse_options(struct op_options *options, const struct op_tool *tool, in
 	free(all);
 	if (op_selection_parse(&options->selection, argv + optind, argc - optind, &error))
 		op_die("%s", error.text);
+	find_profile_file(&options->selection.old);
+	find_profile_file(&options->selection.new);
 	if (options->exclude_dependent && options->merge & OP_MERGE_LIB)
 		op_die("--exclude-dependent cannot be combined with --merge=lib");
 }

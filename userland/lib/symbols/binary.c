@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "symbols/internal.h"
+#include "tar/tar.h"
 
 /* A module's other sections are given addresses from here, where no offset reaches. */
 #define UNPLACED_SECTIONS 0x80000000U
@@ -215,7 +216,7 @@ int op_binary_open(struct op_binary *binary, struct op_error *error)
 	if (!op_binary_path(binary))
 		return open_copy(binary->image.contents, binary->image.contents_size, error);
 	if (binary->file.mapping)
-		return op_open_regular(binary->file.path, 0, error);
+		return op_input_open(binary->file.path, error);
 	/* The bytes in memory have been relocated. */
 	if (!op_file_open(&fresh, binary->file.path, error))
 		fd = open_copy(fresh.bytes, fresh.size, error);

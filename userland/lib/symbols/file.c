@@ -8,6 +8,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "tar/tar.h"
+
 static bool holds(const struct op_file *file, uint64_t offset, uint64_t size)
 {
 	return offset <= file->size && size <= file->size - offset;
@@ -193,7 +195,7 @@ int op_file_open(struct op_file *file, const char *path, struct op_error *error)
 	int fd, result;
 
 	*file = (struct op_file){ .path = op_strdup(path) };
-	if (stat(path, &status)) {
+	if (op_input_stat(path, &status)) {
 		if (errno == ENOTDIR || errno == ENAMETOOLONG)
 			errno = ENOENT;
 		return op_fail(error, "%s", strerror(errno));
@@ -201,7 +203,7 @@ int op_file_open(struct op_file *file, const char *path, struct op_error *error)
 	errno = EINVAL;
 	if (!S_ISREG(status.st_mode))
 		return op_fail(error, "it is not a regular file");
-	fd = op_open_regular(path, 0, error);
+	fd = op_input_open(path, error);
 	if (fd < 0)
 		return op_fail(error, "%s", strerror(errno));
 	result = map(file, fd, error) ?: op_file_unpack(file, fd, error) ?: parse(file, error);

@@ -1,0 +1,172 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Reaching the members of a tar by path. */
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/sendfile.h>
+#include <unistd.h>
+
+#include "base/paths.h"
+#include "tar/format.h"
+
+struct mount {
+	char *path;
+	/* The folder in the tar that holds samples/, with its slash; usually empty. */
+	char *top;
+	struct op_tar_contents contents;
+	int store;
+};
+
+static struct mount *mounts;
+static size_t nr_mounts;
+
+static int open_temporary(struct op_error *error)
+{
+	const char *directory = getenv("TMPDIR") ?: "/tmp";
+	char *path = op_format("%s/oprofile-XXXXXX", directory);
+	int fd = mkostemp(path, O_CLOEXEC);
+
+	if (fd < 0)
+		op_fail(error, "cannot make a temporary file in %s: %s", directory,
+			strerror(errno));
+	else
+		unlink(path);
+	free(path);
+	return fd;
+}
+
+/* NULL if no member is a session. */
+static char *find_top(const struct op_strings *names)
+{
+	const char *best = NULL;
+	size_t best_length = 0;
+
+	for (size_t i = 0; i < names->count; i++) {
+		const char *name = names->items[i], *samples = strstr(name, "samples/");
+
+		if (samples && (samples == name || samples[-1] == '/') &&
+		    !strcmp(op_base_name(name), "profile") &&
+		    (!best || (size_t)(samples - name) < best_length)) {
+			best = name;
+			best_length = samples - name;
+		}
+	}
+	return best ? op_format("%.*s", (int)best_length, best) : NULL;
+}
+
+static void free_mount(struct mount *mount)
+{
+	op_strings_free(&mount->contents.names);
+	free(mount->contents.members);
+	free(mount->top);
+	free(mount->path);
+	close(mount->store);
+}
+
+static int fill(struct mount *mount, struct op_error *error)
+{
+	int in = open(mount->path, O_RDONLY | O_CLOEXEC);
+	struct op_error cause;
+
+	if (in < 0)
+		return op_fail(error, "cannot open %s: %s", mount->path, strerror(errno));
+	if (op_tar_unpack(&mount->contents, in, mount->store, &cause))
+		return op_fail(error, "%s %s", mount->path, cause.text);
+	mount->top = find_top(&mount->contents.names);
+	if (!mount->top)
+		return op_fail(error, "%s is not a profile: it holds no samples/NAME/profile",
+			       mount->path);
+	return 0;
+}
+
+int op_tar_mount(const char *path, struct op_error *error)
+{
+	struct mount mount = { 0 };
+
+	for (size_t i = 0; i < nr_mounts; i++) {
+		if (!strcmp(mounts[i].path, path))
+			return 0;
+	}
+	mount.store = open_temporary(error);
+	if (mount.store < 0)
+		return -1;
+	mount.path = op_strdup(path);
+	if (fill(&mount, error)) {
+		free_mount(&mount);
+		return -1;
+	}
+	*op_append(mounts, nr_mounts) = mount;
+	return 0;
+}
+
+static const struct mount *mount_of(const char *path)
+{
+	for (size_t i = 0; i < nr_mounts; i++) {
+		size_t length = strlen(mounts[i].path);
+
+		if (!strncmp(path, mounts[i].path, length) && path[length] == '/')
+			return &mounts[i];
+	}
+	return NULL;
+}
+
+/* Sets errno if there is none. */
+static const struct op_tar_member *member_at(const struct mount *mount, const char *path)
+{
+	char *name = op_format("./%s%s", mount->top, path + strlen(mount->path));
+	char *clean = op_clean_path(name);
+	uint32_t number = op_strings_find(&mount->contents.names, clean);
+
+	free(clean);
+	free(name);
+	errno = ENOENT;
+	return number == OP_NOT_FOUND ? NULL : &mount->contents.members[number];
+}
+
+int op_input_stat(const char *path, struct stat *status)
+{
+	const struct mount *mount = mount_of(path);
+	const struct op_tar_member *member;
+
+	if (!mount)
+		return stat(path, status);
+	member = member_at(mount, path);
+	if (!member)
+		return -1;
+	*status = (struct stat){ .st_mode = S_IFREG | 0400, .st_size = member->size };
+	status->st_mtime = member->modified;
+	return 0;
+}
+
+static int copy_member(const struct mount *mount, const struct op_tar_member *member, int fd)
+{
+	const struct timespec times[] = { { .tv_nsec = UTIME_OMIT },
+					  { .tv_sec = member->modified } };
+	off_t at = member->offset, end = at + member->size;
+
+	while (at < end) {
+		if (sendfile(fd, mount->store, &at, end - at < 1 << 30 ? end - at : 1 << 30) <= 0)
+			return -1;
+	}
+	futimens(fd, times);
+	return lseek(fd, 0, SEEK_SET) ? -1 : 0;
+}
+
+int op_input_open(const char *path, struct op_error *error)
+{
+	const struct mount *mount = mount_of(path);
+	const struct op_tar_member *member;
+	int fd;
+
+	if (!mount)
+		return op_open_regular(path, 0, error);
+	member = member_at(mount, path);
+	if (!member)
+		return op_fail(error, "cannot open %s: %s", path, strerror(errno));
+	fd = open_temporary(error);
+	if (fd < 0 || !copy_member(mount, member, fd))
+		return fd;
+	return op_close_and_return(fd,
+				   op_fail(error, "cannot unpack %s: %s", path, strerror(errno)));
+}
