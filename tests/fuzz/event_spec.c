@@ -3,32 +3,41 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/ranges.h"
 #include "events/spec.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
-static void check(const struct op_cpu *cpu, const char *text)
+static void check(const struct op_cpu *cpu, enum op_spec_form form, const char *text)
 {
+	const struct op_machine machine = { .cpu = cpu };
 	struct op_event_spec spec, again;
 	struct op_error error = {};
 
-	if (op_parse_event_spec(cpu, text, &spec, &error)) {
+	if (op_parse_event_spec(&machine, text, form, &spec, &error)) {
 		if (!error.text[0])
 			abort();
 		return;
 	}
-	if (op_parse_event_spec(cpu, spec.text, &again, &error) || strcmp(spec.text, again.text) ||
-	    memcmp(&spec.event, &again.event, sizeof(spec.event)))
+	if (op_parse_event_spec(&machine, spec.text, OP_SPEC_SAMPLED, &again, &error) ||
+	    strcmp(spec.text, again.text) || memcmp(&spec.event, &again.event, sizeof(spec.event)))
 		abort();
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	char *text = op_calloc(size + 1, 1);
+	int highest;
 
 	memcpy(text, data, size);
-	for (const struct op_cpu *cpu = op_cpus; cpu->type; cpu++)
-		check(cpu, text);
+	for (const struct op_cpu *cpu = op_cpus; cpu->type; cpu++) {
+		check(cpu, OP_SPEC_SAMPLED, text);
+		check(cpu, OP_SPEC_COUNTED, text);
+	}
+	/* The same text as a list of CPUs. */
+	highest = op_ranges_highest(text);
+	if (highest >= 0 && !op_ranges_have(text, highest))
+		abort();
 	free(text);
 	return 0;
 }

@@ -30,6 +30,50 @@ names_of() { loudly ophelp "$@" | sed -n 's/: (counter: all)$//p'; }
 	resolves x86-64/family10 L2_CACHE_MISS:500:data:1:0 'L2_CACHE_MISS:500:0x2:1:0 126 500 2 1 0 0'
 }
 
+@test "the count may be left out, and perf's names and modes are taken" {
+	resolves arm/armv8 cycles 'CPU_CYCLES:100000:0:1:1 17 100000 0 1 1 0'
+	resolves arm/armv7-ca7 cpu-cycles:u 'CPU_CYCLES:100000:0:0:1 255 100000 0 0 1 0'
+	resolves arm/armv8 L1-dcache-load-misses:500:k 'L1D_CACHE_REFILL:500:0:1:0 3 500 0 1 0 0'
+	resolves i386/arch_perfmon cache-misses 'LLC_MISSES:100000:0x41:1:1 46 100000 65 1 1 0'
+	resolves x86-64/zen branches 'RETIRED_BRANCH_INSTRUCTIONS:100000:0:1:1 194 100000 0 1 1 0'
+	local type
+	for type in $(ophelp --list-cpu-types | awk '$1 != "timer" { print $1 }'); do
+		ophelp -c "$type" -e cycles instructions branches branch-misses cache-{references,misses}
+	done
+}
+
+@test "a name of perf's goes to an event that the core implements" {
+	assert_equal "$(ophelp -c arm/armv7-ca15 branches)" $((0x76))
+	assert_equal "$(ophelp -c arm/armv8-ca53 branches)" $((0x21))
+	pretend arm/armv8-ca53 'cpus=0-3 type=arm/armv8-ca53 counters=7 absent=0x21'
+	assert_equal "$(ophelp branches)" $((0x0c))
+}
+
+@test "ARMv7 cores are not offered events that they lack" {
+	pretend arm/armv7-ca15
+	refused 'not implemented by the ARM Cortex-A15' DREAD:1000
+	assert_equal "$(names_of | grep -cE '^(LD|ST|PC_WRITE|BR_IMMED|BR_RETURN|UNALIGNED_LDST)_RETIRED')" 0
+	pretend arm/armv7-ca7 'cpus=0-3 type=arm/armv7-ca7 counters=5 absent=' \
+		'cpus=4-7 type=arm/armv7-ca15 counters=7 absent='
+	refused 'not implemented by the ARM Cortex-A7' INST_SPEC:1000
+	refused 'not implemented by CPUs 4-7 (arm/armv7-ca15)' LD_RETIRED:1000
+}
+
+@test "each Armv8 core has the part number, and events of its own, that the kernel's tables give" {
+	local tables checked=0 implementer part type directory
+	tables=$(rig_call kernel_source 6.12)/tools/perf/pmu-events/arch/arm64
+	while read -r implementer part type; do
+		ophelp -c "$type" -r
+		directory=$(grep -i "^0x00000000${implementer}0f${part}0,v1,arm/" "$tables/mapfile.csv" | cut -d, -f3)
+		[[ $directory ]] || continue
+		names_of -c "$type" | grep -vxFf <(names_of -c arm/armv8) |
+			xargs -n 30 ophelp -c "$type" --resolve | sed 's/:[^ ]*//' | cut -d ' ' -f 1,2 |
+			python3 "$TOP/tests/lib/events-in-kernel.py" "$tables" "$directory"
+		checked=$((checked + 1))
+	done < <(sed -n 's/^ARM_CORE(0x\(..\), 0x\(...\), "\(.*\)")/\1 \2 \3/p' "$TOP/kmod/sources/arm/cores.def")
+	assert_equal "$checked" 21
+}
+
 @test "a raw number gets its name if it has one" {
 	resolves arm/armv8 0x08:500 'INST_RETIRED:500:0:1:1 8 500 0 1 1 0'
 	resolves arm/armv8 0x4005:500 '0x4005:500:0:1:1 16389 500 0 1 1 0'
@@ -81,7 +125,7 @@ names_of() { loudly ophelp "$@" | sed -n 's/: (counter: all)$//p'; }
 		names=$(names_of -c "$type")
 		assert_between "$(wc -w <<<"$names")" 2 1000
 		assert_equal "$(sort <<<"$names" | uniq -d)" ''
-		assert_equal "$(xargs -I{} ophelp -c "$type" --resolve {}:1000 <<<"$names" | cut -d: -f1)" "$names"
+		assert_equal "$(xargs -n 30 ophelp -c "$type" --resolve <<<"$names" | cut -d: -f1)" "$names"
 		assert_contains "$(ophelp -c "$type" --resolve CPU_CYCLES:100000)" "$(ophelp -c "$type" -d) "
 	done
 }
@@ -96,7 +140,7 @@ names_of() { loudly ophelp "$@" | sed -n 's/: (counter: all)$//p'; }
 @test "a bad field is named in one line" {
 	pretend arm/armv8
 	local count
-	for count in '' :0 :-5 :1e6 :2147483648 :99999999999999999999; do
+	for count in :0 :-5 :1e6 :2147483648 :99999999999999999999; do
 		refused 'Invalid count for event' "CPU_CYCLES$count"
 	done
 	refused 'Invalid unit mask 3' CPU_CYCLES:1000:3

@@ -6,9 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/ranges.h"
 #include "events/spec.h"
 #include "ophelp.h"
-#include "pmu.h"
 
 enum {
 	LIST_CPU_TYPES = 256,
@@ -20,7 +20,7 @@ static const char usage[] =
 	"\n"
 	"Lists the events that this CPU can count, or prints the number of EVENT.\n"
 	"\n"
-	"  -c, --cpu-type=TYPE         answer for that CPU type, with no driver loaded\n"
+	"  -c, --cpu-type=TYPE         answer for that CPU type\n"
 	"      --list-cpu-types        list the types that -c takes\n"
 	"  -r, --get-cpu-type          print the CPU's name\n"
 	"  -d, --get-default-event     print the default event\n"
@@ -29,8 +29,9 @@ static const char usage[] =
 	"      --resolve SPEC...       the same, but print each in full and as numbers\n"
 	"  -?, --help; -v, --version\n"
 	"\n"
-	"SPEC is EVENT:COUNT[:UNITMASK[:KERNEL[:USER]]], as in CPU_CYCLES:100000:0:1:1.\n"
-	"EVENT is a name in any letter case, or a number.\n";
+	"SPEC is EVENT[:COUNT[:UNITMASK[:KERNEL[:USER]]]], as in CPU_CYCLES:100000:0:1:1.\n"
+	"EVENT is a listed name, a name of perf's such as cycles, or a number.\n"
+	"A final :u or :k counts in user or kernel mode alone.\n";
 
 static const struct option options[] = { { "cpu-type", required_argument, NULL, 'c' },
 					 { "list-cpu-types", no_argument, NULL, LIST_CPU_TYPES },
@@ -70,36 +71,39 @@ static void list_masks(const struct op_cpu *cpu, const struct op_event_row *even
 			       row->description);
 }
 
-static void list_event(const struct pmu *pmu, const struct op_event_row *row)
+static void list_event(const struct op_machine *machine, const struct op_event_row *row)
 {
 	size_t lacking = 0;
 
-	for (size_t i = 0; i < pmu->nr_cores; i++)
-		lacking += core_lacks(&pmu->cores[i], row, row->number, row->unit_mask);
-	if (cpu_lacks(pmu->cpu, row->number) || (lacking && lacking == pmu->nr_cores))
+	for (size_t i = 0; i < machine->nr_cores; i++)
+		lacking += op_core_lacks(&machine->cores[i], row, row->number, row->unit_mask);
+	if (op_ranges_have(machine->cpu->lacks, row->number) ||
+	    (lacking && lacking == machine->nr_cores))
 		return;
 
 	printf("%s: (counter: all)\n\t%s", row->name, row->description);
-	for (size_t i = 0; i < pmu->nr_cores; i++)
-		if (core_lacks(&pmu->cores[i], row, row->number, row->unit_mask))
-			printf(" [not on CPUs %s]", pmu->cores[i].cpus);
+	for (size_t i = 0; i < machine->nr_cores; i++)
+		if (op_core_lacks(&machine->cores[i], row, row->number, row->unit_mask))
+			printf(" [not on CPUs %s]", machine->cores[i].cpus);
 	puts(" (min count: 1)");
 	if (row->kind == OP_ROW_MASKED)
-		list_masks(pmu->cpu, row);
+		list_masks(machine->cpu, row);
 }
 
-static void list_events(const struct pmu *pmu)
+static void list_events(const struct op_machine *machine)
 {
 	const struct op_event_row *row;
 
-	if (pmu->cpu->family == OP_CPU_TIMER) {
+	if (machine->cpu->family == OP_CPU_TIMER) {
 		puts("Using timer interrupt.");
 		return;
 	}
-	printf("oprofile: available events for CPU type \"%s\"\n\n", pmu->cpu->name);
-	for (size_t i = 0; (row = op_event_row(pmu->cpu, i)); i++)
+	printf("oprofile: available events for CPU type \"%s\"\n\n", machine->cpu->name);
+	for (size_t i = 0; (row = op_event_row(machine->cpu, i)); i++)
 		if (row->kind != OP_ROW_MASK)
-			list_event(pmu, row);
+			list_event(machine, row);
+	if (machine->guessed)
+		op_warn("the driver is not loaded, so this CPU may lack some of these; opcontrol --list-events asks it");
 }
 
 static bool counts_cycles(const struct op_event_spec *spec)
@@ -107,30 +111,25 @@ static bool counts_cycles(const struct op_event_spec *spec)
 	return spec->row && spec->row->kind == OP_ROW_CYCLES;
 }
 
-static void parse_spec(const struct pmu *pmu, const char *text, struct op_event_spec *spec)
+static void parse_spec(const struct op_machine *machine, const char *text,
+		       struct op_event_spec *spec)
 {
-	const struct op_stream_event *event = &spec->event;
 	struct op_error error;
 
-	if (op_parse_event_spec(pmu->cpu, text, spec, &error)) {
-		if (pmu->cpu->family == OP_CPU_TIMER && !strncmp(error.text, "No such", 7))
-			refuse("You cannot specify any performance counter events but CPU_CYCLES (%s): only the timer works here; see opcontrol --diagnose",
-			       text);
-		refuse("%s", error.text);
-	}
-	if (cpu_lacks(pmu->cpu, event->number))
-		refuse("Event %s is not implemented by the %s", text, pmu->cpu->name);
-	for (const struct core_type *core = pmu->cores; core && core < pmu->cores + pmu->nr_cores;
-	     core++)
-		if (core_lacks(core, spec->row, event->number, event->unit_mask))
-			refuse("Event %s is not implemented by CPUs %s (%s)", text, core->cpus,
-			       core->type);
+	if (!op_parse_event_spec(machine, text, OP_SPEC_SAMPLED, spec, &error))
+		return;
+	if (machine->cpu->family == OP_CPU_TIMER && !strncmp(error.text, "No such", 7))
+		refuse("You cannot specify any performance counter events but CPU_CYCLES (%s): only the timer works here; see opcontrol --diagnose",
+		       text);
+	refuse("%s", error.text);
 }
 
-static void check_counters(const struct pmu *pmu, const struct op_event_spec *specs, size_t count)
+static void check_counters(const struct op_machine *machine, const struct op_event_spec *specs,
+			   size_t count)
 {
 	/* One of Arm's counters counts nothing but cycles. */
-	bool one_idle = pmu->cpu->family == OP_CPU_ARMV7 || pmu->cpu->family == OP_CPU_ARMV8;
+	bool one_idle =
+		machine->cpu->family == OP_CPU_ARMV7 || machine->cpu->family == OP_CPU_ARMV8;
 
 	for (size_t i = 0; i < count; i++) {
 		if (counts_cycles(&specs[i]))
@@ -140,14 +139,15 @@ static void check_counters(const struct pmu *pmu, const struct op_event_spec *sp
 			    specs[i].event.unit_mask == specs[j].event.unit_mask)
 				refuse("All events must be distinct.");
 	}
-	for (size_t i = 0; i < pmu->nr_cores; i++)
-		if (count + one_idle > pmu->cores[i].counters)
+	for (size_t i = 0; i < machine->nr_cores; i++)
+		if (count + one_idle > machine->cores[i].counters)
 			refuse("Not enough hardware counters. Need %zu, but CPUs %s have %u%s.",
-			       count, pmu->cores[i].cpus, pmu->cores[i].counters,
+			       count, machine->cores[i].cpus, machine->cores[i].counters,
 			       one_idle ? ", one of them for cycles alone" : "");
 }
 
-static void check_events(const struct pmu *pmu, char *const texts[], size_t count, bool resolve)
+static void check_events(const struct op_machine *machine, char *const texts[], size_t count,
+			 bool resolve)
 {
 	struct op_event_spec specs[OP_MAX_EVENTS];
 
@@ -156,8 +156,8 @@ static void check_events(const struct pmu *pmu, char *const texts[], size_t coun
 	if (count > OP_MAX_EVENTS)
 		refuse("Not enough hardware counters. The limit is %d events.", OP_MAX_EVENTS);
 	for (size_t i = 0; i < count; i++)
-		parse_spec(pmu, texts[i], &specs[i]);
-	check_counters(pmu, specs, count);
+		parse_spec(machine, texts[i], &specs[i]);
+	check_counters(machine, specs, count);
 
 	for (size_t i = 0; i < count; i++) {
 		const struct op_stream_event *event = &specs[i].event;
@@ -170,23 +170,23 @@ static void check_events(const struct pmu *pmu, char *const texts[], size_t coun
 	}
 }
 
-static void print_default_event(const struct pmu *pmu)
+static void print_default_event(const struct op_machine *machine)
 {
 	struct op_event_spec spec;
 
-	if (pmu->cpu->family == OP_CPU_TIMER)
+	if (machine->cpu->family == OP_CPU_TIMER)
 		return;
-	parse_spec(pmu, "default", &spec);
+	parse_spec(machine, "default", &spec);
 	puts(spec.text);
 }
 
-static void print_event(const struct pmu *pmu, char *name, bool unit_mask)
+static void print_event(const struct op_machine *machine, char *name, bool unit_mask)
 {
 	const struct op_event_row *row;
 	struct op_error error;
 
 	name[strcspn(name, ":")] = '\0';
-	row = op_event_by_name(pmu->cpu, name, &error);
+	row = op_event_by_name(machine, name, &error);
 	if (!row)
 		refuse("%s", error.text);
 	printf("%d\n", unit_mask ? row->unit_mask : row->number);
@@ -194,23 +194,23 @@ static void print_event(const struct pmu *pmu, char *name, bool unit_mask)
 
 static void run(int action, const char *cpu_type, char *words[], size_t count)
 {
-	static struct pmu pmu;
+	static struct op_machine machine;
 
-	pmu_identify(&pmu, cpu_type);
+	op_machine_identify(&machine, cpu_type);
 	if (action == 'e' || action == RESOLVE)
-		check_events(&pmu, words, count, action == RESOLVE);
+		check_events(&machine, words, count, action == RESOLVE);
 	else if (count > (action == 'r' || action == 'd' ? 0 : 1))
 		op_die("unexpected argument \"%s\"; see --help", words[count - 1]);
 	else if (action == 'r')
-		puts(pmu.cpu->name);
+		puts(machine.cpu->name);
 	else if (action == 'd')
-		print_default_event(&pmu);
+		print_default_event(&machine);
 	else if (count)
-		print_event(&pmu, words[0], action == 'u');
+		print_event(&machine, words[0], action == 'u');
 	else if (action == 'u')
 		op_die("no event was given");
 	else
-		list_events(&pmu);
+		list_events(&machine);
 }
 
 static int finish(void)

@@ -19,21 +19,13 @@
 /* In a version field: a PMU that follows no Arm architecture. */
 #define VERSION_OTHER 0xf
 
+#define ARM_CORE(implementer, part, cpu_type) { CORE(implementer, part), cpu_type },
+
 static const struct {
 	u32 core;
 	const char *cpu_type;
 } cores[] = {
-	{ CORTEX(0xc05), "arm/armv7-ca5" },
-	{ CORTEX(0xc07), "arm/armv7-ca7" },
-	{ CORTEX_A8, "arm/armv7" },
-	{ CORTEX_A9, "arm/armv7-ca9" },
-	{ CORTEX(0xc0d), "arm/armv7-ca17" },
-	{ CORTEX(0xc0e), "arm/armv7-ca17" },
-	{ CORTEX(0xc0f), "arm/armv7-ca15" },
-	{ CORTEX(0xd03), "arm/armv8-ca53" },
-	{ CORTEX(0xd07), "arm/armv8-ca57" },
-	{ CORE(0x50, 0x000), "arm/armv8-xgene" },
-	{ CORE(0x43, 0x0af), "arm/armv8-thunderx2" },
+#include "sources/arm/cores.def"
 };
 
 #ifdef CONFIG_ARM64

@@ -40,8 +40,10 @@ struct op_cpu {
 	enum op_cpu_family family;
 	/* A bit for each table that applies. */
 	uint32_t tables;
-	/* A bit for each event below 32 that the core lacks, and is too old to declare. */
-	uint32_t lacks;
+	/* As in base/ranges.h: the events of tables/arm-recommended.def that the core has, */
+	const char *recommended;
+	/* and the architecture's events that it lacks but is too old to declare absent. */
+	const char *lacks;
 };
 
 /* Ends with a zeroed entry. */

@@ -3,6 +3,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "base/ranges.h"
 #include "events/spec.h"
 
 enum field {
@@ -18,14 +19,14 @@ enum field {
 /* Edge, invert and counter mask, where x86 event-select registers have them. */
 #define X86_EXTRA_BITS 0xff840000
 
-#define ALIAS(other, name) { #other, #name },
+/* Pairs of strings, one after another. */
+#define ALIAS(other, name) #other "\0" #name "\0"
+#define for_each_alias(alias) \
+	for (const char *alias = aliases; *alias; alias = next_string(next_string(alias)))
 
-static const struct {
-	const char *other;
-	const char *name;
-} aliases[] = {
+static const char aliases[] =
 #include "tables/aliases.def"
-};
+	;
 
 static const struct {
 	uint32_t number;
@@ -40,12 +41,32 @@ static const struct {
 	[OP_CPU_PERF] = { 0xf, 0, 0 },
 };
 
+static const char *next_string(const char *text)
+{
+	return text + strlen(text) + 1;
+}
+
+/* A letter of a name as the tables spell it. */
+static int spelt(char typed)
+{
+	return typed == '-' ? '_' : toupper((unsigned char)typed);
+}
+
+static bool is_name(const char *typed, const char *known)
+{
+	while (*known && spelt(*typed) == *known) {
+		typed++;
+		known++;
+	}
+	return !*typed && !*known;
+}
+
 static const struct op_event_row *find_event(const struct op_cpu *cpu, const char *name)
 {
 	const struct op_event_row *row;
 
 	for (size_t i = 0; (row = op_event_row(cpu, i)); i++)
-		if (row->kind != OP_ROW_MASK && !strcasecmp(row->name, name))
+		if (row->kind != OP_ROW_MASK && is_name(name, row->name))
 			return row;
 	return NULL;
 }
@@ -66,7 +87,7 @@ static size_t edit_distance(const char *typed, const char *known)
 		size_t diagonal = cost[0]++;
 
 		for (size_t i = 1; i <= length; i++) {
-			size_t change = diagonal + (toupper((unsigned char)typed[i - 1]) != *known);
+			size_t change = diagonal + (spelt(typed[i - 1]) != *known);
 
 			diagonal = cost[i];
 			cost[i] = smaller(change, smaller(cost[i], cost[i - 1]) + 1);
@@ -94,25 +115,40 @@ static const char *nearest_name(const struct op_cpu *cpu, const char *typed)
 		if (!containing && strcasestr(row->name, typed))
 			containing = row->name;
 	}
-	for (size_t i = 0; i < ARRAY_SIZE(aliases); i++) {
-		if (edit_distance(typed, aliases[i].other) < best &&
-		    find_event(cpu, aliases[i].name)) {
-			best = edit_distance(typed, aliases[i].other);
-			nearest = aliases[i].name;
+	for_each_alias(alias)
+	{
+		if (edit_distance(typed, alias) < best && find_event(cpu, next_string(alias))) {
+			best = edit_distance(typed, alias);
+			nearest = next_string(alias);
 		}
 	}
 	return nearest ? nearest : containing;
 }
 
-const struct op_event_row *op_event_by_name(const struct op_cpu *cpu, const char *name,
+/* Failing one that is implemented, any event that goes by @name, for the refusal to name. */
+static const struct op_event_row *find_by_alias(const struct op_machine *machine, const char *name)
+{
+	const struct op_event_row *first = NULL;
+
+	for_each_alias(alias)
+	{
+		const struct op_event_row *row;
+
+		row = is_name(name, alias) ? find_event(machine->cpu, next_string(alias)) : NULL;
+		if (row && op_machine_has(machine, row))
+			return row;
+		first = first ?: row;
+	}
+	return first;
+}
+
+const struct op_event_row *op_event_by_name(const struct op_machine *machine, const char *name,
 					    struct op_error *error)
 {
-	const struct op_event_row *row = find_event(cpu, name);
+	const struct op_cpu *cpu = machine->cpu;
+	const struct op_event_row *row = find_event(cpu, name) ?: find_by_alias(machine, name);
 	const char *nearest;
 
-	for (size_t i = 0; !row && i < ARRAY_SIZE(aliases); i++)
-		if (!strcasecmp(aliases[i].other, name))
-			row = find_event(cpu, aliases[i].name);
 	if (row)
 		return row;
 
@@ -138,10 +174,10 @@ static bool parse_bits(const char *field, uint32_t allowed, uint32_t *value)
 	return true;
 }
 
-static int parse_name(const struct op_cpu *cpu, const char *name, struct op_event_spec *spec,
-		      struct op_error *error)
+static int parse_name(const struct op_machine *machine, const char *name,
+		      struct op_event_spec *spec, struct op_error *error)
 {
-	uint32_t highest = field_bits[cpu->family].number;
+	uint32_t highest = field_bits[machine->cpu->family].number;
 
 	if (isdigit((unsigned char)*name)) {
 		if (!highest || !parse_bits(name, highest, &spec->event.number))
@@ -149,7 +185,7 @@ static int parse_name(const struct op_cpu *cpu, const char *name, struct op_even
 				       name, highest);
 		return 0;
 	}
-	spec->row = op_event_by_name(cpu, name, error);
+	spec->row = op_event_by_name(machine, name, error);
 	if (!spec->row)
 		return -1;
 	spec->event.number = spec->row->number;
@@ -174,12 +210,13 @@ static bool parse_unit_mask(const struct op_cpu *cpu, const char *field, struct 
 	       spec->row->unit_mask == spec->event.unit_mask;
 }
 
-static int parse_fields(const struct op_cpu *cpu, const char *text, char *const field[],
+static int parse_fields(const struct op_machine *machine, const char *text, char *const field[],
 			struct op_event_spec *spec, struct op_error *error)
 {
+	const struct op_cpu *cpu = machine->cpu;
 	struct op_stream_event *event = &spec->event;
 
-	if (parse_name(cpu, field[NAME], spec, error))
+	if (parse_name(machine, field[NAME], spec, error))
 		return -1;
 	if (!parse_bits(field[COUNT], OP_MAX_COUNT, &event->count) || !event->count)
 		return op_fail(error, "Invalid count for event %s: give 1 to %d, as in %s:%d", text,
@@ -211,27 +248,57 @@ static void write_text(struct op_event_spec *spec)
 		 event->kernel, event->user, extra);
 }
 
-int op_parse_event_spec(const struct op_cpu *cpu, const char *text, struct op_event_spec *spec,
-			struct op_error *error)
+/* Takes perf's ":u", ":k" or ":uk" off the end of @text. */
+static void take_modes(char *text, struct op_stream_event *event)
+{
+	char *colon = strrchr(text, ':');
+
+	if (!colon || !colon[1] || colon[1 + strspn(colon + 1, "uk")])
+		return;
+	event->kernel = !!strchr(colon, 'k');
+	event->user = !!strchr(colon, 'u');
+	*colon = '\0';
+}
+
+static int check_implemented(const struct op_machine *machine, const char *text,
+			     const struct op_event_spec *spec, struct op_error *error)
+{
+	const struct op_stream_event *event = &spec->event;
+
+	if (op_ranges_have(machine->cpu->lacks, event->number))
+		return op_fail(error, "Event %s is not implemented by the %s", text,
+			       machine->cpu->name);
+	for (size_t i = 0; i < machine->nr_cores; i++) {
+		const struct op_core *core = &machine->cores[i];
+
+		if (op_core_lacks(core, spec->row, event->number, event->unit_mask))
+			return op_fail(error, "Event %s is not implemented by CPUs %s (%s)", text,
+				       core->cpus, core->type);
+	}
+	return 0;
+}
+
+int op_parse_event_spec(const struct op_machine *machine, const char *text, enum op_spec_form form,
+			struct op_event_spec *spec, struct op_error *error)
 {
 	char copy[OP_MAX_SPEC + 1], *rest = copy, *field[NR_FIELDS];
 
 	if (strlen(text) > OP_MAX_SPEC)
 		return op_fail(error, "An event specification has at most %d characters",
 			       OP_MAX_SPEC);
-	if (strcasecmp(text, "default"))
-		snprintf(copy, sizeof(copy), "%s", text);
-	else
-		snprintf(copy, sizeof(copy), "CYCLES:%d", OP_DEFAULT_COUNT);
+	snprintf(copy, sizeof(copy), "%s", strcasecmp(text, "default") ? text : "CYCLES");
+	*spec = (struct op_event_spec){
+		.event = { .count = OP_DEFAULT_COUNT, .kernel = 1, .user = 1 },
+	};
+	take_modes(copy, &spec->event);
 	for (size_t i = 0; i < NR_FIELDS; i++)
-		field[i] = strsep(&rest, ":");
+		field[i] = i == COUNT && form == OP_SPEC_COUNTED ? NULL : strsep(&rest, ":");
 	if (rest)
 		return op_fail(error, "Too many fields in event %s", text);
 
-	*spec = (struct op_event_spec){ .event = { .kernel = 1, .user = 1 } };
-	if (parse_fields(cpu, text, field, spec, error))
+	if (parse_fields(machine, text, field, spec, error))
 		return -1;
-	spec->row = op_event_by_number(cpu, spec->event.number, spec->event.unit_mask);
+	spec->row = op_event_by_number(machine->cpu, spec->event.number, spec->event.unit_mask);
 	write_text(spec);
-	return 0;
+	return check_implemented(machine, text, spec, error);
 }

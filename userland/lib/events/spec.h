@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Event specifications: EVENT:COUNT[:UNITMASK[:KERNEL[:USER[:EXTRA]]]]. */
+/* Event specifications: EVENT[:COUNT[:UNITMASK[:KERNEL[:USER[:EXTRA]]]]][:u|:k]. */
 #ifndef OP_SPEC_H
 #define OP_SPEC_H
 
 #include "base/base.h"
-#include "events/cpus.h"
+#include "events/machine.h"
 #include "oprofilefs/stream.h"
 
 #define OP_MAX_SPEC 127
@@ -19,12 +19,18 @@ struct op_event_spec {
 	char text[OP_MAX_SPEC + 1];
 };
 
+enum op_spec_form {
+	OP_SPEC_SAMPLED,
+	/* For an event that is only counted: there is no COUNT field. */
+	OP_SPEC_COUNTED,
+};
+
 /* By any of its names, in any letter case. The error suggests a near name. */
-const struct op_event_row *op_event_by_name(const struct op_cpu *cpu, const char *name,
+const struct op_event_row *op_event_by_name(const struct op_machine *machine, const char *name,
 					    struct op_error *error);
 
-/* "default" stands for cycles at the default count. Returns 0 or -1. */
-int op_parse_event_spec(const struct op_cpu *cpu, const char *text, struct op_event_spec *spec,
-			struct op_error *error);
+/* "default" stands for cycles. Refuses an event that any core lacks. Returns 0 or -1. */
+int op_parse_event_spec(const struct op_machine *machine, const char *text, enum op_spec_form form,
+			struct op_event_spec *spec, struct op_error *error);
 
 #endif
