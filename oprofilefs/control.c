@@ -31,12 +31,12 @@ static ssize_t buffer_write(struct file *file, const char __user *from, size_t s
 			    loff_t *position)
 {
 	struct op_command command;
+	int error;
 
-	if (size != sizeof(command))
+	if (size < sizeof(command) || size > OP_MAX_COMMAND)
 		return -EINVAL;
-	if (copy_from_user(&command, from, size))
-		return -EFAULT;
-	return op_session_command(&command) ?: size;
+	error = copy_struct_from_user(&command, sizeof(command), from, size);
+	return error ?: op_session_command(&command) ?: size;
 }
 
 static const struct file_operations buffer_operations = {

@@ -41,6 +41,7 @@ static const struct setting globals[] = {
 	GLOBAL(jitter, 0, 1),
 	GLOBAL(cpu_limit, 1, 50),
 	GLOBAL(pid_filter, 0, PID_MAX_LIMIT),
+	GLOBAL(stream_version, 1, OP_STREAM_VERSION),
 };
 
 static const struct setting per_counter[] = {

@@ -31,6 +31,11 @@ static void show_interrupt(struct seq_file *out)
 	seq_printf(out, "%s\n", op_interrupt_kind());
 }
 
+static void show_cpu_khz(struct seq_file *out)
+{
+	seq_printf(out, "%u\n", READ_ONCE(op_active.cpu_khz));
+}
+
 static void show_reader(struct seq_file *out)
 {
 	seq_printf(out, "%d\n", op_session_reader());
@@ -45,7 +50,7 @@ static const struct status statuses[] = {
 	{ "cpu_type", 0644, show_cpu_type },	       { "pointer_size", 0644, show_pointer_size },
 	{ "active_source", 0444, show_active_source }, { "interrupt", 0444, show_interrupt },
 	{ "diagnosis", 0444, op_show_diagnosis },      { "pmu_info", 0444, op_show_pmus },
-	{ "reader_pid", 0444, show_reader },
+	{ "reader_pid", 0444, show_reader },	       { "cpu_khz", 0444, show_cpu_khz },
 };
 
 static const struct status longest_sample = { "longest_sample_ns", 0444, show_longest_sample };

@@ -1,11 +1,15 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * The bytes of /dev/oprofile/buffer, for the module and its readers alike.
- * Documentation/formats.md is the prose companion.
+ * Documentation/internals/formats.md is the prose companion.
  *
  * A stream is one op_stream_start, then records. Numbers are in the writer's
  * byte order. Every record starts with op_record, and its size is a multiple
- * of 8. Readers skip record types that they do not know.
+ * of 8.
+ *
+ * The format grows without a new version: add a record type, an attachment type,
+ * a statistic, a value at the end of an enumeration, a flag, or a field at the end
+ * of a sample's header or of a command. Readers pass over what they do not know.
  */
 #ifndef OPROFILE_STREAM_H
 #define OPROFILE_STREAM_H
@@ -18,7 +22,7 @@
 #endif
 
 #define OP_STREAM_MAGIC "OPSTREAM"
-#define OP_STREAM_VERSION 1
+#define OP_STREAM_VERSION 2
 #define OP_BYTE_ORDER_MARK 0x01020304
 
 #define OP_MAX_EVENTS 32
@@ -29,6 +33,7 @@
 #define OP_MAX_STACK_COPY 65536
 #define OP_MAX_COPY_MAPPINGS 64
 #define OP_MAX_BUILD_ID 32
+#define OP_MAX_COMMAND 4096
 /* A read of at least this size returns whole records only. */
 #define OP_MAX_RECORD (OP_MAX_STACK_COPY + 8192)
 
@@ -54,9 +59,10 @@ struct op_record {
 
 enum op_unwind_method {
 	OP_UNWIND_FP,
-	/* Frame pointers through trusted images, a stack copy from there on. */
+	/* Frame pointers through images on the allowlist, a stack copy from there on. */
 	OP_UNWIND_AUTO,
 	OP_UNWIND_TABLES,
+	OP_UNWIND_UNKNOWN,
 };
 
 struct op_stream_event {
@@ -104,11 +110,12 @@ enum op_fixed_cookie {
 };
 
 /*
- * A frame's place is an offset in its image, and flags above that:
+ * A frame holds an offset in its image, and flags in the bits above that:
  *   file, vDSO  the file offset
  *   anonymous   the address less the image's base
  *   kernel      the address less the image's base; init_task is at OP_KERNEL_ANCHOR
  *   module      the offset in its text, or OP_MODULE_INIT plus that in its init text
+ *   script      the function's number times OP_SCRIPT_LINES, plus the line, or 0 for none
  * A caller's offset is its return address less one, without a Thumb bit, so that
  * every offset lies inside the instruction that it stands for.
  */
@@ -117,6 +124,7 @@ enum op_fixed_cookie {
 #define OP_KERNEL_ANCHOR 0x40000000UL
 #define OP_KERNEL_ANCHOR_SYMBOL "init_task"
 #define OP_MODULE_INIT 0x40000000UL
+#define OP_SCRIPT_LINES (1UL << 20)
 
 /*
  * A candidate is a caller only if the frame before it had no frame record at
@@ -130,7 +138,7 @@ enum op_fixed_cookie {
 
 struct op_stream_frame {
 	uint64_t cookie;
-	uint64_t place;
+	uint64_t offset;
 };
 
 /* Why a stack stops where it does. */
@@ -151,16 +159,33 @@ enum op_stack_end {
 	OP_END_NO_UNWINDER,
 	OP_END_SIGNAL,
 	/* The session reached its size limit, and callers were dropped. */
-	OP_END_FOLDED,
+	OP_END_SHRUNK,
+	/* How a reader takes a value from a later release. */
+	OP_END_UNKNOWN,
+	/* The unwinder was behind, so the stack was not copied, or its copy was dropped. */
+	OP_END_UNWINDER_BUSY,
 	OP_NR_STACK_ENDS
 };
 
-/* An op_stack_copy follows the frames. */
-#define OP_SAMPLE_HAS_COPY 1
+/* What the sampled thread was doing. An overflow always finds it running. */
+enum op_task_state {
+	OP_STATE_RUNNING,
+	OP_STATE_UNKNOWN,
+	OP_STATE_WAITING_FOR_CPU,
+	OP_STATE_ASLEEP,
+	OP_STATE_WAITING_FOR_IO,
+	OP_NR_TASK_STATES
+};
+
+/* Version 1 has no attachments: an op_stack_copy follows the frames directly. */
+#define OP_SAMPLE_BARE_COPY 1
 /* The user frames came from unwind tables and need no checking. */
 #define OP_SAMPLE_UNWOUND 2
 
-/* Frames run from the leaf outwards: nr_kernel kernel frames, then user frames. */
+/*
+ * A header, frames, and then attachments up to the record's end. Frames run from the
+ * leaf outwards: nr_kernel kernel frames, then user frames.
+ */
 struct op_sample_record {
 	struct op_record head;
 	/* The program's cookie; OP_COOKIE_KERNEL for a task that has none. */
@@ -175,8 +200,16 @@ struct op_sample_record {
 	uint8_t event;
 	uint8_t end;
 	uint8_t flags;
-	uint16_t reserved;
+	uint8_t state;
+	/* Where the frames start: a multiple of 8, or in version 1 perhaps 0, for 40. */
+	uint8_t header_size;
 	struct op_stream_frame frames[];
+};
+
+/* An attachment starts with an op_record, whose size covers both and is a multiple of 8. */
+enum op_attachment_type {
+	/* An op_stack_copy. */
+	OP_ATTACHMENT_STACK_COPY = 1,
 };
 
 enum op_abi {
@@ -188,8 +221,8 @@ enum op_abi {
 };
 
 /*
- * The copy takes over where a frame-pointer walk met an image that is not
- * trusted. The last frame is in that image, pc is its return address, the stack
+ * The copy takes over where a frame-pointer walk met an image that is not on
+ * the allowlist. The last frame is in that image, pc is its return address, the stack
  * pointer holds the address of the frame record that gave it, the frame pointer
  * holds the value saved there, and the other registers are unknown. Without this
  * flag, the registers are the user task's own and the last frame is its pc.
@@ -223,8 +256,10 @@ enum op_image_kind {
 	OP_IMAGE_MODULE,
 	OP_IMAGE_VDSO,
 	OP_IMAGE_ANON,
-	/* Sessions only. The path says why, in words. */
+	/* The name says why, in words. Also how a reader takes a kind from a later release. */
 	OP_IMAGE_UNKNOWN,
+	/* Interpreted code. The name is its source file, and symbols name its functions. */
+	OP_IMAGE_SCRIPT,
 	OP_NR_IMAGE_KINDS
 };
 
@@ -306,7 +341,10 @@ enum op_stat {
 	OP_STATS(OP_STAT_ENUM) OP_NR_STATS
 };
 
-/* Totals since the buffer was opened, matching the samples before this record. */
+/*
+ * Totals since the buffer was opened, matching the samples before this record.
+ * Its size tells how many values it has.
+ */
 struct op_stats_record {
 	struct op_record head;
 	/* The number of dumps asked for so far, all of which this record completes. */
@@ -323,14 +361,17 @@ struct op_note_record {
 	char text[];
 };
 
-/* A reader that opens the buffer read-write answers with these. */
+/*
+ * A reader that opens the buffer read-write answers with these, one to a write, whose
+ * size is the command's length. Bytes that the module does not know must be zero.
+ */
 enum op_command_type {
 	/* The dump numbered "argument" is on disk, or failed with errno "status". */
 	OP_COMMAND_DUMP_DONE = 1,
 	/* Frame pointers can, or cannot, be followed through the cookie "argument". */
-	OP_COMMAND_TRUST,
-	OP_COMMAND_DISTRUST,
-	/* The unwinder is gone, perhaps with records that it had read. */
+	OP_COMMAND_ALLOW_FP,
+	OP_COMMAND_FORBID_FP,
+	/* The unwinder is gone: follow frame pointers alone, and do as for FORGET. */
 	OP_COMMAND_STOP_COPYING,
 	/* Stop sampling for good; reads give what is left, then the end of the file. */
 	OP_COMMAND_FINISH,

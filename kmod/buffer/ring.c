@@ -20,8 +20,8 @@ static unsigned long largest_record(void)
 		sizeof(struct op_sample_record) + frames * sizeof(struct op_stream_frame);
 
 	if (op_active.unwind != OP_UNWIND_FP)
-		size += sizeof(struct op_stack_copy) + op_active.copy_size +
-			OP_MAX_COPY_MAPPINGS * sizeof(struct op_copy_mapping);
+		size += sizeof(struct op_record) + sizeof(struct op_stack_copy) +
+			op_active.copy_size + OP_MAX_COPY_MAPPINGS * sizeof(struct op_copy_mapping);
 	return size;
 }
 
@@ -40,13 +40,13 @@ static unsigned long wake_level(unsigned long size)
 	unsigned long level = div_u64((u64)size * used, op_settings.buffer_size);
 
 	if (op_active.unwind != OP_UNWIND_FP)
-		level = min_t(unsigned long, level, COPYING_WAKE_LEVEL);
+		level = min3(level, size / 4, (unsigned long)COPYING_WAKE_LEVEL);
 	return clamp(level, 1UL, size / 2);
 }
 
 int op_rings_alloc(void)
 {
-	unsigned long size = ring_size();
+	unsigned long size = ring_size(), usable = size - largest_record();
 	unsigned int cpu;
 
 	if ((size >> PAGE_SHIFT) * num_possible_cpus() > totalram_pages() / 4) {
@@ -61,7 +61,9 @@ int op_rings_alloc(void)
 
 		*ring = (struct op_ring){ .size = size,
 					  .largest_record = largest_record(),
-					  .wake_level = wake_level(size) };
+					  .wake_level = wake_level(size),
+					  .copy_level = usable / 4 * 3,
+					  .urgent_level = usable / 8 * 7 };
 		ring->data =
 			__vmalloc(size + ring->largest_record,
 				  GFP_KERNEL | __GFP_ZERO | __GFP_NOWARN | __GFP_RETRY_MAYFAIL);

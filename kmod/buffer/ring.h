@@ -3,7 +3,7 @@
  * The buffer folder holds what waits for the reader: samples in a ring for each CPU, and
  * all other records in the metadata queue. Rings take no lock; the queue takes a mutex.
  *
- * This is one CPU's ring of sample records. Its only writer is the overflow handler,
+ * This is one CPU's ring of typed records. Its only writer is the overflow handler,
  * which does not nest. Positions run freely and are masked on use. A record that starts
  * before the end runs on into slack after it, so it is always built in place, in one
  * piece; the bytes that it would have covered at the start go unused.
@@ -61,9 +61,9 @@ static inline void op_ring_consume(struct op_ring *ring, unsigned long size)
 	smp_store_release(&ring->tail, ring->tail + size);
 }
 
-static inline bool op_ring_wants_reader(const struct op_ring *ring)
+static inline unsigned long op_ring_fill(const struct op_ring *ring)
 {
-	return READ_ONCE(ring->head) - READ_ONCE(ring->tail) >= ring->wake_level;
+	return READ_ONCE(ring->head) - READ_ONCE(ring->tail);
 }
 
 #endif

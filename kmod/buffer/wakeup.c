@@ -11,14 +11,14 @@ enum request {
 };
 
 DECLARE_WAIT_QUEUE_HEAD(op_reader_queue);
-bool op_reader_sleeps __read_mostly;
+unsigned long op_wakeup_level __read_mostly = ULONG_MAX;
 
 static unsigned long requests;
 static DEFINE_PER_CPU(struct irq_work, wake_works);
 
 static void wake_reader(struct irq_work *work)
 {
-	WRITE_ONCE(op_reader_sleeps, false);
+	WRITE_ONCE(op_wakeup_level, ULONG_MAX);
 	wake_up_interruptible(&op_reader_queue);
 }
 
@@ -63,22 +63,37 @@ void op_request_last_pass(void)
 	request(WANT_END);
 }
 
-bool op_pass_is_due(void)
+/* If no ring has reached @level, asks for a wake-up when one does. */
+static bool any_ring_reached(unsigned long level)
 {
 	unsigned int cpu;
 
-	if (READ_ONCE(requests))
-		return true;
 	for_each_possible_cpu(cpu) {
-		if (op_ring_wants_reader(&op_cpu(cpu)->ring))
+		if (op_ring_fill(&op_cpu(cpu)->ring) >= level)
 			return true;
 	}
-	WRITE_ONCE(op_reader_sleeps, true);
+	WRITE_ONCE(op_wakeup_level, min(READ_ONCE(op_wakeup_level), level));
 	return false;
+}
+
+/* Every ring has the same levels. */
+static const struct op_ring *first_ring(void)
+{
+	return &op_cpu(cpumask_first(cpu_possible_mask))->ring;
+}
+
+bool op_pass_is_due(void)
+{
+	return READ_ONCE(requests) || any_ring_reached(first_ring()->wake_level);
+}
+
+bool op_ring_is_nearly_full(void)
+{
+	return any_ring_reached(first_ring()->urgent_level);
 }
 
 bool op_take_pass_requests(void)
 {
-	WRITE_ONCE(op_reader_sleeps, false);
+	WRITE_ONCE(op_wakeup_level, ULONG_MAX);
 	return xchg(&requests, 0) & BIT(WANT_END);
 }

@@ -188,8 +188,14 @@ ssize_t op_read(char __user *to, size_t size, bool may_block)
 
 __poll_t op_poll(struct file *file, poll_table *table)
 {
+	__poll_t wanted = poll_requested_events(table), ready = 0;
+
 	poll_wait(file, &op_reader_queue, table);
-	if (READ_ONCE(reader.phase) != BETWEEN_PASSES || op_pass_is_due())
-		return EPOLLIN | EPOLLRDNORM;
-	return 0;
+	/* Each question also asks for a wake-up, so only those of the caller are put. */
+	if (wanted & (EPOLLIN | EPOLLRDNORM) &&
+	    (READ_ONCE(reader.phase) != BETWEEN_PASSES || op_pass_is_due()))
+		ready |= EPOLLIN | EPOLLRDNORM;
+	if (wanted & EPOLLPRI && op_ring_is_nearly_full())
+		ready |= EPOLLPRI;
+	return ready;
 }

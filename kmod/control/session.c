@@ -42,6 +42,7 @@ int op_set(u32 *setting, u32 value)
 
 static void take_up_settings(void)
 {
+	op_active.stream_version = op_settings.stream_version;
 	op_active.depth = op_settings.backtrace_depth;
 	op_active.unwind = op_active.depth ? op_settings.unwind : OP_UNWIND_FP;
 	op_active.copy_size = round_down(op_settings.stack_copy_size, 8);
@@ -57,7 +58,7 @@ static void take_up_settings(void)
 static int post_setup(void)
 {
 	struct op_stream_start start = { .byte_order = OP_BYTE_ORDER_MARK,
-					 .version = OP_STREAM_VERSION };
+					 .version = op_active.stream_version };
 	struct op_setup_record *setup;
 	size_t size = struct_size(setup, events, op_events.nr);
 	int error;
@@ -148,6 +149,8 @@ int op_session_open(bool answers)
 		if (!error)
 			reader = get_pid(task_tgid(current));
 	}
+	/* It holds for one attempt: the next reader may know only the first version. */
+	op_settings.stream_version = OP_DEFAULT_STREAM_VERSION;
 	mutex_unlock(&session_lock);
 	return error;
 }
@@ -242,9 +245,9 @@ int op_session_command(const struct op_command *command)
 			return -EINVAL;
 		op_dump_done(command->argument, command->status);
 		return 0;
-	case OP_COMMAND_TRUST:
-	case OP_COMMAND_DISTRUST:
-		op_fp_allowlist_set(command->argument, command->type == OP_COMMAND_TRUST);
+	case OP_COMMAND_ALLOW_FP:
+	case OP_COMMAND_FORBID_FP:
+		op_fp_allowlist_set(command->argument, command->type == OP_COMMAND_ALLOW_FP);
 		return 0;
 	case OP_COMMAND_STOP_COPYING:
 		WRITE_ONCE(op_active.unwind, OP_UNWIND_FP);

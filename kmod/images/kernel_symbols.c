@@ -160,7 +160,7 @@ static inline void resolve_frame(struct op_stream_frame *frame)
 	if (!function || !holds(function->span, address))
 		function = look_up(address, slot);
 	frame->cookie = function->cookie;
-	frame->place |= address - function->base;
+	frame->offset |= address - function->base;
 }
 
 static void resolve_ring(struct op_ring *ring)
@@ -171,7 +171,7 @@ static void resolve_ring(struct op_ring *ring)
 		struct op_sample_record *sample = op_ring_at(ring, position);
 		unsigned int i;
 
-		for (i = 0; i < sample->nr_kernel; i++)
+		for (i = 0; sample->head.type == OP_RECORD_SAMPLE && i < sample->nr_kernel; i++)
 			resolve_frame(&sample->frames[i]);
 		position += sample->head.size;
 	}

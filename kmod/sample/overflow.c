@@ -72,7 +72,7 @@ static __always_inline bool find_user_leaf(struct op_cpu *cpu, struct mm_struct 
 	    op_look_up_page(mm, pc, &leaf->cookie, &index) != OP_PAGE_FILE_CODE ||
 	    index > OP_OFFSET_MASK >> PAGE_SHIFT)
 		return false;
-	leaf->place = (u64)index << PAGE_SHIFT | offset_in_page(pc);
+	leaf->offset = (u64)index << PAGE_SHIFT | offset_in_page(pc);
 	return op_cookie_set_has(&cpu->requested, leaf->cookie);
 }
 

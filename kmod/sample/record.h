@@ -29,6 +29,7 @@ static __always_inline void op_fill_sample(struct op_sample_record *sample, unsi
 		.nr_kernel = !user,
 		.event = event,
 		.end = OP_END_NOT_WALKED,
+		.header_size = sizeof(*sample),
 	};
 	sample->frames[0] = leaf;
 }

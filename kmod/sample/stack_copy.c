@@ -7,6 +7,7 @@
 #include <linux/hash.h>
 #include <linux/jiffies.h>
 
+#include "buffer/ring.h"
 #include "images/cookie.h"
 #include "sample/stack_copy.h"
 #include "state/config.h"
@@ -197,10 +198,10 @@ static void set_registers(struct op_stack_copy *copy, struct pt_regs *regs,
 	copy->regs[thumb ? THUMB_FRAME_REGISTER : register_numbers[frame->abi].fp] = frame->fp;
 }
 
-void op_copy_stack(struct op_trace *trace, struct op_address_space *space, struct pt_regs *regs,
-		   const struct op_user_frame *resume)
+/* Returns the size of what it wrote at @copy. */
+static size_t write_copy(struct op_stack_copy *copy, struct op_address_space *space,
+			 struct pt_regs *regs, const struct op_user_frame *resume)
 {
-	struct op_stack_copy *copy = (void *)(trace->sample->frames + trace->nr_frames);
 	struct scan scan = { space, copy, NULL, recall(space) };
 	u8 *bytes = (u8 *)(copy + 1);
 	struct op_user_frame own;
@@ -225,6 +226,25 @@ void op_copy_stack(struct op_trace *trace, struct op_address_space *space, struc
 	if (!resume)
 		scan_wide(&scan, copy->regs, sizeof(copy->regs));
 
-	trace->sample->flags |= OP_SAMPLE_HAS_COPY;
-	trace->copy_size = sizeof(*copy) + padded + copy->nr_mappings * sizeof(*scan.mappings);
+	return sizeof(*copy) + padded + copy->nr_mappings * sizeof(*scan.mappings);
+}
+
+enum op_stack_end op_copy_stack(struct op_trace *trace, struct op_address_space *space,
+				struct pt_regs *regs, const struct op_user_frame *resume)
+{
+	struct op_record *attachment = (void *)(trace->sample->frames + trace->nr_frames);
+	const struct op_ring *ring = &space->cpu->ring;
+	bool bare = op_active.stream_version == 1;
+
+	/* The rest of the ring is for samples, which matter more than their callers. */
+	if (unlikely(op_ring_fill(ring) >= ring->copy_level))
+		return bare ? OP_END_NO_UNWINDER : OP_END_UNWINDER_BUSY;
+	trace->copy_size = write_copy((void *)(attachment + !bare), space, regs, resume);
+	if (bare) {
+		trace->sample->flags |= OP_SAMPLE_BARE_COPY;
+	} else {
+		trace->copy_size += sizeof(*attachment);
+		*attachment = (struct op_record){ trace->copy_size, OP_ATTACHMENT_STACK_COPY };
+	}
+	return OP_END_NO_UNWINDER;
 }

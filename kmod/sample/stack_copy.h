@@ -5,8 +5,11 @@
 
 #include "sample/user_address.h"
 
-/* @resume is NULL to copy from the task's own registers; see OP_COPY_CONTINUES. */
-void op_copy_stack(struct op_trace *trace, struct op_address_space *space, struct pt_regs *regs,
-		   const struct op_user_frame *resume);
+/*
+ * @resume is NULL to copy from the task's own registers; see OP_COPY_CONTINUES.
+ * Returns the end that the stack has until it is unwound.
+ */
+enum op_stack_end op_copy_stack(struct op_trace *trace, struct op_address_space *space,
+				struct pt_regs *regs, const struct op_user_frame *resume);
 
 #endif

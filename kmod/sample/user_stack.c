@@ -148,8 +148,7 @@ static noinline enum op_stack_end hand_over(struct walk *walk, struct pt_regs *r
 	/* Past a leaf's record, read_arm_record() has moved on by itself. */
 	walk->frame.sp = walk->frame.abi == OP_ABI_ARM ? walk->frame.fp : fp;
 	walk->frame.fp = saved_fp;
-	op_copy_stack(walk->trace, walk->space, regs, &walk->frame);
-	return OP_END_NO_UNWINDER;
+	return op_copy_stack(walk->trace, walk->space, regs, &walk->frame);
 }
 
 /* The memory and the code of the last step are kept at hand, as the next is usually the same. */
@@ -208,7 +207,7 @@ static inline enum op_stack_end follow_records(struct walk *walk, struct pt_regs
 		*next++ =
 			(struct op_stream_frame){ code.cookie, code.offset + (site - code.start) };
 		if (unlikely(arm)) {
-			next[-1].place |= (u64)walk->flags << OP_OFFSET_BITS;
+			next[-1].offset |= (u64)walk->flags << OP_OFFSET_BITS;
 			walk->flags = 0;
 			/* ARM and Thumb code keep their frame pointers in different registers. */
 			if (sound && (record[1] & 1) != walk->frame.thumb) {
@@ -258,6 +257,5 @@ enum op_stack_end op_walk_user(struct op_trace *trace, struct op_address_space *
 		}
 		trace->nr_frames = leaf_end;
 	}
-	op_copy_stack(trace, space, regs, NULL);
-	return OP_END_NO_UNWINDER;
+	return op_copy_stack(trace, space, regs, NULL);
 }

@@ -16,6 +16,8 @@
 /* The longest distance to an overflow, which every counter can be loaded with. */
 #define OP_MAX_PERIOD 0x7fffffffU
 
+/* A reader must ask for a later version, so those written for the first go on working. */
+#define OP_DEFAULT_STREAM_VERSION 1
 #define OP_DEFAULT_BUFFER_SIZE 131072
 #define OP_DEFAULT_WATERSHED 32768
 #define OP_DEFAULT_CPU_BUFFER_SIZE 8192
@@ -53,6 +55,7 @@ struct op_settings {
 	u32 jitter;
 	u32 cpu_limit;
 	u32 pid_filter;
+	u32 stream_version;
 	struct op_counter_settings counters[OP_MAX_EVENTS];
 };
 
@@ -60,6 +63,7 @@ extern struct op_settings op_settings;
 
 /* The settings in force. */
 struct op_active {
+	u32 stream_version;
 	u32 depth;
 	u32 unwind;
 	u32 copy_size;

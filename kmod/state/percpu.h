@@ -17,7 +17,10 @@ struct op_ring {
 	u8 *data;
 	unsigned long size;
 	unsigned long largest_record;
+	/* Levels of fill, in rising order: wake the reader, stop copying stacks, and hurry it. */
 	unsigned long wake_level;
+	unsigned long copy_level;
+	unsigned long urgent_level;
 	unsigned long head;
 
 	/* The reader's side: tail <= limit <= resolved <= head. */

@@ -31,7 +31,8 @@ current_version() { sed -n "s/^#define OP_$1_VERSION //p" "$TOP/$2"; }
 
 @test "a capture of every version gives the same reports" {
 	for version in $(seq "$(current_version STREAM oprofilefs/stream.h)"); do
-		oprofiled --replay "$FORMATS/stream-$version/capture" --session-dir="$BATS_TEST_TMPDIR/$version"
+		oprofiled --replay "$FORMATS/stream-$version/capture" --session-dir="$BATS_TEST_TMPDIR/$version" \
+			--root="$FORMATS/root"
 		reports "$BATS_TEST_TMPDIR/$version" >"$BATS_TEST_TMPDIR/reports"
 		diff "$FORMATS/stream-$version/reports" "$BATS_TEST_TMPDIR/reports"
 	done

@@ -23,9 +23,9 @@ setup_file() {
 	boot_programs arm64 <<-'SCRIPT'
 		read_so_far() {
 			opcontrol --dump
-			sed -n 's/^rchar: //p' "/proc/$(pidof opunwind)/io"
+			sed -n 's/^rchar: //p' "/proc/$(pidof oprofiled)/io"
 		}
-		# The bytes that reach opunwind for each sample, once it knows the program.
+		# The bytes that the daemon reads for each sample, once opunwind knows the program.
 		traffic() {
 			"./$1" 50000
 			bytes=$(read_so_far) samples=$(cat /dev/oprofile/stats/interrupts)

@@ -30,8 +30,7 @@ start && ./split 400
 kill "$(daemon)" && sleep 1
 keep terminated
 
-# Samples that the unwinder holds are lost with it, and counted, so a dump empties it first.
-without_unwinder() { ./split 400 && opcontrol --dump && killall -KILL opunwind && ./split 400; }
+without_unwinder() { ./split 400 && killall -KILL opunwind && ./split 400; }
 record orphaned '--event=CPU_CYCLES:400000 --callgraph=8' without_unwinder
 
 # with_map COMMAND...: runs anonymous code, whose map is made by COMMAND... MAP.

@@ -60,6 +60,7 @@ static void emit_sample(unsigned int image, uint32_t seed, unsigned int depth, u
 		.nr_frames = depth + 1,
 		.end = depth ? OP_END_WHOLE : OP_END_NOT_WALKED,
 		.flags = OP_SAMPLE_UNWOUND,
+		.header_size = sizeof(record.sample),
 	};
 	for (unsigned int i = 0; i <= depth; i++) {
 		seed = seed * 1664525 + 1013904223;

@@ -52,9 +52,14 @@ static void give_verdict(int fd, const struct op_error *verdict)
 
 static int open_buffer(struct op_error *error)
 {
-	int fd = op_driver_open("buffer", O_RDWR), cause = errno;
-	char diagnosis[4096], *line;
+	char diagnosis[4096], *line, version[16];
+	int fd, cause;
 
+	/* A module that lacks this version gives the first, which we read too. */
+	snprintf(version, sizeof(version), "%d", OP_STREAM_VERSION);
+	op_driver_write("stream_version", version);
+	fd = op_driver_open("buffer", O_RDWR);
+	cause = errno;
 	if (fd >= 0)
 		return fd;
 	if (cause == ENOENT)

@@ -2,6 +2,9 @@
 #include <elf.h>
 #include <fcntl.h>
 #include <string.h>
+#include <stdlib.h>
+#include <sys/utsname.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "directory.h"
@@ -31,6 +34,17 @@ static void add_kernel_build_id(struct op_image_facts *facts)
 			facts->build_id_size = note.n_descsz;
 		}
 	}
+}
+
+void stamp_run(struct op_run *run)
+{
+	struct utsname system;
+
+	run->started = time(NULL);
+	if (uname(&system) || !strcmp(system.nodename, "(none)"))
+		return;
+	free(run->host);
+	run->host = op_strdup(system.nodename);
 }
 
 void add_local_facts(struct op_session *session)

@@ -5,6 +5,9 @@
 
 #include "session/session.h"
 
+/* Records the date and the host's name. */
+void stamp_run(struct op_run *run);
+
 /* The kernel's build ID, the vDSO's bytes, and the names of generated code. */
 void add_local_facts(struct op_session *session);
 

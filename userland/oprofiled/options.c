@@ -20,8 +20,9 @@ static const char usage[] =
 	"  --image=PATH,...         keep only these programs and libraries\n"
 	"  --vmlinux=FILE           have reports name kernel code from this file\n"
 	"  --no-vmlinux             have reports show the kernel as one image\n"
+	"  --command=TEXT           what is being profiled, for reports to show\n"
 	"  --save-interval=SECONDS  save this often while sampling (600; 0 for never)\n"
-	"  --memory-limit=KB        fold detail to stay within this (65536)\n"
+	"  --memory-limit=KB        give up detail to stay within this (65536)\n"
 	"  --disk-limit=KB          the same for the session's file (16384)\n"
 	"  --root=DIR, --image-path=DIRS   with --replay: where to find unwind tables\n"
 	"  --foreground  --verbose  --version  --help\n";
@@ -33,6 +34,7 @@ static const struct option long_options[] = {
 	{ "vmlinux", required_argument, NULL, 'k' },
 	{ "no-vmlinux", no_argument, NULL, 'n' },
 	{ "kernel-range", required_argument, NULL, 'r' },
+	{ "command", required_argument, NULL, 'c' },
 	{ "save-interval", required_argument, NULL, 's' },
 	{ "memory-limit", required_argument, NULL, 'm' },
 	{ "disk-limit", required_argument, NULL, 'D' },
@@ -109,6 +111,9 @@ static void take_option(int letter, const char *name, struct options *options)
 		break;
 	case 'n':
 		options->vmlinux = "none";
+		break;
+	case 'c':
+		options->command = op_format("%.*s", OP_MAX_COMMAND_TEXT, optarg);
 		break;
 	case 'r':
 		/* Accepted for old scripts: the driver knows the range. */

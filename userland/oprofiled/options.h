@@ -9,6 +9,7 @@ struct options {
 	/* As in struct op_run. */
 	const char *vmlinux;
 	const char *image_filter;
+	const char *command;
 	uint32_t separate;
 	uint64_t save_interval;
 	size_t memory_limit;

@@ -1,10 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
 #include <poll.h>
 #include <string.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "directory.h"
@@ -13,7 +11,6 @@
 #include "machine.h"
 #include "recorder.h"
 #include "save.h"
-#include "unwinder.h"
 
 static volatile sig_atomic_t told_to_end, told_to_reopen;
 
@@ -83,6 +80,7 @@ static int save(struct recorder *recorder)
 		log_line("saved %" PRIu64 " samples", samples);
 	if (tally_has_many_images(tally)) {
 		tally_forget_old_images(tally);
+		unwinder_forget_images(&recorder->unwinder);
 		tell_driver(recorder, OP_COMMAND_FORGET, 0, 0);
 	}
 	recorder->asked_for_room = tally_has_many_images(tally);
@@ -106,12 +104,12 @@ static void on_counts(struct recorder *recorder)
 /* False at the end of the input. */
 static bool read_records(struct recorder *recorder)
 {
-	ssize_t got = op_stream_fill(&recorder->reader, recorder->input);
+	ssize_t got = op_stream_fill(&recorder->reader, recorder->buffer);
 	const struct op_record *record;
 
 	if (got < 0 && errno == EINTR)
 		return true;
-	while ((record = tally_read(&recorder->tally, &recorder->reader))) {
+	while ((record = unwinder_read(&recorder->unwinder, &recorder->reader))) {
 		if (record->type == OP_RECORD_STATS)
 			on_counts(recorder);
 		else if (record->type == OP_RECORD_IMAGE && recorder->tally.options->verbose)
@@ -120,61 +118,23 @@ static bool read_records(struct recorder *recorder)
 	return got > 0 && !recorder->reader.failed;
 }
 
-static int end_unwinder(struct recorder *recorder)
-{
-	int status = 0;
-
-	close(recorder->input);
-	recorder->input = recorder->buffer;
-	kill(recorder->unwinder, SIGKILL);
-	waitpid(recorder->unwinder, &status, 0);
-	return status;
-}
-
-/* The driver gives whole records, so the stream goes on from wherever the unwinder left it. */
-static void go_on_without_unwinder(struct recorder *recorder)
-{
-	static const char note[] = "the unwinder stopped early; later stacks are by frame pointers";
-
-	log_line("%s (status 0x%x)", note, end_unwinder(recorder));
-	op_session_add_note(&recorder->tally.session, note);
-	recorder->reader.start = recorder->reader.end = 0;
-	recorder->reader.failed = false;
-	tell_driver(recorder, OP_COMMAND_STOP_COPYING, 0, 0);
-	/* The names of images may have been on their way through it. */
-	tell_driver(recorder, OP_COMMAND_FORGET, 0, 0);
-}
-
-static bool driver_copies_stacks(void)
-{
-	char depth[16], method[16];
-
-	op_driver_read("backtrace_depth", depth, sizeof(depth));
-	op_driver_read("unwind", method, sizeof(method));
-	return strcmp(depth, "0\n") && strcmp(method, "fp\n");
-}
-
 int recorder_start(struct recorder *recorder, const struct options *options, int buffer,
 		   struct op_error *error)
 {
-	*recorder = (struct recorder){ .buffer = buffer, .input = buffer };
+	*recorder = (struct recorder){ .buffer = buffer };
 	tally_init(&recorder->tally, options);
 	op_stream_init(&recorder->reader);
 	catch_signals(&recorder->waiting_mask);
-	if (driver_copies_stacks())
-		recorder->input = start_unwinder(buffer, options, &recorder->unwinder);
-	if (recorder->input < 0) {
-		recorder->input = buffer;
-		tell_driver(recorder, OP_COMMAND_STOP_COPYING, 0, 0);
-	}
+	unwinder_init(&recorder->unwinder, &recorder->tally, buffer);
 	while (!recorder->tally.counts.head.size) {
-		if (read_records(recorder))
-			continue;
-		if (recorder->reader.failed)
+		if (!read_records(recorder))
 			return op_fail(error, "cannot read the driver: %s",
-				       recorder->reader.error.text);
-		return op_fail(error, "opunwind does not run; see the log, or use --unwind=fp");
+				       recorder->reader.failed ? recorder->reader.error.text :
+								 strerror(errno));
 	}
+	if (recorder->unwinder.failed)
+		return op_fail(error, "opunwind does not run; see the log, or use --unwind=fp");
+	stamp_run(&recorder->tally.session.run);
 	return 0;
 }
 
@@ -190,7 +150,9 @@ static time_t seconds_now(void)
 static bool wait_for_input(struct recorder *recorder)
 {
 	const struct tally *tally = &recorder->tally;
-	struct pollfd input = { .fd = recorder->input, .events = POLLIN };
+	struct pollfd inputs[] = { { .fd = recorder->buffer, .events = POLLIN },
+				   { .fd = unwinder_answers_fd(&recorder->unwinder),
+				     .events = POLLIN } };
 	time_t interval = tally->options->save_interval, now = seconds_now();
 	struct timespec timeout = { 0 };
 
@@ -201,11 +163,14 @@ static bool wait_for_input(struct recorder *recorder)
 	if (!recorder->save_at && interval && (tally->counts.enabled || !tally_is_empty(tally)))
 		recorder->save_at = now + interval;
 	timeout.tv_sec = recorder->save_at - now;
-	if (ppoll(&input, 1, recorder->save_at ? &timeout : NULL, &recorder->waiting_mask) <= 0)
+	if (ppoll(inputs, ARRAY_SIZE(inputs), recorder->save_at ? &timeout : NULL,
+		  &recorder->waiting_mask) <= 0)
 		return false;
 	/* While input keeps coming, ppoll() lets no signal in. */
 	ppoll(NULL, 0, &(struct timespec){ 0 }, &recorder->waiting_mask);
-	return true;
+	if (inputs[1].revents)
+		unwinder_take_answers(&recorder->unwinder);
+	return inputs[0].revents;
 }
 
 static void obey_signals(struct recorder *recorder)
@@ -233,19 +198,11 @@ int recorder_run(struct recorder *recorder)
 {
 	int failure;
 
-	for (;;) {
+	do
 		obey_signals(recorder);
-		if (!wait_for_input(recorder) || read_records(recorder))
-			continue;
-		if (recorder->input == recorder->buffer)
-			break;
-		/* If it ended because the stream did, the next read says so too. */
-		if (recorder->finishing && !recorder->reader.failed &&
-		    recorder->reader.start == recorder->reader.end)
-			end_unwinder(recorder);
-		else
-			go_on_without_unwinder(recorder);
-	}
+	while (!wait_for_input(recorder) || read_records(recorder));
+	unwinder_settle(&recorder->unwinder);
+	unwinder_free(&recorder->unwinder);
 	if (recorder->reader.failed)
 		log_line("cannot read the driver: %s", recorder->reader.error.text);
 	/* An empty save would bring back a session that was just reset, or saved by name. */

@@ -7,15 +7,13 @@
 #include <time.h>
 
 #include "driver/stream.h"
-#include "tally.h"
+#include "unwinder.h"
 
 struct recorder {
 	struct tally tally;
 	struct op_stream_reader reader;
 	int buffer;
-	/* The buffer itself, or the unwinder's output. */
-	int input;
-	pid_t unwinder;
+	struct unwinder unwinder;
 	sigset_t waiting_mask;
 	uint64_t answered_dump;
 	/* On the monotonic clock; 0 while there is nothing to save. */

@@ -3,9 +3,9 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "modes.h"
@@ -13,35 +13,18 @@
 #include "driver/stream.h"
 #include "unwinder.h"
 
-/* A pipe cannot be looked into, so it may. */
-static bool may_hold_stack_copies(int fd)
-{
-	off_t start = lseek(fd, 0, SEEK_CUR);
-	const struct op_setup_record *setup;
-	struct op_stream_reader reader;
-	bool may;
-
-	if (start < 0)
-		return true;
-	op_stream_init(&reader);
-	op_stream_fill(&reader, fd);
-	setup = (const void *)op_stream_next(&reader);
-	may = setup && setup->unwind != OP_UNWIND_FP;
-	op_stream_free(&reader);
-	lseek(fd, start, SEEK_SET);
-	return may;
-}
-
 /* Returns NULL if the stream was whole, or else what was wrong. */
 static char *read_capture(struct tally *tally, int fd)
 {
 	struct op_stream_reader reader;
+	struct unwinder unwinder;
 	char *fault = NULL;
 	ssize_t got;
 
 	op_stream_init(&reader);
+	unwinder_init(&unwinder, tally, -1);
 	while (!reader.failed && (got = op_stream_fill(&reader, fd)) > 0) {
-		while (tally_read(tally, &reader))
+		while (unwinder_read(&unwinder, &reader))
 			;
 	}
 	if (reader.failed)
@@ -52,22 +35,10 @@ static char *read_capture(struct tally *tally, int fd)
 		fault = op_strdup("it is empty, or too short to be a capture");
 	else if (reader.start < reader.end)
 		fault = op_format("it ends within a record, at byte %" PRIu64, reader.position);
+	unwinder_settle(&unwinder);
+	unwinder_free(&unwinder);
 	op_stream_free(&reader);
 	return fault;
-}
-
-static char *read_unwound_capture(struct tally *tally, int fd)
-{
-	pid_t unwinder;
-	int output = may_hold_stack_copies(fd) ? start_unwinder(fd, tally->options, &unwinder) : -1;
-	char *fault = read_capture(tally, output < 0 ? fd : output);
-	int status = 0;
-
-	if (output < 0)
-		return fault;
-	close(output);
-	waitpid(unwinder, &status, 0);
-	return fault || !status ? fault : op_strdup("opunwind stopped early");
 }
 
 int run_replay(const struct options *options)
@@ -83,8 +54,10 @@ int run_replay(const struct options *options)
 		op_die("cannot open %s: %s", options->replay, strerror(errno));
 	if (check_stored_session(options, &error))
 		op_die("%s", error.text);
+	/* The unwinder may end at any time. */
+	signal(SIGPIPE, SIG_IGN);
 	tally_init(&tally, options);
-	fault = read_unwound_capture(&tally, fd);
+	fault = read_capture(&tally, fd);
 	samples = tally.weight;
 	if (fault && !samples)
 		op_die("%s: %s", options->replay, fault);

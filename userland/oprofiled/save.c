@@ -33,17 +33,17 @@ static void add_counts(struct op_session *session, const struct tally *tally)
 
 static void count_shrunk(struct op_session *session)
 {
-	uint64_t shrunk = 0, stated = op_session_stat(session, OP_STAT_NAME_FOLDED);
+	uint64_t shrunk = 0, stated = op_session_stat(session, OP_STAT_NAME_SHRUNK);
 
 	op_for_each_stack(stack, &session->stacks) {
 		const struct op_image *leaf = &session->images[stack->frames[0].image];
 
-		if (stack->end == OP_END_FOLDED || (leaf->facts.kind == OP_IMAGE_UNKNOWN &&
+		if (stack->end == OP_END_SHRUNK || (leaf->facts.kind == OP_IMAGE_UNKNOWN &&
 						    !strcmp(leaf->name, OP_SHRUNK_IMAGE_NAME)))
 			shrunk += stack->count;
 	}
 	if (shrunk > stated)
-		op_session_add_stat(session, OP_STAT_NAME_FOLDED, shrunk - stated);
+		op_session_add_stat(session, OP_STAT_NAME_SHRUNK, shrunk - stated);
 }
 
 static void drop_unused_names(struct op_session *session)

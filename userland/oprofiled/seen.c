@@ -12,18 +12,18 @@ static void grow(struct seen *seen)
 
 	larger.slots = op_calloc(larger.size, sizeof(*larger.slots));
 	for (size_t i = 0; i < seen->size; i++) {
-		if (seen->slots[i].place)
+		if (seen->slots[i].position)
 			*seen_find(&larger, seen->slots[i].fingerprint) = seen->slots[i];
 	}
 	free(seen->slots);
 	*seen = larger;
 }
 
-void seen_add(struct seen *seen, uint64_t fingerprint, uint32_t place)
+void seen_add(struct seen *seen, uint64_t fingerprint, uint32_t position)
 {
 	if (seen->used >= seen->size / 4 * 3)
 		grow(seen);
-	*seen_find(seen, fingerprint) = (struct sighting){ fingerprint, place };
+	*seen_find(seen, fingerprint) = (struct sighting){ fingerprint, position };
 	seen->used++;
 }
 

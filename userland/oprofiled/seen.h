@@ -10,8 +10,8 @@
 
 struct sighting {
 	uint64_t fingerprint;
-	/* 0 in a free slot. */
-	uint32_t place;
+	/* The stack's first word in its table, plus one; 0 in a free slot. */
+	uint32_t position;
 } __attribute__((packed, aligned(4)));
 
 /* Zeroed, it is empty and has no slots. */
@@ -34,7 +34,7 @@ static inline struct sighting *seen_find(const struct seen *seen, uint64_t finge
 	for (;; at++) {
 		struct sighting *slot = &seen->slots[at & (seen->size - 1)];
 
-		if (slot->fingerprint == fingerprint || !slot->place)
+		if (slot->fingerprint == fingerprint || !slot->position)
 			return slot;
 	}
 }
@@ -44,7 +44,7 @@ static inline size_t seen_bytes(const struct seen *seen)
 	return seen->size * sizeof(*seen->slots);
 }
 
-void seen_add(struct seen *seen, uint64_t fingerprint, uint32_t place);
+void seen_add(struct seen *seen, uint64_t fingerprint, uint32_t position);
 void seen_clear(struct seen *seen);
 
 #endif

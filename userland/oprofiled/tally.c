@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "driver/unwind_service.h"
 #include "events/events.h"
 #include "session/shrink.h"
 #include "tally.h"
@@ -102,10 +103,10 @@ static inline uint32_t context_of(struct tally *tally, const struct op_sample_re
 		.tgid = by_thread ? sample->tgid : OP_ALL,
 		.tid = by_thread ? sample->tid : OP_ALL,
 		.cpu = tally->options->separate & OP_SEPARATE_CPU ? sample->cpu : OP_ALL,
+		.state = sample->state,
 	};
 
-	if (context.application != last->application || context.event != last->event ||
-	    context.tid != last->tid || context.tgid != last->tgid || context.cpu != last->cpu) {
+	if (memcmp(&context, last, sizeof(context))) {
 		*last = context;
 		tally->last_context_number = op_session_add_context(&tally->session, last);
 	}
@@ -136,43 +137,47 @@ static inline uint64_t fingerprint_of(const struct op_sample_record *sample, uin
 	if (separate & OP_SEPARATE_CPU)
 		hash = fingerprint_step(hash, sample->cpu, 0);
 	for (size_t i = 0; i < sample->nr_frames; i++)
-		hash = fingerprint_step(hash, sample->frames[i].cookie, sample->frames[i].place);
+		hash = fingerprint_step(hash, sample->frames[i].cookie, sample->frames[i].offset);
 	return fingerprint_step(hash, 0, 0);
 }
 
 /* Counts the run of samples that were seen before, which is nearly all of a stream. */
-static inline __attribute__((always_inline)) void
-count_repeats(struct tally *tally, struct op_stream_reader *reader, uint32_t separate)
+static inline __attribute__((always_inline)) void count_repeats(struct tally *tally,
+								struct op_stream_reader *reader,
+								uint32_t separate, bool counts_down)
 {
 	const uint8_t *first = reader->buffer + reader->start, *at = first;
 	const uint8_t *end = reader->buffer + reader->end;
 	uint64_t *counts = tally->session.stacks.words, weight = 0;
 	const struct op_sample_record *sample;
 	const struct seen seen = tally->seen;
+	unsigned int until_check = tally->until_check;
 
 	for (; (sample = op_unchecked_sample(at, end)); at += sample->head.size) {
 		const struct sighting *sighting =
 			seen_find(&seen, fingerprint_of(sample, separate));
 
-		if (!sighting->place)
+		if (!sighting->position || (counts_down && until_check == 1))
 			break;
-		counts[sighting->place - 1] += sample->weight;
+		until_check -= counts_down;
+		counts[sighting->position - 1] += sample->weight;
 		weight += sample->weight;
 	}
+	tally->until_check = until_check;
 	tally->weight += weight;
 	op_stream_skip(reader, at - first);
 }
 
-static void take_sample(struct tally *tally, const struct op_sample_record *sample)
+void tally_add_sample(struct tally *tally, const struct op_sample_record *sample)
 {
 	union op_stack_buffer buffer;
 	struct op_stack *stack = &buffer.stack;
 	uint64_t fingerprint = fingerprint_of(sample, tally->options->separate);
-	uint32_t place = tally->seen.size ? seen_find(&tally->seen, fingerprint)->place : 0;
+	uint32_t position = tally->seen.size ? seen_find(&tally->seen, fingerprint)->position : 0;
 
 	tally->weight += sample->weight;
-	if (place) {
-		tally->session.stacks.words[place - 1] += sample->weight;
+	if (position) {
+		tally->session.stacks.words[position - 1] += sample->weight;
 		return;
 	}
 	*stack = (struct op_stack){
@@ -184,11 +189,11 @@ static void take_sample(struct tally *tally, const struct op_sample_record *samp
 		.unwound = !!(sample->flags & OP_SAMPLE_UNWOUND),
 	};
 	for (size_t i = 0; i < sample->nr_frames; i++) {
-		uint64_t place = sample->frames[i].place;
+		uint64_t offset = sample->frames[i].offset;
 
 		stack->frames[i] = (struct op_frame){
-			.offset = place & OP_OFFSET_MASK,
-			.flags = place >> OP_OFFSET_BITS & 3,
+			.offset = offset & OP_OFFSET_MASK,
+			.flags = offset >> OP_OFFSET_BITS & 3,
 			.image = image_of(tally, sample->frames[i].cookie),
 		};
 	}
@@ -203,27 +208,39 @@ static uint32_t add_event(struct tally *tally, const struct op_setup_record *set
 {
 	struct op_event_label label;
 	char number[16];
+	uint32_t index;
 	struct op_event event = { .source = (char *)setup->source,
 				  .interrupt = (char *)setup->interrupt,
 				  .count = from->count,
 				  .unit_mask = from->unit_mask,
 				  .kernel = !!from->kernel,
-				  .user = !!from->user };
+				  .user = !!from->user,
+				  .number = from->number,
+				  .extra = from->extra,
+				  .unit = OP_UNIT_EVENTS };
 
 	if (!strcmp(setup->source, "timer")) {
 		label = (struct op_event_label){ "TIMER", "Timer interrupt", "", false };
 		event.period_ns = event.count;
 		event.count = 0;
+		event.unit = OP_UNIT_CPU_TIME;
 	} else if (!op_event_label(setup->cpu_type, from->number, from->unit_mask, &label)) {
 		snprintf(number, sizeof(number), "0x%" PRIx32, from->number);
 		label = (struct op_event_label){ number, "Raw event", "No unit mask", false };
 	}
-	if (label.counts_cycles && setup->cpu_khz)
+	/* With extra bits, x86 counts edges or thresholds of cycles, which are not time. */
+	if (label.counts_cycles && !event.extra)
+		event.unit = OP_UNIT_CYCLES;
+	if (event.unit == OP_UNIT_CYCLES && setup->cpu_khz)
 		event.period_ns = UINT64_C(1000000) * event.count / setup->cpu_khz;
 	event.name = (char *)label.name;
-	event.description = (char *)label.description;
+	event.description = event.extra ? op_format("%s, extra bits %#" PRIx32, label.description,
+						    event.extra) :
+					  op_strdup(label.description);
 	event.mask_description = (char *)label.mask_description;
-	return op_session_add_event(&tally->session, &event);
+	index = op_session_add_event(&tally->session, &event);
+	free(event.description);
+	return index;
 }
 
 static void take_setup(struct tally *tally, const struct op_setup_record *setup)
@@ -234,6 +251,7 @@ static void take_setup(struct tally *tally, const struct op_setup_record *setup)
 		.machine = (char *)setup->machine,
 		.vmlinux = (char *)tally->options->vmlinux,
 		.image_filter = (char *)tally->options->image_filter,
+		.command = (char *)tally->options->command,
 		.cpu_khz = setup->cpu_khz,
 		.pointer_size = setup->pointer_size,
 		.separate = tally->options->separate,
@@ -257,6 +275,8 @@ static void take_image(struct tally *tally, const struct op_image_record *record
 	free(image->name);
 	image->name = op_strdup(record->name);
 	image->facts = record->facts;
+	if (number < tally->first_new_image)
+		tally->first_new_image = number;
 }
 
 static void take_symbol(struct tally *tally, const struct op_symbol_record *record)
@@ -279,9 +299,19 @@ static void take_other(struct tally *tally, const struct op_record *record)
 	else if (record->type == OP_RECORD_SYMBOL)
 		take_symbol(tally, (const void *)record);
 	else if (record->type == OP_RECORD_STATS)
-		tally->counts = *(const struct op_stats_record *)record;
+		tally->counts = op_stats_of(record);
 	else if (record->type == OP_RECORD_NOTE)
 		op_session_add_note(&tally->session, ((const struct op_note_record *)record)->text);
+}
+
+static bool is_left_to_caller(struct tally *tally, const struct op_sample_record *sample)
+{
+	if (tally->leaves_copies && op_sample_copy(sample))
+		return true;
+	if (!tally->until_check || --tally->until_check)
+		return false;
+	tally->until_check = OP_CHECKED_ONE_IN;
+	return true;
 }
 
 const struct op_record *tally_read(struct tally *tally, struct op_stream_reader *reader)
@@ -292,10 +322,12 @@ const struct op_record *tally_read(struct tally *tally, struct op_stream_reader 
 		bool can_repeat = tally->seen.size && !reader->swapped && !reader->failed;
 		const struct op_record *record;
 
-		if (can_repeat && separate)
-			count_repeats(tally, reader, separate);
+		if (can_repeat && tally->until_check)
+			count_repeats(tally, reader, separate, true);
+		else if (can_repeat && separate)
+			count_repeats(tally, reader, separate, false);
 		else if (can_repeat)
-			count_repeats(tally, reader, 0);
+			count_repeats(tally, reader, 0, false);
 		record = op_stream_next(reader);
 		if (!record)
 			return NULL;
@@ -303,7 +335,9 @@ const struct op_record *tally_read(struct tally *tally, struct op_stream_reader 
 			take_other(tally, record);
 			return record;
 		}
-		take_sample(tally, (const void *)record);
+		if (is_left_to_caller(tally, (const void *)record))
+			return record;
+		tally_add_sample(tally, (const void *)record);
 	}
 }
 
@@ -337,6 +371,7 @@ void tally_forget_old_images(struct tally *tally)
 	tally->session.images = NULL;
 	tally->session.nr_images = 0;
 	tally->cookies = NULL;
+	tally->first_new_image = 0;
 	op_index_free(&tally->cookie_index);
 	memset(tally->recent, 0, sizeof(tally->recent));
 	for (size_t i = 0; i < count; i++) {

@@ -30,6 +30,13 @@ struct tally {
 	uint32_t event_of[OP_MAX_EVENTS];
 	size_t symbol_bytes;
 
+	/* The samples that tally_read() leaves to its caller: those with a stack copy, */
+	bool leaves_copies;
+	/* and, unless this is 0, the one that it counts down to. */
+	unsigned int until_check;
+	/* The first image that has been explained since the caller last raised this. */
+	size_t first_new_image;
+
 	/* The periods in the stacks. */
 	uint64_t weight;
 	/* The driver's counts, as they last came and as they stood at the last save. */
@@ -45,8 +52,12 @@ static inline size_t table_budget(const struct options *options)
 
 void tally_init(struct tally *tally, const struct options *options);
 void tally_free(struct tally *tally);
-/* Takes in records up to the next that is not a sample, and returns that one, or NULL. */
+/*
+ * Takes in records up to the next that is not a sample, and returns that one, or NULL. It
+ * also returns the samples that it leaves to its caller, without counting them.
+ */
 const struct op_record *tally_read(struct tally *tally, struct op_stream_reader *reader);
+void tally_add_sample(struct tally *tally, const struct op_sample_record *sample);
 bool tally_is_empty(const struct tally *tally);
 /* After a save. */
 void tally_clear(struct tally *tally);

@@ -5,10 +5,9 @@
 #include <sys/auxv.h>
 
 #include "base/paths.h"
-#include "driver/oprofilefs.h"
 #include "images.h"
 
-#define SAMPLES_FOR_TRUST 16
+#define SAMPLES_TO_ALLOW 16
 /* Every image has some assembly. It may cut one stack in this many, or two in quick succession. */
 #define SAMPLES_PER_LACK 200
 #define MAX_DOUBT (2 * SAMPLES_PER_LACK)
@@ -55,16 +54,21 @@ void images_init(struct images *images)
 	const struct op_image_facts facts = { .kind = OP_IMAGE_UNKNOWN };
 
 	images->unknown = new_image(images, OP_COOKIE_NONE, &facts, "unknown");
-	images->unknown->trust = TRUST_REFUSED;
+	images->unknown->fp = FP_FORBIDDEN;
+}
+
+void images_forget(struct images *images)
+{
+	while (images->count)
+		free_image(images->items[--images->count]);
+	op_index_free(&images->index);
 }
 
 void images_free(struct images *images)
 {
-	for (size_t i = 0; i < images->count; i++)
-		free_image(images->items[i]);
+	images_forget(images);
 	free_image(images->unknown);
 	free(images->items);
-	op_index_free(&images->index);
 }
 
 static bool has_cookie(const void *owner, uint32_t item, const void *key)
@@ -95,24 +99,17 @@ void images_add(struct images *images, const struct op_image_record *record)
 	op_index_add(&images->index, images->count - 1, hash_image, images);
 }
 
-static void send_command(struct images *images, enum op_command_type type, uint64_t cookie)
+static void forbid_fp(struct images *images, struct image *image)
 {
-	/* Without it the module only goes on copying, or cutting, so a failure can pass. */
-	if (images->command_fd >= 0)
-		op_driver_command(images->command_fd, type, cookie, 0);
+	/* Even if undecided: it may have been allowed before images_forget(). */
+	images->send_command(OP_COMMAND_FORBID_FP, image->cookie);
+	image->fp = FP_FORBIDDEN;
 }
 
-static void distrust(struct images *images, struct image *image)
+static void allow_fp(struct images *images, struct image *image)
 {
-	if (image->trust == TRUST_GIVEN)
-		send_command(images, OP_COMMAND_DISTRUST, image->cookie);
-	image->trust = TRUST_REFUSED;
-}
-
-static void trust(struct images *images, struct image *image)
-{
-	image->trust = TRUST_GIVEN;
-	send_command(images, OP_COMMAND_TRUST, image->cookie);
+	image->fp = FP_ALLOWED;
+	images->send_command(OP_COMMAND_ALLOW_FP, image->cookie);
 }
 
 /* 32-bit Arm has two frame pointers and four kinds of record, and its copies are small. */
@@ -124,8 +121,8 @@ static bool can_be_walked(struct op_code *code)
 void images_blame(struct images *images, struct image *image)
 {
 	image->doubt += SAMPLES_PER_LACK;
-	if (image->trust != TRUST_REFUSED && image->doubt > MAX_DOUBT)
-		distrust(images, image);
+	if (images->send_command && image->fp != FP_FORBIDDEN && image->doubt > MAX_DOUBT)
+		forbid_fp(images, image);
 }
 
 void images_pass(struct images *images, struct image *image)
@@ -139,23 +136,23 @@ void images_pass(struct images *images, struct image *image)
 
 void images_observe(struct images *images, struct image *image, const struct op_site *site)
 {
-	if (images->command_fd < 0 || site->role == OP_SITE_ANONYMOUS)
+	if (!images->send_command || site->role == OP_SITE_ANONYMOUS)
 		return;
 	images_pass(images, image);
 	if (site->role == OP_SITE_ORDINARY &&
 	    (site->fp_use == OP_FP_LACKING || site->fp_use == OP_FP_BORROWED))
 		images_blame(images, image);
-	if (image->trust != TRUST_UNDECIDED)
+	if (image->fp != FP_UNDECIDED)
 		return;
 
 	/* A copy is no use without the file, and a report that has it can check the walk. */
 	if (site->role == OP_SITE_NO_FILE) {
-		trust(images, image);
-	} else if (image->nr_samples >= SAMPLES_FOR_TRUST && !image->doubt) {
+		allow_fp(images, image);
+	} else if (image->nr_samples >= SAMPLES_TO_ALLOW && !image->doubt) {
 		if (can_be_walked(&image->code))
-			trust(images, image);
+			allow_fp(images, image);
 		else
-			distrust(images, image);
+			forbid_fp(images, image);
 	}
 }
 

@@ -5,10 +5,11 @@
 
 #include "unwind/code.h"
 
-enum trust {
-	TRUST_UNDECIDED,
-	TRUST_GIVEN,
-	TRUST_REFUSED,
+/* Whether an image is on the module's frame-pointer allowlist. */
+enum fp_verdict {
+	FP_UNDECIDED,
+	FP_ALLOWED,
+	FP_FORBIDDEN,
 };
 
 struct image {
@@ -16,7 +17,7 @@ struct image {
 	struct op_code code;
 	struct op_image recorded;
 	uint64_t cookie;
-	enum trust trust;
+	enum fp_verdict fp;
 	bool is_python;
 	/* The samples that showed it, and the number of the last one. */
 	unsigned int nr_samples;
@@ -29,8 +30,8 @@ struct image {
 
 struct images {
 	struct op_search search;
-	/* The module's buffer; -1 when nothing listens to commands. */
-	int command_fd;
+	/* Changes the module's frame-pointer allowlist; NULL when there is none to change. */
+	void (*send_command)(enum op_command_type type, uint64_t cookie);
 	bool live;
 	/* We are a 32-bit program on a 64-bit kernel. */
 	bool compat;
@@ -45,6 +46,7 @@ struct images {
 
 void images_init(struct images *images);
 void images_free(struct images *images);
+void images_forget(struct images *images);
 void images_add(struct images *images, const struct op_image_record *record);
 /* Never NULL. */
 struct image *images_find(struct images *images, uint64_t cookie);
@@ -52,7 +54,7 @@ struct image *images_find(struct images *images, uint64_t cookie);
 /* These tell what the sample under examination showed: a frame, or one that has no record. */
 void images_observe(struct images *images, struct image *image, const struct op_site *site);
 void images_blame(struct images *images, struct image *image);
-/* Ages the doubt about an image that is trusted. */
+/* Ages the doubt about an image that is on the allowlist. */
 void images_pass(struct images *images, struct image *image);
 
 /*

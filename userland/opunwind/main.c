@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* A filter between the module and oprofiled that turns stack copies into frames. */
+/* Turns stack copies into frames: as a filter on a stream, or as a service to oprofiled. */
 #include <errno.h>
 #include <fcntl.h>
 #include <getopt.h>
@@ -7,13 +7,15 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
+#include <sys/mman.h>
 #include <sys/vfs.h>
 #include <time.h>
 #include <unistd.h>
 
-#include "sample.h"
+#include "driver/oprofilefs.h"
 #include "driver/stream.h"
+#include "driver/unwind_service.h"
+#include "sample.h"
 
 #define OPROFILEFS_MAGIC 0x6f70726f
 #define TIDY_SECONDS 2
@@ -30,7 +32,9 @@ static const char usage[] =
 	"  -v, --version\n"
 	"      --help\n";
 
-struct filter {
+static struct filter {
+	/* For oprofiled, which has the records that need no unwinding already. */
+	bool serving;
 	struct op_stream_reader reader;
 	struct images images;
 	/* Without its events. */
@@ -40,7 +44,7 @@ struct filter {
 	size_t output_size;
 	time_t tidied_at;
 	bool has_open_files;
-};
+} filter;
 
 static void explain_and_exit(int option)
 {
@@ -53,11 +57,18 @@ static void explain_and_exit(int option)
 	exit(0);
 }
 
-static void parse_options(int argc, char **argv, struct op_search *search)
+static void serve_for(const char *kind)
+{
+	filter.serving = true;
+	filter.images.live = !strcmp(kind, "live");
+}
+
+static void parse_options(int argc, char **argv)
 {
 	static const struct option options[] = {
 		{ "root", required_argument, NULL, 'R' },
 		{ "image-path", required_argument, NULL, 'p' },
+		{ "serve", required_argument, NULL, 's' },
 		{ "version", no_argument, NULL, 'v' },
 		{ "help", no_argument, NULL, 'h' },
 		{ 0 },
@@ -66,9 +77,11 @@ static void parse_options(int argc, char **argv, struct op_search *search)
 
 	while ((option = getopt_long(argc, argv, "R:p:v", options, NULL)) != -1) {
 		if (option == 'R')
-			search->root = optarg;
+			filter.images.search.root = optarg;
 		else if (option == 'p')
-			search->image_path = optarg;
+			filter.images.search.image_path = optarg;
+		else if (option == 's')
+			serve_for(optarg);
 		else
 			explain_and_exit(option);
 	}
@@ -79,96 +92,128 @@ static void parse_options(int argc, char **argv, struct op_search *search)
 		op_die("a sample stream is not for a terminal; see opunwind --help");
 }
 
-static void flush_output(struct filter *filter)
+static void flush_output(void)
 {
-	if (op_write_all(STDOUT_FILENO, filter->output, filter->output_size)) {
+	if (op_write_all(STDOUT_FILENO, filter.output, filter.output_size)) {
 		if (errno == EPIPE)
 			exit(0);
 		op_die("cannot write the stream: %s", strerror(errno));
 	}
-	filter->output_size = 0;
+	filter.output_size = 0;
 }
 
-static void emit(struct filter *filter, const void *data, size_t size)
+static void emit(const void *data, size_t size)
 {
-	if (filter->output_size + size > OUTPUT_SIZE)
-		flush_output(filter);
-	memcpy(filter->output + filter->output_size, data, size);
-	filter->output_size += size;
+	if (filter.output_size + size > OUTPUT_SIZE)
+		flush_output();
+	memcpy(filter.output + filter.output_size, data, size);
+	filter.output_size += size;
 }
 
-static void take_setup(struct filter *filter, const struct op_setup_record *setup)
+/* Without it the module only goes on copying, or cutting, so a failure can pass. */
+static void command_module(enum op_command_type type, uint64_t cookie)
+{
+	op_driver_command(STDIN_FILENO, type, cookie, 0);
+}
+
+static void command_through_daemon(enum op_command_type type, uint64_t cookie)
+{
+	const struct op_service_command record = { { sizeof(record), OP_SERVICE_COMMAND },
+						   { .type = type, .argument = cookie } };
+
+	emit(&record, sizeof(record));
+}
+
+static void take_setup(const struct op_setup_record *setup)
 {
 	struct op_stream_start start = { .byte_order = OP_BYTE_ORDER_MARK,
-					 .version = OP_STREAM_VERSION };
+					 .version = filter.serving ? OP_STREAM_VERSION :
+								     filter.reader.version };
 
-	if (!filter->setup.head.size) {
-		memcpy(start.magic, OP_STREAM_MAGIC, sizeof(start.magic));
-		emit(filter, &start, sizeof(start));
-	}
-	filter->setup = *setup;
-	filter->images.compat = setup->pointer_size > sizeof(void *);
-	if (filter->images.live && setup->unwind == OP_UNWIND_AUTO &&
-	    (fcntl(STDIN_FILENO, F_GETFL) & O_ACCMODE) == O_RDWR)
-		filter->images.command_fd = STDIN_FILENO;
+	memcpy(start.magic, OP_STREAM_MAGIC, sizeof(start.magic));
+	emit(&start, sizeof(start));
+	emit(setup, setup->head.size);
+	filter.setup = *setup;
+	filter.images.compat = setup->pointer_size > sizeof(void *);
+	if (!filter.images.live || setup->unwind != OP_UNWIND_AUTO)
+		return;
+	if (filter.serving)
+		filter.images.send_command = command_through_daemon;
+	else if ((fcntl(STDIN_FILENO, F_GETFL) & O_ACCMODE) == O_RDWR)
+		filter.images.send_command = command_module;
 }
 
-static void take_record(struct filter *filter, const struct op_record *record)
+/* The daemon sends only the walks that are to be checked. */
+static bool is_to_be_checked(void)
+{
+	static unsigned int nr_walks;
+
+	return filter.images.send_command && (filter.serving || !(++nr_walks % OP_CHECKED_ONE_IN));
+}
+
+static void take_record(const struct op_record *record)
 {
 	const struct op_sample_record *sample = (const void *)record;
 
 	if (record->type == OP_RECORD_SETUP) {
-		take_setup(filter, (const void *)record);
-	} else if (record->type == OP_RECORD_IMAGE) {
-		images_add(&filter->images, (const void *)record);
-	} else if (record->type == OP_RECORD_SAMPLE && (sample->flags & OP_SAMPLE_HAS_COPY)) {
-		unwind_sample(&filter->images, &filter->setup, sample, &filter->unwound.sample);
-		record = &filter->unwound.sample.head;
-	} else if (record->type == OP_RECORD_SAMPLE && filter->images.command_fd >= 0) {
-		watch_sample(&filter->images, sample);
+		take_setup((const void *)record);
+		return;
 	}
-	emit(filter, record, record->size);
+	if (record->type == OP_RECORD_SAMPLE && op_sample_copy(sample)) {
+		unwind_sample(&filter.images, &filter.setup, sample, &filter.unwound.sample);
+		emit(&filter.unwound, filter.unwound.sample.head.size);
+		return;
+	}
+	if (record->type == OP_RECORD_IMAGE)
+		images_add(&filter.images, (const void *)record);
+	else if (record->type == OP_RECORD_SAMPLE && is_to_be_checked())
+		check_sample(&filter.images, sample);
+	else if (record->type == OP_SERVICE_FORGET && filter.serving)
+		images_forget(&filter.images);
+	if (!filter.serving)
+		emit(record, record->size);
 }
 
-static void tidy_when_due(struct filter *filter)
+static void tidy_when_due(void)
 {
 	struct timespec now;
 
 	clock_gettime(CLOCK_MONOTONIC, &now);
-	if (now.tv_sec - filter->tidied_at < TIDY_SECONDS)
+	if (now.tv_sec - filter.tidied_at < TIDY_SECONDS)
 		return;
-	filter->tidied_at = now.tv_sec;
-	filter->has_open_files = images_tidy(&filter->images);
+	filter.tidied_at = now.tv_sec;
+	filter.has_open_files = images_tidy(&filter.images);
 }
 
 /* False once the reader of our output has gone. With no file open, it sleeps for good. */
-static bool wait_for_input(struct filter *filter)
+static bool wait_for_input(void)
 {
 	struct pollfd fds[] = { { .fd = STDIN_FILENO, .events = POLLIN }, { .fd = STDOUT_FILENO } };
 
-	filter->has_open_files = true;
+	filter.has_open_files = true;
 	do {
-		tidy_when_due(filter);
-		if (poll(fds, 2, filter->has_open_files ? TIDY_SECONDS * 1000 : -1) < 0 &&
+		tidy_when_due();
+		if (poll(fds, 2, filter.has_open_files ? TIDY_SECONDS * 1000 : -1) < 0 &&
 		    errno != EINTR)
 			op_die("cannot wait for the stream: %s", strerror(errno));
 	} while (!fds[0].revents && !fds[1].revents);
 	return !fds[1].revents;
 }
 
-static void run(struct filter *filter)
+static void filter_stream(void)
 {
-	struct op_stream_reader *reader = &filter->reader;
+	struct op_stream_reader *reader = &filter.reader;
 	const struct op_record *record;
 
-	while (wait_for_input(filter)) {
+	op_stream_init(reader);
+	while (wait_for_input()) {
 		ssize_t size = op_stream_fill(reader, STDIN_FILENO);
 
 		if (size < 0 && errno != EINTR && errno != EAGAIN)
 			op_die("cannot read the stream: %s", strerror(errno));
 		while ((record = op_stream_next(reader)))
-			take_record(filter, record);
-		flush_output(filter);
+			take_record(record);
+		flush_output();
 		if (reader->failed)
 			op_die("%s", reader->error.text);
 		if (!size && reader->start < reader->end)
@@ -176,22 +221,40 @@ static void run(struct filter *filter)
 		if (!size)
 			break;
 	}
+	op_stream_free(reader);
+}
+
+static void serve_daemon(void)
+{
+	static const struct op_record end = { sizeof(end), OP_SERVICE_END_OF_ANSWER };
+	const uint8_t *batch = mmap(NULL, OP_BATCH_BYTES, PROT_READ, MAP_SHARED, OP_BATCH_FD, 0);
+	uint32_t size;
+
+	if (batch == MAP_FAILED)
+		op_die("--serve is for oprofiled alone: %s", strerror(errno));
+	while (wait_for_input() && read(STDIN_FILENO, &size, sizeof(size)) == sizeof(size)) {
+		for (const struct op_record *record = (const void *)batch;
+		     (const uint8_t *)record < batch + size;
+		     record = (const void *)((const uint8_t *)record + record->size))
+			take_record(record);
+		emit(&end, sizeof(end));
+		flush_output();
+	}
 }
 
 int main(int argc, char **argv)
 {
-	static struct filter filter = { .images.command_fd = -1 };
 	struct statfs input;
 
-	parse_options(argc, argv, &filter.images.search);
+	parse_options(argc, argv);
 	signal(SIGPIPE, SIG_IGN);
-	filter.images.live = !fstatfs(STDIN_FILENO, &input) && input.f_type == OPROFILEFS_MAGIC;
+	if (!fstatfs(STDIN_FILENO, &input) && input.f_type == OPROFILEFS_MAGIC)
+		filter.images.live = true;
 	images_init(&filter.images);
-	op_stream_init(&filter.reader);
-
-	run(&filter);
-
-	op_stream_free(&filter.reader);
+	if (filter.serving)
+		serve_daemon();
+	else
+		filter_stream();
 	images_free(&filter.images);
 	return 0;
 }

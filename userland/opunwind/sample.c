@@ -6,9 +6,6 @@
 #include "unwind/copy.h"
 #include "unwind/walk.h"
 
-/* Enough to find an image that was trusted in error, within a hundred of its samples. */
-#define WATCHED_ONE_IN 13
-
 /* Off the stack, which is copied too when this program is sampled. */
 static struct op_walk walk;
 
@@ -32,20 +29,16 @@ static void check_walk(struct images *images, const struct op_sample_record *sam
 			images_pass(images, image);
 		}
 		walk.frames[walk.nr_frames++] =
-			(struct op_walk_frame){ &image->code, frame->place & OP_OFFSET_MASK,
-						frame->place >> OP_OFFSET_BITS, i };
+			(struct op_walk_frame){ &image->code, frame->offset & OP_OFFSET_MASK,
+						frame->offset >> OP_OFFSET_BITS, i };
 	}
 	op_check_user_walk(&walk);
 	if (walk.end == OP_END_NO_FRAME_POINTER && walk.nr_frames)
 		images_blame(images, image_of(&walk.frames[walk.nr_frames - 1]));
 }
 
-void watch_sample(struct images *images, const struct op_sample_record *sample)
+void check_sample(struct images *images, const struct op_sample_record *sample)
 {
-	static unsigned int nr_skipped;
-
-	if (++nr_skipped % WATCHED_ONE_IN)
-		return;
 	images->sample_number++;
 	check_walk(images, sample, sample->nr_frames, sample->end);
 }
@@ -57,14 +50,14 @@ static size_t frame_limit(const struct op_setup_record *setup,
 	size_t limit = (size_t)setup->depth + 1;
 
 	for (size_t i = 0; i < sample->nr_kernel; i++)
-		limit += sample->frames[i].place >> OP_OFFSET_BITS & OP_FRAME_CANDIDATE;
+		limit += sample->frames[i].offset >> OP_OFFSET_BITS & OP_FRAME_CANDIDATE;
 	return limit < OP_MAX_FRAMES ? limit : OP_MAX_FRAMES;
 }
 
-static void add_frame(struct op_sample_record *result, uint64_t cookie, uint64_t place)
+static void add_frame(struct op_sample_record *result, uint64_t cookie, uint64_t offset)
 {
 	result->frames[result->nr_frames++] =
-		(struct op_stream_frame){ cookie, place & OP_OFFSET_MASK };
+		(struct op_stream_frame){ cookie, offset & OP_OFFSET_MASK };
 }
 
 /* Adds the frame that the cursor has stepped to, and all beyond it. */
@@ -84,7 +77,7 @@ static enum op_stack_end add_callers(struct images *images, struct op_cursor *cu
 			if (result->nr_frames >= limit)
 				return OP_END_DEPTH;
 			add_frame(result, cursor->mapping->cookie, cursor->offset);
-			if (image->trust != TRUST_REFUSED)
+			if (image->fp != FP_FORBIDDEN)
 				images_observe(images, image, site);
 		}
 	} while (op_cursor_step(cursor, site));
@@ -97,12 +90,12 @@ static bool leave_leaf(struct images *images, const struct op_sample_record *sam
 	const struct op_stream_frame *leaf = &sample->frames[sample->nr_kernel];
 	struct image *image = images_find(images, leaf->cookie);
 	const struct op_site *site =
-		op_code_site(&image->code, leaf->place & OP_OFFSET_MASK, cursor->flags);
+		op_code_site(&image->code, leaf->offset & OP_OFFSET_MASK, cursor->flags);
 
 	cursor->in_python =
 		image->is_python || (site->role == OP_SITE_ANONYMOUS &&
 				     images_find(images, sample->application)->is_python);
-	add_frame(result, leaf->cookie, leaf->place);
+	add_frame(result, leaf->cookie, leaf->offset);
 	images_observe(images, image, site);
 	return op_cursor_step(cursor, site);
 }
@@ -133,6 +126,18 @@ static void keep_walked_frames(const struct op_sample_record *sample,
 	result->flags &= ~OP_SAMPLE_UNWOUND;
 }
 
+static void keep_other_attachments(const struct op_sample_record *sample,
+				   struct op_sample_record *result)
+{
+	for (const struct op_record *head = NULL; (head = op_next_attachment(sample, head));) {
+		if (head->type == OP_ATTACHMENT_STACK_COPY ||
+		    result->head.size + head->size > OP_MAX_RECORD)
+			continue;
+		memcpy((char *)result + result->head.size, head, head->size);
+		result->head.size += head->size;
+	}
+}
+
 void unwind_sample(struct images *images, const struct op_setup_record *setup,
 		   const struct op_sample_record *sample, struct op_sample_record *result)
 {
@@ -143,7 +148,8 @@ void unwind_sample(struct images *images, const struct op_setup_record *setup,
 	images->sample_number++;
 	memcpy(result, sample, sizeof(*sample) + sample->nr_kernel * sizeof(*sample->frames));
 	result->nr_frames = sample->nr_kernel;
-	result->flags = (sample->flags & ~OP_SAMPLE_HAS_COPY) | OP_SAMPLE_UNWOUND;
+	result->header_size = sizeof(*result);
+	result->flags = (sample->flags & ~OP_SAMPLE_BARE_COPY) | OP_SAMPLE_UNWOUND;
 
 	if (!op_cursor_start(&cursor, setup, copy) ||
 	    sample->nr_frames <= sample->nr_kernel + continues) {
@@ -157,5 +163,6 @@ void unwind_sample(struct images *images, const struct op_setup_record *setup,
 			keep_walked_frames(sample, result);
 		result->end = cursor.end;
 	}
-	result->head.size = sizeof(*result) + result->nr_frames * sizeof(*result->frames);
+	result->head.size = op_sample_frames_end(result);
+	keep_other_attachments(sample, result);
 }

@@ -6,12 +6,11 @@
 
 union sample_buffer {
 	struct op_sample_record sample;
-	uint8_t bytes[sizeof(struct op_sample_record) +
-		      OP_MAX_FRAMES * sizeof(struct op_stream_frame)];
+	uint8_t bytes[OP_MAX_RECORD];
 };
 
-/* Learns from a sample with no copy whether its images still deserve trust. */
-void watch_sample(struct images *images, const struct op_sample_record *sample);
+/* Learns from a sample with no copy whether its images still belong on the allowlist. */
+void check_sample(struct images *images, const struct op_sample_record *sample);
 
 /* Makes @result from a sample that has a copy. */
 void unwind_sample(struct images *images, const struct op_setup_record *setup,

@@ -81,10 +81,12 @@ static bool accept_setup(struct op_stream_reader *reader, struct op_setup_record
 		return false;
 	to_native(reader, setup->events, EVENT_LAYOUT, setup->nr_events);
 	reader->nr_events = setup->nr_events;
+	if (setup->unwind > OP_UNWIND_TABLES)
+		setup->unwind = OP_UNWIND_UNKNOWN;
 	return is_terminated(setup->cpu_type) && is_terminated(setup->source) &&
 	       is_terminated(setup->interrupt) && is_terminated(setup->machine) &&
 	       (setup->pointer_size == 4 || setup->pointer_size == 8) &&
-	       setup->depth <= OP_MAX_DEPTH && setup->unwind <= OP_UNWIND_TABLES;
+	       setup->depth <= OP_MAX_DEPTH;
 }
 
 static bool accept_copy(const struct op_stream_reader *reader, struct op_stack_copy *copy,
@@ -95,30 +97,84 @@ static bool accept_copy(const struct op_stream_reader *reader, struct op_stack_c
 	to_native(reader, copy, "8", offsetof(struct op_stack_copy, size) / 8);
 	to_native(reader, &copy->size, COPY_TAIL_LAYOUT, 1);
 	if (copy->size > OP_MAX_STACK_COPY || copy->nr_mappings > OP_MAX_COPY_MAPPINGS ||
-	    copy->abi > OP_ABI_I386 ||
 	    size - sizeof(*copy) <
 		    ((copy->size + 7) & ~7U) + copy->nr_mappings * sizeof(struct op_copy_mapping))
 		return false;
+	if (copy->abi > OP_ABI_I386)
+		copy->abi = OP_ABI_NONE;
 	to_native(reader, op_copy_mappings(copy), "8888", copy->nr_mappings);
+	return true;
+}
+
+static bool accept_attachments(const struct op_stream_reader *reader,
+			       struct op_sample_record *sample)
+{
+	size_t left = sample->head.size - op_sample_frames_end(sample);
+
+	if (sample->flags & OP_SAMPLE_BARE_COPY)
+		return accept_copy(reader, op_sample_copy(sample), left);
+	for (struct op_record *head = NULL; (head = op_next_attachment(sample, head));) {
+		to_native(reader, head, "44", 1);
+		if (head->size < sizeof(*head) || head->size > left || head->size % 8)
+			return false;
+		if (head->type == OP_ATTACHMENT_STACK_COPY &&
+		    !accept_copy(reader, (void *)(head + 1), head->size - sizeof(*head)))
+			return false;
+		left -= head->size;
+	}
+	return true;
+}
+
+/* Drops the fields that a later release has added to the header, by closing the gap. */
+static bool trim_header(struct op_sample_record *sample)
+{
+	size_t size = sample->header_size;
+
+	if (size < sizeof(*sample) || size > sample->head.size || size % 8)
+		return false;
+	memmove(sample->frames, (char *)sample + size, sample->head.size - size);
+	sample->head.size -= size - sizeof(*sample);
+	sample->header_size = sizeof(*sample);
 	return true;
 }
 
 static inline bool accept_sample(const struct op_stream_reader *reader,
 				 struct op_sample_record *sample)
 {
-	size_t size = sizeof(*sample);
-
-	if (sample->head.size < size)
+	if (sample->head.size < sizeof(*sample))
 		return false;
 	to_native(reader, &sample->head + 1, SAMPLE_LAYOUT, 1);
-	size += sample->nr_frames * sizeof(*sample->frames);
-	if (sample->head.size < size || !sample->nr_frames || sample->nr_frames > OP_MAX_FRAMES ||
-	    sample->nr_kernel > sample->nr_frames || sample->event >= reader->nr_events ||
-	    sample->end >= OP_NR_STACK_ENDS || !sample->weight)
+	if (sample->header_size != sizeof(*sample) && reader->version > 1 && !trim_header(sample))
 		return false;
+	if (sample->head.size < op_sample_frames_end(sample) || !sample->nr_frames ||
+	    sample->nr_frames > OP_MAX_FRAMES || sample->nr_kernel > sample->nr_frames ||
+	    sample->event >= reader->nr_events || !sample->weight)
+		return false;
+	if (sample->end >= OP_NR_STACK_ENDS)
+		sample->end = OP_END_UNKNOWN;
+	if (sample->state >= OP_NR_TASK_STATES)
+		sample->state = OP_STATE_UNKNOWN;
 	to_native(reader, sample->frames, "88", sample->nr_frames);
-	return !(sample->flags & OP_SAMPLE_HAS_COPY) ||
-	       accept_copy(reader, op_sample_copy(sample), sample->head.size - size);
+	return accept_attachments(reader, sample);
+}
+
+struct op_stack_copy *op_sample_copy(const struct op_sample_record *sample)
+{
+	if (sample->flags & OP_SAMPLE_BARE_COPY)
+		return (struct op_stack_copy *)(sample->frames + sample->nr_frames);
+	for (struct op_record *head = NULL; (head = op_next_attachment(sample, head));) {
+		if (head->type == OP_ATTACHMENT_STACK_COPY)
+			return (struct op_stack_copy *)(head + 1);
+	}
+	return NULL;
+}
+
+struct op_stats_record op_stats_of(const struct op_record *record)
+{
+	struct op_stats_record stats = { 0 };
+
+	memcpy(&stats, record, record->size < sizeof(stats) ? record->size : sizeof(stats));
+	return stats;
 }
 
 static bool accept_named(const struct op_stream_reader *reader, struct op_record *record,
@@ -130,26 +186,31 @@ static bool accept_named(const struct op_stream_reader *reader, struct op_record
 	return memchr((char *)record + fixed_size, 0, record->size - fixed_size);
 }
 
+static bool accept_image(const struct op_stream_reader *reader, struct op_image_record *image)
+{
+	if (!accept_named(reader, &image->head, sizeof(*image), IMAGE_LAYOUT))
+		return false;
+	if (image->facts.kind >= OP_NR_IMAGE_KINDS)
+		image->facts.kind = OP_IMAGE_UNKNOWN;
+	return image->facts.build_id_size <= OP_MAX_BUILD_ID;
+}
+
 static bool accept_other(struct op_stream_reader *reader, struct op_record *record)
 {
-	struct op_image_record *image = (struct op_image_record *)record;
-
 	if (record->type == OP_RECORD_SETUP)
 		return accept_setup(reader, (struct op_setup_record *)record);
 	if (!reader->nr_events)
 		return false;
 	switch (record->type) {
 	case OP_RECORD_IMAGE:
-		return accept_named(reader, record, sizeof(*image), IMAGE_LAYOUT) &&
-		       image->facts.kind < OP_IMAGE_UNKNOWN &&
-		       image->facts.build_id_size <= OP_MAX_BUILD_ID;
+		return accept_image(reader, (struct op_image_record *)record);
 	case OP_RECORD_SYMBOL:
 		return accept_named(reader, record, sizeof(struct op_symbol_record), SYMBOL_LAYOUT);
 	case OP_RECORD_NOTE:
 		return accept_named(reader, record, sizeof(struct op_note_record), "");
 	case OP_RECORD_STATS:
 		to_native(reader, record + 1, "8", record->size / 8 - 1);
-		return record->size >= sizeof(struct op_stats_record);
+		return record->size >= offsetof(struct op_stats_record, values);
 	default:
 		return true;
 	}
@@ -166,12 +227,12 @@ static bool accept_start(struct op_stream_reader *reader)
 	if (memcmp(start->magic, OP_STREAM_MAGIC, sizeof(start->magic)) ||
 	    start->byte_order != OP_BYTE_ORDER_MARK)
 		op_fail(&reader->error, "not a capture of /dev/oprofile/buffer");
-	else if (start->version != OP_STREAM_VERSION)
-		op_fail(&reader->error,
-			"stream format version %u, but oprofile %s reads version %d",
+	else if (!start->version || start->version > OP_STREAM_VERSION)
+		op_fail(&reader->error, "stream format version %u, but oprofile %s reads 1 to %d",
 			start->version, OP_VERSION, OP_STREAM_VERSION);
 	else
 		reader->started = true;
+	reader->version = start->version;
 	reader->failed = !reader->started;
 	op_stream_skip(reader, sizeof(*start));
 	return reader->started;

@@ -14,6 +14,7 @@ struct op_stream_reader {
 	size_t end;
 	/* Bytes handed out so far, for messages. */
 	uint64_t position;
+	uint32_t version;
 	uint32_t nr_events;
 	bool started;
 	bool swapped;
@@ -30,8 +31,9 @@ ssize_t op_stream_fill(struct op_stream_reader *reader, int fd);
 
 /*
  * The next whole record, or NULL when more bytes are needed or the stream is bad.
- * The first is the setup record. Every length, count and enumeration in a known
- * record has been checked, and its text is terminated.
+ * The first is the setup record. Every length and count in a known record has been
+ * checked, and its text is terminated. A value that an enumeration here lacks has become
+ * its "unknown", and a sample's header has the size that it has here.
  */
 struct op_record *op_stream_next(struct op_stream_reader *reader);
 
@@ -58,11 +60,29 @@ static inline void op_stream_skip(struct op_stream_reader *reader, size_t size)
 	reader->position += size;
 }
 
-/* For a sample with OP_SAMPLE_HAS_COPY. */
-static inline struct op_stack_copy *op_sample_copy(const struct op_sample_record *sample)
+/* The size of a sample without its attachments. */
+static inline size_t op_sample_frames_end(const struct op_sample_record *sample)
 {
-	return (struct op_stack_copy *)(sample->frames + sample->nr_frames);
+	return sizeof(*sample) + sample->nr_frames * sizeof(*sample->frames);
 }
+
+/* The attachment after @previous, or the first if that is NULL. NULL after the last. */
+static inline struct op_record *op_next_attachment(const struct op_sample_record *sample,
+						   const struct op_record *previous)
+{
+	char *at = previous ? (char *)previous + previous->size :
+			      (char *)sample + op_sample_frames_end(sample);
+
+	if (sample->flags & OP_SAMPLE_BARE_COPY || at >= (char *)sample + sample->head.size)
+		return NULL;
+	return (struct op_record *)at;
+}
+
+/* NULL if the sample has none. */
+struct op_stack_copy *op_sample_copy(const struct op_sample_record *sample);
+
+/* Any statistics that the record is too short for are 0. */
+struct op_stats_record op_stats_of(const struct op_record *record);
 
 static inline uint8_t *op_copy_bytes(const struct op_stack_copy *copy)
 {

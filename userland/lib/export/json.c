@@ -89,6 +89,7 @@ static void write_images(struct op_json *json, const struct op_profile *profile)
 		[OP_IMAGE_FILE] = "file",      [OP_IMAGE_KERNEL] = "kernel",
 		[OP_IMAGE_MODULE] = "module",  [OP_IMAGE_VDSO] = "vdso",
 		[OP_IMAGE_ANON] = "anonymous", [OP_IMAGE_UNKNOWN] = "unknown",
+		[OP_IMAGE_SCRIPT] = "script",
 	};
 	bool *is_python = op_calloc(profile->nr_objects, sizeof(bool));
 

@@ -39,8 +39,12 @@ static const struct op_cut_cause causes[OP_NR_STACK_ENDS] = {
 	[OP_END_SIGNAL] = { "signal", "they are in a signal handler",
 			    "The code that a signal interrupted is not its caller, so nothing is missing.",
 			    false },
-	[OP_END_FOLDED] = { "folded", "the session had reached its size limit",
+	[OP_END_SHRUNK] = { "folded", "the session had reached its size limit",
 			    "Raise opcontrol's --memory-limit and --disk-limit.", false },
+	[OP_END_UNKNOWN] = { "unknown", "the cause is one that a later release added",
+			     "Report with that release's tools to see it.", false },
+	[OP_END_UNWINDER_BUSY] = { "unwinder-busy", "opunwind was stopped, or could not keep up",
+				   "Raise the event's count, or lower --stack-copy-size.", false },
 };
 
 const struct op_cut_cause *op_cut_cause(enum op_stack_end end)

@@ -10,7 +10,8 @@
 
 struct member {
 	struct op_group group;
-	uint32_t unit_mask;
+	/* With the event's extra bits above it. */
+	uint64_t unit_mask;
 	uint32_t context;
 };
 
@@ -63,7 +64,9 @@ static struct member *list_members(const struct op_profile *profile, size_t *cou
 				   .tid = merge & OP_MERGE_TID ? OP_ALL : context->tid,
 				   .cpu = merge & OP_MERGE_CPU ? OP_ALL : context->cpu,
 				   .total = totals[i] },
-			.unit_mask = merge & OP_MERGE_UNIT_MASK ? 0 : event->unit_mask,
+			.unit_mask = merge & OP_MERGE_UNIT_MASK ?
+					     0 :
+					     (uint64_t)event->extra << 32 | event->unit_mask,
 			.context = i,
 		};
 	}

@@ -28,7 +28,7 @@ static const struct remark {
 	  "are estimates: the count was too low for this machine, so sampling was throttled and each sample stands for several. Raise the count." },
 	{ "sample_late", false, NOTICEABLE,
 	  "were charged to later code, because their interrupt came more than a period late." },
-	{ OP_STAT_NAME_FOLDED, false, 0,
+	{ OP_STAT_NAME_SHRUNK, false, 0,
 	  "were kept in less detail, because the session reached its size limit." },
 };
 

@@ -27,7 +27,8 @@ struct renumbering {
 
 struct decoder {
 	struct op_session *session;
-	struct renumbering events, images, contexts;
+	uint32_t version;
+	struct renumbering events, images, task_names, contexts;
 	uint64_t total;
 	uint64_t stated_total;
 	size_t damaged_bytes;
@@ -90,6 +91,34 @@ static char *get_text(struct input *in)
 	return "";
 }
 
+/* One of an enumeration's @count values; any other is from a later release. */
+static uint32_t get_choice(struct input *in, uint32_t count, uint32_t unknown)
+{
+	uint64_t value = get_u64(in);
+
+	return value < count ? value : unknown;
+}
+
+typedef void get_fields_fn(struct decoder *decoder, struct input *in, void *item);
+
+/* Reads the fields that it knows of a group, and passes over the rest. Version 1 has no lengths. */
+static void get_group(struct decoder *decoder, struct input *in, get_fields_fn *get_fields,
+		      void *item)
+{
+	struct input group = { 0 };
+	size_t size;
+
+	if (decoder->version == 1) {
+		get_fields(decoder, in, item);
+		return;
+	}
+	group.at = get_bytes(in, OP_MAX_SESSION_BYTES, &size);
+	group.end = group.at + size;
+	get_fields(decoder, &group, item);
+	if (group.bad)
+		reject(in);
+}
+
 static uint32_t get_le32(const uint8_t *bytes)
 {
 	return bytes[0] | bytes[1] << 8 | bytes[2] << 16 | (uint32_t)bytes[3] << 24;
@@ -119,7 +148,7 @@ static uint32_t image_numbered(struct decoder *decoder, uint64_t number)
 
 static void get_run(struct decoder *decoder, struct input *in)
 {
-	struct op_run run;
+	struct op_run run = { 0 };
 
 	run.cpu_type = get_text(in);
 	run.cpu_name = get_text(in);
@@ -130,24 +159,43 @@ static void get_run(struct decoder *decoder, struct input *in)
 	run.pointer_size = get_up_to(in, 8);
 	run.separate = get_u32(in);
 	run.depth = get_up_to(in, OP_MAX_DEPTH);
-	run.unwind = get_up_to(in, OP_UNWIND_TABLES);
+	run.unwind = get_choice(in, OP_UNWIND_UNKNOWN, OP_UNWIND_UNKNOWN);
+	if (decoder->version > 1) {
+		run.started = get_up_to(in, INT64_MAX);
+		run.command = get_text(in);
+		run.host = get_text(in);
+	}
 	op_run_copy(&decoder->session->run, &run);
+}
+
+static void get_event_fields(struct decoder *decoder, struct input *in, void *item)
+{
+	struct op_event *event = item;
+
+	event->name = get_text(in);
+	event->description = get_text(in);
+	event->mask_description = get_text(in);
+	event->source = get_text(in);
+	event->interrupt = get_text(in);
+	event->count = get_u32(in);
+	event->unit_mask = get_u32(in);
+	event->kernel = get_up_to(in, 1);
+	event->user = get_up_to(in, 1);
+	event->period_ns = get_u64(in);
+	if (decoder->version > 1) {
+		event->number = get_u32(in);
+		event->extra = get_u32(in);
+		event->unit = get_choice(in, OP_NR_UNITS, OP_UNIT_UNKNOWN);
+	} else if (event->period_ns) {
+		event->unit = event->count ? OP_UNIT_CYCLES : OP_UNIT_CPU_TIME;
+	}
 }
 
 static void get_event(struct decoder *decoder, struct input *in)
 {
-	struct op_event event;
+	struct op_event event = { .number = OP_EVENT_NUMBER_UNKNOWN };
 
-	event.name = get_text(in);
-	event.description = get_text(in);
-	event.mask_description = get_text(in);
-	event.source = get_text(in);
-	event.interrupt = get_text(in);
-	event.count = get_u32(in);
-	event.unit_mask = get_u32(in);
-	event.kernel = get_up_to(in, 1);
-	event.user = get_up_to(in, 1);
-	event.period_ns = get_u64(in);
+	get_group(decoder, in, get_event_fields, &event);
 	if (in->bad || decoder->events.count >= OP_MAX_SESSION_EVENTS)
 		reject(in);
 	else
@@ -166,12 +214,14 @@ static void get_stat(struct decoder *decoder, struct input *in)
 		op_session_add_stat(decoder->session, name, value);
 }
 
-static void get_facts(struct input *in, struct op_image_facts *facts)
+static void get_facts(struct decoder *decoder, struct input *in, void *item)
 {
+	struct op_image_facts *facts = item;
 	const uint8_t *build_id;
 	size_t size;
 
-	facts->kind = get_up_to(in, OP_NR_IMAGE_KINDS - 1);
+	(void)decoder;
+	facts->kind = get_choice(in, OP_NR_IMAGE_KINDS, OP_IMAGE_UNKNOWN);
 	facts->flags = get_u32(in);
 	facts->size = get_u64(in);
 	facts->time = get_u64(in);
@@ -197,7 +247,7 @@ static void get_image(struct decoder *decoder, struct input *in)
 	struct op_image *image;
 	size_t size;
 
-	get_facts(in, &facts);
+	get_group(decoder, in, get_facts, &facts);
 	contents = get_bytes(in, OP_MAX_SESSION_BYTES, &size);
 	if (in->bad || renumbered(&decoder->images, number) != OP_NOT_FOUND) {
 		reject(in);
@@ -221,15 +271,35 @@ static void get_image(struct decoder *decoder, struct input *in)
 	}
 }
 
+/* A name that damage took away reads as not known. */
+static uint32_t get_task_name_number(struct decoder *decoder, struct input *in)
+{
+	uint32_t number = renumbered(&decoder->task_names, get_u32(in) - 1);
+
+	return number == OP_NOT_FOUND ? 0 : number;
+}
+
+static void get_context_fields(struct decoder *decoder, struct input *in, void *item)
+{
+	struct op_context *context = item;
+
+	context->event = renumbered(&decoder->events, get_u32(in));
+	context->application = image_numbered(decoder, get_u32(in));
+	context->tgid = get_u32(in) - 1;
+	context->tid = get_u32(in) - 1;
+	context->cpu = get_u32(in) - 1;
+	if (decoder->version > 1) {
+		context->process_name = get_task_name_number(decoder, in);
+		context->thread_name = get_task_name_number(decoder, in);
+		context->state = get_choice(in, OP_NR_TASK_STATES, OP_STATE_UNKNOWN);
+	}
+}
+
 static void get_context(struct decoder *decoder, struct input *in)
 {
-	struct op_context context;
+	struct op_context context = { 0 };
 
-	context.event = renumbered(&decoder->events, get_u32(in));
-	context.application = image_numbered(decoder, get_u32(in));
-	context.tgid = get_u32(in) - 1;
-	context.tid = get_u32(in) - 1;
-	context.cpu = get_u32(in) - 1;
+	get_group(decoder, in, get_context_fields, &context);
 	if (in->bad || context.event == OP_NOT_FOUND)
 		reject(in);
 	else
@@ -246,9 +316,8 @@ static void get_shape(struct decoder *decoder, struct input *in, struct op_stack
 	stack->nr_frames = shape >> 16;
 	stack->nr_kernel = shape >> 8;
 	stack->unwound = shape >> 7 & 1;
-	stack->end = shape & 0x7f;
-	if (stack->context == OP_NOT_FOUND || stack->nr_kernel > stack->nr_frames ||
-	    stack->end >= OP_NR_STACK_ENDS)
+	stack->end = (shape & 0x7f) < OP_NR_STACK_ENDS ? shape & 0x7f : OP_END_UNKNOWN;
+	if (stack->context == OP_NOT_FOUND || stack->nr_kernel > stack->nr_frames)
 		reject(in);
 }
 
@@ -319,6 +388,11 @@ static void get_section(struct decoder *decoder, struct input *in)
 	case SECTION_IMAGE:
 		get_image(decoder, in);
 		break;
+	case SECTION_TASK_NAMES:
+		while (more(in))
+			renumber(&decoder->task_names, decoder->task_names.count,
+				 op_session_add_task_name(decoder->session, get_text(in)));
+		break;
 	case SECTION_CONTEXTS:
 		while (more(in))
 			get_context(decoder, in);
@@ -380,17 +454,16 @@ int op_session_decode(struct op_session *session, const uint8_t *bytes, size_t s
 		      struct op_error *error)
 {
 	struct decoder decoder = { .session = session };
-	uint32_t version;
 
 	op_session_init(session);
 	errno = EBADMSG;
 	if (size < FILE_HEADER_SIZE || memcmp(bytes, FILE_MAGIC, FILE_MAGIC_SIZE))
 		return op_fail(error, "not an OProfile session");
-	version = get_le32(bytes + FILE_MAGIC_SIZE);
+	decoder.version = get_le32(bytes + FILE_MAGIC_SIZE);
 	errno = ENOTSUP;
-	if (version != OP_SESSION_VERSION)
-		return op_fail(error, "session format version %u, but oprofile %s reads version %d",
-			       version, OP_VERSION, OP_SESSION_VERSION);
+	if (!decoder.version || decoder.version > OP_SESSION_VERSION)
+		return op_fail(error, "session format version %u, but oprofile %s reads 1 to %d",
+			       decoder.version, OP_VERSION, OP_SESSION_VERSION);
 	for (size_t at = FILE_HEADER_SIZE; at < size && !decoder.too_large;)
 		at += step(&decoder, bytes + at, size - at);
 	for (size_t i = 0; i < session->nr_images; i++)
@@ -398,6 +471,7 @@ int op_session_decode(struct op_session *session, const uint8_t *bytes, size_t s
 	session->damage = describe_damage(&decoder);
 	free(decoder.events.numbers);
 	free(decoder.images.numbers);
+	free(decoder.task_names.numbers);
 	free(decoder.contexts.numbers);
 	errno = EFBIG;
 	if (decoder.too_large)

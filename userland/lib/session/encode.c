@@ -54,6 +54,22 @@ static void put_text(struct output *out, const char *text)
 	put_bytes(out, text, strlen(text) + 1);
 }
 
+/*
+ * A group is fields behind their length, so that a later release can add more. This
+ * ends the one whose fields began at @start.
+ */
+static void end_group(struct output *out, size_t start)
+{
+	size_t size = out->size - start, length_size;
+	uint8_t length[MAX_NUMBER_BYTES];
+
+	put_number(out, size);
+	length_size = out->size - start - size;
+	memcpy(length, out->bytes + start + size, length_size);
+	memmove(out->bytes + start + length_size, out->bytes + start, size);
+	memcpy(out->bytes + start, length, length_size);
+}
+
 static void set_le32(uint8_t *to, uint32_t value)
 {
 	for (int i = 0; i < 4; i++)
@@ -92,6 +108,9 @@ static void put_run(struct output *out, const struct op_run *run)
 	put_number(out, run->separate);
 	put_number(out, run->depth);
 	put_number(out, run->unwind);
+	put_number(out, run->started);
+	put_text(out, run->command);
+	put_text(out, run->host);
 	end_section(out);
 }
 
@@ -100,6 +119,7 @@ static void put_events(struct output *out, const struct op_session *session)
 	begin_section(out, SECTION_EVENTS);
 	for (size_t i = 0; i < session->nr_events; i++) {
 		const struct op_event *event = &session->events[i];
+		size_t group = out->size;
 
 		put_text(out, event->name);
 		put_text(out, event->description);
@@ -111,6 +131,10 @@ static void put_events(struct output *out, const struct op_session *session)
 		put_number(out, event->kernel);
 		put_number(out, event->user);
 		put_number(out, event->period_ns);
+		put_number(out, event->number);
+		put_number(out, event->extra);
+		put_number(out, event->unit);
+		end_group(out, group);
 	}
 	end_section(out);
 }
@@ -133,10 +157,12 @@ static void put_image(struct output *out, const struct op_image *image, size_t n
 {
 	const struct op_image_facts *facts = &image->facts;
 	uint64_t end = 0;
+	size_t group;
 
 	begin_section(out, SECTION_IMAGE);
 	put_number(out, number);
 	put_text(out, image->name);
+	group = out->size;
 	put_number(out, facts->kind);
 	put_number(out, facts->flags);
 	put_number(out, facts->size);
@@ -149,6 +175,7 @@ static void put_image(struct output *out, const struct op_image *image, size_t n
 	put_number(out, facts->inner_tgid);
 	put_number(out, facts->uid);
 	put_bytes(out, facts->build_id, facts->build_id_size);
+	end_group(out, group);
 	put_bytes(out, image->contents, image->contents_size);
 	for (size_t i = 0; i < image->nr_symbols; i++) {
 		const struct op_saved_symbol *symbol = &image->symbols[i];
@@ -161,11 +188,22 @@ static void put_image(struct output *out, const struct op_image *image, size_t n
 	end_section(out);
 }
 
+static void put_task_names(struct output *out, const struct op_strings *names)
+{
+	if (!names->count)
+		return;
+	begin_section(out, SECTION_TASK_NAMES);
+	for (size_t i = 0; i < names->count; i++)
+		put_text(out, names->items[i]);
+	end_section(out);
+}
+
 static void put_contexts(struct output *out, const struct op_session *session)
 {
 	begin_section(out, SECTION_CONTEXTS);
 	for (size_t i = 0; i < session->nr_contexts; i++) {
 		const struct op_context *context = &session->contexts[i];
+		size_t group = out->size;
 
 		put_number(out, context->event);
 		put_number(out, context->application);
@@ -173,6 +211,10 @@ static void put_contexts(struct output *out, const struct op_session *session)
 		put_number(out, (uint32_t)(context->tgid + 1));
 		put_number(out, (uint32_t)(context->tid + 1));
 		put_number(out, (uint32_t)(context->cpu + 1));
+		put_number(out, context->process_name);
+		put_number(out, context->thread_name);
+		put_number(out, context->state);
+		end_group(out, group);
 	}
 	end_section(out);
 }
@@ -249,6 +291,7 @@ uint8_t *op_session_encode(const struct op_session *session, size_t *size)
 	put_stats_and_notes(&out, session);
 	for (size_t i = 0; i < session->nr_images; i++)
 		put_image(&out, &session->images[i], i);
+	put_task_names(&out, &session->task_names);
 	put_contexts(&out, session);
 	total = put_stacks(&out, &session->stacks);
 	begin_section(&out, SECTION_END);

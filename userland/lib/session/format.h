@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The session file's framing. Documentation/formats.md gives the payloads. */
+/* The session file's framing. Documentation/internals/formats.md gives the payloads. */
 #ifndef OP_SESSION_FORMAT_H
 #define OP_SESSION_FORMAT_H
 
@@ -30,6 +30,7 @@ enum section_type {
 	SECTION_CONTEXTS,
 	SECTION_STACKS,
 	SECTION_END,
+	SECTION_TASK_NAMES,
 };
 
 uint32_t op_crc32(const uint8_t *bytes, size_t size);

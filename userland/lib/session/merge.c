@@ -69,6 +69,11 @@ static void copy_symbol(struct merge *merge, struct op_frame frame)
 			    symbol->name);
 }
 
+static uint32_t task_name_in_copy(struct merge *merge, uint32_t number)
+{
+	return op_session_add_task_name(merge->to, op_session_task_name(merge->from, number));
+}
+
 static uint32_t context_in_copy(struct merge *merge, uint32_t number)
 {
 	struct op_context context = merge->from->contexts[number];
@@ -77,6 +82,8 @@ static uint32_t context_in_copy(struct merge *merge, uint32_t number)
 		context.event =
 			op_session_add_event(merge->to, &merge->from->events[context.event]);
 		context.application = image_in_copy(merge, context.application);
+		context.process_name = task_name_in_copy(merge, context.process_name);
+		context.thread_name = task_name_in_copy(merge, context.thread_name);
 		merge->contexts[number] = op_session_add_context(merge->to, &context);
 	}
 	return merge->contexts[number];

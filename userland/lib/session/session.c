@@ -8,11 +8,7 @@
 void op_session_init(struct op_session *session)
 {
 	*session = (struct op_session){ 0 };
-	op_run_copy(&session->run, &(struct op_run){ .cpu_type = "",
-						     .cpu_name = "",
-						     .machine = "",
-						     .vmlinux = "",
-						     .image_filter = "" });
+	op_run_copy(&session->run, &(struct op_run){ 0 });
 }
 
 static void free_run(struct op_run *run)
@@ -22,17 +18,21 @@ static void free_run(struct op_run *run)
 	free(run->machine);
 	free(run->vmlinux);
 	free(run->image_filter);
+	free(run->command);
+	free(run->host);
 }
 
 void op_run_copy(struct op_run *to, const struct op_run *from)
 {
 	struct op_run copy = *from;
 
-	copy.cpu_type = op_strdup(from->cpu_type);
-	copy.cpu_name = op_strdup(from->cpu_name);
-	copy.machine = op_strdup(from->machine);
-	copy.vmlinux = op_strdup(from->vmlinux);
-	copy.image_filter = op_strdup(from->image_filter);
+	copy.cpu_type = op_strdup(from->cpu_type ?: "");
+	copy.cpu_name = op_strdup(from->cpu_name ?: "");
+	copy.machine = op_strdup(from->machine ?: "");
+	copy.vmlinux = op_strdup(from->vmlinux ?: "");
+	copy.image_filter = op_strdup(from->image_filter ?: "");
+	copy.command = op_strdup(from->command ?: "");
+	copy.host = op_strdup(from->host ?: "");
 	free_run(to);
 	*to = copy;
 }
@@ -72,6 +72,7 @@ void op_session_free(struct op_session *session)
 	free(session->stats);
 	free(session->notes);
 	free(session->damage);
+	op_strings_free(&session->task_names);
 	op_stacks_free(&session->stacks);
 	op_index_free(&session->image_index);
 	op_index_free(&session->context_index);
@@ -81,8 +82,9 @@ void op_session_free(struct op_session *session)
 static bool same_event(const struct op_event *a, const struct op_event *b)
 {
 	return !strcmp(a->name, b->name) && a->count == b->count && a->unit_mask == b->unit_mask &&
-	       a->kernel == b->kernel && a->user == b->user && !strcmp(a->source, b->source) &&
-	       !strcmp(a->interrupt, b->interrupt) && (a->count || a->period_ns == b->period_ns);
+	       a->extra == b->extra && a->kernel == b->kernel && a->user == b->user &&
+	       !strcmp(a->source, b->source) && !strcmp(a->interrupt, b->interrupt) &&
+	       (a->count || a->period_ns == b->period_ns);
 }
 
 uint32_t op_session_add_event(struct op_session *session, const struct op_event *event)
@@ -90,8 +92,15 @@ uint32_t op_session_add_event(struct op_session *session, const struct op_event 
 	struct op_event *copy;
 
 	for (size_t i = 0; i < session->nr_events; i++) {
-		if (same_event(&session->events[i], event))
-			return i;
+		struct op_event *known = &session->events[i];
+
+		if (!same_event(known, event))
+			continue;
+		if (known->number == OP_EVENT_NUMBER_UNKNOWN) {
+			known->number = event->number;
+			known->unit = event->unit ?: known->unit;
+		}
+		return i;
 	}
 	copy = op_append(session->events, session->nr_events);
 	*copy = *event;
@@ -159,6 +168,8 @@ static uint64_t hash_context(const struct op_context *context)
 {
 	uint64_t hash = op_hash_word(context->cpu, (uint64_t)context->tgid << 32 | context->tid);
 
+	hash = op_hash_word(hash + context->state,
+			    (uint64_t)context->process_name << 32 | context->thread_name);
 	return op_hash_word(hash, (uint64_t)context->event << 32 | context->application);
 }
 
@@ -188,6 +199,16 @@ uint32_t op_session_add_context(struct op_session *session, const struct op_cont
 	*op_append(session->contexts, session->nr_contexts) = *context;
 	op_index_add(&session->context_index, session->nr_contexts - 1, hash_context_item, session);
 	return session->nr_contexts - 1;
+}
+
+uint32_t op_session_add_task_name(struct op_session *session, const char *name)
+{
+	return *name ? op_strings_add(&session->task_names, name) + 1 : 0;
+}
+
+const char *op_session_task_name(const struct op_session *session, uint32_t number)
+{
+	return number ? session->task_names.items[number - 1] : "";
 }
 
 void op_session_add_note(struct op_session *session, const char *text)

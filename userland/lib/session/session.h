@@ -1,23 +1,26 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * A session in memory: whole stacks with counts, and what is needed to name
- * them. It is stored as SESSION_DIR/samples/NAME/profile.
+ * A session in memory: whole stacks with counts, and what is needed to name them. It is
+ * stored as SESSION_DIR/samples/NAME/profile. This folder reads, writes, merges and
+ * shrinks sessions, on libc alone, for the daemon and the report tools alike.
  */
 #ifndef OP_SESSION_H
 #define OP_SESSION_H
 
 #include "base/base.h"
 #include "base/index.h"
+#include "base/strings.h"
 #include "oprofilefs/stream.h"
 
 #define OP_SESSION_FILE "profile"
-#define OP_SESSION_VERSION 1
+#define OP_SESSION_VERSION 2
 #define OP_MAX_SESSION_BYTES (256 << 20)
 /* The stacks of a session, once in memory. */
 #define OP_MAX_STACK_BYTES (1024 << 20)
 #define OP_MAX_IMAGES (1 << 20)
 #define OP_MAX_SESSION_EVENTS 1024
 #define OP_MAX_NOTES 64
+#define OP_MAX_COMMAND_TEXT 4096
 #define OP_AMBIGUOUS_SYMBOL "(ambiguous: address reused)"
 
 /* A tgid, tid or cpu that was not separated. */
@@ -30,7 +33,7 @@
 
 /* Counts that the daemon adds to those of OP_STATS, in periods. */
 #define OP_STAT_NAME_IMAGE_FILTERED "daemon_filtered"
-#define OP_STAT_NAME_FOLDED "daemon_folded"
+#define OP_STAT_NAME_SHRUNK "daemon_folded"
 #define OP_STAT_NAME_DAEMON_LOST "daemon_lost"
 /* Not a count of periods: the time for which sampling was on. */
 #define OP_STAT_NAME_ENABLED_NS "enabled_ns"
@@ -43,6 +46,11 @@ struct op_run {
 	/* A path, "none" for --no-vmlinux, or empty. */
 	char *vmlinux;
 	char *image_filter;
+	/* What was profiled, and on which machine. Empty if that is not known. */
+	char *command;
+	char *host;
+	/* Unix seconds; 0 if that is not known. */
+	uint64_t started;
 	uint32_t cpu_khz;
 	uint32_t pointer_size;
 	uint32_t separate;
@@ -50,6 +58,20 @@ struct op_run {
 	uint32_t unwind;
 };
 
+/* What an event counts. */
+enum op_unit {
+	OP_UNIT_UNKNOWN,
+	OP_UNIT_EVENTS,
+	OP_UNIT_CYCLES,
+	OP_UNIT_CPU_TIME,
+	OP_UNIT_WALL_TIME,
+	OP_NR_UNITS
+};
+
+/* Version 1 kept an event's name alone. */
+#define OP_EVENT_NUMBER_UNKNOWN UINT32_MAX
+
+/* Events are told apart by name, as one event has different numbers on different cores. */
 struct op_event {
 	/* "TIMER", with count 0, for the timer source. */
 	char *name;
@@ -64,6 +86,10 @@ struct op_event {
 	uint32_t user;
 	/* The time that one sample stands for; 0 if the event is not time or cycles. */
 	uint64_t period_ns;
+	/* As in op_stream_event. */
+	uint32_t number;
+	uint32_t extra;
+	uint32_t unit;
 };
 
 /* Untrusted text, from kallsyms or a JIT map. */
@@ -92,6 +118,11 @@ struct op_context {
 	uint32_t tgid;
 	uint32_t tid;
 	uint32_t cpu;
+	/* Numbers of task names; 0 where the name is not known. */
+	uint32_t process_name;
+	uint32_t thread_name;
+	/* An op_task_state. */
+	uint32_t state;
 };
 
 /* See op_stream_frame for the meaning of offsets and flags. */
@@ -140,6 +171,8 @@ struct op_session {
 	size_t nr_images;
 	struct op_context *contexts;
 	size_t nr_contexts;
+	/* See op_session_task_name(). */
+	struct op_strings task_names;
 	struct op_stack_table stacks;
 	struct op_named_count *stats;
 	size_t nr_stats;
@@ -183,6 +216,7 @@ void op_stacks_free(struct op_stack_table *table);
 
 void op_session_init(struct op_session *session);
 void op_session_free(struct op_session *session);
+/* Text that is NULL in @from becomes empty. */
 void op_run_copy(struct op_run *to, const struct op_run *from);
 void op_image_free(struct op_image *image);
 
@@ -191,6 +225,9 @@ uint32_t op_session_add_event(struct op_session *session, const struct op_event 
 uint32_t op_session_add_image(struct op_session *session, const struct op_image_facts *facts,
 			      const char *name);
 uint32_t op_session_add_context(struct op_session *session, const struct op_context *context);
+/* The empty name is always number 0. */
+uint32_t op_session_add_task_name(struct op_session *session, const char *name);
+const char *op_session_task_name(const struct op_session *session, uint32_t number);
 /* OP_NOT_FOUND if there is none. */
 uint32_t op_session_find_context(const struct op_session *session,
 				 const struct op_context *context);

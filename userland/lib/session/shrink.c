@@ -29,12 +29,14 @@ static void shrink_stack(struct op_stack *stack, struct op_context *context,
 	context->tgid = context->tid = context->cpu = OP_ALL;
 	stack->nr_frames = 1;
 	stack->nr_kernel = !!stack->nr_kernel;
-	stack->end = OP_END_FOLDED;
+	stack->end = OP_END_SHRUNK;
 	stack->unwound = 0;
 	if (shrink->stage >= OP_SHRINK_ADDRESS)
 		stack->frames[0] = (struct op_frame){ .image = shrunk_image };
-	if (shrink->stage >= OP_SHRINK_PROGRAM)
+	if (shrink->stage >= OP_SHRINK_PROGRAM) {
 		context->application = shrunk_image;
+		context->process_name = context->thread_name = 0;
+	}
 }
 
 bool op_session_shrink(struct op_session *session, struct op_shrink *shrink, uint32_t shrunk_image)

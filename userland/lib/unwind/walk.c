@@ -95,7 +95,7 @@ static enum step after_ordinary(struct op_walk *walk, size_t at, enum op_fp_use 
 static bool was_stopped_by_limit(const struct op_walk *walk, size_t at)
 {
 	return at + 1 == walk->nr_frames &&
-	       (walk->end == OP_END_DEPTH || walk->end == OP_END_FOLDED ||
+	       (walk->end == OP_END_DEPTH || walk->end == OP_END_SHRUNK ||
 		walk->end == OP_END_NOT_WALKED);
 }
 
