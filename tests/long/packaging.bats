@@ -85,6 +85,10 @@ in_root() { unshare --mount --pid --fork --mount-proc="$PWD/root/proc" chroot ro
 	works_on x86 --package libdw1
 	assert_split <"$OUT/report"
 
+	# 77 is DKMS's status for a kernel that it is told to skip.
+	run -77 in_root sh -c 'dkms build "oprofile/$(dpkg-query -Wf \${Version} oprofile-dkms)" \
+		-k 5.4.0-1-amd64 --kernelsourcedir "/usr/src/linux-headers-$0"' "$release"
+
 	in_root dpkg --purge oprofile oprofile-dkms
 	assert_equal "$(find root/usr root/var/lib/dkms -name 'oprofile*' ! -path '*/linux-headers-*')" ''
 }
@@ -104,6 +108,16 @@ in_root() { unshare --mount --pid --fork --mount-proc="$PWD/root/proc" chroot ro
 	make -s -C "$(kernel_of arm64-bare)" "${cross[@]}" M="$PWD/source" INSTALL_MOD_PATH="$STAGE" \
 		DEPMOD=true modules_install
 	works_on arm64-bare
+}
+
+@test "DKMS is told to build for Linux 5.10 and later, and no earlier" {
+	local release built=()
+	# shellcheck source=/dev/null
+	. source/scripts/debian/oprofile-dkms.dkms
+	for release in 3.16.0 4.19.0-27 5.4.0-150 5.9.16 5.10.0-9 5.15.0 6.1.0-50 7.3.0 10.0.1; do
+		[[ ! $release =~ $BUILD_EXCLUSIVE_KERNEL ]] || built+=("$release")
+	done
+	assert_equal "${built[*]}" '5.10.0-9 5.15.0 6.1.0-50 7.3.0 10.0.1'
 }
 
 @test "the Yocto recipes name this version and this licence" {
