@@ -1,148 +1,53 @@
 # SPDX-License-Identifier: GPL-2.0
-# Starting and ending the daemon.
+# Finding the daemon, having it store its samples, and ending it.
 
-set_file() { poke "$1" "$2" || die "The driver refused $2 for $FS/$1."; }
-
-set_counters() {
-	n=0
-	# shellcheck disable=SC2086
-	set -- $resolved
-	while [ -d "$FS/$n" ]; do
-		set_file "$n/enabled" $(($# > 0))
-		if [ $# -gt 0 ]; then
-			for file in event count unit_mask kernel user extra; do
-				shift
-				[ ! -e "$FS/$n/$file" ] || set_file "$n/$file" "$1"
-			done
-			shift
-		fi
-		n=$((n + 1))
-	done
-	[ "$n" = 0 ] || [ $# = 0 ] || die "Not enough hardware counters. There are $n."
+# Sets $daemon. Only the driver is believed: a pid in a file may be anyone's by now.
+find_daemon() {
+	daemon=
+	has_reader || return 0
+	daemon=$value name=unknown
+	look_at "$daemon" && [ "$name" = opunwind ] && daemon=$parent && look_at "$daemon"
+	[ "$name" != oprofiled ] || return 0
+	other_reader="$FS/buffer is held by process $daemon ($name), which is not the daemon."
+	daemon=
 }
 
-set_buffers() {
-	[ "$CPU_BUF_SIZE" = 0 ] || set_file cpu_buffer_size "$CPU_BUF_SIZE"
-	[ "$BUF_WATERSHED" = 0 ] || set_file buffer_watershed "$BUF_WATERSHED"
-	[ "$BUF_SIZE" != 0 ] || return 0
-	set_file buffer_size "$BUF_SIZE"
-	peek "$FS/buffer_watershed"
-	[ "$value" -lt "$BUF_SIZE" ] || set_file buffer_watershed $((BUF_SIZE / 4))
+# Whether the daemon that was last started here has died. If so, $value says how.
+last_daemon_died() {
+	find_state_directory
+	[ -s "$RUN/daemon" ] &&
+		value=$(read_settings "$RUN/active" && daemon_died "$SESSION_DIR" && say "$value")
 }
 
-# set_setting FILE VALUE. The buffers' sizes wait for launch_daemon, which can take them back.
-set_setting() {
-	value=$2
-	case $1 in
-	*buffer_*) return ;;
-	source) wanted_source ;;
-	unwind) if locate opunwind; then value=$2; else value=fp; fi ;;
+warn_if_daemon_died() { ! last_daemon_died || warn "warning: $value."; }
+
+# MIPS has its own numbers for EDQUOT (1133) and ETIMEDOUT (145).
+dump_failed() {
+	case $dump_error in
+	28 | 122 | 1133) value='the disk is full. The daemon keeps them: make room and try again' ;;
+	30) value='the session directory is read-only' ;;
+	110 | 145)
+		value='the daemon has not answered within a minute. Try again; after a large save,'
+		value="$value users other than root must wait longer"
+		;;
+	3) last_daemon_died || value='the daemon ended before it answered' ;;
+	none) last_daemon_died || value='the daemon is not running' ;;
+	*) value="error $dump_error; see samples/oprofiled.log in the session directory" ;;
 	esac
-	set_file "$1" "$value"
+	die "Unable to complete dump of oprofile data: $value."
 }
 
-set_driver() {
-	set_setting ROW_FILE "$ROW_KEY"
-	set_counters
-	set_file pid_filter 0
-}
+dump() { try_dump || dump_failed; }
 
-# Sets $value to the separations, each followed by $1.
-separations() {
-	value=
-	[ "$SEPARATE_LIB" = 0 ] || value=$2$1
-	[ "$SEPARATE_KERNEL" = 0 ] || value=${value}kernel$1
-	[ "$SEPARATE_THREAD" = 0 ] || value=${value}thread$1
-	[ "$SEPARATE_CPU" = 0 ] || value=${value}cpu$1
-	value=${value%"$1"}
-}
-
-run_daemon() {
-	separations , lib
-	set -- "--session-dir=$SESSION_DIR" ${value:+"--separate=$value"} \
-		${IMAGE_FILTER:+"--image=$IMAGE_FILTER"} ${verbose:+"$verbose"}
-	# A limit that is not given is the daemon's to fit to the board.
-	[ "$ROW_KEY" = ROW_DEFAULT ] || set -- "$@" "ROW_OPTION=$ROW_KEY" # if ROW_DAEMON
-	case $VMLINUX in
-	'') ;;
-	none) set -- "$@" --no-vmlinux ;;
-	*) set -- "$@" "--vmlinux=$VMLINUX" ${KERNEL_RANGE:+"--kernel-range=$KERNEL_RANGE"} ;;
-	esac
-	# Bound before it forks, the daemon never maps the loader or libc's symbol tables.
-	LD_BIND_NOW=1 "$oprofiled" "$@" </dev/null >"$RUN/said" 2>&1
-}
-
-# A size of 0 leaves the driver's own, so sizes that failed must not stay there.
-launch_daemon() {
-	sizes=
-	for file in buffer_size buffer_watershed cpu_buffer_size; do
-		peek "$FS/$file" && sizes="$sizes $file=$value"
-	done
-	set_buffers
-	run_daemon && return
-	for word in $sizes; do poke "${word%=*}" "${word#*=}"; done
-	peek "$RUN/said"
-	die "Couldn't start oprofiled. ${value#oprofiled: }"
-}
-
-remove_stale_lock() {
-	[ -e "$SESSION_DIR/lock" ] || return 0
-	warn 'Detected stale lock file. Removing.'
-	rm -f "$SESSION_DIR/lock"
-}
-
-show_warnings() {
-	while read -r line; do
-		case $line in
-		warning:*) warn "$line" ;;
-		*'by timer at '*)
-			value=${line#*by timer at } value=${value%% *}
-			[ "$value" -ge "$TIMER_RATE" ] ||
-				warn "warning: the kernel's timers allow $value Hz, not $TIMER_RATE."
-			;;
-		esac
-	done <"$FS/diagnosis"
-}
-
-start_daemon() {
-	[ -z "$other_reader" ] || die "$other_reader"
-	gather_settings "$@"
-	check_vmlinux
-	need oprofiled
-	oprofiled=$value
-	set_driver
-	remove_stale_lock
-	peek "$SAMPLE_RATE"
-	rate=$value
-	launch_daemon
-	find_daemon
-	write_settings "$RUN/active" && say "$daemon $rate" >"$RUN/daemon"
-	[ -z "$setting$other_dir" ] || keep_settings
-	if [ -z "$EVENTS" ] && peek "$FS/active_source" && [ "$value" != timer ] && locate ophelp; then
-		say "Using default event: $("$value" --get-default-event)"
-	fi
-	say 'Using 2.6+ OProfile kernel interface.'
-	[ "${VMLINUX:-none}" = none ] || say 'Reading module info.'
-	say "Using log file $SESSION_DIR/samples/oprofiled.log"
-	say 'Daemon started.'
-	[ ! -s "$RUN/said" ] || cat "$RUN/said" >&2
-	show_warnings
-}
-
-start() {
-	if [ -n "$daemon" ]; then change_settings "$@"; else start_daemon "$@"; fi
-	[ "$action" = --start ] || return 0
-	poke enable 1 || die "The driver could not start sampling; see opcontrol --diagnose."
-	say 'Profiler running.'
-}
+read_sample_rate() { [ -e "$SAMPLE_RATE" ] && value=$(cat "$SAMPLE_RATE"); }
 
 # perf lowers its own limit when it finds the PMU's interrupt slow, though the time was ours.
 restore_sample_rate() {
 	peek "$RUN/daemon" || return 0
-	rate=${value#*[0-9] }
+	rate=${value#"${value%% *}"}
 	: >"$RUN/daemon"
-	peek "$SAMPLE_RATE" || return 0
-	{ [ "$value" -ge "$rate" ] || say "$rate" >"$SAMPLE_RATE"; } 2>/dev/null
+	[ -n "$rate" ] && read_sample_rate || return 0
+	{ [ "$value" -ge "${rate# }" ] || say "${rate# }" >"$SAMPLE_RATE"; } 2>/dev/null
 }
 
 end_daemon() {
@@ -152,7 +57,7 @@ end_daemon() {
 	if within 60 has_ended $!; then
 		wait $! || exit 1
 	else
-		kill $!
+		kill -s KILL $!
 	fi
 	say 'Killing daemon.'
 	kill "$daemon"
@@ -171,6 +76,7 @@ choose_session() {
 no_daemon() {
 	[ -z "$daemon" ] || return
 	[ -z "$other_reader" ] || die "$other_reader"
+	warn_if_daemon_died
 	# Damaged settings must not get in the way of cleaning up.
 	(choose_session 2>/dev/null && remove_stale_lock)
 	[ "$action" = --deinit ] || warn 'Daemon not running'
@@ -187,6 +93,7 @@ deinit() {
 	driver_loaded || return 0
 	shut_down
 	value=$(umount "$FS" 2>&1) || die "Cannot unmount $FS: ${value##*: }"
+	detach_hidden_mount
 	is_module || return 0
 	warn 'Unloading oprofile module'
 	value=$(rmmod oprofile 2>&1) || die "Cannot unload the module: ${value##*: }"

@@ -28,6 +28,16 @@ mount_driver() {
 		die "Cannot mount oprofilefs on $FS: ${value##*: }"
 }
 
+# A mount made before devtmpfs lies hidden under it, and holds the module. Its mount point can
+# be uncovered in a private namespace, and removing that detaches it in every other.
+detach_hidden_mount() {
+	grep -qs " $FS oprofilefs " /proc/mounts || return 0
+	# shellcheck disable=SC2016
+	unshare -m sh -c 'mount --make-rprivate / && umount -l /dev && umount "$0" && rmdir "$0"' \
+		"$FS" 2>/dev/null ||
+		die "Cannot unmount the first $FS, which a later mount on /dev hides: that needs unshare."
+}
+
 is_module() { grep -qs '^oprofile ' /proc/modules; }
 
 init() {

@@ -85,6 +85,7 @@ note_option() {
 		each_item "${2:-all}" check_log_topic
 		;;
 	--session-dir) other_dir=$2 ;;
+	--command) command=${2:-?} ;;
 	--setup) setup=1 ;;
 	--transient) transient=1 fresh=1 setting=$1 ;;
 	--defaults) fresh=1 setting=$1 ;;
@@ -129,7 +130,7 @@ each_option() {
 		fi
 		"$visit" "$option" "$argument"
 		case $key$option in
-		--verbose | --save | [!-]*) ;;
+		--verbose | --save | --command | [!-]*) ;;
 		*) [ -z "$argument" ] || die "Option \"$option\" takes no value." ;;
 		esac
 		shift
@@ -144,7 +145,9 @@ check_combination() {
 	--diagnose) ;;
 	*) [ -z "$setting$setup" ] || die "Option \"$action\" not valid with other options." ;;
 	esac
-	[ -z "$verbose" ] || die 'Option "--verbose" may only be used with --start or --start-daemon'
+	for option in ${verbose:+--verbose} ${command:+--command}; do
+		die "Option \"$option\" may only be used with --start or --start-daemon"
+	done
 }
 
 # The source that the driver is to use: ours, or else that of its parameters.

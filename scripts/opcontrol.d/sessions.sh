@@ -13,7 +13,9 @@ enter_samples() {
 }
 
 signal_daemon() {
-	[ -z "$daemon" ] || { kill -s HUP "$daemon" && say 'Signalling daemon... done'; }
+	[ -n "$daemon" ] || return 0
+	kill -s HUP "$daemon" || return
+	say 'Signalling daemon... done' || true
 }
 
 delete_samples() {

@@ -134,7 +134,9 @@ read_setting() {
 	key=$value
 	unquote "${line#*=}"
 	case $key$value in *[[:cntrl:]]*) refuse 'the line holds a control character.' ;; esac
-	case $key in *[[:lower:]]*) key=$(say "$key" | tr '[:lower:]' '[:upper:]') ;; esac
+	# OpenWrt's tr has no character classes.
+	# shellcheck disable=SC2018,SC2019
+	case $key in *[a-z]*) key=$(say "$key" | tr a-z A-Z) ;; esac
 	case $key in
 	CHOSEN_EVENTS_[0-9] | CHOSEN_EVENTS_[1-3][0-9])
 		[ -z "$value" ] || { check_event "$value" && chosen="${key##*_}=$value $chosen"; }
@@ -228,9 +230,13 @@ read_active_settings() {
 	find_settings
 	if [ -n "$daemon" ] && peek "$RUN/daemon" && [ "${value% *}" = "$daemon" ]; then
 		read_settings "$RUN/active"
-	else
-		read_settings "$kept"
+		return
 	fi
+	read_settings "$kept"
+	[ -n "$daemon" ] || return 0
+	# It was started by hand, or before a mount hid $RUN.
+	value=$(tr '\000' '\n' <"/proc/$daemon/cmdline" | sed -n 's,^--session-dir=/,/,p')
+	SESSION_DIR=${value:-$SESSION_DIR}
 }
 
 keep_settings() {

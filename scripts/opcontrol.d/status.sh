@@ -31,6 +31,7 @@ show_status() {
 	*) say "Daemon paused: pid $daemon" ;;
 	esac
 	[ -z "$other_reader" ] || warn "$other_reader"
+	[ -n "$daemon" ] || warn_if_daemon_died
 	(show_settings) || true
 }
 
