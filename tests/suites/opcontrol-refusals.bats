@@ -6,7 +6,7 @@ load ../lib/common
 
 # Each line is the arguments, then part of the message.
 EVENTS='-e CPU_CYLCES:1000|Did you mean CPU_CYCLES?
--e CPU_CYCLES|Invalid count for event
+-e CPU_CYCLES:many|Invalid count for event
 -e CPU_CYCLES:0|Invalid count for event
 -e CPU_CYCLES:1000:7|Invalid unit mask
 -e L1D_CACHE:1000|not implemented by CPUs 0
