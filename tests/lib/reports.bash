@@ -33,13 +33,26 @@ among() {
 
 split_of() { among sixty,thirty,ten "$@"; }
 
-# assert_split <REPORT: tests/workloads/split.c's shares, each within 1.5 points.
+# assert_split [SAMPLES_A_ROUND] <REPORT: tests/workloads/split.c's shares, each within 1.5
+# points. The kernel and the profiler truly take up to $ELSEWHERE percent, or 1.25 if unset.
+# A round is a million instructions: ten samples at the default count.
 assert_split() {
-	local report
-	report=$(cat)
-	assert_near "$(percent_of sixty <<<"$report")" 60 1.5 &&
-		assert_near "$(percent_of thirty <<<"$report")" 30 1.5 &&
-		assert_near "$(percent_of ten <<<"$report")" 10 1.5
+	local rows pair ours all
+	rows=$(cat)
+	ours=$(grep -E ' (sixty|thirty|ten)$' <<<"$rows" | total_samples)
+	all=$(total_samples <<<"$rows")
+	for pair in sixty=60 thirty=30 ten=10; do
+		assert_share "$(samples_of "${pair%=*}" <<<"$rows")" "$ours" "${pair#*=}" 1.5 \
+			$((ours / ${1:-10})) || return
+	done
+	((ours == all)) || assert_share $((all - ours)) "$all" "0..${ELSEWHERE:-1.25}" 1
+}
+
+# unweighted SESSION <REPORT: with counts scaled down to the interrupts that were really taken.
+# A throttled sample stands for many periods, but is no more evidence than any other.
+unweighted() {
+	awk -v taken="$(driver "$1" interrupts)" -v weight="$(driver "$1" sample_received)" \
+		'/^ *[0-9]+ / { $1 = int($1 * taken / weight + 0.5); print }'
 }
 
 # driver SESSION FILE: a file of oprofilefs, or of its stats/, at the end of a guest's "record".
@@ -55,9 +68,11 @@ assert_accounted() {
 		assert_equal "$(symbols "$1" --merge=all | total_samples)" "$(driver "$1" sample_stored)"
 }
 
-# assert_total SESSION COUNT [ARG...]: split's samples are within 3% of its run time over COUNT.
+# due_in PERIODS: the truth for work that lasted that long by the guest's clock. The counter
+# stands still in the handler, and starting and stopping add a little.
+due_in() { echo "$(($1 * 990 / 1000))..$(($1 * 1012 / 1000))"; }
+
+# assert_total SESSION COUNT [ARG...]: there is a sample for each COUNT ns that split ran.
 assert_total() {
-	local due
-	due=$(($(<"$OUT/$1.out") / $2))
-	assert_near "$(symbols "$1" "${@:3}" | total_samples)" "$due" "0.03 * $due"
+	assert_samples "$(symbols "$1" "${@:3}" | total_samples)" "$(due_in $(($(<"$OUT/$1.out") / $2)))" 1
 }

@@ -17,7 +17,7 @@ tour() {
 			opcontrol --start --defaults --source=\$source --timer-rate=10000 --callgraph=8 \
 				--session-dir=/out/\$source
 			cat /dev/oprofile/active_source >>/out/sources
-			./split 500
+			./split 500 5
 			dd if=/dev/zero of=/dev/null bs=64k count=500
 			opcontrol --deinit
 		done
@@ -26,13 +26,12 @@ tour() {
 
 # assert_toured SOURCE...: the true split, user callers, and named kernel code.
 assert_toured() {
-	local source report
+	local source
 	assert_equal "$(xargs <"$OUT/sources")" "$*"
 	for source; do
-		report=(opreport --session-dir="$OUT/$source" --root="$OUT/root")
-		"${report[@]}" -l -x image:/work/split | assert_split
-		assert_between "$("${report[@]}" --format=folded | grep -c '^split;.*;main;')" 3 1000
-		[[ $nameless ]] || assert_contains "$("${report[@]}" --format=folded)" ';read_zero'
+		symbols "$source" -x image:/work/split | assert_split 50
+		assert_between "$(report "$source" --format=folded | grep -c '^split;.*;main;')" 3 1000
+		[[ $nameless ]] || assert_contains "$(report "$source" --format=folded)" ';read_zero'
 	done
 }
 

@@ -5,10 +5,15 @@
 load ../lib/common
 
 setup_file() {
+	boot arm64-bare --shift 4 --workload periodic <<'GUEST'
+set -e
+for phase in 0 1 2 3 4 5 6 7 8 9; do
+	record "phase_$phase" --event=CPU_CYCLES:1000000 ./periodic 7000 "$phase"
+done
+GUEST
 	boot arm64-bare --shift 3 --workload periodic <<'GUEST'
 set -e
 for phase in 0 1 2 3 4 5 6 7 8 9; do
-	record "phase_$phase" --event=CPU_CYCLES:1000000 ./periodic 6000 "$phase"
 	record "in_step_$phase" '--event=CPU_CYCLES:1000000 --jitter=off' ./periodic 100 "$phase"
 done
 GUEST
@@ -53,17 +58,21 @@ GUEST
 @test "cycles and instructions together each give the right total and split" {
 	for event in CPU_CYCLES INST_RETIRED; do
 		symbols two "event:$event" | assert_split
-		assert_total two 100000 "event:$event"
 	done
+	assert_total two 100000 event:CPU_CYCLES
+	# QEMU delivers these late, and the driver drops part of an overshoot of over half a period.
+	assert_samples "$(symbols two event:INST_RETIRED | total_samples)" 9780..10120 1
 }
 
 @test "work in step with the sampling rate gets its true share in every phase" {
 	for phase in {0..9}; do
-		assert_near "$(symbols "phase_$phase" | percent_of brief)" 10 2
+		run -0 among brief,rest "phase_$phase"
+		assert_share "$(samples_of brief <<<"$output")" "$(total_samples <<<"$output")" 10 2
 	done
 }
 
-# The counter stands still in the handler, so samples drift, and a run can be right by chance.
+# The counter stands still in the handler, so samples drift, and about one run in ten is right
+# by chance. Eight of the ten are so less than once in two million.
 @test "without jitter, the same work is often far from its share" {
 	local far=0
 	for phase in {0..9}; do
@@ -76,11 +85,8 @@ GUEST
 
 # bursts_match NAME
 bursts_match() {
-	local first last
-	first=$(symbols "$1" /work/first | total_samples)
-	last=$(symbols "$1" /work/last | total_samples)
-	assert_near "$first" 2000 100
-	assert_near "$last" "$first" "0.04 * $first"
+	assert_samples "$(symbols "$1" /work/first | total_samples)" "$(due_in 2000)" 1
+	assert_samples "$(symbols "$1" /work/last | total_samples)" "$(due_in 2000)" 1
 }
 
 @test "deep idle and suspend cost no samples, and need no repair" {

@@ -32,7 +32,7 @@ on() { OUT=$BATS_FILE_TMPDIR/out/$1 && echo "on $1"; }
 falls_back() {
 	on "$1"
 	assert_equal "$(driver plain interrupt)" timer
-	symbols plain | assert_split
+	symbols plain | assert_split 16
 	assert_total plain 1000000
 	assert_contains "$(<"$OUT/plain.start")" "$2"
 	assert_contains "$(<"$OUT/diagnose.out")" "$2"

@@ -17,7 +17,7 @@ setup_file() {
 			shift
 			step "$name" opcontrol --transient --start --session-dir="/out/$name" "$@"
 			cp $MODEL/registers "/out/$name.running"
-			./split "$LENGTH"
+			./split "$LENGTH" 5
 			opcontrol --shutdown >/dev/null
 			cp $MODEL/cycles "/out/$name.cycles"
 		}
@@ -31,7 +31,7 @@ setup_file() {
 		dmesg -c >/out/stray.dmesg
 		dmesg -n 4
 
-		LENGTH=400
+		LENGTH=450
 		for variant in intel-v1 intel-v2 intel-v4 amd-legacy amd-core amd-v2; do
 			use $variant
 			cp $MODEL/registers "/out/$variant.before"
@@ -75,18 +75,19 @@ setup_file() {
 		echo wipe >$MODEL/inject
 		./split 300
 		opcontrol --reset >/dev/null
-		./split 100
+		./split 300
 		opcontrol --deinit
 	GUEST
 }
 
 in_split() { symbols "$1" -x image:/work/split "${@:2}"; }
 
-# assert_total NAME [SPECIFICATION]: within 3% of one sample in 100000 of the model's cycles.
+# assert_total NAME [SPECIFICATION]: a sample for each 100,000 of the model's cycles,
+# but for those of the self-test.
 assert_total() {
 	local due=$(($(<"$OUT/$1.cycles") / 100000))
 	assert_between "$due" 3000 6000
-	assert_near "$(report "$1" "${@:2}" | total_samples)" "$due" "$due * 0.03"
+	assert_samples "$(report "$1" "${@:2}" | total_samples)" "$((due - 35))..$due" 1
 }
 
 # selects NAME: the event-select registers while it ran, less those that were not enabled.
@@ -101,9 +102,10 @@ selects() {
 	local variant
 	for variant in "${VARIANTS[@]}"; do
 		assert_equal "$(head -n 2 "$OUT/$variant.how" | xargs)" 'pmu nmi'
-		assert_between "$(tail -n 1 "$OUT/$variant.how")" 3000 9000
+		# The self-test takes a few more.
+		assert_between "$(tail -n 1 "$OUT/$variant.how")" "$(report "$variant" | total_samples)" 9000
 		run -0 in_split "$variant"
-		assert_split <<<"$output"
+		assert_split 50 <<<"$output"
 		assert_total "$variant"
 	done
 }
@@ -121,7 +123,7 @@ selects() {
 	for session in intel-v4-two amd-core-two; do
 		for event in count:50000 count:100000; do
 			run -0 in_split "$session" "$event"
-			assert_split <<<"$output"
+			assert_split 50 <<<"$output"
 			assert_total "$session" "$event"
 		done
 	done
@@ -161,5 +163,5 @@ selects() {
 }
 
 @test "sampling comes back after the registers are wiped" {
-	assert_near "$(in_split wiped | total_samples)" 1000 80
+	assert_samples "$(in_split wiped | total_samples)" 2860..2930 1
 }

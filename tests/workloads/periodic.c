@@ -10,7 +10,7 @@
 static inline __attribute__((always_inline)) void spin_until(uint64_t deadline)
 {
 	for (uint64_t now; (now = now_ns()) < deadline;)
-		spin((deadline - now) / 32);
+		spin((deadline - now) / 64);
 }
 
 DISTINCT static void brief(uint64_t deadline)
@@ -18,9 +18,11 @@ DISTINCT static void brief(uint64_t deadline)
 	spin_until(deadline);
 }
 
+/* A tenth at a time, so that reading the clock takes the same part of it as of brief(). */
 DISTINCT static void rest(uint64_t deadline)
 {
-	spin_until(deadline);
+	for (int tenths = 8; tenths >= 0; tenths--)
+		spin_until(deadline - tenths * TENTH_NS);
 }
 
 int main(int argc, char **argv)
@@ -29,7 +31,8 @@ int main(int argc, char **argv)
 
 	if (argc != 3)
 		return 2;
-	at += atoi(argv[2]) * TENTH_NS;
+	/* The kernel's tick then falls within a tenth, and delays the start of none. */
+	at += atoi(argv[2]) * TENTH_NS + TENTH_NS * 3 / 4;
 	for (int left = atoi(argv[1]); left > 0; left--) {
 		rest(at += 9 * TENTH_NS);
 		brief(at += TENTH_NS);
