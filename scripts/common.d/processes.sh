@@ -11,6 +11,7 @@ look_at() {
 	name=${name%\)*}
 	# shellcheck disable=SC2086
 	set -- ${value##*\) }
+	# shellcheck disable=SC2034
 	parent=$2 born=${20}
 	# The first thread shows as a zombie if it ends before the others.
 	[ "$1" != Z ] || [ "${18}" -gt 1 ]

@@ -6,7 +6,7 @@ find_daemon() {
 	daemon=
 	has_reader || return 0
 	daemon=$value name=unknown
-	look_at "$daemon" && [ "$name" = opunwind ] && daemon=$parent && look_at "$daemon"
+	look_at "$daemon"
 	[ "$name" != oprofiled ] || return 0
 	other_reader="$FS/buffer is held by process $daemon ($name), which is not the daemon."
 	daemon=
@@ -25,11 +25,9 @@ warn_if_daemon_died() { ! last_daemon_died || warn "warning: $value."; }
 dump_failed() {
 	case $dump_error in
 	28 | 122 | 1133) value='the disk is full. The daemon keeps them: make room and try again' ;;
+	11) value='users other than root have dumped too much of late. Wait, or dump as root' ;;
 	30) value='the session directory is read-only' ;;
-	110 | 145)
-		value='the daemon has not answered within a minute. Try again; after a large save,'
-		value="$value users other than root must wait longer"
-		;;
+	110 | 145) value='the daemon has not answered within a minute' ;;
 	3) last_daemon_died || value='the daemon ended before it answered' ;;
 	none) last_daemon_died || value='the daemon is not running' ;;
 	*) value="error $dump_error; see samples/oprofiled.log in the session directory" ;;

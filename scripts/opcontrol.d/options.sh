@@ -56,6 +56,7 @@ apply_option() {
 		new_events=1
 		[ "$2" = default ] || add_event "$2"
 		;;
+	--frequency) assign TIMER_RATE "$2" && frequency=$TIMER_RATE ;;
 	--separate) each_item "none,$2" separate_by ;;
 	--image) IMAGE_FILTER='' && each_item "$2" filter_image ;;
 	--vmlinux) assign VMLINUX "$2" && check_vmlinux ;;
@@ -68,7 +69,7 @@ apply_option() {
 # Sets $key if option $1 is a setting that takes a value.
 setting_key() {
 	case $1 in
-	--event | --separate | --image | --vmlinux) key=special ;;
+	--event | --frequency | --separate | --image | --vmlinux) key=special ;;
 	ROW_OPTION) key=ROW_KEY ;;
 	*) key= ;;
 	esac
@@ -121,6 +122,7 @@ each_option() {
 		-h) option=--shutdown ;; -l) option=--list-events ;; -\?) option=--help ;;
 		-v) option=--version ;; -V) option=--verbose ;; -e) option=--event ;;
 		-p) option=--separate ;; -c) option=--callgraph ;; -i) option=--image ;;
+		-F) option=--frequency ;;
 		esac
 		setting_key "$option"
 		case $1 in *=*) argument=${1#*=} ;; esac
@@ -191,6 +193,7 @@ check_settings() {
 	wanted_source
 	[ "$SOURCE" = auto ] || [ "$SOURCE" = "$value" ] ||
 		die "The driver was loaded with timer=1, so --source=$SOURCE cannot work."
+	[ -z "$frequency" ] || apply_frequency
 	resolve_events
 }
 

@@ -46,3 +46,6 @@ set_driver() {
 	set_counters
 	set_file pid_filter 0
 }
+
+# Opening the buffer runs it.
+run_self_test() { { true <"$FS/buffer"; } 2>/dev/null; }

@@ -14,7 +14,7 @@ separations() {
 run_daemon() {
 	separations , lib
 	set -- "--session-dir=$SESSION_DIR" ${value:+"--separate=$value"} \
-		${IMAGE_FILTER:+"--image=$IMAGE_FILTER"} ${verbose:+"$verbose"}
+		${IMAGE_FILTER:+"--image=$IMAGE_FILTER"} ${verbose:+"$verbose"} ${command:+"--command=$command"}
 	# A limit that is not given is the daemon's to fit to the board.
 	[ "$ROW_KEY" = ROW_DEFAULT ] || set -- "$@" "ROW_OPTION=$ROW_KEY" # if ROW_DAEMON
 	case $VMLINUX in

@@ -36,11 +36,10 @@ show_status() {
 }
 
 diagnose() {
-	# Opening the buffer runs the self-test.
 	if no_reader; then
 		gather_settings "$@"
 		set_driver
-		{ true <"$FS/buffer"; } 2>/dev/null
+		run_self_test
 	fi
 	say 'oprofile: @VERSION@'
 	say "kernel: $(uname -rvm)"

@@ -17,7 +17,7 @@ start_daemon() {
 		die "the profiler is in use by process $value; opcontrol --shutdown ends its daemon"
 	grep -qs -e '^oprofile ' -e ' oprofilefs ' /proc/modules /proc/mounts || finish=--deinit
 	[ -z "$interrupted" ] || exit 130
-	trap clean_up EXIT
+	trap 'clean_up; remove_temporaries' EXIT
 	# shellcheck disable=SC2086
 	uninterrupted "$opcontrol" --transient --start-daemon "--command=$command_line" \
 		"--session-dir=$session" "--separate=$separate" ${vmlinux:+"--vmlinux=$vmlinux"} \
@@ -71,8 +71,11 @@ settle_profiles() {
 clean_up() {
 	failure=
 	stop_daemon
-	trap - EXIT
+	trap remove_temporaries EXIT
 	settle_profiles
 	empty_queue
-	[ -z "$failure" ] || die "$failure"
+	[ -n "$failure" ] || return 0
+	keep_scratch
+	remove_temporaries
+	die "$failure"
 }

@@ -1,6 +1,21 @@
 # SPDX-License-Identifier: GPL-2.0
 # The command line. ROW_OPTION stands for each option of settings.table.
 
+# Sets $command_line, for the session to record. The daemon keeps 4096 bytes of it.
+quote_command_line() {
+	command_line=operf
+	for word; do
+		case $word in
+		*\'*) word=\"$word\" ;;
+		'' | *[!A-Za-z0-9_@%+=:,./-]*) word=\'$word\' ;;
+		esac
+		command_line="$command_line $word"
+		[ "${#command_line}" -gt 4096 ] || continue
+		command_line=$(printf %.4096s "$command_line")
+		return
+	done
+}
+
 need_number() {
 	case $value in
 	'' | *[!0-9]* | 0?* | ??????????*) die "$option needs a number, not \"$value\"" ;;
@@ -24,7 +39,7 @@ add_events() {
 takes_value() {
 	[ "$option" != --callgraph ] || return
 	case $option in
-	-[edkp] | --event | --events | --vmlinux | --pid | --top) ;;
+	-[edkpoF] | --event | --events | --vmlinux | --pid | --top | --output | --frequency) ;;
 	ROW_OPTION) ;;
 	*) return 1 ;;
 	esac
@@ -36,7 +51,9 @@ take_option() {
 	-g | --callgraph) add_setting "--callgraph=${value:-64}" ;;
 	-d | --session-dir) session=$value ;;
 	-k | --vmlinux) vmlinux=$value ;;
-	-p | --pid) need_number && pid=$value ;;
+	-o | --output) output=$value ;;
+	-F | --frequency) add_setting "--frequency=$value" ;;
+	-p | --pid) pid=$value ;;
 	--top) need_number && top=$value ;;
 	-a | --append) append=1 ;;
 	-s | --system-wide) system_wide=1 ;;

@@ -1,8 +1,25 @@
 # SPDX-License-Identifier: GPL-2.0
 # What is profiled: checking it, and running or watching it.
 
-# Sets $pid to the process that thread $pid belongs to, as the driver filters by process.
+# Descendants are profiled too, so a server with workers of the same name counts as one.
+find_by_name() {
+	wanted=$pid pid=
+	case $wanted in -*) die "--pid needs a number or a program's name, not \"$wanted\"" ;; esac
+	matches=$(pidof "$wanted")
+	for match in $matches; do
+		if [ "$match" = $$ ] || has_ended "$match"; then continue; fi
+		case " $matches " in *" $parent "*) ;; *) pid="$pid $match" ;; esac
+	done
+	pid=${pid# }
+	case $pid in
+	'') die "no process is called \"$wanted\"" ;;
+	*' '*) die "several processes are called \"$wanted\"; give one of their pids: $pid" ;;
+	esac
+}
+
+# Turns $pid, which may be a name or a thread's id, into that of a process.
 find_process() {
+	case $pid in *[!0-9]*) find_by_name ;; esac
 	status_of "$pid" Tgid || die "there is no process $pid"
 	[ "$value" = "$pid" ] || note "$pid is a thread, so its whole process, $value, is profiled"
 	pid=$value
@@ -27,16 +44,13 @@ check_command() {
 }
 
 check_target() {
-	if [ -n "$pid" ]; then
-		[ -z "$system_wide${1+command}" ] || die '--pid goes with neither --system-wide nor a command'
-		find_process
-	elif [ $# = 0 ]; then
-		[ -n "$system_wide" ] || die 'give a command, --pid or --system-wide; see --help'
-	else
-		check_command "$1"
-	fi
+	[ -z "$pid" ] || [ -z "$system_wide" ] || die '--pid does not go with --system-wide'
+	[ -n "$pid$system_wide" ] || [ $# -gt 0 ] || die 'give a command, --pid or --system-wide; see --help'
+	[ -z "$pid" ] || find_process
+	[ $# = 0 ] || check_command "$1"
 }
 
+# run_command FS NO_FILTER NO_START COMMAND...: the flags are empty or not.
 # The command takes the place of a shell that has named itself to the driver. It gets the
 # environment that operf got, though operf has variables of its own with the same names.
 run_command() (

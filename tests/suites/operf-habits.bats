@@ -1,0 +1,146 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0
+# operf's one-file profiles, and its short ways to name a process, an event and a rate.
+
+load ../lib/common
+
+setup_file() {
+	boot arm64-bare --workload split <<-'GUEST'
+		opcontrol --init
+		mkdir files small
+		echo old >files/kept.op
+		umask 027
+		step file env SUDO_UID=1000 SUDO_GID=1001 operf -o files/app.op ./split 30
+		umask 022
+		step owner stat -c '%u:%g %a' files/app.op
+		step piped sh -c 'operf -d /out/piped -o - sh -c "./split 30; exit 7" >/out/piped.op'
+		step refused operf -o files/kept.op -e NO_SUCH:1 true
+		step no_directory operf -o no/such.op touch ran
+		step directory operf -o files touch ran
+		step terminal sh -c 'operf -o - touch ran >/dev/console'
+		step append operf -a -o files/other.op touch ran
+		step leftovers find files /tmp ran oprofile_data -mindepth 0
+		cp files/*.op /out/
+		step full operf -o /dev/full ./split 30
+		cp -r /tmp/operf.* /out/full
+		{ echo '# dmesg -n 1; echo BEGIN; base64 /tmp/app.op; echo END'
+		  echo BEGIN; base64 files/app.op; echo END; echo '# '; } | unix2dos >/out/serial.log
+
+		step no_count operf -d /out/no_count -e cycles ./split 30
+		step hz operf -d /out/hz -F 4000 ./split 100
+		step hz_timer operf -d /out/hz_timer -F4000 --source=timer ./split 100
+		step hz_kept sh -c 'opcontrol -F 3 -e cycles:u -e INST_RETIRED:70000 && opcontrol --status'
+		step hz_counted operf -F 100 -e cycles:5000 true
+		step hz_other operf -F 100 -e instructions true
+		step hz_zero operf --frequency=0 true
+		step long_command operf -d /out/long_command sh -c './split 1
+			true' sh $(seq 2000)
+
+		cp split server
+		cp split bystander
+		./server 100000 &
+		server=$!
+		./bystander 100000 &
+		bystander=$!
+		step named operf -d /out/named -p server sh -c 'sleep 0.1; exit 4'
+		step numbered operf -d /out/numbered -p $server ./bystander 40
+		./server 100000 &
+		step ambiguous operf -p server true
+		kill $! $server $bystander
+		step unknown operf -p nobody true
+		printf '#!/bin/sh\n[ "$1" ] || ./family worker\nsleep 100\n' >family
+		chmod +x family
+		./family &
+		sleep 0.1
+		step family operf -d /tmp/family -p family sh -c 'cat /dev/oprofile/pid_filter; pidof family'
+		echo $! >/out/family.pid
+	GUEST
+}
+
+@test "-o gives a file that reports read, owned by the user who ran sudo" {
+	load_step file
+	assert_equal "$status" 0
+	assert_contains "$stderr" 'the profile is in files/app.op'
+	assert_equal "$(<"$OUT/owner.out")" '1000:1001 640'
+	assert_samples "$(report app.op | samples_of split)" 300..320 4
+}
+
+@test "-o - gives the same reports as its session, and the command's output goes aside" {
+	load_step piped
+	assert_equal "$status" 7
+	[[ $stderr =~ ^[0-9]{8}$ ]]
+	assert_contains "$(symbols piped.op)" sixty
+	diff <(symbols piped -d) <(symbols piped.op -d)
+}
+
+@test "a file that cannot be written is refused before the run, and nothing is left" {
+	local case
+	for case in 'no_directory:cannot write no/such.op: No such file' 'directory:files is a directory' \
+		'terminal:the profile is not text' 'append:--append with --output needs'; do
+		load_step "${case%%:*}"
+		assert_contains "$status $stderr" "125 operf: ${case#*:}"
+	done
+	assert_equal "$(<"$OUT/refused.status") $(<"$OUT/kept.op")" '125 old'
+	assert_equal "$(sort "$OUT/leftovers.out" | xargs)" '/tmp files files/app.op files/kept.op'
+}
+
+@test "if writing fails after the run, the session is kept and named" {
+	load_step full
+	assert_contains "$status $stderr" '125 operf: cannot write /dev/full ('
+	assert_contains "$stderr" 'the profile is in /tmp/operf.'
+	assert_contains "$(symbols full)" sixty
+}
+
+@test "the manual's command gets the file out of a serial console's log" {
+	cp "$OUT/serial.log" "$BATS_TEST_TMPDIR" && cd "$BATS_TEST_TMPDIR"
+	sh -c "$(grep '<serial.log' "$TOP/Documentation/recording.md")"
+	cmp app.op "$OUT/app.op"
+}
+
+@test "an event needs no count" {
+	run -0 report no_count
+	assert_contains "$output" 'count 100000'
+	assert_samples "$(samples_of split <<<"$output")" 300..320 4
+}
+
+@test "-F gives that many samples a second, from the counters and from the timer" {
+	assert_contains "$(report hz 2>&1)" 'count 250000'
+	assert_samples "$(report hz | samples_of split)" 390..410 4
+	assert_samples "$(report hz_timer | samples_of split)" 390..410 4
+}
+
+@test "-F sets the count of cycles alone, and is refused beside another count" {
+	load_step hz_kept
+	assert_contains "$output" $'Event 0: CPU_CYCLES:333333333:0:0:1\nEvent 1: INST_RETIRED:70000:0:1:1'
+	assert_contains "$output" 'Timer rate: 3'
+	load_step hz_counted
+	assert_equal "$status $stderr" '125 cycles:5000 has a count, so it does not go with --frequency.'
+	load_step hz_other
+	assert_contains "$status $stderr" '125 --frequency is for CPU_CYCLES.'
+	load_step hz_zero
+	assert_equal "$status $stderr" '125 --frequency: "0" is not a number from 1 to 100000.'
+}
+
+@test "the session records the command line, even one of several lines or too long to keep" {
+	grep -aF "operf -d /out/piped -o - sh -c './split 30; exit 7'" "$OUT/piped/samples/current/profile"
+	load_step long_command
+	assert_equal "$status" 0
+	grep -aF "true' sh 1 2 3 " "$OUT/long_command/samples/current/profile"
+}
+
+@test "-p profiles a process by name or number for as long as a command runs" {
+	local step
+	assert_equal "$(cat "$OUT"/{named,numbered}.status | xargs)" '4 0'
+	for step in named numbered; do
+		assert_equal "$(report $step --no-header 2>/dev/null | awk '/^ *[0-9]/ { print $NF }')" server
+	done
+}
+
+@test "a name stands for one process and its children, or else is refused" {
+	load_step family
+	assert_equal "${output%%$'\n'*} $(wc -w <<<"$output")" "$(<"$OUT/family.pid") 3"
+	load_step ambiguous
+	[[ "$status $stderr" =~ ^125.*several\ processes.*:\ [0-9]+\ [0-9]+$ ]]
+	load_step unknown
+	assert_equal "$status $stderr" '125 operf: no process is called "nobody"'
+}
