@@ -1,0 +1,36 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0
+# The lint that keeps dependency cycles from crossing a folder does find them.
+
+load ../lib/common
+
+CHECK=$TOP/tests/lint/check-layers
+
+setup() {
+	cp -r "$TOP"/{kmod,oprofilefs,userland} "$BATS_TEST_TMPDIR"
+	cd "$BATS_TEST_TMPDIR" || return
+}
+
+@test "an include against the order of the layers, or a folder in none, is refused by name" {
+	echo '#include "control/session.h"' >>kmod/buffer/ring.c
+	echo '#include "user.h"' >>kmod/state/stats.c
+	echo '#include "sample/record.h"' >>oprofilefs/super.c
+	echo '#include "../profile/profile.h"' >>userland/lib/base/io.c
+	mkdir userland/lib/stray && touch userland/lib/stray/new.c
+	run -1 "$CHECK"
+	assert_contains "$output" 'kmod/buffer/ring.c includes kmod/control/session.h'
+	assert_contains "$output" 'kmod/state/stats.c includes kmod/arch/arm64/user.h'
+	assert_contains "$output" 'oprofilefs/super.c includes kmod/sample/record.h'
+	assert_contains "$output" 'userland/lib/base/io.c includes userland/lib/profile/profile.h'
+	assert_contains "$output" 'userland/lib/stray/new.c is in no layer'
+}
+
+@test "so is a call that goes round the headers" {
+	mkdir -p objects/lib/{base,session}
+	echo 'void low(void) {}' | gcc -c -xc -o objects/lib/base/io.o -
+	echo 'void low(void); void high(void) { low(); }' | gcc -c -xc -o objects/lib/session/file.o -
+	run -0 "$CHECK" objects userland/
+	echo 'void high(void); void back(void) { high(); }' | gcc -c -xc -o objects/lib/base/index.o -
+	run -1 "$CHECK" objects userland/
+	assert_contains "$output" 'userland/lib/base/index.c uses high of userland/lib/session/file.c'
+}
