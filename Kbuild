@@ -16,7 +16,8 @@ op-y := $(addprefix state/,config.o percpu.o stats.o)
 op-y += $(addprefix buffer/,ring.o metadata.o wakeup.o dump.o diagnosis.o)
 op-y += arch/$(op-arch)/kernel_stack.o
 op-$(or $(CONFIG_ARM64),$(CONFIG_ARM_MODULE_PLTS)) += arch/$(op-arch)/veneers.o
-op-y += $(addprefix images/,cookie.o requests.o user_images.o elf_identity.o kernel_symbols.o)
+op-y += $(addprefix images/,cookie.o requests.o user_images.o elf_identity.o file_identity.o \
+	kernel_symbols.o)
 op-$(CONFIG_MODULES) += images/module_list.o
 op-y += $(addprefix sample/,overflow.o period.o record.o user_address.o user_stack.o stack_copy.o \
 	fp_allowlist.o)

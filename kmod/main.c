@@ -6,6 +6,7 @@
 #include <linux/string.h>
 
 #include "buffer/wakeup.h"
+#include "compat/compat.h"
 #include "control/hotplug.h"
 #include "images/module_list.h"
 #include "images/requests.h"
@@ -91,3 +92,4 @@ module_exit(oprofile_exit);
 MODULE_DESCRIPTION("System-wide sampling profiler");
 MODULE_LICENSE("GPL");
 MODULE_ALIAS_FS("oprofilefs");
+OP_IMPORT_ANDROID_VFS;

@@ -37,6 +37,15 @@
 /* A read of at least this size returns whole records only. */
 #define OP_MAX_RECORD (OP_MAX_STACK_COPY + 8192)
 
+/*
+ * Left at its defaults, each part takes at most one part in so many of the memory that is
+ * available as it starts. Together that is under an eighth.
+ */
+#define OP_MEMORY_SHARE_RINGS 32
+#define OP_MEMORY_SHARE_METADATA 256
+#define OP_MEMORY_SHARE_DAEMON 24
+#define OP_MEMORY_SHARE_UNWINDER 24
+
 struct op_stream_start {
 	char magic[8];
 	uint32_t byte_order;
@@ -385,7 +394,11 @@ struct op_command {
 	uint32_t type;
 	uint32_t status;
 	uint64_t argument;
+	/* For DUMP_DONE: the bytes that went to disk. A command may end before this field. */
+	uint64_t bytes;
 };
+
+#define OP_SHORTEST_COMMAND 16
 
 #define OP_TEXT_HASH_SEED 0x6f70726f66696c65ULL
 

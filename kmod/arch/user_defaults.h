@@ -15,12 +15,6 @@ static inline unsigned long op_user_limit(void)
 	return TASK_SIZE;
 }
 
-/* x86 checks this as it copies; the rest take no NMI, or walk no user stack. */
-static inline bool op_user_memory_is_current(struct mm_struct *mm)
-{
-	return true;
-}
-
 static __always_inline bool op_get_user_pair(unsigned long pair[2], unsigned long address)
 {
 	return op_copy_from_user(pair, address, 2 * sizeof(long));

@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Numbers the dumps that are asked for, and lets anyone wait for the reader's answer. */
 #include <linux/capability.h>
+#include <linux/math64.h>
 #include <linux/mutex.h>
 #include <linux/sched/signal.h>
+#include <linux/sizes.h>
 #include <linux/spinlock.h>
 #include <linux/wait.h>
 
@@ -10,8 +12,13 @@
 #include "buffer/wakeup.h"
 
 #define DUMP_TIMEOUT (60 * HZ)
-/* Anyone may ask for a dump, and each one wears the flash. */
+/*
+ * Anyone may ask for a dump, and each one wears the flash. So those of unprivileged users
+ * come at most once a second, and once they have written a burst, at a bounded rate.
+ */
 #define UNPRIVILEGED_INTERVAL HZ
+#define UNPRIVILEGED_BURST SZ_16M
+#define UNPRIVILEGED_BYTES_PER_SECOND SZ_16K
 
 struct dumps {
 	/* Counts opens and closes, so it is odd while there is a reader. */
@@ -19,10 +26,14 @@ struct dumps {
 	u64 requested;
 	u64 done;
 	int status;
+	/* The latest that an unprivileged user asked for. */
+	u64 unprivileged;
 };
 
 static DEFINE_SPINLOCK(dump_lock);
 static struct dumps dumps;
+/* In jiffies: when the unprivileged dumps so far will have been paid for, at that rate. */
+static u64 paid_at;
 static DECLARE_WAIT_QUEUE_HEAD(answered);
 
 static struct dumps snapshot(void)
@@ -50,10 +61,17 @@ u64 op_dump_latest(void)
 	return snapshot().requested;
 }
 
-void op_dump_done(u64 number, int status)
+static u64 jiffies_to_pay_for(u64 bytes)
+{
+	return div_u64(min_t(u64, bytes, SZ_1G) * HZ, UNPRIVILEGED_BYTES_PER_SECOND);
+}
+
+void op_dump_done(u64 number, int status, u64 bytes)
 {
 	spin_lock(&dump_lock);
 	if (number > dumps.done) {
+		if (dumps.unprivileged > dumps.done)
+			paid_at = max(paid_at, get_jiffies_64()) + jiffies_to_pay_for(bytes);
 		dumps.done = number;
 		dumps.status = status;
 	}
@@ -80,15 +98,22 @@ static int wait_for_turn(void)
 
 int op_dump_request(void)
 {
-	int error = ns_capable_noaudit(&init_user_ns, CAP_SYS_ADMIN) ? 0 : wait_for_turn();
+	bool privileged = ns_capable_noaudit(&init_user_ns, CAP_SYS_ADMIN);
+	int error = privileged ? 0 : wait_for_turn();
 
 	if (error)
 		return error;
 	spin_lock(&dump_lock);
-	dumps.requested++;
+	if (privileged)
+		dumps.requested++;
+	else if (paid_at <= get_jiffies_64() + jiffies_to_pay_for(UNPRIVILEGED_BURST))
+		dumps.unprivileged = ++dumps.requested;
+	else
+		error = -EAGAIN;
 	spin_unlock(&dump_lock);
-	op_request_pass();
-	return 0;
+	if (!error)
+		op_request_pass();
+	return error;
 }
 
 static bool is_settled(const struct dumps *asked, int *status)

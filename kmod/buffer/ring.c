@@ -26,12 +26,50 @@ static unsigned long largest_record(void)
 }
 
 /* cpu_buffer_size counts entries, which are taken to be of a usual size. */
+static unsigned long entry_size(void)
+{
+	return !op_active.depth ? 64 : op_active.unwind == OP_UNWIND_FP ? 256 : 512;
+}
+
+static unsigned long smallest_ring(void)
+{
+	return roundup_pow_of_two(4 * largest_record());
+}
+
+/* Halves @size until all the rings fit in @pages, or are as small as they can be. */
+static unsigned long fit_into(unsigned long size, unsigned long pages)
+{
+	while (size > smallest_ring() &&
+	       DIV_ROUND_UP(size + largest_record(), PAGE_SIZE) > pages / num_possible_cpus())
+		size /= 2;
+	return size;
+}
+
 static unsigned long ring_size(void)
 {
-	unsigned long entry = !op_active.depth ? 64 : op_active.unwind == OP_UNWIND_FP ? 256 : 512;
-	unsigned long size = max(op_settings.cpu_buffer_size * entry, 4 * largest_record());
+	unsigned long size = roundup_pow_of_two(op_settings.cpu_buffer_size * entry_size());
 
-	return min_t(unsigned long, roundup_pow_of_two(size), MAX_RING_SIZE);
+	size = clamp_t(unsigned long, size, smallest_ring(), MAX_RING_SIZE);
+	if (op_settings.cpu_buffer_size != OP_DEFAULT_CPU_BUFFER_SIZE)
+		return size;
+	return fit_into(size, si_mem_available() / OP_MEMORY_SHARE_RINGS);
+}
+
+static int refuse(unsigned long size, const char *why, unsigned long pages)
+{
+	unsigned long smaller = fit_into(max(size / 2, smallest_ring()), pages);
+
+	if (smaller == size)
+		op_verdict(
+			OP_VERDICT_ERROR,
+			"%u buffers of %lu KB %s; lower stack_copy_size (opcontrol --stack-copy-size=1024), or leave out call graphs",
+			num_possible_cpus(), size / SZ_1K, why);
+	else
+		op_verdict(
+			OP_VERDICT_ERROR,
+			"%u buffers of %lu KB %s; lower cpu_buffer_size (opcontrol --cpu-buffer-size=%lu)",
+			num_possible_cpus(), size / SZ_1K, why, max(smaller / entry_size(), 64UL));
+	return -ENOMEM;
 }
 
 static unsigned long wake_level(unsigned long size)
@@ -49,13 +87,8 @@ int op_rings_alloc(void)
 	unsigned long size = ring_size(), usable = size - largest_record();
 	unsigned int cpu;
 
-	if ((size >> PAGE_SHIFT) * num_possible_cpus() > totalram_pages() / 4) {
-		op_verdict(
-			OP_VERDICT_ERROR,
-			"%u buffers of %lu KB would take over a quarter of memory; lower cpu_buffer_size",
-			num_possible_cpus(), size / SZ_1K);
-		return -ENOMEM;
-	}
+	if ((size >> PAGE_SHIFT) * num_possible_cpus() > totalram_pages() / 4)
+		return refuse(size, "would take over a quarter of memory", si_mem_available() / 4);
 	for_each_possible_cpu(cpu) {
 		struct op_ring *ring = &op_cpu(cpu)->ring;
 
@@ -69,8 +102,7 @@ int op_rings_alloc(void)
 				  GFP_KERNEL | __GFP_ZERO | __GFP_NOWARN | __GFP_RETRY_MAYFAIL);
 		if (!ring->data) {
 			op_rings_free();
-			op_verdict(OP_VERDICT_ERROR, "out of memory; lower cpu_buffer_size");
-			return -ENOMEM;
+			return refuse(size, "do not fit: out of memory", si_mem_available() / 4);
 		}
 	}
 	return 0;

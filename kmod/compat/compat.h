@@ -13,6 +13,7 @@
 #include <linux/irq.h>
 #include <linux/mm.h>
 #include <linux/module.h>
+#include <linux/sched/mm.h>
 #include <linux/timer.h>
 #include <linux/uaccess.h>
 #include <linux/version.h>
@@ -123,6 +124,53 @@ static inline struct file *op_get_exe_file(struct mm_struct *mm)
 	return get_file_rcu(&mm->exe_file);
 #endif
 }
+
+/*
+ * find_vma() for an interrupt, under the mmap lock. Before 6.1 that goes through a cache
+ * in the task, which the interrupted code may be half way through emptying.
+ */
+static inline struct vm_area_struct *op_find_vma(struct mm_struct *mm, unsigned long address)
+{
+#if OP_BEFORE(6, 1)
+	struct rb_node *node = mm->mm_rb.rb_node;
+	struct vm_area_struct *lowest = NULL;
+
+	while (node) {
+		struct vm_area_struct *vma = rb_entry(node, struct vm_area_struct, vm_rb);
+
+		if (vma->vm_end <= address) {
+			node = node->rb_right;
+			continue;
+		}
+		lowest = vma;
+		node = vma->vm_start <= address ? NULL : node->rb_left;
+	}
+	return lowest;
+#else
+	return find_vma(mm, address);
+#endif
+}
+
+/* The last user unmaps everything, which can wait on a filesystem. Exported from 6.1. */
+#if OP_BEFORE(6, 1)
+#define op_mmput_async mmput
+#else
+#define op_mmput_async mmput_async
+#endif
+
+/* Renamed in 5.17, and then in the stable series. */
+#ifndef module_put_and_kthread_exit
+#define module_put_and_kthread_exit module_put_and_exit
+#endif
+
+/* Android's trees, and vendors' that derive from them, keep kernel_read() in a namespace. */
+#if OP_BEFORE(6, 13)
+#define OP_IMPORT_ANDROID_VFS \
+	MODULE_IMPORT_NS(VFS_internal_I_am_really_a_filesystem_and_am_NOT_a_driver)
+#else
+#define OP_IMPORT_ANDROID_VFS \
+	MODULE_IMPORT_NS("VFS_internal_I_am_really_a_filesystem_and_am_NOT_a_driver")
+#endif
 
 /* The raw mapping field of a page that the caller holds no reference to. */
 static inline unsigned long op_page_mapping(struct page *page, pgoff_t *index)

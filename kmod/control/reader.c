@@ -161,7 +161,7 @@ static int await_pass(bool may_block)
 
 	/* A reader that cannot answer has stored one pass when it asks for the next. */
 	if (!reader.answers)
-		op_dump_done(reader.counts.dump, 0);
+		op_dump_done(reader.counts.dump, 0, 0);
 	if (!may_block && !op_pass_is_due())
 		return -EAGAIN;
 	error = wait_event_interruptible(op_reader_queue, op_pass_is_due());

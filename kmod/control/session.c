@@ -86,6 +86,15 @@ static int post_setup(void)
 	return error ?: op_diagnosis_post_warnings();
 }
 
+static size_t metadata_limit(void)
+{
+	size_t bytes = op_settings.buffer_size * sizeof(long);
+
+	if (op_settings.buffer_size != OP_DEFAULT_BUFFER_SIZE)
+		return bytes;
+	return min_t(size_t, bytes, si_mem_available() / OP_MEMORY_SHARE_METADATA * PAGE_SIZE);
+}
+
 static int set_up(bool answers)
 {
 	int error;
@@ -102,7 +111,7 @@ static int set_up(bool answers)
 	error = op_select_source();
 	if (error)
 		goto free_rings;
-	op_metadata_open(op_settings.buffer_size * sizeof(long));
+	op_metadata_open(metadata_limit());
 	error = post_setup();
 	if (error)
 		goto close_metadata;
@@ -243,7 +252,7 @@ int op_session_command(const struct op_command *command)
 	case OP_COMMAND_DUMP_DONE:
 		if (command->status > MAX_ERRNO || command->argument > op_dump_latest())
 			return -EINVAL;
-		op_dump_done(command->argument, command->status);
+		op_dump_done(command->argument, command->status, command->bytes);
 		return 0;
 	case OP_COMMAND_ALLOW_FP:
 	case OP_COMMAND_FORBID_FP:

@@ -2,6 +2,7 @@
 /* Reads what identifies an ELF file. Any user may have written it, so nothing in it is trusted. */
 #include <linux/elf.h>
 #include <linux/pagemap.h>
+#include <linux/sched/signal.h>
 #include <linux/sizes.h>
 #include <linux/slab.h>
 #include <linux/uio.h>
@@ -12,33 +13,42 @@
 #define MAX_HASHED_BYTES SZ_256M
 #define CHUNK SZ_4K
 #define NOTE_GNU_BUILD_ID 3
-#define FUSE_MAGIC 0x65735546
 
 struct elf {
 	struct file *file;
+	atomic_t *progress;
 	u8 *chunk;
 	bool wide;
 	u64 segments_at;
 	unsigned int nr_segments;
 };
 
+struct inode *op_data_inode(struct file *file)
+{
+	struct dentry *dentry = file->f_path.dentry;
+
+	/* A mapping's file is the layer's already, whatever its path. */
+	return file_inode(file) == d_inode(dentry) ? d_real_inode(dentry) : file_inode(file);
+}
+
 static int read_cached(struct file *file, void *to, size_t size, u64 position)
 {
+	struct address_space *mapping = op_data_inode(file)->i_mapping;
 	struct kvec vector = { to, size };
 	struct iov_iter rest;
 
 	iov_iter_kvec(&rest, READ, &vector, 1, size);
 	while (iov_iter_count(&rest)) {
-		struct page *page = find_get_page(file->f_mapping, position >> PAGE_SHIFT);
+		struct page *page = find_get_page(mapping, position >> PAGE_SHIFT);
 		size_t at = offset_in_page(position), copied = 0;
 
 		if (!page)
-			return -EIO;
+			return -EAGAIN;
 		if (PageUptodate(page))
 			copied = copy_page_to_iter(page, at, PAGE_SIZE - at, &rest);
 		put_page(page);
 		if (!copied)
-			return -EIO;
+			return -EAGAIN;
 		position += copied;
 	}
 	return 0;
@@ -51,9 +61,11 @@ static int read_at(const struct elf *elf, void *to, size_t size, u64 position)
 
 	if (position > length || size > length - position || !(elf->file->f_mode & FMODE_READ))
 		return -ENOEXEC;
-	/* A user's own filesystem could keep the worker waiting for ever. */
-	if (file_inode(elf->file)->i_sb->s_magic == FUSE_MAGIC)
+	if (!elf->progress)
 		return read_cached(elf->file, to, size, position);
+	if (signal_pending(current))
+		return -EINTR;
+	atomic_inc(elf->progress);
 	return kernel_read(elf->file, to, size, &at) == size ? 0 : -EIO;
 }
 
@@ -148,9 +160,14 @@ static int read_base_and_build_id(const struct elf *elf, struct op_image_facts *
 			facts->flags |= OP_IMAGE_HAS_BASE;
 		}
 		size = min_t(u64, segment.p_filesz, CHUNK);
-		if (segment.p_type == PT_NOTE && !facts->build_id_size &&
-		    !read_at(elf, elf->chunk, size, segment.p_offset))
+		if (segment.p_type != PT_NOTE || facts->build_id_size)
+			continue;
+		error = read_at(elf, elf->chunk, size, segment.p_offset);
+		if (!error)
 			op_find_build_id(elf->chunk, size, facts);
+		/* A note that lies outside the file is no reason to give up on it. */
+		else if (error != -ENOEXEC)
+			return error;
 	}
 	return 0;
 }
@@ -191,9 +208,11 @@ static int hash_text(const struct elf *elf, u64 *hash)
 	return error;
 }
 
-int op_elf_identify(struct file *file, struct op_image_facts *facts)
+int op_elf_identify(struct file *file, struct op_image_facts *facts, atomic_t *progress)
 {
-	struct elf elf = { .file = file, .chunk = kmalloc(CHUNK, GFP_KERNEL | __GFP_NOWARN) };
+	struct elf elf = { .file = file,
+			   .progress = progress,
+			   .chunk = kmalloc(CHUNK, GFP_KERNEL | __GFP_NOWARN) };
 	int error = elf.chunk ? read_header(&elf) : -ENOMEM;
 
 	if (!error)

@@ -14,7 +14,7 @@
 #include "images/user_images.h"
 #include "state/config.h"
 
-#define FLUSH_TIMEOUT (2 * HZ)
+#define FLUSH_TIMEOUT (4 * HZ)
 #define QUEUE_SIZE 64
 
 /* One CPU's requests. Its overflow handler moves head, and the worker moves tail. */
@@ -32,6 +32,7 @@ static DECLARE_WAIT_QUEUE_HEAD(progress);
 /* The worker's: what it has explained, on behalf of any CPU. */
 static struct op_cookie_set explained;
 static int forget_explained;
+static bool closing;
 
 static struct op_name_request *begin_request(u64 cookie)
 {
@@ -115,7 +116,7 @@ static void serve(unsigned int cpu, const struct op_name_request *request)
 
 	if (xchg(&forget_explained, false))
 		memset(&explained, 0, sizeof(explained));
-	if (op_cookie_set_has(&explained, request->cookie))
+	if (READ_ONCE(closing) || op_cookie_set_has(&explained, request->cookie))
 		return;
 	if (anonymous ? op_name_anonymous(request) : op_name_file(request)) {
 		op_cookie_set_remove(&op_cpu(cpu)->requested, request->cookie);
@@ -209,6 +210,7 @@ int op_requests_open(void)
 	if (error)
 		return error;
 	op_requests_forget();
+	closing = false;
 	/* High priority, to name a file before a short-lived process takes it away. */
 	workqueue = alloc_ordered_workqueue("oprofile", WQ_HIGHPRI);
 	return workqueue ? 0 : -ENOMEM;
@@ -216,6 +218,7 @@ int op_requests_open(void)
 
 void op_requests_close(void)
 {
+	WRITE_ONCE(closing, true);
 	/* Requests hold references, which only serving them drops. */
 	queue_work(workqueue, &worker);
 	destroy_workqueue(workqueue);

@@ -7,7 +7,7 @@
 
 #include "buffer/metadata.h"
 #include "images/cookie.h"
-#include "images/elf_identity.h"
+#include "images/file_identity.h"
 #include "images/user_images.h"
 
 #define DELETED_SUFFIX " (deleted)"
@@ -58,7 +58,7 @@ static int post_file(u64 cookie, struct file *file, u64 sampled_ns)
 {
 	struct op_image_facts facts = { .kind = OP_IMAGE_FILE };
 	char *buffer = kmalloc(PATH_MAX, GFP_KERNEL | __GFP_NOWARN);
-	int error = buffer ? op_elf_identify(file, &facts) : -ENOMEM;
+	int error = buffer ? op_identify_file(file, &facts) : -ENOMEM;
 
 	if (error != -ENOMEM) {
 		/* Checked after reading: a rewritten file must not lend the old samples its ID. */
@@ -100,7 +100,7 @@ static struct file *find_file(const struct op_name_request *request)
 			file = get_file(vma->vm_file);
 		mmap_read_unlock(request->mm);
 	}
-	mmput(request->mm);
+	op_mmput_async(request->mm);
 	return file;
 }
 

@@ -53,7 +53,7 @@ static enum op_stack_end add_user_stack(struct op_trace *trace, struct op_addres
 	if (!space->mm || (current->flags & PF_IO_WORKER))
 		return OP_END_WHOLE;
 	/* In exec, the registers may be one program's and the memory another's. */
-	if (current->in_execve || !user_mode(regs))
+	if (current->in_execve || !user_mode(regs) || !op_user_memory_is_current(space->mm))
 		return OP_END_UNREADABLE;
 	region = op_find_region(space, pc);
 	if (region->kind != OP_REGION_CODE)

@@ -14,6 +14,8 @@
 #include "sample/page_tables.h"
 #include "sample/user_address.h"
 
+#define MAY_BE_DEVICE (VM_IO | VM_PFNMAP | VM_MIXEDMAP)
+
 /* The address space that an NMI locked, until irq_work can unlock it. */
 struct deferred_unlock {
 	struct mm_struct *mm;
@@ -127,7 +129,7 @@ static bool has_code_file(const struct vm_area_struct *vma)
 
 static const struct op_region *ask_vma(struct op_address_space *space, unsigned long address)
 {
-	struct vm_area_struct *vma = find_vma(space->mm, address);
+	struct vm_area_struct *vma = op_find_vma(space->mm, address);
 	unsigned long size;
 	u64 cookie;
 
@@ -138,13 +140,11 @@ static const struct op_region *ask_vma(struct op_address_space *space, unsigned 
 	size = vma->vm_end - vma->vm_start;
 	if (!(vma->vm_flags & VM_EXEC))
 		return found_other(space, vma->vm_start, size,
-				   vma->vm_flags & (VM_IO | VM_PFNMAP | VM_MIXEDMAP) ?
-					   OP_REGION_NONE :
-					   OP_REGION_DATA);
+				   vma->vm_flags & MAY_BE_DEVICE ? OP_REGION_NONE : OP_REGION_DATA);
 	if (!has_code_file(vma)) {
 		if (is_vdso(vma))
 			return found_code(space, vma->vm_start, size, vdso_cookie(), 0);
-		if (vma->vm_flags & (VM_IO | VM_PFNMAP))
+		if (vma->vm_flags & MAY_BE_DEVICE)
 			return found_other(space, vma->vm_start, size, OP_REGION_NONE);
 		return found_anonymous(space, address, vma->vm_start, vma->vm_end);
 	}

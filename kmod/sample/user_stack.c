@@ -240,7 +240,7 @@ enum op_stack_end op_walk_user(struct op_trace *trace, struct op_address_space *
 	op_user_frame(regs, &walk->frame);
 	if (walk->frame.abi == OP_ABI_NONE)
 		return OP_END_NO_UNWINDER;
-	if (leaf == OP_COOKIE_BUSY || !op_user_memory_is_current(space->mm))
+	if (leaf == OP_COOKIE_BUSY)
 		return OP_END_UNREADABLE;
 	walk->word_size = walk->frame.abi == OP_ABI_ARM || walk->frame.abi == OP_ABI_I386 ? 4 : 8;
 

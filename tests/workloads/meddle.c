@@ -96,7 +96,7 @@ static bool read_buffer(void)
 
 static bool command(void)
 {
-	const struct op_command words = { random() % 9, random() % 2, random() % 4 };
+	const struct op_command words = { random() % 9, random() % 2, random() % 4, random() % 2 };
 
 	return write(buffer, &words, sizeof(words)) > 0;
 }

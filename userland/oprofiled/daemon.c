@@ -120,7 +120,7 @@ static int leave_terminal(const char *session_dir, struct op_error *error)
 	return open_log(session_dir, error);
 }
 
-static int start(struct recorder *recorder, const struct options *options, struct op_error *error)
+static int start(struct recorder *recorder, struct options *options, struct op_error *error)
 {
 	int buffer = open_buffer(error);
 
@@ -133,7 +133,8 @@ static int start(struct recorder *recorder, const struct options *options, struc
 			close(buffer);
 		return -1;
 	}
-	log_line("oprofiled " OP_VERSION " started");
+	log_line("oprofiled " OP_VERSION " started, with a memory limit of %zu KB",
+		 options->memory_limit >> 10);
 	return 0;
 }
 
@@ -146,20 +147,20 @@ static char *absolute_path(const char *path)
 	return absolute;
 }
 
-int run_daemon(const struct options *given)
+int run_daemon(struct options *options)
 {
 	static struct recorder recorder;
-	static struct options options;
 	struct op_error verdict = { "" };
-	int verdict_fd = given->foreground ? -1 : detach(), status;
+	int verdict_fd = options->foreground ? -1 : detach(), status;
 
-	options = *given;
-	options.session_dir = absolute_path(given->session_dir);
-	if (!start(&recorder, &options, &verdict))
+	options->session_dir = absolute_path(options->session_dir);
+	choose_memory_limits(options);
+	volunteer_for_oom_killer();
+	if (!start(&recorder, options, &verdict))
 		*verdict.text = '\0';
 	give_verdict(verdict_fd, &verdict);
 	status = recorder_run(&recorder);
-	remove_lock_file(options.session_dir);
+	remove_lock_file(options->session_dir);
 	log_line("oprofiled stopped");
 	return status;
 }

@@ -12,7 +12,7 @@
 
 int main(int argc, char **argv)
 {
-	struct options options;
+	static struct options options;
 	int fd;
 
 	/* ophelp is a link to this file, so that a board holds the event tables once. */

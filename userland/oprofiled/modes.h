@@ -5,7 +5,7 @@
 
 #include "options.h"
 
-int run_daemon(const struct options *options);
-int run_replay(const struct options *options);
+int run_daemon(struct options *options);
+int run_replay(struct options *options);
 
 #endif

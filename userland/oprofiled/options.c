@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "options.h"
+#include "budget.h"
 #include "session/session.h"
 
 #define MAX_SAVE_INTERVAL 604800
@@ -22,7 +22,8 @@ static const char usage[] =
 	"  --no-vmlinux             have reports show the kernel as one image\n"
 	"  --command=TEXT           what is being profiled, for reports to show\n"
 	"  --save-interval=SECONDS  save this often while sampling (600; 0 for never)\n"
-	"  --memory-limit=KB        give up detail to stay within this (65536)\n"
+	"  --memory-limit=KB        give up detail to stay within this (65536, or\n"
+	"                           less on a small board)\n"
 	"  --disk-limit=KB          the same for the session's file (16384)\n"
 	"  --root=DIR, --image-path=DIRS   with --replay: where to find unwind tables\n"
 	"  --foreground  --verbose  --version  --help\n";
@@ -123,6 +124,7 @@ static void take_option(int letter, const char *name, struct options *options)
 		break;
 	case 'm':
 		options->memory_limit = number_for(name, MIN_LIMIT_KB, MAX_LIMIT_KB) << 10;
+		options->memory_limit_given = true;
 		break;
 	case 'D':
 		options->disk_limit = number_for(name, MIN_LIMIT_KB, MAX_LIMIT_KB) << 10;
@@ -159,7 +161,7 @@ void parse_options(int argc, char **argv, struct options *options)
 				     .vmlinux = "",
 				     .image_filter = "",
 				     .save_interval = 600,
-				     .memory_limit = 64 << 20,
+				     .memory_limit = DEFAULT_MEMORY_LIMIT,
 				     .disk_limit = 16 << 20 };
 	while ((letter = getopt_long(argc, argv, ":", long_options, &which)) != -1) {
 		if (letter == ':')

@@ -13,6 +13,9 @@ struct options {
 	uint32_t separate;
 	uint64_t save_interval;
 	size_t memory_limit;
+	bool memory_limit_given;
+	/* 0 for none. */
+	size_t unwinder_memory_limit;
 	size_t disk_limit;
 	bool verbose;
 	bool foreground;

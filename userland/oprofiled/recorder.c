@@ -40,10 +40,11 @@ static void catch_signals(sigset_t *waiting_mask)
 	signal(SIGXFSZ, SIG_IGN);
 }
 
-static void tell_driver(struct recorder *recorder, uint32_t type, uint64_t argument, int status)
+static void tell_driver(struct recorder *recorder, struct op_command command)
 {
-	if (op_driver_command(recorder->buffer, type, argument, status))
-		log_line("the driver refused command %" PRIu32 ": %s", type, strerror(errno));
+	if (op_driver_command(recorder->buffer, command))
+		log_line("the driver refused command %" PRIu32 ": %s", command.type,
+			 strerror(errno));
 }
 
 static void mark_dump_complete(const char *session_dir)
@@ -81,7 +82,7 @@ static int save(struct recorder *recorder)
 	if (tally_has_many_images(tally)) {
 		tally_forget_old_images(tally);
 		unwinder_forget_images(&recorder->unwinder);
-		tell_driver(recorder, OP_COMMAND_FORGET, 0, 0);
+		tell_driver(recorder, (struct op_command){ .type = OP_COMMAND_FORGET });
 	}
 	recorder->asked_for_room = tally_has_many_images(tally);
 	mark_dump_complete(tally->options->session_dir);
@@ -93,11 +94,17 @@ static void on_counts(struct recorder *recorder)
 	uint64_t dump = recorder->tally.counts.dump;
 
 	if (dump > recorder->answered_dump) {
+		struct op_command done = { .type = OP_COMMAND_DUMP_DONE, .argument = dump };
+
 		recorder->answered_dump = dump;
-		tell_driver(recorder, OP_COMMAND_DUMP_DONE, dump, save(recorder));
+		done.status = save(recorder);
+		/* A module that gives version 1 takes no longer command. */
+		if (recorder->reader.version > 1)
+			done.bytes = recorder->tally.saved_bytes;
+		tell_driver(recorder, done);
 	} else if (!recorder->asked_for_room && tally_has_many_images(&recorder->tally)) {
 		recorder->asked_for_room = true;
-		tell_driver(recorder, OP_COMMAND_DUMP, 0, 0);
+		tell_driver(recorder, (struct op_command){ .type = OP_COMMAND_DUMP });
 	}
 }
 
@@ -158,7 +165,7 @@ static bool wait_for_input(struct recorder *recorder)
 
 	if (recorder->save_at && now >= recorder->save_at) {
 		recorder->save_at = 0;
-		tell_driver(recorder, OP_COMMAND_DUMP, 0, 0);
+		tell_driver(recorder, (struct op_command){ .type = OP_COMMAND_DUMP });
 	}
 	if (!recorder->save_at && interval && (tally->counts.enabled || !tally_is_empty(tally)))
 		recorder->save_at = now + interval;
@@ -183,7 +190,7 @@ static void obey_signals(struct recorder *recorder)
 	told_to_reopen = 0;
 	if (told_to_end && !recorder->finishing) {
 		recorder->finishing = true;
-		tell_driver(recorder, OP_COMMAND_FINISH, 0, 0);
+		tell_driver(recorder, (struct op_command){ .type = OP_COMMAND_FINISH });
 	}
 }
 

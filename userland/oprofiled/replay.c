@@ -41,7 +41,7 @@ static char *read_capture(struct tally *tally, int fd)
 	return fault;
 }
 
-int run_replay(const struct options *options)
+int run_replay(struct options *options)
 {
 	int fd = strcmp(options->replay, "-") ? open(options->replay, O_RDONLY | O_CLOEXEC) :
 						STDIN_FILENO;

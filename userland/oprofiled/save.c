@@ -128,7 +128,7 @@ static int load_stored(struct op_session *session, int directory, const char *se
 	return result;
 }
 
-int check_stored_session(const struct options *options, struct op_error *error)
+int check_stored_session(struct options *options, struct op_error *error)
 {
 	char *path = op_format("%s/" CURRENT_SESSION, options->session_dir);
 	int directory = open_directory(AT_FDCWD, path, false), result = 0;
@@ -141,6 +141,7 @@ int check_stored_session(const struct options *options, struct op_error *error)
 	}
 	if (directory >= 0) {
 		result = load_stored(&session, directory, options->session_dir, error);
+		make_room_for_tables(options, memory_bytes(&session));
 		op_session_free(&session);
 		close(directory);
 	}
@@ -175,6 +176,7 @@ static int update_session(struct tally *tally, int directory, struct op_error *e
 		if (session.damage)
 			keep_damaged_file(&session, directory);
 		bytes = merge_tally(&session, tally, &size);
+		tally->saved_bytes = size;
 		result = op_session_store(bytes, size, directory, &cause);
 		code = errno;
 		if (result)
@@ -192,6 +194,7 @@ int save_tally(struct tally *tally, struct op_error *error)
 	int directory = open_session_directory(tally->options->session_dir, CURRENT_SESSION, error);
 	int result = 0, code;
 
+	tally->saved_bytes = 0;
 	if (directory < 0)
 		return -1;
 	if (!tally_is_empty(tally) || faccessat(directory, OP_SESSION_FILE, F_OK, 0))

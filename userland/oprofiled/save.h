@@ -15,7 +15,7 @@ uint8_t *merge_tally(struct op_session *session, struct tally *tally, size_t *si
  */
 int save_tally(struct tally *tally, struct op_error *error);
 
-/* Fails if there is a session that a save could not add to. */
-int check_stored_session(const struct options *options, struct op_error *error);
+/* Fails if there is a session that a save could not add to. May raise the memory limit. */
+int check_stored_session(struct options *options, struct op_error *error);
 
 #endif

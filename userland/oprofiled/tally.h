@@ -6,7 +6,7 @@
 #ifndef OPROFILED_TALLY_H
 #define OPROFILED_TALLY_H
 
-#include "options.h"
+#include "budget.h"
 #include "seen.h"
 #include "session/session.h"
 #include "driver/stream.h"
@@ -37,18 +37,14 @@ struct tally {
 	/* The first image that has been explained since the caller last raised this. */
 	size_t first_new_image;
 
+	/* What the last save wrote. */
+	size_t saved_bytes;
 	/* The periods in the stacks. */
 	uint64_t weight;
 	/* The driver's counts, as they last came and as they stood at the last save. */
 	struct op_stats_record counts;
 	struct op_stats_record saved_counts;
 };
-
-/* What a table of stacks may take. A save holds up to four such at once. */
-static inline size_t table_budget(const struct options *options)
-{
-	return options->memory_limit / 5;
-}
 
 void tally_init(struct tally *tally, const struct options *options);
 void tally_free(struct tally *tally);

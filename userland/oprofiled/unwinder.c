@@ -81,20 +81,22 @@ static void go_on_without(struct unwinder *unwinder)
 	unwinder->tally->leaves_copies = false;
 	unwinder->tally->until_check = 0;
 	if (is_live(unwinder))
-		op_driver_command(unwinder->buffer, OP_COMMAND_STOP_COPYING, 0, 0);
+		op_driver_command(unwinder->buffer,
+				  (struct op_command){ .type = OP_COMMAND_STOP_COPYING });
 }
 
 /* It is not started again: it may have been killed for memory, or by a file that is still there. */
 static void give_up(struct unwinder *unwinder)
 {
-	const char *note =
-		is_live(unwinder) ?
-			"the unwinder stopped early; later stacks are by frame pointers" :
-			"the unwinder stopped early; later stacks are cut";
+	const char *note = "the unwinder stopped early; later stacks are cut";
 	int status;
 
 	cut_unanswered(unwinder, OP_END_NO_UNWINDER);
 	status = end_unwinder_process(&unwinder->process);
+	if (WIFEXITED(status) && WEXITSTATUS(status) == OP_UNWINDER_OUT_OF_MEMORY)
+		note = "the unwinder stopped early, as it needs more memory; later stacks are by frame pointers. Raise --memory-limit";
+	else if (is_live(unwinder))
+		note = "the unwinder stopped early; later stacks are by frame pointers";
 	log_line("%s (%s %d)", note, WIFSIGNALED(status) ? "signal" : "status",
 		 WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status));
 	op_session_add_note(&unwinder->tally->session, note);
@@ -112,8 +114,7 @@ static void take_answer(struct unwinder *unwinder, const struct op_record *recor
 	if (record->type == OP_RECORD_SAMPLE && settle_next(unwinder)) {
 		tally_add_sample(unwinder->tally, (const void *)record);
 	} else if (record->type == OP_SERVICE_COMMAND && record->size == sizeof(*relayed)) {
-		op_driver_command(unwinder->buffer, relayed->command.type,
-				  relayed->command.argument, 0);
+		op_driver_command(unwinder->buffer, relayed->command);
 	} else if (record->type == OP_SERVICE_END_OF_ANSWER) {
 		cut_unanswered(unwinder, OP_END_NO_UNWINDER);
 		unwinder->filled = unwinder->settled = 0;

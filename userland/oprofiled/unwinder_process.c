@@ -46,10 +46,12 @@ static char *find_unwinder(void)
 /* @fds become its standard input, its standard output and OP_BATCH_FD. */
 static void run_unwinder(const char *path, const int fds[3], const struct options *options)
 {
-	char *arguments[5] = { PROGRAM }, **next = arguments + 1;
+	char *arguments[6] = { PROGRAM }, **next = arguments + 1;
 	sigset_t none;
 
 	*next++ = options->replay ? "--serve=replay" : "--serve=live";
+	if (options->unwinder_memory_limit)
+		*next++ = op_format("--memory-limit=%zu", options->unwinder_memory_limit >> 10);
 	if (options->root)
 		*next++ = op_format("--root=%s", options->root);
 	if (options->image_path)

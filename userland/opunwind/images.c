@@ -163,6 +163,29 @@ static void close_files(struct images *images, struct image *image)
 	image->code.binary = op_binary_new(&image->recorded, &images->search);
 }
 
+size_t images_count_sites(const struct images *images)
+{
+	size_t count = 0;
+
+	for (size_t i = 0; i < images->count; i++)
+		count += images->items[i]->code.nr_sites;
+	return count;
+}
+
+void images_forget_sites(struct images *images)
+{
+	for (size_t i = 0; i < images->count; i++)
+		op_code_forget_sites(&images->items[i]->code);
+}
+
+void images_close_files(struct images *images)
+{
+	for (size_t i = 0; i < images->count; i++) {
+		if (images->items[i]->code.opened)
+			close_files(images, images->items[i]);
+	}
+}
+
 bool images_tidy(struct images *images)
 {
 	size_t nr_sites = 0, nr_open = 0;

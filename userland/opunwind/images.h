@@ -57,6 +57,11 @@ void images_blame(struct images *images, struct image *image);
 /* Ages the doubt about an image that is on the allowlist. */
 void images_pass(struct images *images, struct image *image);
 
+/* A site is what has been worked out about one address. */
+size_t images_count_sites(const struct images *images);
+void images_forget_sites(struct images *images);
+void images_close_files(struct images *images);
+
 /*
  * Keeps memory bounded. A file is closed if no new address in it has been studied since
  * the last call, so that it can be unmounted. True if some are still open.

@@ -12,6 +12,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "budget.h"
 #include "driver/oprofilefs.h"
 #include "driver/stream.h"
 #include "driver/unwind_service.h"
@@ -35,6 +36,8 @@ static const char usage[] =
 static struct filter {
 	/* For oprofiled, which has the records that need no unwinding already. */
 	bool serving;
+	/* In KB, while serving; 0 for none. */
+	uint64_t memory_limit;
 	struct op_stream_reader reader;
 	struct images images;
 	/* Without its events. */
@@ -69,6 +72,7 @@ static void parse_options(int argc, char **argv)
 		{ "root", required_argument, NULL, 'R' },
 		{ "image-path", required_argument, NULL, 'p' },
 		{ "serve", required_argument, NULL, 's' },
+		{ "memory-limit", required_argument, NULL, 'm' },
 		{ "version", no_argument, NULL, 'v' },
 		{ "help", no_argument, NULL, 'h' },
 		{ 0 },
@@ -82,7 +86,7 @@ static void parse_options(int argc, char **argv)
 			filter.images.search.image_path = optarg;
 		else if (option == 's')
 			serve_for(optarg);
-		else
+		else if (option != 'm' || !op_parse_number(optarg, &filter.memory_limit))
 			explain_and_exit(option);
 	}
 	if (optind < argc)
@@ -113,7 +117,7 @@ static void emit(const void *data, size_t size)
 /* Without it the module only goes on copying, or cutting, so a failure can pass. */
 static void command_module(enum op_command_type type, uint64_t cookie)
 {
-	op_driver_command(STDIN_FILENO, type, cookie, 0);
+	op_driver_command(STDIN_FILENO, (struct op_command){ .type = type, .argument = cookie });
 }
 
 static void command_through_daemon(enum op_command_type type, uint64_t cookie)
@@ -239,6 +243,9 @@ static void serve_daemon(void)
 			take_record(record);
 		emit(&end, sizeof(end));
 		flush_output();
+		if (filter.memory_limit &&
+		    !keep_within_memory(&filter.images, filter.memory_limit << 10))
+			exit(OP_UNWINDER_OUT_OF_MEMORY);
 	}
 }
 

@@ -13,10 +13,33 @@
 struct walk {
 	struct op_trace *trace;
 	struct stackframe frame;
+	/* The stack that was in use, which may be the interrupt stack. */
+	unsigned long first_stack;
 	unsigned int steps;
 	bool full;
 	bool at_top;
 };
+
+static bool is_on_a_stack(const struct walk *walk, unsigned long address)
+{
+	return address - (unsigned long)task_stack_page(current) < THREAD_SIZE ||
+	       address - walk->first_stack < THREAD_SIZE;
+}
+
+/*
+ * The kernel's unwinders read through the frame's sp and fp with no protection, and bound
+ * them only by each other. After a step from within a prologue, they can hold anything.
+ */
+static bool make_next_step_safe(struct walk *walk)
+{
+	if (!is_on_a_stack(walk, walk->frame.sp))
+		return false;
+	if (is_on_a_stack(walk, walk->frame.fp))
+		return true;
+	/* Tables seldom use fp. A step that does will fail on this value, before it reads. */
+	walk->frame.fp = (unsigned long)task_stack_page(current);
+	return IS_ENABLED(CONFIG_ARM_UNWIND);
+}
 
 static bool step(void *data)
 {
@@ -26,17 +49,34 @@ static bool step(void *data)
 	if (walk->steps++ && !op_trace_add_kernel(walk->trace, (walk->frame.pc & ~1UL) - 1, 0))
 		walk->full = true;
 	walk->at_top = top - walk->frame.sp <= TOP_SLACK;
-	return !walk->at_top && walk->steps < OP_MAX_KERNEL_FRAMES;
+	return !walk->at_top && walk->steps < OP_MAX_KERNEL_FRAMES && make_next_step_safe(walk);
 }
 
 OP_ARM_WALK_CALLBACK(on_frame, step)
+
+/* Even a read that cannot fault may clear a device's status, or raise an external abort. */
+static bool is_text_or_ram(unsigned long address)
+{
+	pmd_t *pmd;
+	pte_t pte;
+
+	if (virt_addr_valid((void *)address))
+		return true;
+	/* Modules are mapped by pages, and devices are never executable. */
+	pmd = pmd_off(current->active_mm, address);
+	if (!pmd_present(*pmd) || pmd_leaf(*pmd))
+		return false;
+	pte = READ_ONCE(*pte_offset_kernel(pmd, address));
+	return pte_present(pte) && !(pte_val(pte) & L_PTE_XN);
+}
 
 /* A kernel with frame pointers is never Thumb, so a call is a BL or a BLX by register. */
 static bool follows_call(unsigned long address)
 {
 	u32 before;
 
-	if (address < TASK_SIZE || !IS_ALIGNED(address, 4) ||
+	if (address < MODULES_VADDR + 4 || !IS_ALIGNED(address, 4) ||
+	    !is_text_or_ram(address - 4) ||
 	    copy_from_kernel_nofault(&before, (u32 *)address - 1, sizeof(before)))
 		return false;
 	before = __mem_to_opcode_arm(before);
@@ -45,7 +85,7 @@ static bool follows_call(unsigned long address)
 
 enum op_stack_end op_walk_kernel(struct op_trace *trace, struct pt_regs *regs)
 {
-	struct walk walk = { .trace = trace };
+	struct walk walk = { .trace = trace, .first_stack = ALIGN_DOWN(regs->ARM_sp, THREAD_SIZE) };
 
 	/* Assembly makes no frame record, so frame pointers alone would skip its caller. */
 	if (!IS_ENABLED(CONFIG_ARM_UNWIND) && follows_call(regs->ARM_lr))

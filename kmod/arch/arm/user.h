@@ -28,4 +28,10 @@ static inline void op_dwarf_registers(struct pt_regs *regs, u64 *values)
 		values[i] = regs->uregs[i];
 }
 
+/* There are no NMIs here to land within a context switch. */
+static inline bool op_user_memory_is_current(struct mm_struct *mm)
+{
+	return true;
+}
+
 #endif

@@ -8,6 +8,26 @@ struct stacks {
 	unsigned long other_low;
 };
 
+/* PAR_EL1's memory attributes, as in MAIR_EL1: these four bits are 0 for a device. */
+#define PAR_OUTER_ATTRIBUTES GENMASK_ULL(63, 60)
+
+/*
+ * Reads an aligned word at an address that came from a register. Even a read that cannot
+ * fault may clear a device's status or raise an external abort, so the MMU is asked first.
+ */
+static noinline bool read_if_ram(void *word, unsigned long address, size_t size)
+{
+	/* An NMI may have come between another user's translation and its answer. */
+	u64 interrupted = read_sysreg_par(), answer;
+
+	asm volatile("at s1e1r, %0" : : "r"(address));
+	isb();
+	answer = read_sysreg_par();
+	write_sysreg(interrupted, par_el1);
+	return !(answer & SYS_PAR_EL1_F) && (answer & PAR_OUTER_ATTRIBUTES) &&
+	       !copy_from_kernel_nofault(word, (void *)address, size);
+}
+
 static inline bool on_task_stack(const struct stacks *stacks, unsigned long address)
 {
 	return address - stacks->task_low <= THREAD_SIZE - sizeof(long);
@@ -20,9 +40,9 @@ static inline bool read_word(const struct stacks *stacks, unsigned long address,
 		*word = READ_ONCE_NOCHECK(*(unsigned long *)address);
 		return true;
 	}
-	/* Its top is not exported, so this may run into the guard page. */
+	/* Its top is not exported, so this may run past it, into any other mapping. */
 	return address - stacks->other_low < THREAD_SIZE &&
-	       !copy_from_kernel_nofault(word, (void *)address, sizeof(*word));
+	       read_if_ram(word, address, sizeof(*word));
 }
 
 static inline unsigned long call_site(unsigned long return_address)
@@ -36,7 +56,7 @@ static bool is_call(unsigned long site)
 	__le32 bytes;
 	u32 word;
 
-	if (copy_from_kernel_nofault(&bytes, (void *)ALIGN_DOWN(site, 4), sizeof(bytes)))
+	if (!read_if_ram(&bytes, ALIGN_DOWN(site, 4), sizeof(bytes)))
 		return false;
 	word = le32_to_cpu(bytes);
 	return (word & 0xfc000000) == 0x94000000 || (word & 0xfefff000) == 0xd63f0000;

@@ -19,4 +19,10 @@ static inline void op_dwarf_registers(struct pt_regs *regs, u64 *values)
 {
 }
 
+/* No user stack is walked. */
+static inline bool op_user_memory_is_current(struct mm_struct *mm)
+{
+	return true;
+}
+
 #endif

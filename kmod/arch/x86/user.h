@@ -40,6 +40,15 @@ static inline void op_dwarf_registers(struct pt_regs *regs, u64 *values)
 			values[i] = narrow[i];
 }
 
+/*
+ * An NMI can land in a context switch, when memory is already the next task's. The last
+ * one's page tables may then be freed, as no TLB flush waits for this CPU any more.
+ */
+static inline bool op_user_memory_is_current(struct mm_struct *mm)
+{
+	return !in_nmi() || __va(read_cr3_pa()) == mm->pgd;
+}
+
 #else
 #include "arch/generic/user.h"
 #endif

@@ -39,9 +39,8 @@ int op_driver_write(const char *name, const char *text)
 	return fd < 0 ? -1 : op_close_and_return(fd, op_write_all(fd, text, strlen(text)));
 }
 
-int op_driver_command(int buffer, enum op_command_type type, uint64_t argument, int status)
+int op_driver_command(int buffer, struct op_command command)
 {
-	const struct op_command command = { type, status, argument };
-
-	return op_write_all(buffer, &command, sizeof(command));
+	return op_write_all(buffer, &command,
+			    command.bytes ? sizeof(command) : OP_SHORTEST_COMMAND);
 }

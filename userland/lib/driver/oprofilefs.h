@@ -20,6 +20,6 @@ int op_driver_read(const char *name, char *text, size_t size);
 int op_driver_write(const char *name, const char *text);
 
 /* @buffer is the buffer file, open for writing too. */
-int op_driver_command(int buffer, enum op_command_type type, uint64_t argument, int status);
+int op_driver_command(int buffer, struct op_command command);
 
 #endif

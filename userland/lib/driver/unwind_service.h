@@ -15,6 +15,8 @@
 
 #include "oprofilefs/stream.h"
 
+/* Its exit status when the tables in use do not fit its --memory-limit. */
+#define OP_UNWINDER_OUT_OF_MEMORY 3
 #define OP_BATCH_FD 3
 #define OP_BATCH_BYTES (2 * OP_MAX_RECORD)
 /* Enough to find an image that is on the allowlist in error, within a hundred of its samples. */

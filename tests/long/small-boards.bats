@@ -1,0 +1,64 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0
+# Little memory, flash that wears, and 32-bit kernels.
+
+load ../lib/common
+load ../lib/device-pointer
+
+@test "on 64 MB with four cores, ten minutes of new stacks kill nothing, and totals are exact" {
+	boot arm64-bare --memory 64 --cpus 4 --shift 5 --timeout 3000 --tools --workload manystacks <<'GUEST'
+set -e
+rm /usr/bin/opannotate /usr/bin/oparchive /usr/bin/opreport /usr/bin/opstack
+kilobytes() { awk -v name="$1:" '$1 == name { print $2 }' "$2"; }
+own_memory() {
+	for pid in $(pidof oprofiled opunwind); do kilobytes RssAnon "/proc/$pid/status"; done |
+		awk -v sum="$(($(kilobytes VmallocUsed /proc/meminfo) - vmalloc))" '{ sum += $1 } END { print sum }'
+}
+work() {
+	for _ in 1 2 3; do ./manystacks 600000 & done
+	for _ in $(seq 20); do sleep 30 && opcontrol --dump && own_memory; done
+	pidof opunwind >/out/unwinder
+}
+./manystacks 620000 20 &
+application=$!
+opcontrol --init
+sleep 10
+kilobytes MemAvailable /proc/meminfo >/out/available
+vmalloc=$(kilobytes VmallocUsed /proc/meminfo)
+record changing --callgraph=64 work
+wait $application
+GUEST
+	load_step changing
+	echo "# available $(<"$OUT/available") KB, used at most $(sort -n <<<"$output" | tail -n 1) KB," \
+		"$(driver changing sample_stored) of $(driver changing sample_received) stored" >&3
+	assert_equal "$status" 0
+	assert_lacks "$(<"$OUT/dmesg")" 'Out of memory'
+	assert_between "$(<"$OUT/unwinder")" 1 100000
+	assert_between "$(sort -n <<<"$output" | tail -n 1)" 1 $(($(<"$OUT/available") / 8))
+	assert_accounted changing
+	assert_contains "$(warnings changing)" 'less detail'
+}
+
+@test "normal users' dumps stop once they have written their allowance, and root's go on" {
+	boot arm64-bare --workload capture --workload split <<'GUEST'
+set -e
+./capture 40000 50 20 | oprofiled --replay -
+opcontrol --transient --start --event=CPU_CYCLES:1000000 --memory-limit=100000
+stat -c %s /var/lib/oprofile/samples/current/profile >/out/size
+dumps=0
+while [ $dumps -lt 50 ] && ./split 5 && as_user 'opcontrol --dump' 2>/out/refusal; do dumps=$((dumps + 1)); done
+echo $dumps >/out/dumps
+opcontrol --dump
+opcontrol --stop
+sleep 300
+as_user 'opcontrol --dump'
+GUEST
+	size=$(<"$OUT/size")
+	assert_between $(($(<"$OUT/dumps") * size)) $((16 << 20)) $(((17 << 20) + size))
+	assert_contains "$(<"$OUT/refusal")" root
+}
+
+@test "on ARMv7 too, by tables and by frame pointers, a stack walk reads no device" {
+	(walk_past_device_pointer armv7)
+	walk_past_device_pointer armv7-5.10
+}

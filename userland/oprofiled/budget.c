@@ -1,0 +1,61 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "budget.h"
+#include "directory.h"
+#include "oprofilefs/stream.h"
+
+#define AVAILABLE_FIELD "MemAvailable:"
+#define SMALLEST_LIMIT (256 << 10)
+/* What libdw and the tables of libc and one program take. */
+#define SMALLEST_UNWINDER_LIMIT (1 << 20)
+
+/* 0 if it is not known. */
+static uint64_t available_bytes(void)
+{
+	char text[256], *field;
+
+	read_text(AT_FDCWD, "/proc/meminfo", text, sizeof(text));
+	field = strstr(text, AVAILABLE_FIELD);
+	return field ? strtoull(field + strlen(AVAILABLE_FIELD), NULL, 10) << 10 : 0;
+}
+
+static size_t within(uint64_t bytes, size_t lowest, size_t highest)
+{
+	return bytes < lowest ? lowest : bytes > highest ? highest : bytes;
+}
+
+void choose_memory_limits(struct options *options)
+{
+	uint64_t available = available_bytes();
+	size_t share =
+		within(available / OP_MEMORY_SHARE_UNWINDER, SMALLEST_UNWINDER_LIMIT, SIZE_MAX);
+
+	if (!available)
+		return;
+	if (!options->memory_limit_given)
+		options->memory_limit = within(available / OP_MEMORY_SHARE_DAEMON, SMALLEST_LIMIT,
+					       DEFAULT_MEMORY_LIMIT);
+	options->unwinder_memory_limit = within(options->memory_limit, share, SIZE_MAX);
+}
+
+void make_room_for_tables(struct options *options, size_t bytes)
+{
+	if (!options->memory_limit_given)
+		options->memory_limit = within((uint64_t)bytes * TABLES_IN_LIMIT,
+					       options->memory_limit, DEFAULT_MEMORY_LIMIT);
+}
+
+void volunteer_for_oom_killer(void)
+{
+	static const char highest[] = "1000";
+	int fd = open("/proc/self/oom_score_adj", O_WRONLY | O_CLOEXEC);
+
+	if (fd < 0 || op_close_and_return(fd, op_write_all(fd, highest, strlen(highest))))
+		op_warn("cannot make the daemon the first to be killed for memory: %s",
+			strerror(errno));
+}

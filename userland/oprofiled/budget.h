@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* How much of the board's memory the daemon and the unwinder may take. */
+#ifndef OPROFILED_BUDGET_H
+#define OPROFILED_BUDGET_H
+
+#include "options.h"
+
+#define DEFAULT_MEMORY_LIMIT (64 << 20)
+#define TABLES_IN_LIMIT 5
+
+/* What a table of stacks may take. A save holds up to four such at once. */
+static inline size_t table_budget(const struct options *options)
+{
+	return options->memory_limit / TABLES_IN_LIMIT;
+}
+
+/* Sets the limits from what is available now, unless the user gave one. */
+void choose_memory_limits(struct options *options);
+/* A limit that we chose never takes detail from a session that is stored already. */
+void make_room_for_tables(struct options *options, size_t bytes);
+/* If memory does run out, the kernel is to end us and our children before anything else. */
+void volunteer_for_oom_killer(void);
+
+#endif
