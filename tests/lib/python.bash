@@ -18,7 +18,6 @@ ranking() {
 }
 
 assert_python_stacks_whole() {
-	assert_between "$(share_of pi 'next_seed .pi.py.' \
-		'^python3.13;[^[].*;<module> .pi.py.;.*;main .pi.py.;.*;estimate .pi.py.;.*;throw_dart .pi.py.;.*;next_seed')" \
-		98 100
+	assert_stacks pi 98 'next_seed .pi.py.' \
+		'^python3.13;[^[].*;<module> .pi.py.;.*;main .pi.py.;.*;estimate .pi.py.;.*;throw_dart .pi.py.;.*;next_seed'
 }

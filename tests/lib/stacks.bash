@@ -26,6 +26,8 @@ build_chain() {
 build_errands() {
 	mkdir -p "$PROGRAMS"
 	"$1-gcc" -O2 -g -pthread -o "$PROGRAMS/errands" "$STACKS/errands.c"
+	# The vDSO also holds the return from a signal, which must not pass for reading the clock.
+	cp "$PROGRAMS"/errands{,-clock}
 }
 
 # build_musl_errands TRIPLE ARCH: against Debian's musl, which has no unwind tables.
@@ -44,46 +46,69 @@ boot_programs() {
 	cat "$STACKS/guest.sh" - | boot "$@" --tools --add "$PROGRAMS:work"
 }
 
-# judge SESSION PERCENT NAME...
-judge() {
-	local names=("${@:3}")
-	report "$1" --format=json 2>/dev/null |
-		"$STACKS/judge-chains" "$2" "${names[@]/#/chain-}"
+# assert_mostly PART WHOLE PERCENT: no less than PERCENT of the samples, of which there must be
+# enough that chance cannot take them there from the truth: $TRULY percent, or 99.9 if unset.
+assert_mostly() {
+	local truth=${TRULY:-99.9}
+	assert_share "$1" "$2" "$truth..100" "$(awk "BEGIN { print $truth - $3 }")"
 }
 
-# share_of SESSION AMONG PATTERN: of the samples whose folded stacks match AMONG, the
-# percentage that match PATTERN too. Fails if there are too few to tell.
-share_of() {
+# judge SESSION PERCENT NAME...: those builds of chain.c have no false frame, and no less than
+# PERCENT of their stacks are whole.
+judge() {
+	local profile=$BATS_TEST_TMPDIR/$1.json name counts
+	report "$1" --format=json >"$profile" 2>/dev/null
+	for name in "${@:3}"; do
+		counts=$("$STACKS/judge-chains" "chain-$name" <"$profile") || return
+		(($2 == 0)) || assert_mostly "${counts% *}" "${counts#* }" "$2" || return
+	done
+}
+
+# count_stacks SESSION AMONG PATTERN: of the samples whose folded stacks match AMONG, how many
+# match PATTERN too, and of how many.
+count_stacks() {
 	report "$1" --format=folded 2>/dev/null | AMONG=$2 PATTERN=$3 awk '
+		# Namesakes in two files are numbered.
+		{ gsub(/ #[0-9]+/, "") }
 		$0 !~ ENVIRON["AMONG"] { next }
 		{ among += $NF }
 		$0 ~ ENVIRON["PATTERN"] { matching += $NF; next }
 		{ print "other: " $0 >"/dev/stderr" }
-		END { print (among >= 100 ? 100 * matching / among : "only " among + 0 " samples") }'
+		END { print matching + 0, among + 0 }'
+}
+
+# assert_stacks SESSION PERCENT AMONG PATTERN: no less than PERCENT of those samples match.
+assert_stacks() {
+	local matching among
+	read -r matching among < <(count_stacks "$1" "$3" "$4")
+	if (($2 < 100)); then
+		assert_mostly "$matching" "$among" "$2"
+	else
+		assert_equal "$matching" "$among" && assert_between "$among" 100 100000000
+	fi
 }
 
 assert_sort_reaches_main() {
-	assert_between "$(share_of errands ';compare[; ]' \
-		'^errands;[^[][^;]*;.*;main;sort_numbers;[^;]*(qsort|libc)[^;]*;(.*;)?compare[; ]')" 98 100
+	assert_stacks errands 98 ';compare[; ]' \
+		'^errands;[^[][^;]*;.*;main;sort_numbers;[^;]*(qsort|libc)[^;]*;(.*;)?compare[; ]'
 }
 
 assert_musl_ends_cleanly() {
 	local inside='((qsort(_r)?|trinkle|sift|wrapper_cmp|[^;]*ld-musl.so.);)+compare(;spin)? '
-	assert_between "$(share_of musl ';(compare|spin) [0-9]' \
-		"^errands-musl;(.stack cut: [a-z-]*.;|.*;main;sort_numbers;)$inside")" 100 100
+	assert_stacks musl 100 ';(compare|spin) [0-9]' \
+		"^errands-musl;(.stack cut: [a-z-]*.;|.*;main;sort_numbers;)$inside"
 }
 
 # assert_zero_reaches_kernel PATTERN: that of the kernel's frames.
 assert_zero_reaches_kernel() {
-	assert_between "$(share_of errands ';read_zero[; ]' \
-		"^errands;[^[].*;main;read_zeros;[^;]*read;(.*;)?$1")" 98 100
-	assert_lacks "$(report errands --format=folded | grep '^errands;')" ";op_"
+	assert_stacks errands 98 ';read_zero[; ]' \
+		"^errands;[^[].*;main;read_zeros;[^;]*read;(.*;)?$1"
+	assert_lacks "$(report errands --format=folded | grep '^errands')" ";op_"
 }
 
 assert_threads_and_signals() {
-	assert_between "$(share_of errands ';in_thread;spin' '^errands;[^[]')" 98 100
-	assert_between "$(share_of errands ';on_signal;spin' \
-		'^errands;.stack cut: signal.;on_signal;spin')" 100 100
-	assert_between "$(share_of errands '^errands;.*(vdso|clock_gettime)' \
-		';main;read_clock;|^errands;.stack cut: signal.;[^;]*;.*sigreturn')" 98 100
+	assert_stacks errands 98 ';in_thread;spin' '^errands;[^[]'
+	assert_stacks errands 100 ';on_signal;spin' '^errands;.stack cut: signal.;on_signal;spin'
+	assert_equal "$(report errands --format=folded 2>/dev/null | grep '^errands;.*\[vdso' | grep -v 'cut: signal')" ''
+	assert_stacks errands 98 '^errands-clock;.*(\[vdso|clock_gettime)' ';main;read_clock;'
 }

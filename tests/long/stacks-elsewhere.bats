@@ -65,7 +65,7 @@ setup() {
 @test "Debian's stripped Thumb sqlite3, which has no tables, is whole with the default settings" {
 	install -D "$TOP/tests/demo/orders" "$PROGRAMS/orders"
 	boot_programs armv7 --package sqlite3 <<<'operf -g -e CPU_CYCLES:200000 -d /out/sql ./orders 1'
-	assert_between "$(share_of sql '^sqlite3;' '^sqlite3;[^[]')" 95 100
+	TRULY=97 assert_stacks sql 95 '^sqlite3;' '^sqlite3;[^[]'
 }
 
 # kernel_stacks BOARD TRIPLE [SETTING]

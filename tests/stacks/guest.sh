@@ -4,6 +4,7 @@
 set -e
 
 SAMPLING=--event=CPU_CYCLES:40000
+CHAIN_ROUNDS=100000
 
 # x86 has no high-resolution timers until it has calibrated its clock.
 sleep 3
@@ -21,7 +22,7 @@ record() {
 
 every_chain() {
 	for program in chain-*; do
-		"./$program" 100000
+		"./$program" "$CHAIN_ROUNDS"
 	done
 }
 
@@ -37,5 +38,5 @@ every_errand() {
 	./errands zero 3000
 	./errands thread 3000
 	./errands signal 150
-	./errands clock 100000
+	./errands-clock clock 400000
 }

@@ -40,7 +40,7 @@ setup_file() {
 		record errands every_errand
 		record musl './errands-musl sort 150'
 		cp chain-gcc-fp chain-gcc-fp+150
-		(SAMPLING=--event=CPU_CYCLES:100000 record deep './chain-gcc-fp+150 20000 150' --callgraph=200)
+		(SAMPLING=--event=CPU_CYCLES:100000 record deep './chain-gcc-fp+150 24000 150' --callgraph=200)
 		record shallow './chain-gcc-omit 100000' --callgraph=5
 		record short './chain-gcc-omit 100000' --stack-copy-size=256
 		mkdir /mnt/disk
@@ -102,10 +102,10 @@ setup_file() {
 
 @test "the depth limit and a short copy each cut stacks, and say so" {
 	judge shallow 0 gcc-omit
-	assert_between "$(share_of shallow ';leaf [0-9]' \
-		'cut: depth.;descend;library_enter;library_inner;callback;roomy;leaf ')" 100 100
+	assert_stacks shallow 100 ';leaf [0-9]' \
+		'cut: depth.;descend;library_enter;library_inner;callback;roomy;leaf '
 	judge short 0 gcc-omit
-	assert_between "$(share_of short ';leaf [0-9]' 'cut: copy-too-short')" 100 100
+	assert_stacks short 100 ';leaf [0-9]' 'cut: copy-too-short'
 }
 
 @test "the tree shows the function that was inlined into callback" {

@@ -42,11 +42,11 @@ setup_file() {
 }
 
 @test "chains are whole through the loader's lazy binder" {
-	judge lazy 98 gcc-arm-fp gcc-thumb-bare
+	TRULY=99.7 judge lazy 98 gcc-arm-fp gcc-thumb-bare
 }
 
 @test "--unwind=fp follows gcc's, clang's and APCS frame records" {
-	judge fp 90 gcc-arm-fp clang-arm-fp clang-thumb-fp apcs-fp
+	TRULY=96.5 judge fp 90 gcc-arm-fp clang-arm-fp clang-thumb-fp apcs-fp
 }
 
 @test "--unwind=fp cuts all other code, and never gives a false frame" {

@@ -16,6 +16,7 @@ setup_file() {
 	build_errands "$X86"
 	boot_programs x86 <<-'SCRIPT'
 		SAMPLING=--timer-rate=25000
+		CHAIN_ROUNDS=200000
 		record auto every_chain
 		record fp every_chain --unwind=fp
 		record lazy 'never_bound gcc gcc-fp'
@@ -23,16 +24,17 @@ setup_file() {
 	SCRIPT
 }
 
+# A few stacks in a thousand are cut here, and more in the lazy binder.
 @test "a plain --callgraph gives whole chains at -O2, with and without frame pointers" {
-	judge auto 98 gcc clang gcc-fp clang-fp
+	TRULY=99.7 judge auto 98 gcc clang gcc-fp clang-fp
 }
 
 @test "chains are whole through the loader's lazy binder" {
-	judge lazy 98 gcc gcc-fp
+	TRULY=99.5 judge lazy 98 gcc gcc-fp
 }
 
 @test "--unwind=fp gives whole chains with frame pointers, and no false frame without" {
-	judge fp 98 gcc-fp clang-fp
+	TRULY=99.7 judge fp 98 gcc-fp clang-fp
 	judge fp 0 gcc clang
 }
 
