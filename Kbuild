@@ -6,7 +6,7 @@ op-top := $(if $(wildcard $(src)/kmod/main.c),$(src),$(srctree)/$(src))
 obj-$(if $(KBUILD_EXTMOD),m,$(CONFIG_OPROFILE2)) += oprofile.o
 
 op-arch := $(if $(filter arm64 arm x86,$(SRCARCH)),$(SRCARCH),generic)
-op-arm := $(addprefix arm/,pmu.o identify.o line.o $(if $(CONFIG_ARM_PMU),borrow.o))
+op-arm := $(addprefix arm/,pmu.o identify.o permission.o line.o $(if $(CONFIG_ARM_PMU),borrow.o))
 op-pmu-$(CONFIG_ARM64) := $(op-arm)
 op-pmu-$(CONFIG_CPU_V7) := $(op-arm)
 op-pmu-$(CONFIG_X86_64) := $(addprefix x86/,pmu.o access.o vendors.o)

@@ -11,6 +11,7 @@
 #include <linux/hrtimer.h>
 #include <linux/interrupt.h>
 #include <linux/irq.h>
+#include <linux/irq_work.h>
 #include <linux/mm.h>
 #include <linux/module.h>
 #include <linux/sched/mm.h>
@@ -193,6 +194,12 @@ static inline unsigned long op_page_mapping(struct page *page, pgoff_t *index)
 #define OP_MAPPING_FLAGS PAGE_MAPPING_FLAGS
 #else
 #define OP_MAPPING_FLAGS FOLIO_MAPPING_FLAGS
+#endif
+
+/* Added in 5.11. */
+#ifndef IRQ_WORK_INIT_HARD
+#define IRQ_WORK_INIT_HARD(function) \
+	((struct irq_work){ .flags = ATOMIC_INIT(IRQ_WORK_HARD_IRQ), .func = (function) })
 #endif
 
 /* irq_set_affinity() is exported from 5.14. */

@@ -1,5 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Keeps a source running on every CPU, through hotplug and lost registers. */
+/*
+ * Keeps a source running on every CPU, through hotplug and lost registers.
+ *
+ * The hotplug states are set up and removed without their callbacks, which we call ourselves.
+ * The kernel would run them in a thread on each CPU, and a real-time task can starve that.
+ */
 #include <linux/cpu.h>
 #include <linux/cpuhotplug.h>
 #include <linux/smp.h>
@@ -15,7 +20,6 @@
 #define WATCHDOG_STRIKES 3
 
 struct cpu_state {
-	int claim_error;
 	bool claimed;
 	bool running;
 	unsigned int strikes;
@@ -30,7 +34,6 @@ static int attach_state;
 /* The hotplug callbacks read these; they change only while those cannot run. */
 static const struct op_source *source;
 static bool running;
-static bool attached;
 
 bool op_cpu_is_claimed(unsigned int cpu)
 {
@@ -56,26 +59,23 @@ static void watchdog(struct timer_list *timer)
 	local_irq_restore(flags);
 }
 
-/* On the CPU, in the context that the source asks for. */
-static int switch_here(void *on)
+static void start_here(void *state)
 {
-	struct cpu_state *cpu = raw_cpu_ptr(&cpu_states);
+	struct cpu_state *cpu = state;
 
-	cpu->running = on;
-	if (!on) {
-		source->stop_cpu();
-		return 0;
-	}
+	cpu->running = true;
 	cpu->strikes = 0;
 	source->start_cpu();
 	if (source->is_armed)
 		mod_timer(&cpu->watchdog, jiffies + WATCHDOG_INTERVAL);
-	return 0;
 }
 
-static void switch_by_ipi(void *on)
+static void stop_here(void *state)
 {
-	switch_here(on);
+	struct cpu_state *cpu = state;
+
+	cpu->running = false;
+	source->stop_cpu();
 }
 
 static void switch_cpu(unsigned int number, bool on)
@@ -84,10 +84,12 @@ static void switch_cpu(unsigned int number, bool on)
 
 	if (!cpu->claimed || cpu->running == on)
 		return;
-	if (source->start_may_sleep)
-		smp_call_on_cpu(number, switch_here, on ? cpu : NULL, false);
-	else
-		smp_call_function_single(number, switch_by_ipi, on ? cpu : NULL, true);
+	if (source->switch_cpu) {
+		cpu->running = on;
+		source->switch_cpu(number, on);
+		return;
+	}
+	smp_call_function_single(number, on ? start_here : stop_here, cpu, true);
 	if (!on)
 		op_timer_delete_sync(&cpu->watchdog);
 }
@@ -103,18 +105,18 @@ void op_cpus_run(bool on)
 	cpus_read_unlock();
 }
 
-static int identify_once(unsigned int number)
+static void identify_here(void *pmu)
 {
 #ifdef OP_HAVE_PMU
-	struct op_pmu_info *pmu = op_pmu_of(number);
-
-	if (pmu->cpu_type)
-		return 0;
-	local_irq_disable();
 	if (!op_pmu_source.identify_cpu(pmu))
-		memset(pmu, 0, sizeof(*pmu));
-	local_irq_enable();
+		memset(pmu, 0, sizeof(struct op_pmu_info));
 #endif
+}
+
+static int identify_once(unsigned int number)
+{
+	if (!op_pmu_of(number)->cpu_type)
+		smp_call_function_single(number, identify_here, op_pmu_of(number), true);
 	return 0;
 }
 
@@ -137,16 +139,20 @@ static int check_events(unsigned int number)
 	return 0;
 }
 
+static int claim_cpu(unsigned int number)
+{
+	int error = check_events(number) ?: source->claim_cpu(number);
+
+	per_cpu(cpu_states, number).claimed = !error;
+	return error;
+}
+
 /* Never fails: a profiler has no business keeping a CPU offline. */
 static int attach_cpu(unsigned int number)
 {
-	struct cpu_state *cpu = per_cpu_ptr(&cpu_states, number);
-
 	/* Dynamic states have no set order, so that callback may not have run yet. */
 	identify_once(number);
-	cpu->claim_error = check_events(number) ?: source->claim_cpu(number);
-	cpu->claimed = !cpu->claim_error;
-	if (cpu->claim_error && attached)
+	if (claim_cpu(number))
 		op_verdict(OP_VERDICT_WARNING, "CPU %u came online and is not sampled", number);
 	switch_cpu(number, running);
 	return 0;
@@ -160,7 +166,6 @@ static int detach_cpu(unsigned int number)
 	if (cpu->claimed)
 		source->release_cpu(number);
 	cpu->claimed = false;
-	cpu->claim_error = 0;
 	op_user_address_sync(number);
 	op_wakeup_sync(number);
 	op_requests_sync(number);
@@ -176,12 +181,11 @@ int op_cpus_attach(const struct op_source *chosen)
 		return error;
 	source = chosen;
 	cpus_read_lock();
-	attach_state = cpuhp_setup_state_cpuslocked(CPUHP_AP_ONLINE_DYN, "oprofile:sample",
-						    attach_cpu, detach_cpu);
+	attach_state = cpuhp_setup_state_nocalls_cpuslocked(CPUHP_AP_ONLINE_DYN, "oprofile:sample",
+							    attach_cpu, detach_cpu);
 	error = min(attach_state, 0);
 	for_each_online_cpu(cpu)
-		error = error ?: per_cpu(cpu_states, cpu).claim_error;
-	attached = !error;
+		error = error ?: claim_cpu(cpu);
 	cpus_read_unlock();
 	if (error)
 		op_cpus_detach();
@@ -190,9 +194,14 @@ int op_cpus_attach(const struct op_source *chosen)
 
 void op_cpus_detach(void)
 {
+	unsigned int cpu;
+
+	cpus_read_lock();
 	if (attach_state > 0)
-		cpuhp_remove_state(attach_state);
-	attached = false;
+		cpuhp_remove_state_nocalls_cpuslocked(attach_state);
+	for_each_online_cpu(cpu)
+		detach_cpu(cpu);
+	cpus_read_unlock();
 	running = false;
 	if (source->release)
 		source->release();
@@ -206,8 +215,12 @@ int op_hotplug_init(void)
 	for_each_possible_cpu(number)
 		timer_setup(&per_cpu_ptr(&cpu_states, number)->watchdog, watchdog,
 			    TIMER_PINNED | TIMER_DEFERRABLE);
-	identify_state =
-		cpuhp_setup_state(CPUHP_AP_ONLINE_DYN, "oprofile:identify", identify_once, NULL);
+	cpus_read_lock();
+	identify_state = cpuhp_setup_state_nocalls_cpuslocked(
+		CPUHP_AP_ONLINE_DYN, "oprofile:identify", identify_once, NULL);
+	for_each_online_cpu(number)
+		identify_once(number);
+	cpus_read_unlock();
 	return min(identify_state, 0);
 }
 

@@ -140,13 +140,22 @@ static const char *const descriptions[OP_NR_SOURCE_CHOICES] = {
 	[OP_SOURCE_TIMER] = "the timer",
 };
 
+/* The speed of a busy CPU, where the self-test may have caught a slower step or core. */
+static u32 highest_cpufreq_khz(void)
+{
+	unsigned int cpu, khz = 0;
+
+	for_each_online_cpu(cpu)
+		khz = max(khz, cpufreq_quick_get_max(cpu));
+	return khz;
+}
+
 static void announce(enum op_source_choice choice, bool fell_back)
 {
 	enum op_verdict verdict = fell_back ? OP_VERDICT_WARNING : OP_VERDICT_OK;
 
 	WRITE_ONCE(active, choice);
-	if (!op_active.cpu_khz)
-		op_active.cpu_khz = cpufreq_quick_get_max(raw_smp_processor_id());
+	op_active.cpu_khz = highest_cpufreq_khz() ?: op_active.cpu_khz;
 	if (choice == OP_SOURCE_TIMER)
 		op_verdict(
 			verdict,

@@ -1,7 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Proves on each CPU that a source counts and interrupts, and times both. */
+/*
+ * Proves on each CPU that a source counts and interrupts, and times both on the caller's.
+ *
+ * Counters stop in idle, so the CPU under test is kept busy: another CPU by brief IPIs, as a
+ * real-time task there might never let a thread of ours run, or finish.
+ */
 #include <linux/cpu.h>
-#include <linux/delay.h>
 #include <linux/sched.h>
 #include <linux/ktime.h>
 
@@ -13,7 +17,12 @@
 #define TEST_OVERFLOWS 6
 /* The first CPU to fail ends a test, and two sources may fail within a second. */
 #define TEST_TIMEOUT_NS (450 * NSEC_PER_MSEC)
-#define SPEED_TEST_US 250
+#define SPEED_TEST_NS NSEC_PER_MSEC
+/* A test that was held up for longer may have seen the counter wrap. */
+#define SPEED_TEST_LIMIT_NS (100 * NSEC_PER_MSEC)
+/* An IPI lasts about 10 us at 1 GHz, and then leaves its CPU alone for longer. */
+#define IPI_TURNS 8192
+#define IPI_PAUSE_NS (50 * NSEC_PER_USEC)
 #define INTERRUPT_NS_FLOOR 500
 #define INTERRUPT_NS_CEILING 100000
 
@@ -23,40 +32,93 @@ struct test {
 	bool by_nmi;
 };
 
-static void switch_source(const struct op_source *source, void (*start_or_stop)(void))
+struct reading {
+	const struct op_source *source;
+	u64 ns;
+	u32 cycles;
+};
+
+static void start_here(void *test)
 {
-	if (source->start_may_sleep) {
-		start_or_stop();
-		return;
-	}
-	local_irq_disable();
-	start_or_stop();
-	local_irq_enable();
+	((struct test *)test)->source->start_cpu();
 }
 
-static int test_counting(const struct op_source *source)
+static void stop_here(void *test)
 {
-	u64 began, elapsed;
+	((struct test *)test)->source->stop_cpu();
+}
+
+static void switch_source(struct test *test, unsigned int cpu, bool on)
+{
+	if (test->source->switch_cpu)
+		test->source->switch_cpu(cpu, on);
+	else
+		smp_call_function_single(cpu, on ? start_here : stop_here, test, true);
+}
+
+static void read_here(void *argument)
+{
+	struct reading *reading = argument;
+
+	reading->ns = ktime_get_mono_fast_ns();
+	reading->cycles = reading->source->read_counter(0);
+}
+
+/* Not udelay(), in which an arm64 core sleeps and its counter stops. Ends as the clock steps. */
+static void spin_for(u64 ns)
+{
+	u64 end = ktime_get_mono_fast_ns() + ns;
+
+	while (ktime_get_mono_fast_ns() < end)
+		barrier();
+}
+
+/* By turns and not by the clock, which may stand still while interrupts are off. */
+static void spin_here(void *unused)
+{
+	unsigned int turn;
+
+	for (turn = 0; turn < IPI_TURNS; turn++)
+		barrier();
+}
+
+/* False if @cpu is the caller's, which is busy as it is. */
+static bool keep_busy(unsigned int cpu)
+{
+	if (cpu == raw_smp_processor_id())
+		return false;
+	smp_call_function_single(cpu, spin_here, NULL, true);
+	spin_for(IPI_PAUSE_NS);
+	return true;
+}
+
+static int test_counting(struct test *test, unsigned int cpu)
+{
+	struct reading first = { .source = test->source }, last = first;
+	u64 elapsed;
 	u32 cycles;
+	bool ours;
 
 	op_active.test_period = OP_MAX_PERIOD;
-	local_irq_disable();
-	source->start_cpu();
-	began = ktime_get_mono_fast_ns();
-	cycles = source->read_counter(0);
-	udelay(SPEED_TEST_US);
-	elapsed = ktime_get_mono_fast_ns() - began;
-	cycles = source->read_counter(0) - cycles;
-	source->stop_cpu();
-	local_irq_enable();
+	switch_source(test, cpu, true);
+	/* From one step of the clock to another, so that a coarse clock is good enough. */
+	spin_for(1);
+	smp_call_function_single(cpu, read_here, &first, true);
+	ours = !keep_busy(cpu);
+	if (ours)
+		spin_for(SPEED_TEST_NS);
+	smp_call_function_single(cpu, read_here, &last, true);
+	switch_source(test, cpu, false);
 
+	cycles = last.cycles - first.cycles;
+	elapsed = last.ns - first.ns;
 	if (!cycles) {
 		op_finding(
-			"the cycle counter of CPU %d does not count; firmware or a hypervisor may be withholding it",
-			raw_smp_processor_id());
+			"the cycle counter of CPU %u does not count; firmware or a hypervisor may be withholding it",
+			cpu);
 		return -EIO;
 	}
-	if (elapsed) {
+	if (ours && elapsed < SPEED_TEST_LIMIT_NS) {
 		u32 mhz = DIV64_U64_ROUND_CLOSEST((u64)cycles * NSEC_PER_USEC, elapsed);
 
 		op_active.cpu_khz = max(op_active.cpu_khz, mhz * 1000);
@@ -64,20 +126,22 @@ static int test_counting(const struct op_source *source)
 	return 0;
 }
 
-/* Spins, as counters stop in idle. Returns the shortest gap that an overflow made. */
-static u64 await_overflows(struct op_cpu *cpu)
+/* Returns the shortest gap that an overflow made in this loop, or 0 if it ran on another CPU. */
+static u64 await_overflows(unsigned int cpu)
 {
 	u64 shortest = INTERRUPT_NS_CEILING, earlier = ktime_get_mono_fast_ns(), before = earlier;
 	u64 deadline = before + TEST_TIMEOUT_NS;
 	unsigned int seen = 0;
 
 	while (seen < TEST_OVERFLOWS && before < deadline) {
-		unsigned int count = READ_ONCE(cpu->test_overflows);
+		unsigned int count = READ_ONCE(op_cpu(cpu)->test_overflows);
 		u64 now = ktime_get_mono_fast_ns();
 
 		/* It came since the previous look at the count, which was after "earlier". */
 		if (count != seen)
 			shortest = min(shortest, now - earlier);
+		if (keep_busy(cpu))
+			shortest = 0;
 		seen = count;
 		earlier = before;
 		before = now;
@@ -86,22 +150,21 @@ static u64 await_overflows(struct op_cpu *cpu)
 	return shortest;
 }
 
-static int test_interrupts(struct test *test)
+static int test_interrupts(struct test *test, unsigned int number)
 {
-	struct op_cpu *cpu = op_cpu(raw_smp_processor_id());
+	struct op_cpu *cpu = op_cpu(number);
 	u64 gap;
 
 	op_active.test_period = TEST_PERIOD;
 	cpu->test_overflows = 0;
 	cpu->test_saw_nmi = false;
-	switch_source(test->source, test->source->start_cpu);
-	gap = await_overflows(cpu);
-	switch_source(test->source, test->source->stop_cpu);
+	switch_source(test, number, true);
+	gap = await_overflows(number);
+	switch_source(test, number, false);
 
 	if (cpu->test_overflows < 2) {
 		op_finding(
-			"CPU %d %s, but its overflow interrupt %s; check %s",
-			raw_smp_processor_id(),
+			"CPU %u %s, but its overflow interrupt %s; check %s", number,
 			test->source->read_counter ? "counts" : "has a counter",
 			cpu->test_overflows ? "came only once" : "never came",
 			IS_ENABLED(CONFIG_X86) ?
@@ -114,27 +177,29 @@ static int test_interrupts(struct test *test)
 	return 0;
 }
 
-static int test_cpu(void *argument)
+static int test_cpu(struct test *test, unsigned int cpu)
 {
-	struct test *test = argument;
-	int error = test->source->read_counter ? test_counting(test->source) : 0;
+	int error = test->source->read_counter ? test_counting(test, cpu) : 0;
 
-	return error ?: test_interrupts(test);
+	return error ?: test_interrupts(test, cpu);
 }
 
 int op_self_test(const struct op_source *source, bool *by_nmi)
 {
 	struct test test = { .source = source, .interrupt_ns = INTERRUPT_NS_FLOOR, .by_nmi = true };
-	unsigned int cpu;
+	unsigned int cpu, ours;
 	int error;
 
 	error = op_cpus_attach(source);
 	if (error)
 		return error;
 	cpus_read_lock();
-	for_each_online_cpu(cpu) {
+	/* Ours first, before the scheduler has had time to move us. */
+	ours = raw_smp_processor_id();
+	for_each_cpu_wrap(cpu, cpu_online_mask, ours)
+	{
 		if (!error && op_cpu_is_claimed(cpu))
-			error = smp_call_on_cpu(cpu, test_cpu, &test, false);
+			error = test_cpu(&test, cpu);
 	}
 	cpus_read_unlock();
 	op_cpus_detach();

@@ -49,7 +49,11 @@ static noinline u32 general_overflow(struct pt_regs *regs, unsigned int event, u
 
 	if (unlikely(!period->window_left))
 		op_throttle(cpu, event, began);
-	length = op_next_period(cpu, period);
+	/* A period drawn at random might be over already, and its excess would be lost. */
+	if (unlikely(overshoot >= period->shortest))
+		length = period->shortest + period->choices / 2;
+	else
+		length = op_next_period(cpu, period);
 	/* The overshoot counts towards the next period, or totals would run low. */
 	return likely(overshoot < length) ? length - overshoot : 1;
 }

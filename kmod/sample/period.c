@@ -50,9 +50,9 @@ static void set_factor(struct op_cpu *cpu, unsigned int event, u64 factor)
 	period->fast_below[1] = fast && wanted->user ? period->shortest : 0;
 }
 
-u32 op_first_period(unsigned int event)
+u32 op_first_period(unsigned int cpu_number, unsigned int event)
 {
-	struct op_cpu *cpu = raw_cpu_ptr(op_cpus);
+	struct op_cpu *cpu = op_cpu(cpu_number);
 	u32 length;
 
 	set_factor(cpu, event, cpu->periods[event].factor);
@@ -61,13 +61,6 @@ u32 op_first_period(unsigned int event)
 	length = op_next_period(cpu, &cpu->periods[event]);
 	/* Part of the way in, or regions shorter than a period would never be sampled. */
 	return op_active.jitter ? 1 + op_random_below(cpu, length) : length;
-}
-
-void op_slow_down(unsigned int event)
-{
-	struct op_cpu *cpu = this_cpu_ptr(op_cpus);
-
-	set_factor(cpu, event, 2ULL * cpu->periods[event].factor);
 }
 
 /* Holds each event to an equal part of the CPU's limit. */

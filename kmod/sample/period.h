@@ -8,10 +8,8 @@
 /* Only while no source is running. */
 void op_periods_reset(void);
 
-/* On the counter's CPU: the number of events until its first overflow, 1 to OP_MAX_PERIOD. */
-u32 op_first_period(unsigned int event);
-/* Halves an event's rate on this CPU, for a source that meets a limit of its own. */
-void op_slow_down(unsigned int event);
+/* While that CPU's counter is stopped: the events until its first overflow, 1 to OP_MAX_PERIOD. */
+u32 op_first_period(unsigned int cpu_number, unsigned int event);
 
 /* The periods that went by unseen in @overshoot, as far as this sample may stand for them. */
 u32 op_late_weight(struct op_cpu *cpu, unsigned int event, u64 overshoot);

@@ -3,32 +3,78 @@
 #include <linux/percpu.h>
 #include <linux/perf_event.h>
 
+#include "compat/compat.h"
 #include "sources/source.h"
 
+struct perf_counter {
+	struct perf_event *event;
+	/* When perf's throttle last stopped it, and when it had last been started. */
+	u64 stopped_at;
+	u64 started_at;
+};
+
 struct perf_cpu {
-	struct perf_event *events[OP_MAX_EVENTS];
+	struct perf_counter counters[OP_MAX_EVENTS];
+	struct irq_work restart;
 	bool started;
 };
 
 static DEFINE_PER_CPU(struct perf_cpu, perf_cpus);
 
+static bool is_throttled(const struct perf_event *event)
+{
+	return event->hw.interrupts == U64_MAX;
+}
+
+/*
+ * Perf's throttle stops a counter until the next tick and drops the samples unseen. Ours
+ * loses none, so it takes over: this does at once what that tick would do.
+ */
+static void restart_throttled(struct irq_work *work)
+{
+	struct perf_cpu *state = container_of(work, struct perf_cpu, restart);
+	struct op_cpu *cpu = this_cpu_ptr(op_cpus);
+	u64 now = ktime_get_mono_fast_ns();
+	unsigned int i;
+
+	for (i = 0; i < op_events.nr; i++) {
+		struct perf_counter *counter = &state->counters[i];
+		s64 ran = counter->stopped_at - counter->started_at;
+		s64 stood = now - counter->stopped_at;
+
+		if (counter->event->state != PERF_EVENT_STATE_ACTIVE ||
+		    !is_throttled(counter->event))
+			continue;
+		/* Some machines run irq_work only at the tick, and by then periods have gone by. */
+		if (ran > 0 && stood > ran && !op_active.test_period)
+			cpu->stats[OP_STAT_MISSED] +=
+				div64_u64(stood, ran) * cpu->periods[i].factor;
+		counter->started_at = now;
+		counter->event->hw.interrupts = 0;
+		counter->event->pmu->start(counter->event, 0);
+	}
+}
+
 static void on_overflow(struct perf_event *event, struct perf_sample_data *data,
 			struct pt_regs *regs)
 {
 	unsigned int index = (unsigned long)event->overflow_handler_context;
+	struct perf_cpu *state = this_cpu_ptr(&perf_cpus);
 
-	if (!READ_ONCE(this_cpu_ptr(&perf_cpus)->started))
+	if (!READ_ONCE(state->started))
 		return;
-	/*
-	 * Perf's throttle drops samples unseen, and ours does not. So keep perf's from
-	 * counting up, as the NMI watchdog does, and slow down if it trips even so.
-	 */
-	if ((s64)event->hw.interrupts < 0)
-		op_slow_down(index);
-	else
-		event->hw.interrupts = 0;
 	/* Perf has armed the next period already, overshoot and all; this sets the one after. */
 	event->hw.sample_period = op_overflow(regs, index, 0);
+	/*
+	 * Keep perf's throttle from counting up, as the NMI watchdog does. It then trips only
+	 * where perf_event_max_sample_rate allows one sample a tick, but there every time.
+	 */
+	if (likely(!is_throttled(event))) {
+		event->hw.interrupts = 0;
+		return;
+	}
+	state->counters[index].stopped_at = ktime_get_mono_fast_ns();
+	irq_work_queue(&state->restart);
 }
 
 static void describe(const struct op_stream_event *event, unsigned int cpu,
@@ -48,27 +94,62 @@ static void describe(const struct op_stream_event *event, unsigned int cpu,
 	}
 }
 
-static struct perf_event *create_counter(unsigned int cpu, unsigned long index)
+/* PMUs differ in which modes they can leave out, or must. Each refuses what it cannot do. */
+static struct perf_event *create_with_modes(struct perf_event_attr attr, unsigned int cpu,
+					    unsigned long index)
+{
+	struct perf_event *counter;
+
+	counter = perf_event_create_kernel_counter(&attr, cpu, NULL, on_overflow, (void *)index);
+	if (!IS_ERR(counter))
+		return counter;
+	/* Apple's cannot count guests. */
+	attr.exclude_guest = 1;
+	counter = perf_event_create_kernel_counter(&attr, cpu, NULL, on_overflow, (void *)index);
+	if (!IS_ERR(counter))
+		return counter;
+	/* Some cannot tell user from kernel. The sample path then does. */
+	attr.exclude_guest = 0;
+	attr.exclude_kernel = 0;
+	attr.exclude_user = 0;
+	return perf_event_create_kernel_counter(&attr, cpu, NULL, on_overflow, (void *)index);
+}
+
+/*
+ * On hybrid Intel, PERF_TYPE_RAW means the P-cores' PMU alone. A generic event finds the PMU
+ * of any CPU, and that PMU's own type takes raw events.
+ */
+static u32 raw_type_of(struct perf_event_attr attr, unsigned int cpu)
+{
+	struct perf_event *cycles;
+	u32 type;
+
+	attr.type = PERF_TYPE_HARDWARE;
+	attr.config = PERF_COUNT_HW_CPU_CYCLES;
+	cycles = create_with_modes(attr, cpu, 0);
+	if (IS_ERR(cycles))
+		return PERF_TYPE_RAW;
+	type = cycles->pmu->type;
+	perf_event_release_kernel(cycles);
+	return type;
+}
+
+static struct perf_event *create_counter(unsigned int cpu, unsigned int index)
 {
 	const struct op_stream_event *event = &op_events.events[index];
 	struct perf_event_attr attr = {
 		.size = sizeof(attr),
-		.sample_period = event->count,
+		.sample_period = OP_MAX_PERIOD,
 		.pinned = 1,
 		.disabled = 1,
 		.exclude_kernel = !event->kernel,
 		.exclude_user = !event->user,
 	};
-	struct perf_event *counter;
 
 	describe(event, cpu, &attr);
-	counter = perf_event_create_kernel_counter(&attr, cpu, NULL, on_overflow, (void *)index);
-	if (!IS_ERR(counter) || (event->kernel && event->user))
-		return counter;
-	/* Some PMUs cannot tell the modes apart. The sample path then does. */
-	attr.exclude_kernel = 0;
-	attr.exclude_user = 0;
-	return perf_event_create_kernel_counter(&attr, cpu, NULL, on_overflow, (void *)index);
+	if (attr.type == PERF_TYPE_RAW)
+		attr.type = raw_type_of(attr, cpu);
+	return create_with_modes(attr, cpu, index);
 }
 
 static void perf_release_cpu(unsigned int cpu)
@@ -76,20 +157,20 @@ static void perf_release_cpu(unsigned int cpu)
 	struct perf_cpu *state = per_cpu_ptr(&perf_cpus, cpu);
 	unsigned int i;
 
-	for (i = 0; i < op_events.nr && state->events[i]; i++) {
-		perf_event_release_kernel(state->events[i]);
-		state->events[i] = NULL;
+	for (i = 0; i < op_events.nr && state->counters[i].event; i++) {
+		perf_event_release_kernel(state->counters[i].event);
+		state->counters[i].event = NULL;
 	}
 }
 
-static void perf_stop_cpu(void)
+static void stop_counters(struct perf_cpu *state)
 {
-	struct perf_cpu *state = raw_cpu_ptr(&perf_cpus);
 	unsigned int i;
 
 	WRITE_ONCE(state->started, false);
 	for (i = 0; i < op_events.nr; i++)
-		perf_event_disable(state->events[i]);
+		perf_event_disable(state->counters[i].event);
+	irq_work_sync(&state->restart);
 }
 
 /* A pinned counter that finds no room goes into an error state, and says nothing. */
@@ -98,13 +179,11 @@ static bool all_fit(struct perf_cpu *state)
 	bool fit = true;
 	unsigned int i;
 
-	for (i = 0; i < op_events.nr; i++) {
-		perf_event_period(state->events[i], OP_MAX_PERIOD);
-		perf_event_enable(state->events[i]);
-	}
 	for (i = 0; i < op_events.nr; i++)
-		fit &= state->events[i]->state == PERF_EVENT_STATE_ACTIVE;
-	perf_stop_cpu();
+		perf_event_enable(state->counters[i].event);
+	for (i = 0; i < op_events.nr; i++)
+		fit &= state->counters[i].event->state == PERF_EVENT_STATE_ACTIVE;
+	stop_counters(state);
 	return fit;
 }
 
@@ -113,6 +192,7 @@ static int perf_claim_cpu(unsigned int cpu)
 	struct perf_cpu *state = per_cpu_ptr(&perf_cpus, cpu);
 	unsigned int i;
 
+	state->restart = IRQ_WORK_INIT_HARD(restart_throttled);
 	for (i = 0; i < op_events.nr; i++) {
 		struct perf_event *counter = create_counter(cpu, i);
 		int error = PTR_ERR_OR_ZERO(counter);
@@ -125,7 +205,7 @@ static int perf_claim_cpu(unsigned int cpu)
 			perf_release_cpu(cpu);
 			return error == -ENOMEM ? error : -EINVAL;
 		}
-		state->events[i] = counter;
+		state->counters[i].event = counter;
 	}
 	if (all_fit(state))
 		return 0;
@@ -134,23 +214,32 @@ static int perf_claim_cpu(unsigned int cpu)
 	return -EBUSY;
 }
 
-static void perf_start_cpu(void)
+static void perf_switch_cpu(unsigned int cpu, bool on)
 {
-	struct perf_cpu *state = raw_cpu_ptr(&perf_cpus);
+	struct perf_cpu *state = per_cpu_ptr(&perf_cpus, cpu);
 	unsigned int i;
 
-	WRITE_ONCE(state->started, true);
-	for (i = 0; i < op_events.nr; i++) {
-		perf_event_period(state->events[i], op_first_period(i));
-		perf_event_enable(state->events[i]);
+	if (!on) {
+		stop_counters(state);
+		return;
 	}
+	for (i = 0; i < op_events.nr; i++) {
+		u64 period = op_first_period(cpu, i);
+
+		/* Some Intel cores refuse a short one, and would keep the old, longest period. */
+		while (perf_event_period(state->counters[i].event, period) &&
+		       period < OP_MAX_PERIOD)
+			period *= 2;
+		state->counters[i].started_at = ktime_get_mono_fast_ns();
+	}
+	WRITE_ONCE(state->started, true);
+	for (i = 0; i < op_events.nr; i++)
+		perf_event_enable(state->counters[i].event);
 }
 
 const struct op_source op_perf_source = {
 	.name = "perf",
 	.claim_cpu = perf_claim_cpu,
 	.release_cpu = perf_release_cpu,
-	.start_cpu = perf_start_cpu,
-	.stop_cpu = perf_stop_cpu,
-	.start_may_sleep = true,
+	.switch_cpu = perf_switch_cpu,
 };

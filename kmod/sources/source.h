@@ -5,6 +5,9 @@
  * It arms a counter for each of op_events with op_first_period(), and at each overflow
  * calls op_overflow() and arms it again with the result. Only the control folder calls
  * a source, under the session's lock or from a CPU hotplug callback.
+ *
+ * A real-time task may hold any CPU for ever, so nothing here waits for another CPU to run
+ * a thread. What must be done on a given CPU is sent there as an IPI.
  */
 #ifndef OPROFILE_SOURCES_SOURCE_H
 #define OPROFILE_SOURCES_SOURCE_H
@@ -24,16 +27,18 @@ struct op_source {
 	const char *name;
 
 	/*
-	 * Optional. On each CPU as it first comes online, with interrupts off.
+	 * Optional. Once on each CPU, with interrupts off.
 	 * Changes nothing. False if this CPU has no such PMU.
 	 */
 	bool (*identify_cpu)(struct op_pmu_info *info);
 
 	/* Optional. Process context. */
 	int (*claim)(void);
+	/* In place of claim(): the counters then start from zero, and never interrupt. */
+	int (*claim_for_counting)(void);
 	void (*release)(void);
 
-	/* From CPU hotplug callbacks: process context, running on @cpu. */
+	/* Process context, on any CPU, while @cpu cannot go offline. */
 	int (*claim_cpu)(unsigned int cpu);
 	void (*release_cpu)(unsigned int cpu);
 
@@ -43,14 +48,14 @@ struct op_source {
 	 */
 	void (*start_cpu)(void);
 	void (*stop_cpu)(void);
-	/* Call those two in process context instead, still on the CPU. */
-	bool start_may_sleep;
+	/* In place of those two, for a source that sleeps: in the context of claim_cpu(). */
+	void (*switch_cpu)(unsigned int cpu, bool on);
 
 	/*
-	 * Optional, between start and stop, in the same context. is_armed() is false
-	 * if registers were wiped or an overflow is waiting; it may race with an
-	 * NMI, so the core acts only on several such answers in a row. read_counter()
-	 * counts upwards, and lets the self-test tell a dead counter from a dead line.
+	 * Optional, between start and stop, on the CPU with interrupts off. is_armed() is
+	 * false if registers were wiped or an overflow is waiting; it may race with an NMI,
+	 * so the watchdog acts only on several such answers in a row. read_counter() counts
+	 * upwards, and only its low 32 bits are sure to be there.
 	 */
 	bool (*is_armed)(void);
 	u64 (*read_counter)(unsigned int event);

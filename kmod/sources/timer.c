@@ -33,7 +33,9 @@ static void timer_release_cpu(unsigned int cpu)
 
 static void timer_start_cpu(void)
 {
-	hrtimer_start(this_cpu_ptr(&timers), ns_to_ktime(op_first_period(0)), MODE);
+	u32 period = op_first_period(smp_processor_id(), 0);
+
+	hrtimer_start(this_cpu_ptr(&timers), ns_to_ktime(period), MODE);
 }
 
 static void timer_stop_cpu(void)

@@ -58,10 +58,8 @@ GUEST
 @test "cycles and instructions together each give the right total and split" {
 	for event in CPU_CYCLES INST_RETIRED; do
 		symbols two "event:$event" | assert_split
+		assert_total two 100000 "event:$event"
 	done
-	assert_total two 100000 event:CPU_CYCLES
-	# QEMU delivers these late, and the driver drops part of an overshoot of over half a period.
-	assert_samples "$(symbols two event:INST_RETIRED | total_samples)" 9780..10120 1
 }
 
 @test "work in step with the sampling rate gets its true share in every phase" {

@@ -90,8 +90,8 @@ static struct loan *take_out_loan(struct arm_pmu *pmu, unsigned int cpu)
 static void end_loan(struct loan *loan)
 {
 	WRITE_ONCE(loan->pmu->handle_irq, loan->handler);
-	/* Handlers, NMIs included, are read-side sections. */
-	synchronize_rcu();
+	/* A CPU takes an IPI only between other handlers, so none is left in the stand-in. */
+	kick_all_cpus_sync();
 	if (loan->shared_irq)
 		op_move_irq(loan->shared_irq, cpumask_first(&loan->pmu->supported_cpus));
 	WRITE_ONCE(loan->pmu, NULL);
@@ -106,6 +106,11 @@ static void join_loan(struct loan *loan, struct perf_event *placeholder, unsigne
 		op_arm_share_line(cpu, loan->shared_irq);
 }
 
+static void mask_interrupts_here(void *unused)
+{
+	pmu_write_interrupt_clear(U32_MAX);
+}
+
 /* For a CPU that the driver does not serve, and so perf cannot be using. */
 static int join_shared_line(unsigned int cpu)
 {
@@ -113,7 +118,7 @@ static int join_shared_line(unsigned int cpu)
 
 	for (loan = loans; loan < loans + MAX_CORE_TYPES; loan++) {
 		if (loan->pmu && loan->shared_irq) {
-			pmu_write_interrupt_clear(U32_MAX);
+			smp_call_function_single(cpu, mask_interrupts_here, NULL, true);
 			join_loan(loan, NULL, cpu);
 			return 0;
 		}
@@ -121,15 +126,23 @@ static int join_shared_line(unsigned int cpu)
 	return -ENOENT;
 }
 
-static int reserve(struct perf_event *placeholder, unsigned int cpu)
+static void find_users_here(void *in_use)
 {
-	if (placeholder->pmu->capabilities & PERF_PMU_CAP_NO_INTERRUPT) {
+	*(bool *)in_use = pmu_read_enable_set();
+}
+
+static int reserve(struct perf_event *placeholder, unsigned int cpu, bool needs_interrupt)
+{
+	bool in_use = true;
+
+	if (needs_interrupt && placeholder->pmu->capabilities & PERF_PMU_CAP_NO_INTERRUPT) {
 		op_finding(
 			"the firmware gives the PMU no interrupt; add interrupts to the device tree's PMU node");
 		return -ENODEV;
 	}
 	/* The placeholder would push out any user who is not pinned, and spoil their counts. */
-	if (!pmu_read_enable_set()) {
+	smp_call_function_single(cpu, find_users_here, &in_use, true);
+	if (!in_use) {
 		perf_event_enable(placeholder);
 		if (placeholder->state == PERF_EVENT_STATE_ACTIVE)
 			return 0;
@@ -140,7 +153,7 @@ static int reserve(struct perf_event *placeholder, unsigned int cpu)
 	return -EBUSY;
 }
 
-int op_arm_borrow(unsigned int cpu)
+int op_arm_borrow(unsigned int cpu, bool needs_interrupt)
 {
 	struct perf_event_attr attr = { .type = PERF_TYPE_RAW,
 					.size = sizeof(attr),
@@ -160,7 +173,7 @@ int op_arm_borrow(unsigned int cpu)
 		op_finding("perf would not reserve the counters of CPU %u (error %d)", cpu, -error);
 		return error == -ENOMEM ? error : -EBUSY;
 	}
-	error = reserve(placeholder, cpu);
+	error = reserve(placeholder, cpu, needs_interrupt);
 	loan = error ? NULL : take_out_loan(to_arm_pmu(placeholder->pmu), cpu);
 	if (!loan) {
 		perf_event_release_kernel(placeholder);

@@ -56,6 +56,12 @@ enum op_arm_version op_arm_version(void)
 }
 #endif
 
+/* Erratum 751469: an event counter may wrap without setting its flag, so with no interrupt. */
+bool op_arm_loses_overflows(void)
+{
+	return (read_cpuid_id() & CORE_MASK) == CORTEX_A9;
+}
+
 static void list_absent_events(struct op_pmu_info *info)
 {
 	u64 present = (u64)pmu_read_events_high() << 32 | (u32)pmu_read_events_low();

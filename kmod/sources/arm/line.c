@@ -50,7 +50,7 @@ void op_arm_pass_line(void)
 }
 
 /* Other things are called a PMU too: power management, and the counters of buses. */
-static bool is_cpu_pmu(const struct device_node *node)
+bool op_arm_is_cpu_pmu(const struct device_node *node)
 {
 	static const char *const families[] = {
 		"arm,armv8-",	  "arm,cortex-",  "arm,neoverse-",   "arm,c1-",
@@ -98,19 +98,6 @@ static struct line line_in_node(struct device_node *node, unsigned int cpu)
 	return (struct line){ NOT_WIRED };
 }
 
-/* Where Linux runs in the secure world, user mode is counted only if SDER allows it. */
-static void allow_secure_counting(const struct device_node *node)
-{
-#ifdef CONFIG_ARM
-	u32 debug_enable;
-
-	if (!of_property_read_bool(node, "secure-reg-access"))
-		return;
-	asm volatile("mrc p15, 0, %0, c1, c1, 1" : "=r"(debug_enable));
-	asm volatile("mcr p15, 0, %0, c1, c1, 1" : : "r"(debug_enable | BIT(1)));
-#endif
-}
-
 static struct line find_line(unsigned int cpu)
 {
 	struct device_node *node;
@@ -119,12 +106,11 @@ static struct line find_line(unsigned int cpu)
 	for_each_node_with_property(node, "compatible") {
 		struct line line;
 
-		if (!is_cpu_pmu(node))
+		if (!op_arm_is_cpu_pmu(node))
 			continue;
 		has_node = true;
 		line = line_in_node(node, cpu);
 		if (line.wiring != NOT_WIRED) {
-			allow_secure_counting(node);
 			of_node_put(node);
 			return line;
 		}
@@ -171,6 +157,16 @@ static int request_line(struct line line, unsigned int cpu)
 	return error;
 }
 
+static void enable_here(void *line)
+{
+	enable_percpu_irq(((struct line *)line)->irq, IRQ_TYPE_NONE);
+}
+
+static void disable_here(void *line)
+{
+	disable_percpu_irq(((struct line *)line)->irq);
+}
+
 int op_arm_request_line(unsigned int cpu)
 {
 	struct line line = find_line(cpu);
@@ -186,7 +182,7 @@ int op_arm_request_line(unsigned int cpu)
 	}
 	per_cpu(lines, cpu) = line;
 	if (line.wiring == PRIVATE)
-		enable_percpu_irq(line.irq, IRQ_TYPE_NONE);
+		smp_call_function_single(cpu, enable_here, &line, true);
 	else if (line.wiring == SHARED)
 		op_arm_share_line(cpu, line.irq);
 	return 0;
@@ -199,7 +195,7 @@ void op_arm_free_line(unsigned int cpu)
 	per_cpu(lines, cpu).wiring = NOT_WIRED;
 	op_arm_unshare_line(cpu);
 	if (line.wiring == PRIVATE)
-		disable_percpu_irq(line.irq);
+		smp_call_function_single(cpu, disable_here, &line, true);
 	if (is_requested(line.irq))
 		return;
 	if (line.wiring == PRIVATE)

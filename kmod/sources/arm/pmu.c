@@ -10,22 +10,31 @@
 #include "sources/arm/pmu.h"
 #include "sources/arm/registers.h"
 
+/* How often the cycle counter interrupts, where its only job is to catch lost overflows. */
+#define POLL_CYCLES 250000
+
 struct arm_cpu {
 	/* The counters to serve. Clear while they are being changed, which an NMI may interrupt. */
 	u32 live;
+	/* Those of the events, and the cycle counter if it polls. */
 	u32 counters;
-	bool borrowed;
-	bool has_filter;
-	bool asleep;
-	unsigned long found_control;
 	u8 cycles_event;
+	bool polls;
+	bool running;
+	bool asleep;
+	bool borrowed;
+	bool loses_overflows;
+	enum op_arm_version version;
+	unsigned long found_control;
 	u8 counter_of[OP_MAX_EVENTS];
 	u32 type_of[OP_MAX_EVENTS];
-	/* The events left until each overflow, while the counters are not running. */
+	/* The events left until each counter wraps, while the counters are not running. */
 	u32 left[OP_MAX_EVENTS];
 };
 
 static DEFINE_PER_CPU(struct arm_cpu, arm_cpus);
+static bool counting;
+static bool secure_access;
 
 /* The low half is enough: periods are shorter than that, and so is any overshoot. */
 static inline u32 read_count(unsigned int counter)
@@ -47,35 +56,48 @@ static inline void overflow_after(unsigned int counter, unsigned long events)
 	}
 }
 
-static noinline void serve_event_counters(struct arm_cpu *cpu, u32 overflowed)
+/* Returns the counters that it served. One that is past zero has overflowed, flag or no flag. */
+static noinline u32 serve_event_counters(struct arm_cpu *cpu, u32 overflowed)
 {
 	unsigned int event;
 
 	for (event = 0; event < op_events.nr; event++) {
 		unsigned int counter = cpu->counter_of[event];
+		u32 count;
 
-		if (counter != CYCLE_COUNTER && (overflowed & BIT(counter)))
-			overflow_after(counter,
-				       op_overflow(get_irq_regs(), event, read_count(counter)));
+		if (counter == CYCLE_COUNTER)
+			continue;
+		count = read_count(counter);
+		if (!(overflowed & BIT(counter)) && (s32)count < 0)
+			continue;
+		overflow_after(counter, op_overflow(get_irq_regs(), event, count));
+		overflowed |= BIT(counter);
 	}
+	if (cpu->polls && (pmu_read_overflow_clear() & BIT(CYCLE_COUNTER))) {
+		pmu_write_overflow_clear(BIT(CYCLE_COUNTER));
+		overflow_after(CYCLE_COUNTER, POLL_CYCLES);
+		overflowed |= BIT(CYCLE_COUNTER);
+	}
+	return overflowed;
 }
 
 irqreturn_t op_arm_interrupt(void)
 {
 	struct arm_cpu *cpu = raw_cpu_ptr(&arm_cpus);
 	unsigned long control = pmu_read_control();
-	u32 overflowed;
+	u32 live, overflowed;
 
 	/* Paused, the counters do not count the profiler, and cannot overflow in here. */
 	pmu_write_control(control & ~PMCR_ENABLE);
 	isb();
-	overflowed = pmu_read_overflow_clear() & READ_ONCE(cpu->live);
+	live = READ_ONCE(cpu->live);
+	overflowed = pmu_read_overflow_clear() & live;
 	pmu_write_overflow_clear(overflowed);
 	if (likely(overflowed & BIT(CYCLE_COUNTER)))
 		overflow_after(CYCLE_COUNTER, op_overflow(get_irq_regs(), cpu->cycles_event,
 							  read_count(CYCLE_COUNTER)));
-	if (unlikely(overflowed & ~BIT(CYCLE_COUNTER)))
-		serve_event_counters(cpu, overflowed);
+	if (unlikely(live & ~BIT(CYCLE_COUNTER)))
+		overflowed = serve_event_counters(cpu, overflowed);
 	/* Also, the line must have dropped before the interrupt is ended. */
 	isb();
 	pmu_write_control(control);
@@ -99,25 +121,33 @@ static void run_counters(struct arm_cpu *cpu)
 	unsigned long control = pmu_read_control() & ~(PMCR_RESET_BITS | PMCR_DIVIDE_CYCLES);
 	unsigned int event;
 
+	/* Each time, as it is lost with the core's power. */
+	if (secure_access)
+		op_arm_allow_secure_counting();
 	/* With no other driver, nothing has reset the counters that we do not use. */
 	silence(cpu->borrowed ? cpu->counters : U32_MAX);
 	for (event = 0; event < op_events.nr; event++) {
 		unsigned int counter = cpu->counter_of[event];
 
-		if (counter != CYCLE_COUNTER || cpu->has_filter) {
+		if (counter != CYCLE_COUNTER || cpu->version > OP_ARM_PMU_V1) {
 			pmu_select(counter);
 			pmu_write_selected_type(cpu->type_of[event]);
 		}
 		overflow_after(counter, cpu->left[event]);
 	}
+	if (cpu->polls)
+		overflow_after(CYCLE_COUNTER, POLL_CYCLES);
 	control &= ~PMCR_LONG_CYCLES;
 	pmu_write_control(control | PMCR_ENABLE |
 			  (IS_ENABLED(CONFIG_ARM64) ? PMCR_LONG_CYCLES : 0));
-	/* All is in place before the first overflow can come. */
-	barrier();
-	WRITE_ONCE(cpu->live, cpu->counters);
-	isb();
-	pmu_write_interrupt_set(cpu->counters);
+	cpu->running = true;
+	if (!counting) {
+		/* All is in place before the first overflow can come. */
+		barrier();
+		WRITE_ONCE(cpu->live, cpu->counters & ~(cpu->polls ? BIT(CYCLE_COUNTER) : 0));
+		isb();
+		pmu_write_interrupt_set(cpu->counters);
+	}
 	pmu_write_enable_set(cpu->counters);
 	isb();
 }
@@ -128,7 +158,7 @@ static void arm_start_cpu(void)
 	unsigned int event;
 
 	for (event = 0; event < op_events.nr; event++)
-		cpu->left[event] = op_first_period(event);
+		cpu->left[event] = counting ? 0 : op_first_period(smp_processor_id(), event);
 	run_counters(cpu);
 }
 
@@ -138,22 +168,26 @@ static void arm_stop_cpu(void)
 
 	silence(cpu->counters);
 	WRITE_ONCE(cpu->live, 0);
+	cpu->running = false;
 }
 
 static bool arm_is_armed(void)
 {
 	struct arm_cpu *cpu = this_cpu_ptr(&arm_cpus);
-	u32 armed = pmu_read_enable_set() & pmu_read_interrupt_set() & ~pmu_read_overflow_clear();
+	u32 armed = pmu_read_enable_set();
 	unsigned int event;
 
+	if (!counting)
+		armed &= pmu_read_interrupt_set() & ~pmu_read_overflow_clear();
 	if (!(pmu_read_control() & PMCR_ENABLE) || (cpu->counters & ~armed))
 		return false;
 	for (event = 0; event < op_events.nr; event++) {
 		unsigned int counter = cpu->counter_of[event];
 
 		/* Counting up from zero: its overflow was cleared, and never served. */
-		if ((s32)read_count(counter) >= 0)
+		if ((s32)read_count(counter) >= 0 && !counting)
 			return false;
+		/* Reading the count has selected the counter. */
 		if (counter != CYCLE_COUNTER &&
 		    (u16)(pmu_read_selected_type() ^ cpu->type_of[event]))
 			return false;
@@ -178,7 +212,7 @@ static void save_counters(struct arm_cpu *cpu)
 		s32 count = read_count(cpu->counter_of[event]);
 
 		/* An overflow that was waiting comes at once on waking. */
-		cpu->left[event] = count < 0 ? -(u32)count : 1;
+		cpu->left[event] = count < 0 || counting ? -(u32)count : 1;
 	}
 	silence(cpu->counters);
 	cpu->asleep = true;
@@ -195,7 +229,7 @@ static int before_deep_idle(struct notifier_block *block, unsigned long action, 
 {
 	struct arm_cpu *cpu = this_cpu_ptr(&arm_cpus);
 
-	if (action == CPU_PM_ENTER && cpu->live)
+	if (action == CPU_PM_ENTER && cpu->running)
 		save_counters(cpu);
 	else if (action == CPU_PM_ENTER_FAILED)
 		restore_counters(cpu);
@@ -215,16 +249,29 @@ static struct notifier_block idle_notifiers[] = {
 	{ .notifier_call = after_deep_idle, .priority = -1 },
 };
 
-static int arm_claim(void)
+static int claim_for(bool only_counting)
 {
-	int error = cpu_pm_register_notifier(&idle_notifiers[1]);
+	int error;
 
+	counting = only_counting;
+	secure_access = op_arm_has_secure_access();
+	error = cpu_pm_register_notifier(&idle_notifiers[1]);
 	if (error)
 		return error;
 	error = cpu_pm_register_notifier(&idle_notifiers[0]);
 	if (error)
 		cpu_pm_unregister_notifier(&idle_notifiers[1]);
 	return error;
+}
+
+static int arm_claim(void)
+{
+	return claim_for(false);
+}
+
+static int arm_claim_for_counting(void)
+{
+	return claim_for(true);
 }
 
 static void arm_release(void)
@@ -235,33 +282,38 @@ static void arm_release(void)
 	kick_all_cpus_sync();
 }
 
-static u32 mode_filter(const struct op_stream_event *event)
+static u32 mode_filter(const struct arm_cpu *cpu, bool kernel, bool user)
 {
-	u32 filter = event->user ? 0 : PMEVTYPER_NOT_EL0;
+	u32 filter = (user ? 0 : PMEVTYPER_NOT_EL0) | (kernel ? 0 : PMEVTYPER_NOT_EL1);
 
 #ifdef CONFIG_ARM64
-	/* There, EL1 is the guests'. */
-	if (is_kernel_in_hyp_mode())
-		return filter | PMEVTYPER_NOT_EL1 | (event->kernel ? PMEVTYPER_EL2 : 0);
+	/* EL1 is then the guests'. Counted too, all of a guest's time goes to KVM's run loop. */
+	if (kernel && is_kernel_in_hyp_mode())
+		filter |= PMEVTYPER_EL2;
 #endif
-	return filter | (event->kernel ? 0 : PMEVTYPER_NOT_EL1);
+	return cpu->version > OP_ARM_PMU_V1 ? filter : 0;
 }
 
 static int assign_counters(struct arm_cpu *cpu, unsigned int number)
 {
-	enum op_arm_version version = op_arm_version();
+	enum op_arm_version version = cpu->version;
 	u32 highest = version == OP_ARM_PMU_V3P1 ? 0xffff : version == OP_ARM_PMU_V3 ? 0x3ff : 0xfe;
 	/* Downwards, away from the counter that the kernel's driver gives to our placeholder. */
 	int next = op_pmu_of(number)->nr_counters - 2;
 	unsigned int i;
 
 	cpu->counters = 0;
-	cpu->has_filter = version > OP_ARM_PMU_V1;
 	for (i = 0; i < op_events.nr; i++) {
 		const struct op_stream_event *event = &op_events.events[i];
 		bool dedicated = op_counts_cycles(event) && !(cpu->counters & BIT(CYCLE_COUNTER));
+		u32 type = op_counts_cycles(event) ? EVENT_CYCLES : event->number;
 
-		if (!dedicated && (event->number > highest || event->unit_mask)) {
+		/* A sample's mode can be told afterwards, but not a count's. */
+		if (counting && version == OP_ARM_PMU_V1 && !(event->kernel && event->user)) {
+			op_finding("CPU %u cannot count user or kernel mode alone", number);
+			return -EINVAL;
+		}
+		if (type > highest || event->unit_mask) {
 			op_finding("CPU %u has no event 0x%x with unit mask 0x%x", number,
 				   event->number, event->unit_mask);
 			return -EINVAL;
@@ -273,11 +325,87 @@ static int assign_counters(struct arm_cpu *cpu, unsigned int number)
 		if (dedicated)
 			cpu->cycles_event = i;
 		cpu->counter_of[i] = dedicated ? CYCLE_COUNTER : next--;
-		cpu->type_of[i] = (dedicated ? 0 : event->number) |
-				  (cpu->has_filter ? mode_filter(event) : 0);
+		cpu->type_of[i] =
+			(dedicated ? 0 : type) | mode_filter(cpu, event->kernel, event->user);
 		cpu->counters |= BIT(cpu->counter_of[i]);
 	}
+	/* The cycle counter loses none, and each of its interrupts looks at the others. */
+	cpu->polls = cpu->loses_overflows && !counting && !(cpu->counters & BIT(CYCLE_COUNTER));
+	if (cpu->polls)
+		cpu->counters |= BIT(CYCLE_COUNTER);
 	return 0;
+}
+
+static void inspect_here(void *state)
+{
+	struct arm_cpu *cpu = state;
+
+	cpu->version = op_arm_version();
+	cpu->loses_overflows = op_arm_loses_overflows();
+	cpu->found_control = pmu_read_control();
+}
+
+static void silence_all_here(void *unused)
+{
+	silence(U32_MAX);
+}
+
+static void restore_control_here(void *state)
+{
+	pmu_write_control(((struct arm_cpu *)state)->found_control & ~PMCR_RESET_BITS);
+}
+
+static void try_event_counter_here(void *counts)
+{
+	struct arm_cpu *cpu = this_cpu_ptr(&arm_cpus);
+
+	*(bool *)counts =
+		op_arm_event_counter_counts(__ffs(cpu->counters), mode_filter(cpu, true, true));
+}
+
+/* The self-test cannot tell: it uses the cycle counter, which needs no permission. */
+static int check_permission(struct arm_cpu *cpu, unsigned int number)
+{
+	bool counts = true;
+
+	if (cpu->counters & ~BIT(CYCLE_COUNTER))
+		smp_call_function_single(number, try_event_counter_here, &counts, true);
+	if (counts)
+		return 0;
+	if (!secure_access) {
+		op_finding(
+			"the event counters of CPU %u are forbidden to count, so only cycles work; have the firmware allow non-invasive debug or, where Linux runs in the secure world, add secure-reg-access to the device tree's PMU node",
+			number);
+		return -EINVAL;
+	}
+	if (number == cpumask_first(cpu_online_mask))
+		op_verdict(
+			OP_VERDICT_WARNING,
+			"events other than cycles are counted in user mode only, as the firmware forbids debugging of the kernel");
+	return 0;
+}
+
+static void arm_release_cpu(unsigned int number)
+{
+	struct arm_cpu *cpu = per_cpu_ptr(&arm_cpus, number);
+
+	smp_call_function_single(number, restore_control_here, cpu, true);
+	if (cpu->borrowed)
+		op_arm_give_back(number);
+	else if (!counting)
+		op_arm_free_line(number);
+}
+
+static int take_pmu(struct arm_cpu *cpu, unsigned int number)
+{
+	int error = op_arm_borrow(number, !counting);
+
+	cpu->borrowed = !error;
+	if (error != -ENOENT)
+		return error;
+	/* Whatever the firmware left there must not raise the line as it is enabled. */
+	smp_call_function_single(number, silence_all_here, NULL, true);
+	return counting ? 0 : op_arm_request_line(number);
 }
 
 static int arm_claim_cpu(unsigned int number)
@@ -289,34 +417,21 @@ static int arm_claim_cpu(unsigned int number)
 		op_finding("CPU %u has no Arm PMU, or a hypervisor hides it", number);
 		return -ENODEV;
 	}
-	error = assign_counters(cpu, number);
+	smp_call_function_single(number, inspect_here, cpu, true);
+	error = assign_counters(cpu, number) ?: take_pmu(cpu, number);
 	if (error)
 		return error;
-	cpu->found_control = pmu_read_control();
-	error = op_arm_borrow(number);
-	cpu->borrowed = !error;
-	if (error != -ENOENT)
-		return error;
-	/* Whatever the firmware left there must not raise the line as it is enabled. */
-	silence(U32_MAX);
-	return op_arm_request_line(number);
-}
-
-static void arm_release_cpu(unsigned int number)
-{
-	struct arm_cpu *cpu = per_cpu_ptr(&arm_cpus, number);
-
-	pmu_write_control(cpu->found_control & ~PMCR_RESET_BITS);
-	if (cpu->borrowed)
-		op_arm_give_back(number);
-	else
-		op_arm_free_line(number);
+	error = check_permission(cpu, number);
+	if (error)
+		arm_release_cpu(number);
+	return error;
 }
 
 const struct op_source op_pmu_source = {
 	.name = "pmu",
 	.identify_cpu = op_arm_identify,
 	.claim = arm_claim,
+	.claim_for_counting = arm_claim_for_counting,
 	.release = arm_release,
 	.claim_cpu = arm_claim_cpu,
 	.release_cpu = arm_release_cpu,

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The parts of the Arm PMU driver. Claims and releases run one at a time, on their CPU. */
+/* The parts of the Arm PMU driver. Claims and releases run one at a time, on any CPU. */
 #ifndef OPROFILE_PMU_ARM_H
 #define OPROFILE_PMU_ARM_H
 
@@ -18,14 +18,26 @@ enum op_arm_version {
 	OP_ARM_PMU_V3P1,
 };
 
-/* identify.c: both are about the CPU that they run on. */
+/* identify.c: all are about the CPU that they run on. */
 enum op_arm_version op_arm_version(void);
 bool op_arm_identify(struct op_pmu_info *info);
+bool op_arm_loses_overflows(void);
+
+/*
+ * permission.c: in the secure world, event counters stand still unless debugging is allowed.
+ * The first asks the device tree whether we may allow it for user mode. The others run on
+ * the CPU in question, with interrupts off; @type is a filter that lets this mode be counted.
+ */
+bool op_arm_has_secure_access(void);
+void op_arm_allow_secure_counting(void);
+bool op_arm_event_counter_counts(unsigned int counter, u32 type);
 
 /* pmu.c: the overflow handler, for an IRQ or an NMI. */
 irqreturn_t op_arm_interrupt(void);
 
-/* line.c: takes the interrupt that the device tree names. */
+/* line.c: whether @node is an available PMU of a CPU. */
+bool op_arm_is_cpu_pmu(const struct device_node *node);
+/* Takes the interrupt that the device tree names. */
 int op_arm_request_line(unsigned int cpu);
 void op_arm_free_line(unsigned int cpu);
 
@@ -41,10 +53,10 @@ void op_arm_pass_line(void);
 
 /* borrow.c: takes it from the kernel's driver; -ENOENT if that has none for @cpu. */
 #ifdef CONFIG_ARM_PMU
-int op_arm_borrow(unsigned int cpu);
+int op_arm_borrow(unsigned int cpu, bool needs_interrupt);
 void op_arm_give_back(unsigned int cpu);
 #else
-static inline int op_arm_borrow(unsigned int cpu)
+static inline int op_arm_borrow(unsigned int cpu, bool needs_interrupt)
 {
 	return -ENOENT;
 }

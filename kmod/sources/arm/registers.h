@@ -16,6 +16,9 @@
 #define PMEVTYPER_NOT_EL0 BIT(30)
 #define PMEVTYPER_EL2 BIT(27)
 
+/* Every PMU since the first ARMv7 one can count cycles on an event counter too. */
+#define EVENT_CYCLES 0x11
+
 /* Its bit in the set and clear registers, and what selects its filter. */
 #define CYCLE_COUNTER 31
 

@@ -19,7 +19,12 @@
 #define LATE_NMI_MS 100
 #define PROMPT_NMI_NS (50 * NSEC_PER_USEC)
 
+/* The bits that enable each fixed counter, in kernel mode and in user mode. */
+#define FIXED_ENABLES 0x3333333333333333ULL
+
 #define NMI_NAME "oprofile"
+#define FIRMWARE_USES_IT \
+	" is in use, probably by firmware: turn off its power or performance monitoring"
 
 struct counter {
 	unsigned int index;
@@ -50,6 +55,7 @@ static DEFINE_PER_CPU(struct cpu_pmu, cpu_pmus);
 
 /* That of the CPU with the most counters. */
 static struct op_x86_layout reserved;
+static bool counting;
 
 static u32 select_msr(const struct op_x86_layout *layout, unsigned int index)
 {
@@ -95,7 +101,12 @@ static void load_period(struct cpu_pmu *pmu, unsigned int event, u32 wanted)
 			 -(u64)period & GENMASK_ULL(pmu->layout.width - 1, 0));
 }
 
-/* A bit for each of our counters that has overflowed, and any others to acknowledge. */
+/*
+ * A bit for each of our counters that has overflowed, and any others to acknowledge.
+ *
+ * Counters are loaded with negative numbers, so the sign tells. The status register alone
+ * would not do: while Intel PT is in use, perf's handler runs first and clears it.
+ */
 static u64 read_overflows(const struct cpu_pmu *pmu)
 {
 	const struct op_x86_layout *layout = &pmu->layout;
@@ -103,11 +114,13 @@ static u64 read_overflows(const struct cpu_pmu *pmu)
 	u64 status = 0;
 
 	if (layout->global_status)
-		return read_msr(layout->global_status) & (pmu->in_use | layout->also_clear);
-	/* Counters are loaded with negative numbers. */
-	for (event = 0; event < op_events.nr; event++)
-		if (!(counter_value(pmu, event) & BIT_ULL(layout->width - 1)))
-			status |= BIT_ULL(pmu->counters[event].index);
+		status = read_msr(layout->global_status) & (pmu->in_use | layout->also_clear);
+	for (event = 0; event < op_events.nr; event++) {
+		u64 bit = BIT_ULL(pmu->counters[event].index);
+
+		if (!(status & bit) && !(counter_value(pmu, event) & BIT_ULL(layout->width - 1)))
+			status |= bit;
+	}
 	return status;
 }
 
@@ -194,13 +207,16 @@ static void start_cpu(void)
 
 	for (event = 0; event < op_events.nr; event++) {
 		write_select(pmu, event, 0);
-		load_period(pmu, event, op_first_period(event));
+		if (counting)
+			op_x86_write_msr(counter_msr(&pmu->layout, pmu->counters[event].index), 0);
+		else
+			load_period(pmu, event, op_first_period(smp_processor_id(), event));
 	}
 	clear_overflows(pmu, pmu->in_use);
 	op_x86_write_lvt(APIC_DM_NMI);
 
 	/* From here on, an NMI finds only counters that have been loaded. */
-	WRITE_ONCE(pmu->running, true);
+	WRITE_ONCE(pmu->running, !counting);
 	for (event = 0; event < op_events.nr; event++)
 		write_select(pmu, event, pmu->counters[event].select);
 	write_global_control(pmu, pmu->in_use);
@@ -214,7 +230,8 @@ static void stop_cpu(void)
 	/* The handler never writes these, so it cannot restart what they have stopped. */
 	for (event = 0; event < op_events.nr; event++)
 		write_select(pmu, event, 0);
-	expect_late_nmis(pmu, hweight64(read_overflows(pmu) & pmu->in_use));
+	if (!counting)
+		expect_late_nmis(pmu, hweight64(read_overflows(pmu) & pmu->in_use));
 	WRITE_ONCE(pmu->running, false);
 	write_global_control(pmu, 0);
 	clear_overflows(pmu, pmu->in_use);
@@ -233,7 +250,7 @@ static bool is_armed(void)
 	for (event = 0; event < op_events.nr; event++)
 		if (!(read_msr(select_msr(layout, pmu->counters[event].index)) & SELECT_ENABLE))
 			return false;
-	return !(read_overflows(pmu) & pmu->in_use);
+	return counting || !(read_overflows(pmu) & pmu->in_use);
 }
 
 static u64 read_counter(unsigned int event)
@@ -245,7 +262,8 @@ static u64 encode_event(const struct op_stream_event *event)
 {
 	return (event->number & 0xff) | (u64)(event->number >> 8) << 32 | event->unit_mask << 8 |
 	       event->extra | (event->user ? SELECT_USER : 0) |
-	       (event->kernel ? SELECT_KERNEL : 0) | SELECT_INTERRUPT | SELECT_ENABLE;
+	       (event->kernel ? SELECT_KERNEL : 0) | (counting ? 0 : SELECT_INTERRUPT) |
+	       SELECT_ENABLE;
 }
 
 /* Finds counters for the events from @event on, going back on a choice that leaves none. */
@@ -288,53 +306,71 @@ static int place_events(struct cpu_pmu *pmu, unsigned int cpu)
 	return -EINVAL;
 }
 
-/* Firmware does not reserve what it uses, and global control would stop its counters too. */
-static int check_idle(const struct op_x86_layout *layout, unsigned int cpu)
-{
-	unsigned int index;
-
-	for (index = 0; index < layout->nr_counters; index++) {
-		if (read_msr(select_msr(layout, index)) & SELECT_ENABLE) {
-			op_finding(
-				"counter %u of CPU %u is in use, probably by firmware: turn off its power or performance monitoring",
-				index, cpu);
-			return -EBUSY;
-		}
-	}
-	return 0;
-}
+struct inspection {
+	/* The first counter that is enabled already, or -1. */
+	int busy_counter;
+	bool fixed_busy;
+	bool present;
+};
 
 /* Emulators and some hypervisors accept writes to the counters, and read back zero. */
-static int check_present(const struct op_x86_layout *layout, unsigned int cpu)
+static bool holds_a_value(u32 msr)
 {
 	const u64 pattern = 0x5aa5;
-	u64 saved = read_msr(layout->counter), seen;
+	u64 saved = read_msr(msr), seen;
 
-	op_x86_write_msr(layout->counter, pattern);
-	seen = read_msr(layout->counter);
-	op_x86_write_msr(layout->counter, saved);
-	if (seen == pattern)
-		return 0;
-	op_finding(
-		"the counters of CPU %u hold no value: in a virtual machine, have the host pass its PMU through",
-		cpu);
-	return -ENODEV;
+	op_x86_write_msr(msr, pattern);
+	seen = read_msr(msr);
+	op_x86_write_msr(msr, saved);
+	return seen == pattern;
 }
 
-static int claim_cpu(unsigned int cpu)
+static void inspect_here(void *result)
 {
-	struct cpu_pmu *pmu = per_cpu_ptr(&cpu_pmus, cpu);
-	const struct op_x86_layout *layout = &pmu->layout;
-	unsigned int event;
-	int err;
+	const struct op_x86_layout *layout = &this_cpu_ptr(&cpu_pmus)->layout;
+	struct inspection *found = result;
+	int index;
+
+	for (index = layout->nr_counters - 1; index >= 0; index--)
+		if (read_msr(select_msr(layout, index)) & SELECT_ENABLE)
+			found->busy_counter = index;
+	found->fixed_busy = layout->nr_fixed && read_msr(layout->fixed_control) & FIXED_ENABLES;
+	found->present = found->busy_counter < 0 && holds_a_value(layout->counter);
+}
+
+/* Firmware does not reserve what it uses, and global control would stop its counters too. */
+static int check_usable(const struct op_x86_layout *layout, unsigned int cpu)
+{
+	struct inspection found = { .busy_counter = -1 };
 
 	if (!layout->nr_counters) {
 		op_finding("CPU %u declares no counters", cpu);
 		return -ENODEV;
 	}
-	err = check_idle(layout, cpu) ?: check_present(layout, cpu) ?: place_events(pmu, cpu);
-	if (err)
-		return err;
+	if (layout->unreservable) {
+		op_finding(
+			"from Intel's PerfMon version 6, the kernel cannot keep perf off the counters");
+		return -EBUSY;
+	}
+	smp_call_function_single(cpu, inspect_here, &found, true);
+	if (found.busy_counter >= 0)
+		op_finding("counter %d of CPU %u" FIRMWARE_USES_IT, found.busy_counter, cpu);
+	else if (found.fixed_busy)
+		op_finding("a fixed counter of CPU %u" FIRMWARE_USES_IT, cpu);
+	else if (!found.present)
+		op_finding(
+			"the counters of CPU %u hold no value: in a virtual machine, have the host pass its PMU through",
+			cpu);
+	else
+		return 0;
+	return found.busy_counter >= 0 || found.fixed_busy ? -EBUSY : -ENODEV;
+}
+
+static void save_here(void *state)
+{
+	struct cpu_pmu *pmu = state;
+	const struct op_x86_layout *layout = &pmu->layout;
+	unsigned int event;
 
 	for (event = 0; event < op_events.nr; event++) {
 		struct counter *counter = &pmu->counters[event];
@@ -345,12 +381,11 @@ static int claim_cpu(unsigned int cpu)
 	if (layout->global_control)
 		pmu->saved_control = read_msr(layout->global_control);
 	pmu->saved_lvt = op_x86_read_lvt();
-	return 0;
 }
 
-static void release_cpu(unsigned int cpu)
+static void restore_here(void *state)
 {
-	const struct cpu_pmu *pmu = per_cpu_ptr(&cpu_pmus, cpu);
+	const struct cpu_pmu *pmu = state;
 	unsigned int event;
 
 	for (event = 0; event < op_events.nr; event++) {
@@ -363,6 +398,19 @@ static void release_cpu(unsigned int cpu)
 	op_x86_write_lvt(pmu->saved_lvt);
 }
 
+static int claim_cpu(unsigned int cpu)
+{
+	struct cpu_pmu *pmu = per_cpu_ptr(&cpu_pmus, cpu);
+	int err = check_usable(&pmu->layout, cpu) ?: place_events(pmu, cpu);
+
+	return err ?: smp_call_function_single(cpu, save_here, pmu, true);
+}
+
+static void release_cpu(unsigned int cpu)
+{
+	smp_call_function_single(cpu, restore_here, per_cpu_ptr(&cpu_pmus, cpu), true);
+}
+
 static void release_counters(unsigned int count)
 {
 	while (count--) {
@@ -371,7 +419,7 @@ static void release_counters(unsigned int count)
 	}
 }
 
-/* perf takes all of them or none, so holding them keeps its handler off our status bits. */
+/* perf takes all of them or none, so holding them keeps its users off the counters. */
 static int reserve_counters(void)
 {
 	unsigned int cpu, index;
@@ -398,12 +446,13 @@ busy:
 	return -EBUSY;
 }
 
-static int claim(void)
+static int claim_for(bool only_counting)
 {
 	int err = reserve_counters();
 
 	if (err)
 		return err;
+	counting = only_counting;
 	err = register_nmi_handler(NMI_UNKNOWN, handle_late_nmi, 0, NMI_NAME);
 	if (err)
 		goto release;
@@ -418,6 +467,16 @@ release:
 	release_counters(reserved.nr_counters);
 	op_finding("the kernel refused an NMI handler (error %d)", err);
 	return err;
+}
+
+static int claim(void)
+{
+	return claim_for(false);
+}
+
+static int claim_for_counting(void)
+{
+	return claim_for(true);
 }
 
 static void release(void)
@@ -445,6 +504,7 @@ const struct op_source op_pmu_source = {
 	.name = "pmu",
 	.identify_cpu = identify_cpu,
 	.claim = claim,
+	.claim_for_counting = claim_for_counting,
 	.release = release,
 	.claim_cpu = claim_cpu,
 	.release_cpu = release_cpu,

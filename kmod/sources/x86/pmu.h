@@ -32,6 +32,11 @@ struct op_x86_layout {
 	u32 global_clear;
 	/* Status bits to acknowledge besides those of our counters. */
 	u64 also_clear;
+	/* Intel's control of its fixed counters, which are only checked for other users. */
+	u32 fixed_control;
+	unsigned int nr_fixed;
+	/* Perf reaches these counters at other addresses, which the kernel cannot reserve. */
+	bool unreservable;
 	enum op_x86_unmask unmask;
 	/* Zero on Intel. */
 	unsigned int amd_family;

@@ -26,6 +26,7 @@
 
 #define INTEL_COUNTER 0xc1
 #define INTEL_SELECT 0x186
+#define INTEL_FIXED_CONTROL 0x38d
 #define INTEL_GLOBAL_STATUS 0x38e
 #define INTEL_GLOBAL_CONTROL 0x38f
 #define INTEL_GLOBAL_CLEAR 0x390
@@ -81,7 +82,10 @@ static bool identify_intel(struct op_x86_layout *layout, struct op_pmu_info *inf
 		layout->global_clear = INTEL_GLOBAL_CLEAR;
 		layout->also_clear = INTEL_CONDITION_CHANGED;
 		layout->unmask = intel_unmask_point();
+		layout->fixed_control = INTEL_FIXED_CONTROL;
+		layout->nr_fixed = perfmon.edx & 0x1f;
 	}
+	layout->unreservable = version >= 6;
 
 	info->cpu_type = "i386/arch_perfmon";
 	info->cycles_event = 0x3c;
