@@ -23,10 +23,11 @@ op-y += $(addprefix sample/,overflow.o period.o record.o user_address.o user_sta
 	fp_allowlist.o)
 op-y += $(addprefix sources/,pmu_info.o timer.o $(op-pmu-y))
 op-$(CONFIG_PERF_EVENTS) += sources/perf.o
-op-y += $(addprefix control/,hotplug.o selftest.o select.o reader.o session.o)
+op-y += $(addprefix control/,hotplug.o selftest.o select.o counting.o reader.o session.o)
 op-y += main.o
 
-oprofile-y := $(addprefix kmod/,$(op-y)) $(addprefix oprofilefs/,super.o settings.o status.o control.o)
+oprofile-y := $(addprefix kmod/,$(op-y)) $(addprefix oprofilefs/,super.o settings.o status.o control.o \
+	counts.o)
 
 # The function tracer has no business in an overflow handler.
 ccflags-remove-y := $(CC_FLAGS_FTRACE)

@@ -41,6 +41,7 @@ char *op_written_text(char text[OP_MAX_WRITE + 1], const char __user *from, size
 	}
 
 void op_add_control_files(struct op_directory root);
+void op_add_counts_file(struct op_directory root);
 void op_add_setting_files(struct op_directory root);
 void op_add_status_files(struct op_directory root);
 

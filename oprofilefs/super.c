@@ -74,6 +74,7 @@ static int fill_super(struct super_block *sb, struct fs_context *context)
 	struct op_directory root = { sb->s_root, &error };
 
 	op_add_control_files(root);
+	op_add_counts_file(root);
 	op_add_setting_files(root);
 	op_add_status_files(root);
 	return error;

@@ -2,7 +2,7 @@
 # A program is the C files of userland/NAME, with one archive of what it needs
 # from userland/lib. The recorder's archive holds the parts on libc alone.
 
-RECORDER_PROGRAMS := oprofiled ophelp
+RECORDER_PROGRAMS := oprofiled ophelp ocount
 RECORDER_LIBS := base driver events session
 
 c_files = $(sort $(shell find $(addprefix $(SRC)/userland/,$(1)) -name '*.c' 2>/dev/null))
@@ -71,10 +71,10 @@ $(O)/bin/$(1): $(call objects,$(1) $(4)) $(O)/obj/$(2)
 	$$(call say,LINK,$$@)
 	$$(Q)$$(CC) $$(CFLAGS) $$(OP_LDFLAGS) $$(LDFLAGS) -o $$@ $$^ $(3) $$(LDLIBS)
 endef
-$(eval $(call program_rule,oprofiled,librecorder.a,,ophelp))
+$(eval $(call program_rule,oprofiled,librecorder.a,,ophelp ocount))
 $(foreach p,$(TOOL_PROGRAMS),$(eval $(call program_rule,$(p),libtools.a,$$(TOOL_LDLIBS))))
 
-$(O)/bin/ophelp: $(O)/bin/oprofiled
+$(O)/bin/ophelp $(O)/bin/ocount: $(O)/bin/oprofiled
 	$(Q)ln -sf oprofiled $@
 
 -include $(patsubst %.o,%.d,$(call objects,lib $(PROGRAMS)))

@@ -26,6 +26,7 @@ static const struct op_source *const sources[OP_NR_SOURCE_CHOICES] = {
 
 static const char *cpu_type = "timer";
 static unsigned int nr_counters;
+static const struct op_source *identified_pmu;
 static enum op_source_choice active;
 static bool by_nmi;
 
@@ -42,6 +43,11 @@ const char *op_stream_cpu_type(void)
 unsigned int op_nr_counters(void)
 {
 	return nr_counters;
+}
+
+const struct op_source *op_identified_pmu(void)
+{
+	return identified_pmu;
 }
 
 const char *op_active_source(void)
@@ -207,6 +213,7 @@ static void describe_pmu(void)
 		const struct op_pmu_info *pmu = op_pmu_of(cpu);
 
 		if (pmu->cpu_type && !nr_counters) {
+			identified_pmu = sources[OP_SOURCE_PMU];
 			cpu_type = pmu->cpu_type;
 			op_cycles_event = pmu->cycles_event;
 		}

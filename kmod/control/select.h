@@ -3,7 +3,7 @@
 #ifndef OPROFILE_CONTROL_SELECT_H
 #define OPROFILE_CONTROL_SELECT_H
 
-#include <linux/types.h>
+#include "sources/source.h"
 
 /* Once, at load. */
 void op_identify_machine(bool force_timer);
@@ -13,6 +13,8 @@ int op_select_source(void);
 /* Fixed at load. */
 const char *op_cpu_type(void);
 unsigned int op_nr_counters(void);
+/* NULL unless the PMU driver has recognised the CPU. */
+const struct op_source *op_identified_pmu(void);
 
 /* As the latest choice left them. */
 const char *op_active_source(void);

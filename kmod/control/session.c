@@ -8,6 +8,7 @@
 #include "buffer/dump.h"
 #include "buffer/metadata.h"
 #include "buffer/wakeup.h"
+#include "control/counting.h"
 #include "control/hotplug.h"
 #include "control/reader.h"
 #include "control/select.h"
@@ -22,6 +23,7 @@
 static DEFINE_MUTEX(session_lock);
 static struct pid *reader;
 static bool enabled;
+static bool counting;
 static bool finished;
 static bool suspended;
 static u64 enabled_at;
@@ -152,7 +154,10 @@ int op_session_open(bool answers)
 	int error = -EBUSY;
 
 	mutex_lock(&session_lock);
-	if (!reader) {
+	if (counting) {
+		op_diagnosis_clear();
+		op_verdict(OP_VERDICT_ERROR, "the counters are in use by ocount");
+	} else if (!reader) {
 		op_diagnosis_clear();
 		error = set_up(answers);
 		if (!error)
@@ -280,13 +285,37 @@ int op_session_command(const struct op_command *command)
 	}
 }
 
+int op_session_start_counting(const struct op_stream_event *events, unsigned int nr_events)
+{
+	int error = -EBUSY;
+
+	mutex_lock(&session_lock);
+	if (!reader && !counting) {
+		op_diagnosis_clear();
+		error = op_counting_attach(events, nr_events);
+		counting = !error;
+		if (counting)
+			op_cpus_run(!suspended);
+	}
+	mutex_unlock(&session_lock);
+	return error;
+}
+
+void op_session_stop_counting(void)
+{
+	mutex_lock(&session_lock);
+	op_counting_detach();
+	counting = false;
+	mutex_unlock(&session_lock);
+}
+
 /* Sleep wipes the counters of the boot CPU, which no hotplug callback covers. */
 static int on_power_event(struct notifier_block *block, unsigned long event, void *unused)
 {
 	mutex_lock(&session_lock);
 	suspended = event == PM_SUSPEND_PREPARE || event == PM_HIBERNATION_PREPARE ||
 		    event == PM_RESTORE_PREPARE;
-	if (enabled)
+	if (enabled || counting)
 		op_cpus_run(!suspended);
 	mutex_unlock(&session_lock);
 	return NOTIFY_OK;

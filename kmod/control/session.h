@@ -25,4 +25,8 @@ int op_enable(bool on);
 bool op_is_enabled(void);
 u64 op_enabled_ns(void);
 
+/* Counting takes the place of a session: each gives -EBUSY while the other has the counters. */
+int op_session_start_counting(const struct op_stream_event *events, unsigned int nr_events);
+void op_session_stop_counting(void);
+
 #endif

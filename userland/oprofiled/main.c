@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "../ocount/ocount.h"
 #include "../ophelp/ophelp.h"
 #include "modes.h"
 
@@ -15,9 +16,11 @@ int main(int argc, char **argv)
 	static struct options options;
 	int fd;
 
-	/* ophelp is a link to this file, so that a board holds the event tables once. */
+	/* ophelp and ocount are links to this file, so that a board holds the event tables once. */
 	if (!strcmp(program_invocation_short_name, "ophelp"))
 		return ophelp_main(argc, argv);
+	if (!strcmp(program_invocation_short_name, "ocount"))
+		return ocount_main(argc, argv);
 
 	/* So that no file of ours is ever taken for standard input, output or error. */
 	do

@@ -3,7 +3,7 @@
 #ifndef OP_EXPORT_LINES_H
 #define OP_EXPORT_LINES_H
 
-#include "export/json_writer.h"
+#include "base/json_writer.h"
 #include "export/model.h"
 
 struct op_lines {

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "export/json_writer.h"
+#include "base/json_writer.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -61,6 +61,12 @@ void op_json_number(struct op_json *json, const char *key, uint64_t number)
 {
 	start_value(json, key);
 	fprintf(json->out, "%" PRIu64, number);
+}
+
+void op_json_real(struct op_json *json, const char *key, double number)
+{
+	start_value(json, key);
+	fprintf(json->out, "%f", number);
 }
 
 void op_json_numbers(struct op_json *json, const char *key, const uint64_t *numbers, size_t count)
