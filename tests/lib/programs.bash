@@ -58,17 +58,19 @@ debian_files() {
 }
 
 # assert_shares REPORT NAME=PERCENT...: each within 2 points, and under 1% in any other name.
+# Each function ran in $STRETCHES spells at most: 2 unless set, and countless if set empty.
 assert_shares() {
-	local report=$1 pair names=()
+	local report=$1 pair named=0 all
 	shift
 	printf '%s\n' "$report"
+	all=$(total_samples <<<"$report")
+	for pair; do named=$((named + $(samples_of "${pair%=*}" <<<"$report"))); done
 	for pair; do
-		assert_near "$(percent_of "${pair%=*}" <<<"$report")" "${pair##*=}" 2 || return
-		names+=("${pair%=*}")
+		assert_share "$(samples_of "${pair%=*}" <<<"$report")" "$named" "${pair##*=}" 2 \
+			"${STRETCHES-2}" || return
 	done
-	assert_between "$(awk -v names=" ${names[*]} " \
-		'/^[0-9]+ / && !index(names, " " $NF " ") { sum += $2 } END { print sum + 0 }' \
-		<<<"$report")" 0 0.999
+	# The rest is the program's start and end.
+	((named == all)) || assert_share $((all - named)) "$all" 0..0.4 0.6 2
 }
 
 # refuses TEXT COMMAND...: fails with one line on stderr that holds TEXT, and no output.

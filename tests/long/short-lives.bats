@@ -8,7 +8,7 @@ load ../lib/programs
 RUNS=5000
 # Two cycles a loop, and a cycle is a nanosecond.
 LOOPS=2500000
-COUNT=1000000
+COUNT=200000
 
 # lands_right BOARD
 lands_right() {
@@ -25,11 +25,11 @@ lands_right() {
 	for name in first second; do
 		images=$(report session -n --separate=none --merge=lib "image:/work/$name")
 		echo "# $1, $name: $(xargs <<<"$images"), of $due due" >&3
-		assert_between "$(percent_of "$name" <<<"$images")" 99 100
-		assert_between "$(samples_of "$name" <<<"$images")" $((due * 99 / 100)) $((due * 102 / 100))
+		assert_share "$(samples_of "$name" <<<"$images")" "$(total_samples <<<"$images")" 99.5..100 0.5
+		assert_samples "$(samples_of "$name" <<<"$images")" "$due..$((due * 101 / 100))" $((RUNS / 2))
 	done
-	assert_shares "$(report session -n -l /work/first)" sixty=60 thirty=30 ten=10
-	assert_shares "$(report session -n -l /work/second)" second_sixty=60 thirty=30 ten=10
+	STRETCHES=$((RUNS / 2)) assert_shares "$(report session -n -l /work/first)" sixty=60 thirty=30 ten=10
+	STRETCHES=$((RUNS / 2)) assert_shares "$(report session -n -l /work/second)" second_sixty=60 thirty=30 ten=10
 }
 
 @test "5,000 short runs on arm64-bare" { lands_right arm64-bare; }

@@ -10,8 +10,8 @@ load ../lib/programs
 setup_file() {
 	local renamed=(-Dsixty=new_sixty -Dthirty=new_thirty -Dten=new_ten)
 	mkdir -p "$WORK"/builds/{old,new} && cd "$WORK/builds" || return
-	build "$ARM64" old/app shares.c -static
-	build "$ARM64" new/app shares.c -static "${renamed[@]}"
+	build "$ARM64" old/app shares.c -static "$SOURCES/hold.c"
+	build "$ARM64" new/app shares.c -static "$SOURCES/hold.c" "${renamed[@]}"
 	# One instruction differs, and neither has a build ID.
 	build "$ARM64" old/plain shares.c -static -Wl,--build-id=none
 	sed 's/return 0/return argc > 9/' "$SOURCES/shares.c" >"$WORK/changed.c"
@@ -44,7 +44,7 @@ tells_apart() {
 
 @test "two programs that take turns on a few pids" {
 	assert_between "$(sort -u "$OUT/pids" | wc -l)" 1 20
-	tells_apart reused-pids
+	STRETCHES=30 tells_apart reused-pids
 }
 
 @test "a deleted program is reported as such" {

@@ -46,12 +46,26 @@ record() {
 	SCRIPT
 }
 
+# KASLR puts modules anywhere in the 2 GB below the kernel. On one boot in sixteen they are
+# within a branch's 128 MB of it, and the loader makes no veneers.
+record_with_veneers() {
+	local try kernel module
+	for try in 0 1 2 3 4 5; do
+		rm -rf "$WORK/arm64"
+		record arm64 --kmod overlay --seed $((${OPROFILE_SEED:-1} + 1000 * try))
+		read -r kernel _ <"$WORK/arm64/stext"
+		module=$(sed -n 2p "$WORK/arm64/places")
+		((0x$kernel - module < 129 << 20)) || return 0
+	done
+	fail 'no boot put the modules far from the kernel'
+}
+
 setup_file() {
-	local board
 	build "$ARM64" "$WORK/lives" lives.c
 	record arm64-bare --add "$WORK/lives"
 	record arm64-nmi
-	for board in arm64 armv7; do record "$board" --kmod overlay; done
+	record armv7 --kmod overlay
+	record_with_veneers
 	BARE=$("$TOP/tests/rig/board" arm64-bare --print kernel)/build
 	NMI=$("$TOP/tests/rig/board" arm64-nmi --print kernel)/build
 	export BARE NMI
@@ -68,15 +82,27 @@ modules_split() {
 		early_sixty=30 early_thirty=15 early_ten=5 late_work=50
 }
 
+# assert_named REPORT: every sample has a name.
+assert_named() {
+	assert_between "$(total_samples <<<"$1")" 100 100000
+	assert_equal "$(samples_of 'symbols)' <<<"$1")" 0
+}
+
+# assert_clears PERCENT POINTS REPORT_FILE
+assert_clears() { assert_share "$(samples_of __arch_clear_user <"$3")" "$(total_samples <"$3")" "$1" "$2"; }
+
 @test "with kallsyms, the session alone names init, ordinary and exit code" {
 	modules_split arm64-nmi
 	modules_split arm64
 	modules_split armv7
 }
 
+# A kernel without kallsyms shows every address as zero.
 @test "the second module really is loaded where the first was" {
-	assert_equal "$(sed -n 2p "$WORK/arm64-bare/places")" "$(sed -n 1p "$WORK/arm64-bare/places")"
-	assert_equal "$(sed -n 2p "$WORK/armv7/places")" "$(sed -n 1p "$WORK/armv7/places")"
+	local board
+	for board in arm64-nmi arm64 armv7; do
+		assert_equal "$(grep '^0x0*[1-9a-f]' "$WORK/$board/places" | uniq -c | awk '{ print $1 }')" 2
+	done
 }
 
 @test "the veneers through which a module calls the kernel are not its last function" {
@@ -84,7 +110,8 @@ modules_split() {
 	for files in empty "$WORK/arm64/root/work"; do
 		saved arm64 calls -d late_comer -p "$files" >details
 		assert_equal "$(awk '/^[0-9a-f]/ && $3 > 1 { print $NF }' details | sort | xargs)" ".plt late_calls"
-		assert_equal "$(awk '/^[0-9a-f]/ { name = $NF } /^ / && name == ".plt"' details | wc -l)" 3
+		# The three instructions of int_sqrt()'s. Another veneer, run once, may get a sample.
+		assert_equal "$(awk '/^[0-9a-f]/ { name = $NF } /^ / && name == ".plt" && $2 > 1' details | wc -l)" 3
 	done
 	assert_contains "$(saved arm64 calls -lg -i late_calls -p "$files")" late_comer.c:
 }
@@ -134,7 +161,7 @@ modules_split() {
 	local board
 	for board in arm64-nmi armv7; do
 		assert_equal "$(<"$WORK/$board/kptr_restrict")" 2
-		assert_between "$(saved "$board" zero -l vmlinux | percent_of 'symbols)')" 0 0.999
+		assert_named "$(saved "$board" zero -l vmlinux)"
 	done
 }
 
@@ -142,7 +169,7 @@ modules_split() {
 	assert_lacks "$(<"$WORK/arm64-nmi/stext")" "$(address_of "$NMI/vmlinux" _stext)"
 	assert_contains "$(<"$WORK/arm64-nmi/stext")" _stext
 	saved arm64-nmi zero -l vmlinux >kallsyms
-	assert_between "$(percent_of __arch_clear_user <kallsyms)" 35 100
+	assert_clears 45..100 7 kallsyms
 	diff kallsyms <(saved arm64-nmi zero -l vmlinux --vmlinux="$NMI/vmlinux")
 }
 
@@ -151,8 +178,8 @@ modules_split() {
 	assert_contains "$stderr" "--vmlinux=FILE"
 	assert_shares "$output" 'symbols)=100'
 	saved arm64-bare zero -l vmlinux --vmlinux="$BARE/vmlinux" >named
-	assert_between "$(percent_of __arch_clear_user <named)" 80 100
-	assert_between "$(percent_of 'symbols)' <named)" 0 0.999
+	assert_clears 85..100 5 named
+	assert_named "$(<named)"
 	diff named <(saved arm64-bare zero -l vmlinux --image-path="$BARE")
 	opannotate -a -t 50 --session-dir="$WORK/arm64-bare/session" session:zero --vmlinux="$BARE/vmlinux" >listing
 	grep -E '^ *[0-9]+ .*:.sttr.xzr' listing
@@ -173,6 +200,6 @@ modules_split() {
 @test "an archive carries the vmlinux and the modules" {
 	local files=(--vmlinux="$BARE/vmlinux" --root="$WORK/arm64-bare/root" -p "$WORK/arm64-bare/root/work")
 	oparchive -o archive --session-dir="$WORK/arm64-bare/session" session:modules "${files[@]}"
-	diff <(saved arm64-bare modules -dg "${files[@]}") <(opreport -ndg archive:archive)
+	diff <(saved arm64-bare modules -dg "${files[@]}") <(loudly opreport -ndg archive:archive)
 	assert_contains "$(opreport -l archive:archive)" early_sixty
 }

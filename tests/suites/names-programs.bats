@@ -44,7 +44,7 @@ build_stripped() {
 	local name debug=$WORK/debug
 	mkdir -p "$debug"
 	for name in build-id-tree debuglink minidebuginfo compressed dynsym no-sections; do
-		build "$ARM64" "$name" shares.c -Wl,--build-id=uuid \
+		build "$ARM64" "$name" shares.c -Wl,--build-id="0x$(md5sum <<<"$name" | cut -c1-32)" \
 			"$([[ $name == dynsym || $name == no-sections ]] && echo -rdynamic || echo -g)"
 	done
 	build "$ARM64" debuglink-no-id shares.c -Wl,--build-id=none -falign-functions=64
@@ -89,7 +89,7 @@ setup_file() {
 			./classes 3000
 			opcontrol --shutdown
 			opcontrol --start --event=CPU_CYCLES:10000:0:0:1 --session-dir=/out/dense
-			./plt plt 80000000
+			./plt plt 85000000
 			opcontrol --shutdown
 			rm /tmp/perf-*.map
 			step summary opreport --session-dir=/out/session -f
@@ -106,7 +106,7 @@ splits_truly() {
 		echo "$program:"
 		listing=$(all_of "$program" | sed 's/(unsigned long)$//')
 		assert_shares "$listing" sixty=60 thirty=30 ten=10
-		assert_near "$(total_samples <<<"$listing")" 2400 96
+		assert_samples "$(total_samples <<<"$listing")" 2400..2420 1
 	done
 }
 
@@ -131,17 +131,17 @@ splits_truly() {
 	assert_equal "$(awk '$1 ~ /[13579bdf]$/ || $NF ~ /^\$/' <<<"$output")" ""
 }
 
-# Samples fall at random in so short a loop: 16,000 make 2 points five standard deviations.
+# Samples fall at random in so short a loop, so it takes 17,000 to hold them to 2 points.
 @test "a PLT entry" {
-	assert_shares "$(all_of plt --session-dir="$OUT/dense")" call_often=37.5 at_once@plt=50 at_once=12.5
+	STRETCHES='' assert_shares "$(all_of plt --session-dir="$OUT/dense")" call_often=37.5 at_once@plt=50 at_once=12.5
 }
 
-@test "fork without exec" { assert_shares "$(all_of fork)" in_child=60 in_parent=40; }
-@test "threads" { assert_shares "$(all_of threads)" in_child=60 in_parent=40; }
+@test "fork without exec" { STRETCHES=40 assert_shares "$(all_of fork)" in_child=60 in_parent=40; }
+@test "threads" { STRETCHES=40 assert_shares "$(all_of threads)" in_child=60 in_parent=40; }
 
 @test "plug-ins loaded in turn at one address" {
 	assert_equal "$(sort -u "$OUT/plugin-addresses" | wc -l)" 1
-	assert_shares "$(all_of plugins)" in_first=75 in_second=25
+	STRETCHES=20 assert_shares "$(all_of plugins)" in_first=75 in_second=25
 }
 
 @test "generated code takes its names from a map that has since gone, as plain text" {
@@ -157,11 +157,13 @@ splits_truly() {
 
 @test "the vDSO by symbol" {
 	assert_shares "$(all_of vdso 'lib-image:[vdso]')" __kernel_clock_gettime=100
-	assert_between "$(all_of vdso | percent_of __kernel_clock_gettime)" 30 100
+	run -0 --separate-stderr all_of vdso
+	assert_share "$(samples_of __kernel_clock_gettime <<<"$output")" "$(total_samples <<<"$output")" 50..100 15
 }
 
 @test "the vDSO of a 32-bit process that has ended" {
-	assert_between "$(all_of vdso32 'lib-image:[vdso32]' | percent_of __vdso_clock_gettime64)" 50 100
+	run -0 --separate-stderr all_of vdso32 'lib-image:[vdso32]'
+	assert_share "$(samples_of __vdso_clock_gettime64 <<<"$output")" "$(total_samples <<<"$output")" 80..100 25
 }
 
 # others_agree IMAGE DEBUG_FILE LEAST

@@ -4,33 +4,31 @@
 set -e
 LONG=30000000 SHORT=10000000
 
-# Leaves a copy of the old build stopped just after its exec, as process $held.
+# Leaves a copy of the old build stopped before its work, as process $held.
 hold_old_build() {
 	cp old/app /tmp/app
-	/tmp/app $((LONG * $1)) &
+	HOLD=1 /tmp/app $LONG &
 	held=$!
-	until [ "$(readlink /proc/$held/exe)" = /tmp/app ]; do usleep 100; done
-	kill -STOP $held
+	until grep -q stopped /proc/$held/status; do usleep 100; done
 }
 
 finish_with_new_build() {
 	kill -CONT $held
 	wait $held
-	/tmp/app $((SHORT * $1))
+	/tmp/app $SHORT
 }
 
-# The first few milliseconds run before the profile, so these runs are longer.
-hold_old_build 30
+hold_old_build
 rm /tmp/app
 cp new/app /tmp/app
 opcontrol --start --event=CPU_CYCLES:25000:0:0:1 --separate=thread --session-dir=/out/session
-finish_with_new_build 30
+finish_with_new_build
 opcontrol --save=deleted
 
-hold_old_build 1
+hold_old_build
 cp new/app /tmp/next
 mv /tmp/next /tmp/app
-finish_with_new_build 1
+finish_with_new_build
 opcontrol --save=upgraded
 
 # overwrite NAME: both builds in turn, through one inode.
