@@ -1,14 +1,19 @@
 # SPDX-License-Identifier: GPL-2.0
 # Random use of the driver from several processes at once, under load, on four CPUs.
 
-# race BOARD SECONDS: the rig fails it on any warning, and on a leak where there is kmemleak.
+ACTIONS=(load unload mount unmount open close start stop dump read command set look hotplug sample)
+
+# race BOARD SECONDS: every action must succeed at some time. The rig fails it on any warning,
+# and on a leak where there is kmemleak.
 race() {
+	local action seed=$((3 * ${OPROFILE_SEED:-1}))
 	boot "$1" --out "$OUT/$1" --cpus 4 --timeout $(($2 + 1200)) --workload meddle --workload churn \
 		--workload split <<GUEST
 set -e
 mkdir /dev/oprofile
 ./churn $2 &
-for seed in 1 2 3; do ./meddle $2 \$seed >/out/meddle_\$seed & done
+./meddle $2 $seed ${ACTIONS[*]} >/out/meddle_0 &
+for n in 1 2; do ./meddle $2 \$(($seed + n)) >/out/meddle_\$n & done
 wait
 while umount /dev/oprofile 2>/dev/null; do :; done
 for cpu in 1 2 3; do echo 1 >/sys/devices/system/cpu/cpu\$cpu/online; done
@@ -18,16 +23,11 @@ opcontrol --deinit
 [ ! -e /sys/module/kmemleak ] || scan_for_leaks
 GUEST
 	OUT=$OUT/$1
+	paste "$OUT"/meddle_*
+	for action in "${ACTIONS[@]}"; do
+		assert_between "$(awk -v action="$action" '$1 == action { sum += $2 } END { print sum }' \
+			"$OUT"/meddle_*)" 1 1000000
+	done
 	assert_between "$(symbols afterwards | samples_of sixty)" 1 100000
 	assert_accounted afterwards
-}
-
-# assert_raced ACTION...: each succeeded at least once.
-assert_raced() {
-	local action
-	paste "$OUT"/meddle_*
-	for action; do
-		assert_between "$(awk -v action="$action" '$1 == action { sum += $2 } END { print sum }' \
-			"$OUT"/meddle_*)" 1 1000000 || return
-	done
 }

@@ -65,5 +65,6 @@ for _ in 1 2; do
 	umount /mnt
 done
 GUEST
-	assert_near "$(split_of flash | total_samples)" 2000 200
+	# The handler is slow under KASAN, and its time is not sampled.
+	assert_samples "$(split_of flash | total_samples)" 1870..2010 2
 }

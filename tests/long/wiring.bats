@@ -11,7 +11,18 @@ run_on_each_cpu() {
 	boot "$1" --cpus 2 --wiring "$2" --workload split --test-module wiring "${@:3}" <<'GUEST'
 set -e
 insmod wiring.ko
-in_turn() { taskset 1 ./split 6000 && taskset 2 ./split 6000; }
+running_ms() { echo $(($(cut -d , -f $(($1 + 1)) /sys/module/wiring/parameters/running_us) / 1000)); }
+# On a busy host it takes more than one run to get five seconds of the CPU.
+work_on() {
+	ran=0 asked=0
+	while [ $ran -lt 5000 ]; do
+		began=$(running_ms "$1")
+		ns=$(taskset $((1 << $1)) ./split 6000 2)
+		ran=$((ran + $(running_ms "$1") - began)) asked=$((asked + ns / 1000000))
+	done
+	echo "$ran $asked" >"/out/ms_on_$1"
+}
+in_turn() { work_on 0 && work_on 1; }
 record both '--event=CPU_CYCLES:1000000 --separate=cpu' in_turn
 cp /dev/oprofile/pmu_info /out
 step instructions opcontrol --transient --start-daemon --event=INST_RETIRED:1000000
@@ -27,18 +38,21 @@ GUEST
 sampled_exactly() {
 	run_on_each_cpu "$@" --shift 3
 	for cpu in 0 1; do
-		split_of both "cpu:$cpu" | assert_split
-		assert_near "$(split_of both "cpu:$cpu" | total_samples)" 6000 300
+		split_of both "cpu:$cpu" | assert_split 16
+		assert_samples "$(split_of both "cpu:$cpu" | total_samples)" 5850..6050 1
 	done
 }
 
 # On a counted clock QEMU starves a CPU that another waits for, as it does for a shared line
-# and in ARMv7's boot. These follow the host's clock, so its load blurs their figures.
+# and in ARMv7's boot. These follow the host's clock, so the samples due are those of the
+# time for which the host let the CPU run, less up to a fifth for its interrupts.
 sampled_roughly() {
 	run_on_each_cpu "$@"
 	for cpu in 0 1; do
-		assert_near "$(split_of both "cpu:$cpu" | percent_of sixty)" 60 8
-		assert_between "$(split_of both "cpu:$cpu" | total_samples)" 1000 6600
+		read -r ran asked <"$OUT/ms_on_$cpu"
+		run -0 split_of both "cpu:$cpu"
+		assert_share "$(samples_of sixty <<<"$output")" "$(total_samples <<<"$output")" 57..63 5
+		assert_samples "$(total_samples <<<"$output")" "$((ran * 4 / 5))..$asked"
 	done
 	assert_accounted both
 }

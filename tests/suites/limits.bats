@@ -15,7 +15,7 @@ setup() {
 }
 
 replay() { oprofiled --session-dir=session --replay "$@"; }
-summary() { opreport --no-header --separate=none -l --session-dir=session 2>warnings; }
+summary() { report "$PWD/session" --no-header --separate=none -l 2>warnings; }
 hot_samples() { summary | awk '/^[0-9]/ && / hot / { sum += $1 } END { print sum }'; }
 
 # patch FILE OFFSET BYTES

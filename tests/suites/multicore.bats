@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0
 # Four CPUs on the host's clock: losses, hotplug, and stacks made to trip the walker.
+# The guest waits for counts, never for a time, so the host's load moves no pass mark.
 
 load ../lib/common
 
@@ -10,13 +11,23 @@ setup_file() {
 set -e
 EVENT=--event=CPU_CYCLES:1000000
 
+# await_more STATISTIC NUMBER: until it has grown by that much on every CPU.
+await_more() {
+	goals=
+	for file in /dev/oprofile/stats/cpu[0-3]/$1; do goals="$goals $file:$(($(cat "$file") + $2))"; done
+	for goal in $goals; do
+		while [ "$(cat "${goal%:*}")" -lt "${goal#*:}" ]; do sleep 0.2; done
+	done
+}
 stalled_reader() {
 	daemon=$(cat /dev/oprofile/reader_pid)
-	for cpu in 1 2; do taskset $cpu ./split 6000 >/dev/null & done
-	for cpu in 4 8; do taskset $cpu timeout 6 ./loop 100000 & done
+	for cpu in 1 2; do taskset $cpu ./split 10000000 >/dev/null & done
+	for cpu in 4 8; do taskset $cpu ./loop 100000000 & done
 	kill -s STOP "$daemon"
-	sleep 5
+	await_more sample_lost_overflow 250
 	kill -s CONT "$daemon"
+	await_more sample_stored 1000
+	killall split loop
 	wait
 }
 record stalled "$EVENT --cpu-buffer-size=64" stalled_reader
@@ -24,12 +35,13 @@ record stalled "$EVENT --cpu-buffer-size=64" stalled_reader
 ONLINE=/sys/devices/system/cpu/cpu3/online
 stored() { cat /dev/oprofile/stats/cpu3/sample_stored; }
 toggle() {
-	./loop 1000000 &
+	./loop 100000000 &
 	for _ in $(seq 100); do
 		echo 1 >$ONLINE
 		before=$(stored) tries=0
-		while [ "$(stored)" = "$before" ] && [ $((tries += 1)) -le 20 ]; do taskset 8 ./split 5 >/dev/null; done
-		[ "$(stored)" = "$before" ] || echo sampled
+		while [ "$(stored)" = "$before" ] && [ $((tries += 1)) -le 1000 ]; do taskset 8 ./split 5 >/dev/null; done
+		[ "$(stored)" != "$before" ] || break
+		echo sampled
 		echo 0 >$ONLINE
 	done
 	kill $!
@@ -52,12 +64,18 @@ GUEST
 	assert_equal "$(cat "$OUT"/stalled/samples/current/stats/cpu*/sample_lost_overflow | paste -s -d + | bc)" "$lost"
 }
 
+# workloads_outside PROGRAM: the busy functions of either workload that other programs were given.
+workloads_outside() {
+	symbols stalled --separate=lib "image-exclude:/work/$1" |
+		grep -oE ' (sixty|thirty|ten|count)$' | sort -u | xargs
+}
+
 @test "after those losses, no sample is on the wrong program" {
 	for pair in split:sixty loop:count; do
 		assert_between "$(symbols stalled --separate=lib "/work/${pair%:*}" | samples_of "${pair#*:}")" 10 100000
 	done
-	assert_equal "$(symbols stalled --separate=lib image-exclude:/work/split | grep -cE ' (sixty|thirty|ten)$')" 0
-	assert_equal "$(symbols stalled --separate=lib image-exclude:/work/loop | grep -cE ' (count|descend)$')" 0
+	assert_equal "$(workloads_outside split)" count
+	assert_equal "$(workloads_outside loop)" 'sixty ten thirty'
 }
 
 @test "a CPU that starts offline and is toggled 100 times is sampled each time" {

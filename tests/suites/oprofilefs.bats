@@ -110,12 +110,12 @@ pointer_size 644 0 755 0/count 644 stats/event_lost_overflow 444 stats/cpu0/samp
 	refused busy busy
 	assert_equal "$(<"$OUT/paused.status")" 0
 	assert_equal "$(<"$OUT/closed.out")" 0
-	refused in_use ''
+	refused in_use "can't unload"
 }
 
 @test "counts run on across a pause, at the count that the open took up" {
-	assert_near "$(<"$OUT/first_run.out")" 1050 150
-	assert_near "$(<"$OUT/second_run.out")" 2100 300
+	assert_samples "$(<"$OUT/first_run.out")" 980..1130 1
+	assert_samples "$(<"$OUT/second_run.out")" 1960..2260 2
 }
 
 @test "reads of any size give the same stream" {

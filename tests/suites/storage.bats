@@ -75,27 +75,30 @@ opcontrol --deinit
 GUEST
 }
 
-work_in() { split_of "$1" | total_samples; }
+# assert_runs SESSION NUMBER: it holds that many runs of split, of 1,000 periods each.
+assert_runs() { assert_samples "$(split_of "$1" | total_samples)" "$(due_in $(($2 * 1000)))" "$2"; }
 
 @test "kill -9 leaves the last dump, and the next start adds to it unaided" {
-	assert_near "$(work_in killed)" 1000 60
+	assert_runs killed 1
 	assert_equal "$(<"$OUT/restart.status")" 0
-	assert_near "$(work_in restarted)" 2000 100
+	assert_runs restarted 2
 }
 
 @test "the daemon saves by itself, at its interval and when it is terminated" {
-	assert_near "$(work_in by_itself)" 1000 60
-	assert_near "$(work_in terminated)" 1000 60
+	assert_runs by_itself 1
+	assert_runs terminated 1
 	[[ ! -e $OUT/terminated/lock ]]
 }
 
 @test "if the unwinder is killed, recording goes on and says so" {
-	assert_near "$(work_in orphaned)" 2000 100
+	assert_accounted orphaned
+	# While it lives, the unwinder takes up to a tenth of the first run's time.
+	assert_samples "$(split_of orphaned | total_samples)" 1910..2024 2
 	assert_contains "$(warnings orphaned)" 'the unwinder stopped early'
 }
 
 @test "a JIT map is not read through a link, from a FIFO, or from another user" {
-	assert_between "$(symbols map_plain | samples_of generated)" 10 100000
+	assert_samples "$(symbols map_plain | samples_of generated)" 40..2500
 	for kind in link second_name fifo foreign; do
 		assert_equal "$(symbols "map_$kind" | samples_of generated)" 0
 		assert_accounted "map_$kind"
@@ -106,9 +109,9 @@ work_in() { split_of "$1" | total_samples; }
 	load_step full
 	assert_equal "$status" 1
 	assert_contains "$stderr" 'the disk is full'
-	assert_near "$(work_in while_full)" 1000 60
+	assert_runs while_full 1
 	assert_equal "$(<"$OUT/emptied.status")" 0
-	assert_near "$(work_in emptied)" 2000 100
+	assert_runs emptied 2
 }
 
 @test "other users cannot read a session" {

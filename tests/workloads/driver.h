@@ -7,13 +7,14 @@
 #include <fcntl.h>
 #include <stdbool.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mount.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #define FS "/dev/oprofile"
 
-static int module, buffer;
+static int module, buffer = -1;
 
 static inline void find_module(void)
 {
@@ -39,20 +40,47 @@ static inline bool attach(void)
 	return !mount("nodev", FS, "oprofilefs", 0, NULL);
 }
 
+static inline bool detach_with(int flags)
+{
+	return !umount2(FS, flags);
+}
+
 static inline bool detach(void)
 {
-	return !umount(FS);
+	return detach_with(0);
+}
+
+static inline bool open_buffer_with(int flags)
+{
+	buffer = open(FS "/buffer", flags);
+	return buffer >= 0;
 }
 
 static inline bool open_buffer(void)
 {
-	buffer = open(FS "/buffer", O_RDONLY);
-	return buffer >= 0;
+	return open_buffer_with(O_RDONLY);
 }
 
 static inline bool close_buffer(void)
 {
-	return !close(buffer);
+	bool done = !close(buffer);
+
+	buffer = -1;
+	return done;
+}
+
+static inline bool put(const char *path, const char *text)
+{
+	int fd = open(path, O_WRONLY);
+	bool done = write(fd, text, strlen(text)) > 0;
+
+	close(fd);
+	return done;
+}
+
+static inline bool start(void)
+{
+	return put(FS "/enable", "1");
 }
 
 #endif

@@ -4,6 +4,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/param.h>
 #include <sys/time.h>
 #include <unistd.h>
 
@@ -11,6 +12,8 @@
 
 #define WORDS 4096
 #define TURNS 20000
+/* Time for which the host kept the guest waiting brings no samples, and must not count. */
+#define LONGEST_ROUND_NS 2000000
 
 static uint64_t length_ns;
 
@@ -114,8 +117,12 @@ static void threads(void)
 
 static void repeat(void (*work)(void))
 {
-	for (uint64_t began = now_ns(); now_ns() - began < length_ns;)
+	for (uint64_t spent = 0, took; spent < length_ns; spent += MIN(took, LONGEST_ROUND_NS)) {
+		uint64_t began = now_ns();
+
 		work();
+		took = now_ns() - began;
+	}
 }
 
 int main(int argc, char **argv)

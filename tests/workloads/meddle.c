@@ -1,92 +1,53 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * meddle SECONDS SEED: does everything that can be done to the driver, in random order.
- * Several run at once, so most attempts fail. Prints how often each one succeeded.
+ * meddle SECONDS SEED [ACTION...]: does everything that can be done to the driver, in random
+ * order. Several run at once, so most attempts fail. Prints how often each one succeeded.
+ * How many attempts fit in SECONDS depends on the host, so it goes on until each ACTION has
+ * succeeded, or until it has had ample tries.
  */
-#include <fcntl.h>
-#include <stdbool.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-#include <sys/mount.h>
-#include <sys/syscall.h>
-#include <unistd.h>
 
 #include "../../oprofilefs/stream.h"
+#include "driver.h"
 #include "spin.h"
 
-#define FS "/dev/oprofile/"
 #define COUNT(array) (sizeof(array) / sizeof((array)[0]))
 #define PICK(array) ((array)[random() % COUNT(array)])
+#define AMPLE_TRIES 20000
 
 static char scratch[OP_MAX_RECORD];
-static int buffer = -1;
 
-static bool put(const char *path, const char *text)
+static bool attach_once(void)
 {
-	int fd = open(path, O_WRONLY);
-	bool done = write(fd, text, strlen(text)) > 0;
-
-	close(fd);
-	return done;
+	return access(FS "/enable", F_OK) && attach();
 }
 
-static bool load(void)
+static bool open_any_way(void)
 {
-	int fd = open(getenv("OPROFILE_KO"), O_RDONLY);
-	bool done = !syscall(SYS_finit_module, fd, "", 0);
-
-	close(fd);
-	return done;
+	return buffer < 0 && open_buffer_with((random() % 2 ? O_RDWR : O_RDONLY) | O_NONBLOCK);
 }
 
-static bool attach(void)
+static bool detach_any_way(void)
 {
-	return access(FS "enable", F_OK) && !mount("nodev", FS, "oprofilefs", 0, NULL);
+	return detach_with(random() % 2 ? MNT_DETACH : 0);
 }
 
-static bool open_buffer(void)
-{
-	if (buffer >= 0)
-		return false;
-	buffer = open(FS "buffer", (random() % 2 ? O_RDWR : O_RDONLY) | O_NONBLOCK);
-	return buffer >= 0;
-}
-
-static bool close_buffer(void)
-{
-	bool done = !close(buffer);
-
-	buffer = -1;
-	return done;
-}
-
-static bool detach(void)
-{
-	return !umount2(FS, random() % 2 ? MNT_DETACH : 0);
-}
-
-static bool unload(void)
+static bool detach_and_unload(void)
 {
 	/* Or it would hardly ever be free. */
 	if (!(random() % 2))
-		detach();
-	return !syscall(SYS_delete_module, "oprofile", O_NONBLOCK);
-}
-
-static bool start(void)
-{
-	return put(FS "enable", "1");
+		detach_any_way();
+	return unload();
 }
 
 static bool stop(void)
 {
-	return put(FS "enable", "0");
+	return put(FS "/enable", "0");
 }
 
 static bool dump(void)
 {
-	return put(FS "dump", "1");
+	return put(FS "/dump", "1");
 }
 
 static bool read_buffer(void)
@@ -104,26 +65,26 @@ static bool command(void)
 static bool set(void)
 {
 	static const char *const settings[][2] = {
-		{ FS "source", "auto" },
-		{ FS "source", "perf" },
-		{ FS "source", "timer" },
-		{ FS "source", "pmu" },
-		{ FS "backtrace_depth", "0" },
-		{ FS "backtrace_depth", "256" },
-		{ FS "unwind", "fp" },
-		{ FS "unwind", "auto" },
-		{ FS "unwind", "tables" },
-		{ FS "cpu_buffer_size", "64" },
-		{ FS "cpu_buffer_size", "4096" },
-		{ FS "stack_copy_size", "65536" },
-		{ FS "stack_copy_size", "257" },
-		{ FS "0/enabled", "1" },
-		{ FS "0/enabled", "0" },
-		{ FS "0/event", "0x11" },
-		{ FS "0/count", "1000" },
-		{ FS "0/count", "1000000" },
-		{ FS "pid_filter", "1" },
-		{ FS "pid_filter", "0" },
+		{ FS "/source", "auto" },
+		{ FS "/source", "perf" },
+		{ FS "/source", "timer" },
+		{ FS "/source", "pmu" },
+		{ FS "/backtrace_depth", "0" },
+		{ FS "/backtrace_depth", "256" },
+		{ FS "/unwind", "fp" },
+		{ FS "/unwind", "auto" },
+		{ FS "/unwind", "tables" },
+		{ FS "/cpu_buffer_size", "64" },
+		{ FS "/cpu_buffer_size", "4096" },
+		{ FS "/stack_copy_size", "65536" },
+		{ FS "/stack_copy_size", "257" },
+		{ FS "/0/enabled", "1" },
+		{ FS "/0/enabled", "0" },
+		{ FS "/0/event", "0x11" },
+		{ FS "/0/count", "1000" },
+		{ FS "/0/count", "1000000" },
+		{ FS "/pid_filter", "1" },
+		{ FS "/pid_filter", "0" },
 	};
 	const char *const *setting = PICK(settings);
 
@@ -132,8 +93,8 @@ static bool set(void)
 
 static bool look(void)
 {
-	static const char *const files[] = { FS "diagnosis", FS "pmu_info", FS "reader_pid",
-					     FS "interrupt", FS "stats/sample_received" };
+	static const char *const files[] = { FS "/diagnosis", FS "/pmu_info", FS "/reader_pid",
+					     FS "/interrupt", FS "/stats/sample_received" };
 	int fd = open(PICK(files), O_RDONLY);
 	bool done = read(fd, scratch, sizeof(scratch)) > 0;
 
@@ -149,10 +110,23 @@ static bool hotplug(void)
 	return put(path, random() % 3 ? "1" : "0");
 }
 
-/* Lets samples come. */
-static bool linger(void)
+/* Negative if it cannot be read. */
+static long samples_stored(void)
 {
-	return buffer >= 0 && start() && !usleep(50000);
+	char text[32] = "-1";
+	int fd = open(FS "/stats/sample_stored", O_RDONLY);
+	bool done = read(fd, text, sizeof(text) - 1) > 0;
+
+	close(fd);
+	return done ? atol(text) : -1;
+}
+
+/* Succeeds only if samples came. */
+static bool sample(void)
+{
+	long before = buffer >= 0 && start() ? samples_stored() : -1;
+
+	return before >= 0 && !usleep(50000) && samples_stored() > before;
 }
 
 static struct action {
@@ -161,25 +135,38 @@ static struct action {
 	int weight;
 	int successes;
 } actions[] = {
-	{ "load", load, 2, 0 },	       { "unload", unload, 2, 0 },
-	{ "mount", attach, 8, 0 },     { "unmount", detach, 1, 0 },
-	{ "open", open_buffer, 5, 0 }, { "close", close_buffer, 3, 0 },
-	{ "start", start, 4, 0 },      { "stop", stop, 2, 0 },
-	{ "dump", dump, 3, 0 },	       { "read", read_buffer, 8, 0 },
-	{ "command", command, 3, 0 },  { "set", set, 8, 0 },
-	{ "look", look, 3, 0 },	       { "hotplug", hotplug, 1, 0 },
-	{ "linger", linger, 8, 0 },
+	{ "load", load, 2, 0 },		{ "unload", detach_and_unload, 2, 0 },
+	{ "mount", attach_once, 8, 0 }, { "unmount", detach_any_way, 1, 0 },
+	{ "open", open_any_way, 5, 0 }, { "close", close_buffer, 3, 0 },
+	{ "start", start, 4, 0 },	{ "stop", stop, 2, 0 },
+	{ "dump", dump, 3, 0 },		{ "read", read_buffer, 8, 0 },
+	{ "command", command, 3, 0 },	{ "set", set, 8, 0 },
+	{ "look", look, 3, 0 },		{ "hotplug", hotplug, 1, 0 },
+	{ "sample", sample, 8, 0 },
 };
+
+static bool all_succeeded(char *const *names)
+{
+	for (; *names; names++) {
+		for (size_t i = 0; i < COUNT(actions); i++) {
+			if (!strcmp(actions[i].name, *names) && !actions[i].successes)
+				return false;
+		}
+	}
+	return true;
+}
 
 int main(int argc, char **argv)
 {
 	uint64_t deadline;
+	int tries = 0;
 
-	if (argc != 3 || !getenv("OPROFILE_KO"))
+	if (argc < 3)
 		return 2;
+	find_module();
 	deadline = now_ns() + atol(argv[1]) * UINT64_C(1000000000);
 	srandom(atoi(argv[2]));
-	while (now_ns() < deadline) {
+	while (now_ns() < deadline || (!all_succeeded(argv + 3) && tries++ < AMPLE_TRIES)) {
 		struct action *action = &PICK(actions);
 
 		if (random() % 8 >= action->weight)

@@ -2,20 +2,13 @@
 /* reload CYCLES: loads the driver, samples and unloads it. A shell is too slow under KASAN. */
 #include "driver.h"
 
-static bool sample(void)
-{
-	int enable = open(FS "/enable", O_WRONLY);
-
-	return write(enable, "1", 1) == 1 && !close(enable);
-}
-
 int main(int argc, char **argv)
 {
 	if (argc != 2)
 		return 2;
 	find_module();
 	for (int left = atoi(argv[1]); left > 0; left--) {
-		if (!(load() && attach() && open_buffer() && sample() && close_buffer() &&
+		if (!(load() && attach() && open_buffer() && start() && close_buffer() &&
 		      detach() && unload()))
 			err(1, "with %d cycles left", left);
 	}
