@@ -67,3 +67,12 @@ falls_back() {
 		assert_contains "$stderr" 'cannot sample these events'
 	done
 }
+
+# QEMU's counter follows time, so only the object file can show this.
+@test "the CPU's speed is not timed in a delay, where an arm64 core would sleep" {
+	local module
+	module=$("$TOP/tests/rig/board" arm64-bare --print module)
+	run -0 nm -u "${module%/*}/module/kmod/control/selftest.o"
+	assert_contains "$output" ktime_get_mono_fast_ns
+	assert_lacks "$output" delay
+}

@@ -41,6 +41,27 @@ setup_file() {
 			cp $MODEL/registers "/out/$variant.after"
 		done
 
+		use intel-v4
+		echo 1 >$MODEL/perf_acknowledges
+		profile acknowledged
+
+		for variant in intel-v4 amd-legacy; do
+			use $variant
+			cp $MODEL/registers "/out/$variant-count.before"
+			opcontrol --init
+			cycles=$(cat $MODEL/cycles) nmis=$(cat $MODEL/nmis)
+			step "$variant-count" ocount -b -s sleep 10
+			printf '%s\n' $(($(cat $MODEL/cycles) - cycles)) $(($(cat $MODEL/nmis) - nmis)) \
+				>"/out/$variant-count.model"
+			cp $MODEL/registers "/out/$variant-count.after"
+		done
+
+		use intel-v6
+		step version_6 opcontrol --diagnose
+		use intel-v2
+		echo firmware-fixed >$MODEL/inject
+		step firmware_fixed opcontrol --diagnose
+
 		for variant in intel-v4 amd-core; do
 			use $variant
 			profile "$variant-two" -e INST_RETIRED:50000 -e CPU_CYCLES:100000
@@ -110,6 +131,23 @@ selects() {
 	done
 }
 
+@test "overflows are served though perf's handler has cleared the status" {
+	assert_total acknowledged
+}
+
+@test "ocount gives the model's counts, above 2^32 and with no NMI" {
+	local variant cycles
+	for variant in intel-v4 amd-legacy; do
+		load_step "$variant-count"
+		cycles=$(head -n 1 "$OUT/$variant-count.model")
+		assert_between "$cycles" 9.9e9 10.1e9
+		assert_near "$(sed -n 1p <<<"$output" | cut -d , -f 2)" "$cycles" "$cycles * 0.001"
+		assert_near "$(sed -n 2p <<<"$output" | cut -d , -f 2)" "$cycles / 2" "$cycles * 0.0005"
+		assert_equal "$(tail -n 1 "$OUT/$variant-count.model")" 0
+		diff "$OUT/$variant-count".{before,after}
+	done
+}
+
 @test "every register is left as it was found" {
 	local variant
 	for variant in "${VARIANTS[@]}"; do
@@ -160,6 +198,10 @@ selects() {
 	assert_contains "$output" 'active_source: timer'
 	load_step firmware
 	assert_contains "$output" 'counter 1 of CPU 0 is in use'
+	load_step firmware_fixed
+	assert_contains "$output" 'a fixed counter of CPU 0 is in use'
+	load_step version_6
+	assert_contains "$output" 'cannot keep perf off the counters'
 }
 
 @test "sampling comes back after the registers are wiped" {

@@ -27,6 +27,7 @@
 #endif
 
 #define MAX_COUNTERS 8
+#define FIXED_COUNTERS 3
 #define LONGEST_TIMER 0xffffffffU
 #define NEVER U64_MAX
 
@@ -46,6 +47,7 @@ static const struct variant variants[] = {
 	{ "intel-v1", 0, 1, 2, 40, 0 },	   { "intel-v2", 0, 2, 2, 40, BIT(2) | BIT(6) },
 	{ "intel-v4", 0, 4, 8, 48, 0 },	   { "amd-legacy", 0x10, 0, 4, 48, 0 },
 	{ "amd-core", 0x15, 1, 6, 48, 0 }, { "amd-v2", 0x19, 2, 6, 48, 0 },
+	{ "intel-v6", 0, 6, 8, 48, 0 },
 };
 
 struct registers {
@@ -53,6 +55,7 @@ struct registers {
 	u64 counter[MAX_COUNTERS];
 	u64 control;
 	u64 status;
+	u64 fixed_control;
 	u32 lvt;
 };
 
@@ -75,6 +78,10 @@ module_param_named(variant, variant_name, charp, 0444);
 static unsigned int latency = 100;
 module_param(latency, uint, 0644);
 MODULE_PARM_DESC(latency, "Cycles from an overflow to its NMI");
+
+static bool perf_acknowledges;
+module_param(perf_acknowledges, bool, 0644);
+MODULE_PARM_DESC(perf_acknowledges, "Clear the status first, as perf's handler does with Intel PT");
 
 static bool is_amd(void)
 {
@@ -198,6 +205,8 @@ static int note_nmi(unsigned int type, struct pt_regs *regs)
 	if (model->nmi_at <= model->now) {
 		model->nmi_at = NEVER;
 		model->nmis++;
+		if (perf_acknowledges)
+			model->regs.status = 0;
 	}
 	resume(model, flags);
 	return NMI_DONE;
@@ -207,6 +216,7 @@ enum kind {
 	ABSENT,
 	SELECT,
 	COUNTER,
+	FIXED_CONTROL,
 	CONTROL,
 	STATUS,
 	CLEAR
@@ -236,6 +246,8 @@ static enum kind decode(u32 msr, unsigned int *index)
 	for (i = 0; has_global_control() && i < ARRAY_SIZE(global[0]); i++)
 		if (msr == global[is_amd()][i])
 			return CONTROL + i;
+	if (msr == MSR_CORE_PERF_FIXED_CTR_CTRL && !is_amd() && has_global_control())
+		return FIXED_CONTROL;
 	return ABSENT;
 }
 
@@ -255,6 +267,9 @@ int op_x86_read_msr(u32 msr, u64 *value)
 		break;
 	case CONTROL:
 		*value = model->regs.control;
+		break;
+	case FIXED_CONTROL:
+		*value = model->regs.fixed_control;
 		break;
 	case STATUS:
 		*value = model->regs.status;
@@ -352,6 +367,7 @@ struct op_x86_cpuid op_x86_cpuid(u32 leaf)
 	} else if (leaf == 0xa && !is_amd()) {
 		id.eax = intel_perfmon_leaf();
 		id.ebx = variant->absent;
+		id.edx = FIXED_COUNTERS;
 	} else if (leaf == 0x80000001 && is_amd() && variant->version) {
 		id.ecx = FEATURE_BIT(X86_FEATURE_PERFCTR_CORE);
 	} else if (leaf == EXT_PERFMON_DEBUG_FEATURES && is_amd() && has_global_control()) {
@@ -403,6 +419,8 @@ static int inject(const char *what, const struct kernel_param *param)
 		model->regs = (struct registers){ .lvt = APIC_LVT_MASKED };
 	else if (sysfs_streq(what, "firmware"))
 		model->regs.select[1] ^= ARCH_PERFMON_EVENTSEL_ENABLE;
+	else if (sysfs_streq(what, "firmware-fixed"))
+		model->regs.fixed_control ^= 0x30;
 	else if (sysfs_streq(what, "reserve"))
 		err = reserve_perfctr_nmi(first_counter() + 1) ? 0 : -EBUSY;
 	else if (sysfs_streq(what, "release"))

@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Included ahead of the Arm driver's files, to give QEMU's PMU the faults of real ones. */
+#ifndef ARM_ERRATA_H
+#define ARM_ERRATA_H
+
+#include "sources/arm/pmu.h"
+#include "sources/arm/registers.h"
+
+/* The event counters stand still, as without the permission to debug. */
+extern bool errata_frozen;
+/* The event counters lose every overflow, where a Cortex-A9's lose some. */
+extern bool errata_lossy;
+
+#define NEVER_COUNTED 0x3ff
+#define LOST_FLAGS (errata_lossy ? ~BIT(CYCLE_COUNTER) : 0)
+
+#define pmu_write_selected_type(type) \
+	pmu_write_selected_type((type) | (errata_frozen ? NEVER_COUNTED : 0))
+#define pmu_write_interrupt_set(counters) pmu_write_interrupt_set((counters) & ~LOST_FLAGS)
+#define pmu_read_interrupt_set() (pmu_read_interrupt_set() | LOST_FLAGS)
+#define pmu_read_overflow_clear() (pmu_read_overflow_clear() & ~LOST_FLAGS)
+#define op_arm_loses_overflows() errata_lossy
+
+#endif
