@@ -196,8 +196,7 @@ int op_self_test(const struct op_source *source, bool *by_nmi)
 	cpus_read_lock();
 	/* Ours first, before the scheduler has had time to move us. */
 	ours = raw_smp_processor_id();
-	for_each_cpu_wrap(cpu, cpu_online_mask, ours)
-	{
+	for_each_cpu_wrap(cpu, cpu_online_mask, ours) {
 		if (!error && op_cpu_is_claimed(cpu))
 			error = test_cpu(&test, cpu);
 	}

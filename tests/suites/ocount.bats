@@ -61,7 +61,7 @@ is_about() { assert_between "$1" "${2}000000" "$(awk "BEGIN { print $2 * 10000 *
 	for run in 'bare large' 'armv7 large' 'armv7 direct'; do
 		# shellcheck disable=SC2086
 		on $run
-		assert_equal "$(sed 's/,.*,/ /' <<<"$output" | xargs)" 'CPU_CYCLES 100.00 INST_RETIRED 100.00'
+		assert_equal "$(cut -d , -f 1,3 <<<"$output" | xargs)" 'CPU_CYCLES,100.00 INST_RETIRED,100.00'
 		is_about "$(count_of CPU_CYCLES)" 5000 0.5
 		is_about "$(count_of INST_RETIRED)" 5000 0.5
 	done

@@ -79,7 +79,7 @@ void choose_events(struct event_list *events, const struct op_words *texts)
 	*events = (struct event_list){};
 	op_machine_identify(&events->machine, NULL);
 	if (events->machine.cpu->family == OP_CPU_TIMER)
-		op_die("neither the driver nor the kernel's perf has counters for this CPU");
+		op_die("there are no counters here, or the driver was loaded with timer=1; see opcontrol --diagnose");
 	if (texts->count > OP_MAX_EVENTS)
 		op_die("at most %d events can be counted at once", OP_MAX_EVENTS);
 	for (size_t i = 0; i < texts->count; i++)

@@ -2,7 +2,6 @@
 /* Counting by perf_event_open(), with a counter for each scope, event and kind of core. */
 #include <dirent.h>
 #include <errno.h>
-#include <linux/perf_event.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/syscall.h>
@@ -11,9 +10,7 @@
 #include "base/ranges.h"
 #include "counters.h"
 #include "events/perf_pmus.h"
-
-/* Where a generic event's config names the PMU, on a machine that has several. */
-#define PMU_TYPE_SHIFT 32
+#include "perf_abi.h"
 
 bool perf_is_usable(void)
 {
@@ -44,7 +41,7 @@ static void describe(struct perf_event_attr *attr, const struct event_list *even
 	switch (events->machine.cpu->family) {
 	case OP_CPU_PERF:
 		attr->type = PERF_TYPE_HARDWARE;
-		attr->config |= only_pmu ? 0 : (uint64_t)pmu->type << PMU_TYPE_SHIFT;
+		attr->config |= only_pmu ? 0 : (uint64_t)pmu->type << PERF_PMU_TYPE_SHIFT;
 		break;
 	case OP_CPU_INTEL:
 	case OP_CPU_AMD:

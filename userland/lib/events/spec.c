@@ -115,8 +115,7 @@ static const char *nearest_name(const struct op_cpu *cpu, const char *typed)
 		if (!containing && strcasestr(row->name, typed))
 			containing = row->name;
 	}
-	for_each_alias(alias)
-	{
+	for_each_alias(alias) {
 		if (edit_distance(typed, alias) < best && find_event(cpu, next_string(alias))) {
 			best = edit_distance(typed, alias);
 			nearest = next_string(alias);
@@ -130,8 +129,7 @@ static const struct op_event_row *find_by_alias(const struct op_machine *machine
 {
 	const struct op_event_row *first = NULL;
 
-	for_each_alias(alias)
-	{
+	for_each_alias(alias) {
 		const struct op_event_row *row;
 
 		row = is_name(name, alias) ? find_event(machine->cpu, next_string(alias)) : NULL;
