@@ -181,11 +181,13 @@ static bool arm_is_armed(void)
 		armed &= pmu_read_interrupt_set() & ~pmu_read_overflow_clear();
 	if (!(pmu_read_control() & PMCR_ENABLE) || (cpu->counters & ~armed))
 		return false;
+	if (cpu->polls && (s32)read_count(CYCLE_COUNTER) >= 0)
+		return false;
 	for (event = 0; event < op_events.nr; event++) {
 		unsigned int counter = cpu->counter_of[event];
 
-		/* Counting up from zero: its overflow was cleared, and never served. */
-		if ((s32)read_count(counter) >= 0 && !counting)
+		/* Past zero, and no poll will come for it: its overflow was lost. */
+		if ((s32)read_count(counter) >= 0 && !counting && !cpu->polls)
 			return false;
 		/* Reading the count has selected the counter. */
 		if (counter != CYCLE_COUNTER &&
