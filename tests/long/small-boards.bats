@@ -8,7 +8,7 @@ load ../lib/device-pointer
 @test "on 64 MB with four cores, ten minutes of new stacks kill nothing, and totals are exact" {
 	boot arm64-bare --memory 64 --cpus 4 --shift 5 --timeout 3000 --tools --workload manystacks <<'GUEST'
 set -e
-rm /usr/bin/opannotate /usr/bin/oparchive /usr/bin/opreport /usr/bin/opstack
+rm /usr/bin/opannotate /usr/bin/oparchive /usr/bin/opgprof /usr/bin/opreport /usr/bin/opstack
 kilobytes() { awk -v name="$1:" '$1 == name { print $2 }' "$2"; }
 own_memory() {
 	for pid in $(pidof oprofiled opunwind); do kilobytes RssAnon "/proc/$pid/status"; done |

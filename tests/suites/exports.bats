@@ -62,7 +62,10 @@ with_json() { python3 -c "import json, sys; profile = json.load(open(sys.argv[1]
 	run -0 save events pstats
 	assert_contains "$output" "holds one event, and CPU_CYCLES was taken"
 	# With nowhere to say it, it still stays out of the file.
-	save events pstats event:L1D_CACHE_REFILL 2>&-
+	opreport --session-dir="$WORK/events" --root="$WORK/events/root" --format=pstats \
+		-o "$BATS_TEST_TMPDIR/quiet" event:L1D_CACHE_REFILL 2>&-
+	save events pstats event:L1D_CACHE_REFILL
+	cmp "$FILE" "$BATS_TEST_TMPDIR/quiet"
 	assert_equal "$(with_pstats 'print(stats.total_tt)')" 10.0
 }
 

@@ -316,7 +316,7 @@ empty_because() {
 	refuses "needs --symbols" report one { session:before } { }
 	refuses "cannot be combined with --details" report one -cd
 	refuses "--merge=lib" report one -x --merge=lib
-	refuses "--format=json" report one --xml
+	refuses "--xml goes with" report one --xml --accumulated
 	refuses "a brace is missing" report one -l { session:before }
 	refuses 'cpu: takes numbers, not "x"' report one cpu:x
 	refuses "cannot write typo/report" report one -n -o typo/report
@@ -325,7 +325,7 @@ empty_because() {
 
 @test "each tool's help fits a screen, and its man page has every option in it" {
 	local tool option
-	for tool in opreport opannotate oparchive; do
+	for tool in opreport opannotate oparchive opgprof; do
 		run -0 "$tool" --help
 		assert_between "${#lines[@]}" 5 23
 		assert_between "$(wc -L <<<"$output")" 40 80

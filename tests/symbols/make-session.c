@@ -3,7 +3,8 @@
  * make-session DIRECTORY <SCRIPT: writes a session whose every count is known.
  *
  *   separate BITS | depth N | vmlinux PATH | filter LIST | note TEXT | stat NAME N
- *   event NAME COUNT [MASK [PERIOD_NS]]  for the samples that follow
+ *   run SECONDS HOST COMMAND    when, where and what
+ *   event NAME COUNT [MASK [PERIOD_NS [EXTRA]]]  for the samples that follow
  *   file PATH [NAME]            an ELF file with a build ID, recorded as NAME; or
  *   kernel NAME | anon TGID     an image with no file. For the lines that follow:
  *   program                     that image is the running program
@@ -83,6 +84,7 @@ static void add_event(void)
 	event.count = number(0);
 	event.unit_mask = number(0);
 	event.period_ns = number(0);
+	event.extra = number(0);
 	context.event = op_session_add_event(&session, &event);
 }
 
@@ -130,6 +132,10 @@ static void set(const char *command)
 		session.run.vmlinux = op_strdup(rest);
 	} else if (!strcmp(command, "filter")) {
 		session.run.image_filter = op_strdup(rest);
+	} else if (!strcmp(command, "run")) {
+		session.run.started = number(0);
+		session.run.host = op_strdup(word());
+		session.run.command = op_strdup(rest);
 	} else if (!strcmp(command, "note")) {
 		op_session_add_note(&session, rest);
 	} else if (!strcmp(command, "stat")) {

@@ -148,11 +148,72 @@ static void print_heading(const struct annotation *annotation, const struct rout
 	fputs(" */\n", out);
 }
 
+/* A new set of counts for each of the routine's lines. */
+static uint64_t *count_lines(const struct annotation *annotation, const struct routine *routine)
+{
+	const struct op_profile *profile = &annotation->profile;
+	const uint32_t *location = routine->locations, *end = location + routine->nr_locations;
+	uint64_t *counts = new_counts(annotation, routine->nr_lines);
+
+	for (size_t i = 0; i < routine->nr_lines; i++) {
+		uint64_t limit = routine->lines[i].is_instruction ? instruction_end(routine, i) : 0;
+
+		for (; location < end && profile->locations[*location].address < limit; location++)
+			add_counts(annotation, counts + i * profile->nr_groups,
+				   counts_at(annotation, *location));
+	}
+	return counts;
+}
+
+/* The first line from @line on that has samples, or SIZE_MAX. */
+static size_t next_sampled(const struct annotation *annotation, const struct routine *routine,
+			   const uint64_t *counts, size_t line)
+{
+	size_t nr_groups = annotation->profile.nr_groups;
+
+	for (size_t i = line * nr_groups; i < routine->nr_lines * nr_groups; i++) {
+		if (counts[i])
+			return i / nr_groups;
+	}
+	return SIZE_MAX;
+}
+
+static void print_instructions(struct listing *listing, const struct routine *routine)
+{
+	const struct annotation *annotation = listing->annotation;
+	const struct settings *settings = annotation->settings;
+	uint64_t *counts = count_lines(annotation, routine), shown_to = 0;
+	size_t sampled = next_sampled(annotation, routine, counts, 0), nr_skipped = 0;
+
+	for (size_t i = 0; i < routine->nr_lines; i++) {
+		const struct listed_line *line = &routine->lines[i];
+
+		if (i == sampled) {
+			shown_to = i + settings->context + 1;
+			sampled = next_sampled(annotation, routine, counts, i + 1);
+		}
+		if (settings->has_context && i >= shown_to &&
+		    (sampled == SIZE_MAX || sampled - i > settings->context)) {
+			nr_skipped += line->is_instruction;
+			listing->shown = (struct op_line){ 0 };
+			continue;
+		}
+		print_gap(annotation, nr_skipped, "instruction");
+		nr_skipped = 0;
+		if (line->is_instruction && settings->source)
+			print_source(listing, annotation->profile.binaries[routine->image],
+				     line->address);
+		print_margin(annotation, counts + i * annotation->profile.nr_groups);
+		print_bytes(annotation, line->text, strlen(line->text));
+		putc('\n', annotation->out);
+	}
+	print_gap(annotation, nr_skipped, "instruction");
+	free(counts);
+}
+
 static void print_routine(struct listing *listing, const struct routine *routine)
 {
 	const struct annotation *annotation = listing->annotation;
-	const struct op_profile *profile = &annotation->profile;
-	const uint32_t *location = routine->locations, *end = location + routine->nr_locations;
 
 	listing->shown = (struct op_line){ 0 };
 	for (size_t i = 0; i < listing->nr_texts; i++)
@@ -160,20 +221,7 @@ static void print_routine(struct listing *listing, const struct routine *routine
 	print_margin(annotation, NULL);
 	putc('\n', annotation->out);
 	print_heading(annotation, routine);
-	for (size_t i = 0; i < routine->nr_lines; i++) {
-		const struct listed_line *line = &routine->lines[i];
-		uint64_t limit = line->is_instruction ? instruction_end(routine, i) : 0;
-		uint64_t *counts = new_counts(annotation, 1);
-
-		if (line->is_instruction && annotation->settings->source)
-			print_source(listing, profile->binaries[routine->image], line->address);
-		for (; location < end && profile->locations[*location].address < limit; location++)
-			add_counts(annotation, counts, counts_at(annotation, *location));
-		print_margin(annotation, counts);
-		print_bytes(annotation, line->text, strlen(line->text));
-		putc('\n', annotation->out);
-		free(counts);
-	}
+	print_instructions(listing, routine);
 }
 
 static int compare_routines(const void *left, const void *right)

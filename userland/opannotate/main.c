@@ -18,6 +18,7 @@ static const char usage[] =
 	"usage: opannotate --source|--assembly [OPTION...] [SRCDIR/] [SPECIFICATION...]\n"
 	"Shows the samples beside each line of source, each instruction, or both.\n"
 	"  -s --source  -a --assembly\n"
+	"  -C --context=N         only what lies within N lines of a sample\n"
 	"  -o --output-dir=DIR    write one annotated copy of each source under DIR\n"
 	"  -d --search-dirs=DIRS  look for sources here\n"
 	"  -b --base-dirs=DIRS    take these off the front of a source's path first\n"
@@ -28,6 +29,7 @@ static const char usage[] =
 static const struct option long_options[] = {
 	{ "source", no_argument, NULL, 's' },
 	{ "assembly", no_argument, NULL, 'a' },
+	{ "context", required_argument, NULL, 'C' },
 	{ "output-dir", required_argument, NULL, 'o' },
 	{ "search-dirs", required_argument, NULL, 'd' },
 	{ "base-dirs", required_argument, NULL, 'b' },
@@ -57,6 +59,11 @@ static void take(void *data, int option, const char *value)
 		break;
 	case 'a':
 		settings->assembly = true;
+		break;
+	case 'C':
+		if (!op_parse_number(value, &settings->context) || settings->context > UINT32_MAX)
+			op_die("--context takes a number of lines, not \"%s\"", value);
+		settings->has_context = true;
 		break;
 	case 'o':
 		if (!*value)
@@ -108,31 +115,19 @@ static void take_source_dirs(struct op_options *options)
 	*words = kept;
 }
 
-static char *join(int argc, char **argv)
-{
-	char *line = op_strdup("opannotate");
-
-	for (int i = 1; i < argc; i++) {
-		char *longer = op_format("%s %s", line, argv[i]);
-
-		free(line);
-		line = longer;
-	}
-	return line;
-}
-
 static void parse_settings(struct settings *settings, int argc, char **argv)
 {
-	const struct op_tool tool = { usage, "sao:d:b:", long_options, take, settings };
+	const struct op_tool tool = { usage, "saC:o:d:b:", long_options, take, settings };
 	struct op_options *options = &settings->options;
 
-	settings->command_line = join(argc, argv);
 	op_parse_options(options, &tool, argc, argv);
 	take_source_dirs(options);
 	if (!settings->source && !settings->assembly)
 		op_die("give --source, --assembly or both");
 	if (settings->assembly && settings->output_dir)
 		op_die("--output-dir cannot be combined with --assembly");
+	if (settings->has_context && settings->output_dir)
+		op_die("--context cannot be combined with --output-dir, whose copies keep their line numbers");
 	if (!settings->assembly && (settings->objdump || settings->objdump_params.count))
 		op_die("--objdump and --objdump-params need --assembly");
 	if (!settings->source && (settings->include_files.count || settings->exclude_files.count))
@@ -140,7 +135,7 @@ static void parse_settings(struct settings *settings, int argc, char **argv)
 	if (options->base_dirs.count && !options->search_dirs.count)
 		op_die("--base-dirs needs --search-dirs");
 	if (options->selection.is_diff)
-		op_die("two profiles cannot be compared here: use opreport --symbols");
+		op_die("two profiles cannot be compared here: use opreport --diff");
 }
 
 static void add_up(struct annotation *annotation)

@@ -90,13 +90,21 @@ void print_bytes(const struct annotation *annotation, const char *text, size_t l
 	}
 }
 
+void print_gap(const struct annotation *annotation, size_t count, const char *what)
+{
+	if (!count)
+		return;
+	print_margin(annotation, NULL);
+	fprintf(annotation->out, "/* ... %zu %s%s ... */\n", count, what, count == 1 ? "" : "s");
+}
+
 void print_preamble(const struct annotation *annotation)
 {
 	const struct settings *settings = annotation->settings;
 	FILE *out = annotation->out;
 
 	fputs("/* \n * Command line: ", out);
-	print_name(annotation, settings->command_line);
+	print_name(annotation, settings->options.command_line);
 	fputs("\n * \n" INTERPRETATION, out);
 	fprintf(out, " * Output annotated %s with samples\n",
 		settings->assembly ? "assembly listing" : "source file");

@@ -13,11 +13,13 @@ struct settings {
 	bool source;
 	bool assembly;
 	const char *output_dir;
+	/* --context: only what lies within so many lines of a sample is shown. */
+	bool has_context;
+	uint64_t context;
 	struct op_words include_files;
 	struct op_words exclude_files;
 	const char *objdump;
 	struct op_words objdump_params;
-	char *command_line;
 };
 
 struct annotation {
@@ -26,6 +28,8 @@ struct annotation {
 	/* A set of counts, one for each group, for each location and for each function. */
 	uint64_t *location_counts;
 	uint64_t *function_counts;
+	/* Those made in --output-dir. */
+	struct op_words links;
 	FILE *out;
 	bool to_terminal;
 };
@@ -67,11 +71,19 @@ void print_total(const struct annotation *annotation, uint32_t function, const u
 void print_bytes(const struct annotation *annotation, const char *text, size_t length);
 /* For use inside a comment. */
 void print_name(const struct annotation *annotation, const char *name);
+/* Stands for the lines or instructions that --context leaves out. */
+void print_gap(const struct annotation *annotation, size_t count, const char *what);
 void print_preamble(const struct annotation *annotation);
 
 /* source.c */
 void annotate_sources(struct annotation *annotation);
 bool is_file_wanted(const struct settings *settings, const char *name);
+
+/* output_dir.c */
+FILE *create_copy(const char *directory, const char *path);
+/* Old guides look for a copy by its path within SRCDIR, so a link leads from there. */
+void link_copy(struct annotation *annotation, const char *name,
+	       const struct op_source_file *source);
 
 /* routines.c. In order of image and address. They point into @locations, which has room for all. */
 struct routine *collect_routines(const struct annotation *annotation, uint32_t *locations,

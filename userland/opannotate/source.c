@@ -1,12 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Source files, with the samples of each line. */
-#include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include "base/paths.h"
 #include "base/progress.h"
@@ -160,16 +157,34 @@ static void print_file_total(const struct annotation *annotation, const struct f
 	free(counts);
 }
 
+/* @next is the first mark on or after the line @number. */
+static bool is_shown(const struct settings *settings, const struct file *file,
+		     const struct mark *next, unsigned int number)
+{
+	return !settings->has_context ||
+	       (next < file->marks + file->nr_marks &&
+		next->line.number - number <= settings->context) ||
+	       (next > file->marks && next[-1].line.number &&
+		number - next[-1].line.number <= settings->context);
+}
+
 static void print_lines(const struct annotation *annotation, const struct file *file,
 			const struct op_source_file *source)
 {
 	uint64_t *counts = new_counts(annotation, 1);
 	const struct mark *mark = count_line(annotation, file, file->marks, 0, counts);
 	struct op_source_line line = { 0 };
+	size_t nr_skipped = 0;
 
 	for (unsigned int number = 1; op_source_file_next_line(source, &line); number++) {
 		const struct mark *next = count_line(annotation, file, mark, number, counts);
 
+		if (!is_shown(annotation->settings, file, mark, number)) {
+			nr_skipped++;
+			continue;
+		}
+		print_gap(annotation, nr_skipped, "line");
+		nr_skipped = 0;
 		print_margin(annotation, counts);
 		print_bytes(annotation, line.text, line.length);
 		for (; mark < next; mark++) {
@@ -181,6 +196,7 @@ static void print_lines(const struct annotation *annotation, const struct file *
 		else
 			putc('\n', annotation->out);
 	}
+	print_gap(annotation, nr_skipped, "line");
 	if (mark < file->marks + file->nr_marks)
 		op_warn("%s has samples on line %u, past its end: it is not the source that was compiled.",
 			source->path, mark->line.number);
@@ -197,29 +213,6 @@ static void warn_if_newer(const struct file *file, const struct op_source_file *
 			source->path, binary);
 }
 
-/* Only an earlier annotation may be replaced: the directory could be the source tree itself. */
-static FILE *create_copy(const char *directory, const char *path)
-{
-	struct op_source_file old;
-	struct op_error error;
-	FILE *out;
-
-	if (op_make_parents(path, strlen(directory), &error))
-		op_die("%s", error.text);
-	if (!op_source_file_read_path(&old, path, &error) &&
-	    memmem(old.bytes, old.size, INTERPRETATION, strlen(INTERPRETATION)))
-		unlink(path);
-	op_source_file_free(&old);
-	/* "x" follows no link. */
-	out = fopen(path, "wxe");
-	if (!out && errno == EEXIST)
-		op_die("%s is in the way, and is not an annotation: choose another --output-dir",
-		       path);
-	if (!out)
-		op_die("cannot write %s: %s", path, strerror(errno));
-	return out;
-}
-
 /* The comments come last, so that the copy keeps its line numbers. */
 static void write_copy(struct annotation *annotation, const struct file *file,
 		       const struct op_source_file *source)
@@ -234,6 +227,7 @@ static void write_copy(struct annotation *annotation, const struct file *file,
 	print_preamble(annotation);
 	op_close_output(annotation->out, path);
 	annotation->out = stdout;
+	link_copy(annotation, file->name, source);
 	free(path);
 }
 

@@ -2,14 +2,35 @@
 /* opreport: where the samples fell, by image, function, line or stack. */
 #include "opreport.h"
 
-#include "profile/cuts.h"
+/* @old is NULL unless two profiles are compared. */
+static void write_report(const struct op_profile *profile, const struct op_profile *old,
+			 const struct settings *settings)
+{
+	FILE *out;
+
+	if (old && old->nr_groups != profile->nr_groups)
+		op_die("the old profile has %zu sets of columns and the new one %zu: choose with event: or the like, or add up with --merge",
+		       old->nr_groups, profile->nr_groups);
+	out = op_open_output(settings->output);
+	if (settings->xml)
+		op_export_xml(profile, settings->details, settings->graphs, out);
+	else if (settings->exports)
+		op_export(profile, settings->format, out);
+	else if (settings->graphs || settings->lines)
+		op_print_graph(profile, &settings->graph, out);
+	else if (settings->symbols)
+		print_symbols(out, profile, old, settings);
+	else
+		print_summary(out, profile, settings);
+	op_close_output(out, settings->output);
+}
 
 int main(int argc, char **argv)
 {
 	static struct settings settings;
 	static struct op_profile profile, old;
 	const struct op_selection *selection = &settings.options.selection;
-	FILE *out;
+	int status = 0;
 
 	parse_settings(&settings, argc, argv);
 	if (settings.watch_seconds > 0) {
@@ -19,24 +40,11 @@ int main(int argc, char **argv)
 	if (selection->is_diff)
 		op_profile_load_or_exit(&old, &settings.options, &selection->old);
 	op_profile_load_or_exit(&profile, &settings.options, &selection->new);
-	if (selection->is_diff && old.nr_groups != profile.nr_groups)
-		op_die("the old profile has %zu sets of columns and the new one %zu: choose with event: or the like, or add up with --merge",
-		       old.nr_groups, profile.nr_groups);
-
-	/* The other reports of callers warn for themselves. */
-	if (settings.inclusive && !settings.exports && !settings.graphs)
-		op_warn_of_cuts(&profile);
-	out = op_open_output(settings.output);
-	if (settings.exports)
-		op_export(&profile, settings.format, out);
-	else if (settings.graphs)
-		op_print_graph(&profile, &settings.graph, out);
-	else if (settings.symbols)
-		print_symbols(out, &profile, selection->is_diff ? &old : NULL, &settings);
+	if (settings.compares_costs)
+		status = compare_costs(&old, &profile, &settings);
 	else
-		print_summary(out, &profile, &settings);
-	op_close_output(out, settings.output);
+		write_report(&profile, selection->is_diff ? &old : NULL, &settings);
 	op_profile_finish(&old);
 	op_profile_finish(&profile);
-	return 0;
+	return status;
 }

@@ -25,6 +25,13 @@ struct settings {
 	bool sorts_by_line;
 	bool graphs;
 	bool exports;
+	bool lines;
+	bool xml;
+	/* --diff. The classic comparison has only options.selection.is_diff. */
+	bool compares_costs;
+	enum op_diff_view diff_view;
+	bool has_limit;
+	double fail_above;
 };
 
 /* A function, or a whole image, as one application's. */
@@ -78,6 +85,9 @@ void print_summary(FILE *out, const struct op_profile *profile, const struct set
 /* @old is NULL unless two profiles are compared. */
 void print_symbols(FILE *out, const struct op_profile *profile, const struct op_profile *old,
 		   const struct settings *settings);
+/* Returns the exit status. */
+int compare_costs(const struct op_profile *old, const struct op_profile *new,
+		  const struct settings *settings);
 void watch(struct settings *settings);
 
 #endif

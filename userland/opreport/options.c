@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -13,16 +14,20 @@ enum {
 	FORMAT,
 	FOLD_PYTHON,
 	WATCH,
-	ITERATIONS
+	ITERATIONS,
+	LINES,
+	DIFF,
+	FAIL_ABOVE
 };
 
 static const char usage[] =
 	"usage: opreport [OPTION...] [SPECIFICATION...] [{ OLD } { NEW }]\n"
 	"Shows where the samples fell: by image, unless one of these says otherwise.\n"
-	"  -l --symbols       by function       -d --details   and by address\n"
+	"  -l --symbols  by function    -d --details  and by address    --lines  by line\n"
 	"  -c --callgraph     callers and callees of every function\n"
 	"  --callers=FUNCTION  --callees=FUNCTION  --tree[=callers|callees]\n"
-	"  --format=pstats|folded|callgrind|pprof|json|html\n"
+	"  --format=pstats|folded|callgrind|pprof|json|html  -X --xml\n"
+	"  --diff[=function|image|process|inclusive|tree]  --fail-above=PERCENT\n"
 	"  --watch[=SECONDS]  live, like top    --iterations=N stop after N screens\n"
 	"Layout:\n"
 	"  -g --debug-info  -w --show-address  -a --accumulated  -f --long-filenames\n"
@@ -51,6 +56,9 @@ static const struct option long_options[] = {
 	{ "fold-python", no_argument, NULL, FOLD_PYTHON },
 	{ "watch", optional_argument, NULL, WATCH },
 	{ "iterations", required_argument, NULL, ITERATIONS },
+	{ "lines", no_argument, NULL, LINES },
+	{ "diff", optional_argument, NULL, DIFF },
+	{ "fail-above", required_argument, NULL, FAIL_ABOVE },
 	{ 0 },
 };
 
@@ -105,6 +113,16 @@ static double parse_seconds(const char *text)
 	return seconds;
 }
 
+static double parse_limit(const char *text)
+{
+	char *end;
+	double percent = strtod(text, &end);
+
+	if (end == text || (*end && strcmp(end, "%")) || !(percent >= 0 && isfinite(percent)))
+		op_die("--fail-above takes a percentage, not \"%s\"", text);
+	return percent;
+}
+
 static void take_long(struct settings *settings, int option, const char *value)
 {
 	static const char *const directions[] = { "callers", "callees", NULL };
@@ -133,6 +151,18 @@ static void take_long(struct settings *settings, int option, const char *value)
 	case WATCH:
 		settings->watch_seconds = value ? parse_seconds(value) : DEFAULT_WATCH_SECONDS;
 		break;
+	case LINES:
+		settings->lines = true;
+		break;
+	case DIFF:
+		settings->compares_costs = true;
+		if (value)
+			settings->diff_view = op_parse_choice("--diff", value, op_diff_view_names);
+		break;
+	case FAIL_ABOVE:
+		settings->fail_above = parse_limit(value);
+		settings->has_limit = true;
+		break;
 	case ITERATIONS:
 		if (!op_parse_number(value, &settings->iterations) || !settings->iterations)
 			op_die("--iterations takes a number above 0, not \"%s\"", value);
@@ -147,6 +177,7 @@ static void take(void *data, int option, const char *value)
 	settings->symbols |= option == 'l' || option == 'd';
 	settings->details |= option == 'd';
 	settings->graphs |= option == 'c';
+	settings->xml |= option == 'X';
 	settings->options.debug_info |= option == 'g';
 	settings->options.show_address |= option == 'w' || option == 'd';
 	settings->options.long_filenames |= option == 'f';
@@ -158,8 +189,6 @@ static void take(void *data, int option, const char *value)
 		add_orders(settings, value);
 	else if (option == 'o')
 		settings->output = value;
-	else if (option == 'X')
-		op_die("there is no XML output: use --format=json");
 	else
 		take_long(settings, option, value);
 }
@@ -174,7 +203,8 @@ static void check_combination(const struct settings *settings)
 {
 	const struct op_options *options = &settings->options;
 	bool watches = settings->watch_seconds > 0, is_diff = options->selection.is_diff;
-	bool summary = !settings->symbols && !settings->graphs && !settings->exports && !watches;
+	bool summary = !settings->symbols && !settings->graphs && !settings->exports && !watches &&
+		       !settings->lines && !settings->xml;
 	bool is_tree = settings->graph.view == OP_VIEW_TREE_CALLERS_FIRST ||
 		       settings->graph.view == OP_VIEW_TREE_CALLEES_FIRST;
 
@@ -185,13 +215,13 @@ static void check_combination(const struct settings *settings)
 	refuse_if(summary && options->exclude_symbols.count, "--exclude-symbols needs --symbols");
 	refuse_if(summary && has_order(settings, OP_ORDER_ADDRESS), "--sort=vma needs --symbols");
 	refuse_if(summary && settings->inclusive, "--sort=inclusive needs --symbols");
-	refuse_if(summary && is_diff, "comparing two profiles needs --symbols");
+	refuse_if(summary && is_diff, "comparing two profiles needs --symbols, or --diff");
 	refuse_if(settings->graphs && settings->details,
 		  "a call graph cannot be combined with --details");
 	refuse_if(
 		is_diff && (settings->graphs || settings->details || settings->exports ||
 			    settings->inclusive),
-		"two profiles cannot be compared with a call graph, --details, --format or --sort=inclusive");
+		"two profiles cannot be compared with a call graph, --details, --format or --sort=inclusive, except by --diff");
 	refuse_if(
 		settings->graph.global_percent && settings->symbols && !settings->details &&
 			!settings->graphs,
@@ -212,7 +242,86 @@ static void check_combination(const struct settings *settings)
 			    settings->graph.accumulated || options->debug_info ||
 			    options->show_address),
 		"--watch has one layout, and takes only the options that select samples and find files");
+	refuse_if(
+		settings->lines && (settings->graphs || settings->details || settings->exports ||
+				    settings->xml || watches || is_diff || settings->nr_orders ||
+				    settings->graph.accumulated),
+		"--lines is a report of its own, hottest first, and takes neither --sort nor --accumulated");
+	refuse_if(
+		settings->xml &&
+			(settings->exports || settings->graph.view != OP_VIEW_BLOCKS || watches ||
+			 is_diff || settings->graph.accumulated || settings->graph.global_percent),
+		"--xml goes with --symbols, --details or --callgraph, and has neither percentages nor running totals");
+	refuse_if(settings->has_limit, "--fail-above needs --diff");
 	refuse_if(!watches && settings->iterations, "--iterations needs --watch");
+}
+
+/* --tree and --sort=inclusive choose the same views as they do for one profile. */
+static void choose_diff_view(struct settings *settings)
+{
+	bool from_leaf = settings->graph.view == OP_VIEW_TREE_CALLEES_FIRST;
+	enum op_diff_view view = settings->inclusive ? OP_DIFF_INCLUSIVE : settings->diff_view;
+
+	if (from_leaf || settings->graph.view == OP_VIEW_TREE_CALLERS_FIRST)
+		view = OP_DIFF_TREE;
+	else
+		refuse_if(settings->graphs, "of the call graphs, --diff takes only --tree");
+	refuse_if(settings->diff_view != OP_DIFF_FUNCTIONS && settings->diff_view != view,
+		  "--diff shows one view at a time");
+	settings->diff_view = from_leaf ? OP_DIFF_CALLEES_TREE : view;
+}
+
+static void settle_diff(struct settings *settings)
+{
+	struct op_options *options = &settings->options;
+	struct op_specification *old = &options->selection.old;
+	bool is_folded = settings->exports && settings->format == OP_EXPORT_FOLDED;
+	bool lists_symbols = options->include_symbols.count || options->exclude_symbols.count;
+
+	refuse_if(settings->details || settings->lines || settings->xml ||
+			  settings->watch_seconds > 0 || settings->iterations ||
+			  options->debug_info || options->show_address ||
+			  settings->graph.accumulated || settings->graph.global_percent ||
+			  settings->graph.reverse || settings->nr_orders > settings->inclusive,
+		  "--diff has one layout, with the largest change first");
+	refuse_if(settings->exports && !is_folded && settings->format != OP_EXPORT_JSON,
+		  "--diff writes --format=json or --format=folded");
+	refuse_if(
+		settings->exports && (options->threshold > 0 || lists_symbols),
+		"--format writes the whole comparison: leave -t, -i and -e to the program that reads it");
+	choose_diff_view(settings);
+	refuse_if(lists_symbols && (settings->diff_view == OP_DIFF_IMAGES ||
+				    settings->diff_view == OP_DIFF_PROGRAMS),
+		  "-i and -e need a view of functions");
+	/* operf keeps the run before the last under this name. */
+	if (!options->selection.is_diff) {
+		refuse_if(old->values[OP_TAG_SESSION].count || old->values[OP_TAG_ARCHIVE].count,
+			  "--diff needs two profiles: { OLD } { NEW }");
+		op_words_add(&old->values[OP_TAG_SESSION], "previous");
+		options->selection.is_diff = true;
+	}
+	options->warns_of_cuts = is_folded || settings->diff_view >= OP_DIFF_INCLUSIVE;
+	options->images_only =
+		!settings->has_limit && !is_folded && !options->hides_interpreter &&
+		(settings->diff_view == OP_DIFF_IMAGES || settings->diff_view == OP_DIFF_PROGRAMS);
+}
+
+static void settle_report(struct settings *settings)
+{
+	struct op_options *options = &settings->options;
+
+	settings->sorts_by_line = has_order(settings, OP_ORDER_LINE) || options->debug_info;
+	check_combination(settings);
+	add_orders(settings, "sample,image,app-name,symbol,debug,vma");
+	settings->graph.order = settings->orders[0];
+	if (settings->lines) {
+		settings->graph.view = OP_VIEW_LINES;
+		options->debug_info = true;
+	}
+	options->warns_of_cuts = settings->graphs || settings->exports || settings->inclusive;
+	options->images_only = !settings->symbols && !settings->lines && !settings->xml &&
+			       !options->warns_of_cuts && !options->hides_interpreter &&
+			       !(settings->watch_seconds > 0);
 }
 
 void parse_settings(struct settings *settings, int argc, char **argv)
@@ -222,13 +331,10 @@ void parse_settings(struct settings *settings, int argc, char **argv)
 
 	op_parse_options(options, &tool, argc, argv);
 	settings->inclusive = has_order(settings, OP_ORDER_INCLUSIVE);
-	settings->sorts_by_line = has_order(settings, OP_ORDER_LINE) || options->debug_info;
-	check_combination(settings);
-	add_orders(settings, "sample,image,app-name,symbol,debug,vma");
-	settings->graph.order = settings->orders[0];
-	options->callers = settings->graphs || settings->exports || settings->inclusive ||
-			   settings->options.hides_interpreter;
-	options->any_groups = settings->exports;
-	options->images_only =
-		!settings->symbols && !options->callers && !(settings->watch_seconds > 0);
+	if (settings->compares_costs)
+		settle_diff(settings);
+	else
+		settle_report(settings);
+	options->callers = options->warns_of_cuts || options->hides_interpreter;
+	options->any_groups = settings->exports || settings->xml || settings->compares_costs;
 }

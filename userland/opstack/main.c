@@ -63,8 +63,8 @@ int main(int argc, char **argv)
 
 	op_parse_options(&settings.options, &tool, argc, argv);
 	if (settings.options.selection.is_diff)
-		op_die("call graphs cannot be compared: use opreport --symbols");
-	settings.options.callers = true;
+		op_die("call graphs cannot be compared here: use opreport --diff=tree");
+	settings.options.callers = settings.options.warns_of_cuts = true;
 	op_profile_load_or_exit(&profile, &settings.options, &settings.options.selection.new);
 
 	out = op_open_output(settings.output);

@@ -69,6 +69,12 @@ void op_json_real(struct op_json *json, const char *key, double number)
 	fprintf(json->out, "%f", number);
 }
 
+void op_json_rounded(struct op_json *json, const char *key, double number)
+{
+	start_value(json, key);
+	fprintf(json->out, "%.0f", number);
+}
+
 void op_json_numbers(struct op_json *json, const char *key, const uint64_t *numbers, size_t count)
 {
 	op_json_open(json, key, '[');

@@ -21,6 +21,8 @@ void op_json_text(struct op_json *json, const char *key, const char *text);
 void op_json_number(struct op_json *json, const char *key, uint64_t number);
 /* To six decimal places. @number is finite. */
 void op_json_real(struct op_json *json, const char *key, double number);
+/* Rounded to a whole number, of either sign. */
+void op_json_rounded(struct op_json *json, const char *key, double number);
 void op_json_numbers(struct op_json *json, const char *key, const uint64_t *numbers, size_t count);
 void op_json_flag(struct op_json *json, const char *key, bool flag);
 

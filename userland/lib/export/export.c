@@ -93,7 +93,6 @@ void op_export(const struct op_profile *profile, enum op_export_format format, F
 
 	if ((format == OP_EXPORT_PSTATS || format == OP_EXPORT_PPROF) && isatty(fileno(out)))
 		op_die("--format=%s is not text: give -o FILE", op_export_names[format]);
-	op_warn_of_cuts(profile);
 	build_model(&model, profile, out);
 	if ((format == OP_EXPORT_PSTATS || format == OP_EXPORT_FOLDED) && model.columns.count > 1)
 		op_warn("--format=%s holds one event, and %s was taken. Choose another with event:NAME.",

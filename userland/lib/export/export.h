@@ -7,7 +7,7 @@
 #ifndef OP_EXPORT_H
 #define OP_EXPORT_H
 
-#include "profile/profile.h"
+#include "profile/comparison.h"
 
 enum op_export_format {
 	OP_EXPORT_PSTATS,
@@ -26,5 +26,14 @@ extern const char *const op_export_names[];
  * threads are added up here. Dies rather than send a binary format to a terminal.
  */
 void op_export(const struct op_profile *profile, enum op_export_format format, FILE *out);
+
+/* opreport --diff. Folded output takes the changes of OP_DIFF_STACKS, and JSON any others. */
+void op_export_changes_json(const struct op_comparison *comparison,
+			    const struct op_changes *changes, FILE *out);
+void op_export_changes_folded(const struct op_comparison *comparison,
+			      const struct op_changes *changes, FILE *out);
+
+/* opreport --xml. Load @profile with options.any_groups set, and options.callers for @calls. */
+void op_export_xml(const struct op_profile *profile, bool details, bool calls, FILE *out);
 
 #endif

@@ -25,6 +25,13 @@ static void write_setup(struct op_json *json, const struct op_model *model)
 	op_json_text(json, "architecture", run->machine);
 	op_json_number(json, "khz", run->cpu_khz);
 	op_json_close(json, '}');
+	if (run->started || *run->host || *run->command) {
+		op_json_open(json, "run", '{');
+		op_json_number(json, "started", run->started);
+		op_json_text(json, "host", run->host);
+		op_json_text(json, "command", run->command);
+		op_json_close(json, '}');
+	}
 	op_json_number(json, "depth", run->depth);
 
 	op_json_open(json, "events", '[');

@@ -7,7 +7,7 @@
 static bool same_event(const struct op_event *a, const struct op_event *b)
 {
 	return !strcmp(a->name, b->name) && a->count == b->count && a->unit_mask == b->unit_mask &&
-	       (a->count || a->period_ns == b->period_ns);
+	       a->extra == b->extra && (a->count || a->period_ns == b->period_ns);
 }
 
 static void make_columns(struct op_columns *columns, const struct op_profile *profile,

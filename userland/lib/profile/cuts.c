@@ -5,8 +5,8 @@
 #include <stdlib.h>
 
 #include "profile/aggregate.h"
+#include "profile/internal.h"
 
-#define MAX_WARNINGS 6
 /* Causes after the first are listed from this share, in percent. */
 #define NOTICEABLE 0.1
 
@@ -98,37 +98,41 @@ void op_find_cuts(struct op_cuts *cuts, const struct op_profile *profile)
 	op_columns_free(&columns);
 }
 
-static void warn_of_cut(const struct op_profile *profile, const struct op_cut *cut, double share)
+/* The largest cause also gives the total. */
+static void add_cut_warning(struct op_profile *profile, const struct op_cuts *cuts,
+			    const struct op_cut *cut)
 {
-	bool blames = cut->object != OP_NOT_FOUND;
+	double share = op_percent(cut->samples, cuts->total),
+	       all = op_percent(cuts->cut, cuts->total);
+	bool blames = cut->object != OP_NOT_FOUND, is_first = cut == cuts->items;
+	char *start, *text;
 
-	op_warn("  %.2f%%%s%s: %s. %s", share, blames ? " in " : "",
-		blames ? profile->objects[cut->object].name : "", cut->cause->reason,
-		cut->cause->remedy);
+	if (!is_first && share < NOTICEABLE && !profile->search.verbose)
+		return;
+	start = is_first ?
+			op_format(
+				"%" PRIu64 " of %" PRIu64
+				" stacks (%.2f%%) are cut, and their outer callers are not counted.",
+				cuts->cut, cuts->total, all) :
+			op_strdup("stacks cut,");
+	text = op_format("%s %.2f%%%s%s: %s. %s", start, share, blames ? " in " : "",
+			 blames ? profile->objects[cut->object].name : "", cut->cause->reason,
+			 cut->cause->remedy);
+	op_add_warning(profile, is_first ? all : share, text);
+	free(text);
+	free(start);
 }
 
-void op_warn_of_cuts(const struct op_profile *profile)
+void op_assess_cuts(struct op_profile *profile)
 {
 	struct op_cuts cuts;
 
-	if (profile->options->quiet)
-		return;
 	op_find_cuts(&cuts, profile);
 	if (!cuts.walked && !cuts.cut)
-		op_warn("this profile has no call graphs. Record with opcontrol --callgraph=DEPTH or operf -g.");
-	if (cuts.cut)
-		op_warn("%" PRIu64 " of %" PRIu64
-			" stacks (%.2f%%) are cut, and their outer callers are not counted:",
-			cuts.cut, cuts.total, op_percent(cuts.cut, cuts.total));
-	for (size_t i = 0; i < cuts.count; i++) {
-		double share = op_percent(cuts.items[i].samples, cuts.total);
-
-		if (i == MAX_WARNINGS || (i && share < NOTICEABLE)) {
-			op_warn("  and %zu more; opreport --format=json lists them all.",
-				cuts.count - i);
-			break;
-		}
-		warn_of_cut(profile, &cuts.items[i], share);
-	}
+		op_add_warning(
+			profile, OP_WHOLE_PROFILE,
+			"this profile has no call graphs. Record with opcontrol --callgraph=DEPTH or operf -g.");
+	for (size_t i = 0; i < cuts.count; i++)
+		add_cut_warning(profile, &cuts, &cuts.items[i]);
 	free(cuts.items);
 }

@@ -43,6 +43,5 @@ struct op_cuts {
 
 /* The caller frees cuts->items. */
 void op_find_cuts(struct op_cuts *cuts, const struct op_profile *profile);
-void op_warn_of_cuts(const struct op_profile *profile);
 
 #endif

@@ -25,14 +25,27 @@ int op_explain_no_match(const struct op_profile *profile,
 /* groups.c. Each trace's group is the number of its context until this is called. */
 int op_make_groups(struct op_profile *profile, struct op_error *error);
 
+/* matching.c */
+void op_choose_listed(struct op_profile *profile);
+
 /* python.c */
 /* Gives the functions that "python -X perf" announces their own names and files. */
 void op_name_python(struct op_profile *profile);
 /* Takes the interpreter's frames out of each trace that has a Python frame. */
 void op_hide_interpreter(struct op_profile *profile);
 
+/* warnings.c. A warning that concerns every sample has this share. */
+#define OP_WHOLE_PROFILE 100.0
+void op_add_warning(struct op_profile *profile, double share, const char *text);
+void op_flush_warnings(struct op_profile *profile);
+
+/* cuts.c */
+void op_assess_cuts(struct op_profile *profile);
+
 /* quality.c */
 void op_assess_quality(struct op_profile *profile);
+/* Says how the profile was taken, then gives its warnings. */
+void op_report_quality(struct op_profile *profile);
 int op_explain_empty(const struct op_profile *profile, struct op_error *error);
 
 static inline bool op_is_kernel_kind(enum op_image_kind kind)

@@ -108,22 +108,3 @@ struct op_line op_location_line(const struct op_profile *profile, uint32_t numbe
 		op_binary_line(profile->binaries[location->image], location->address, &line);
 	return line;
 }
-
-/* By its name as shown or as the file spells it. */
-static bool is_among(const struct op_profile *profile, uint32_t number,
-		     const struct op_words *names)
-{
-	const struct op_symbol *symbol = profile->functions[number].symbol;
-
-	return names->count && (op_words_have(names, op_function_name(profile, number)) ||
-				(symbol && op_words_have(names, symbol->name)));
-}
-
-bool op_function_is_listed(const struct op_profile *profile, uint32_t function)
-{
-	const struct op_options *options = profile->options;
-
-	return !is_among(profile, function, &options->exclude_symbols) &&
-	       (!options->include_symbols.count ||
-		is_among(profile, function, &options->include_symbols));
-}

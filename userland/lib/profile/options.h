@@ -14,6 +14,8 @@
 #define OP_MERGE_ALL 31
 
 struct op_options {
+	/* As it was typed, for reports that quote it. */
+	char *command_line;
 	/* NULL for the default. */
 	const char *session_dir;
 	struct op_search search;
@@ -41,6 +43,8 @@ struct op_options {
 	bool debug_info;
 	/* Without this, each trace is only its leaf. */
 	bool callers;
+	/* The report counts callers, so stacks that stop short matter. */
+	bool warns_of_cuts;
 	/* --fold-python: a trace with Python frames loses those of the interpreter. */
 	bool hides_interpreter;
 	/* No symbol is looked up: every function is "(no symbols)". */

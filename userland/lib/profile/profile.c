@@ -229,16 +229,20 @@ int op_profile_load(struct op_profile *profile, const struct op_options *options
 		return op_explain_no_match(profile, specification, error);
 	if (op_profile_check_files(profile, error) || op_make_groups(profile, error))
 		return -1;
-	op_assess_quality(profile);
 	op_name_python(profile);
+	op_choose_listed(profile);
+	op_assess_quality(profile);
 	if (options->hides_interpreter)
 		op_hide_interpreter(profile);
+	if (options->warns_of_cuts)
+		op_assess_cuts(profile);
+	op_report_quality(profile);
 	return 0;
 }
 
 void op_profile_free(struct op_profile *profile)
 {
-	if (profile->binaries)
+	if (profile->image_shares)
 		op_report_file_problems(profile);
 	for (size_t i = 0; profile->binaries && i < profile->session.nr_images; i++)
 		op_binary_free(profile->binaries[i]);
@@ -260,6 +264,7 @@ void op_profile_free(struct op_profile *profile)
 	free(profile->traces);
 	free(profile->groups);
 	free(profile->session_dir);
+	free(profile->image_shares);
 	free(profile->problem_reported);
 	free(profile->frame_store);
 	*profile = (struct op_profile){ 0 };

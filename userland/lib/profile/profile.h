@@ -28,6 +28,7 @@ struct op_function {
 	const struct op_symbol *symbol;
 	/* NULL where symbol is. */
 	struct op_binary *binary;
+	bool listed;
 
 	/* Filled on demand: use op_function_name() and op_function_line(). */
 	char *name;
@@ -82,6 +83,13 @@ enum op_axis {
 	OP_AXIS_CPU,
 };
 
+struct op_warning {
+	char *text;
+	/* The percentage of the samples that it concerns. */
+	double share;
+	size_t order;
+};
+
 /* How far the profile can be relied on. Counts are in periods, over the whole session. */
 struct op_quality {
 	/* As in op_event, for the first group. */
@@ -96,6 +104,9 @@ struct op_quality {
 	struct op_words warnings;
 	/* Sentences: missing, mismatched and unreadable files. */
 	struct op_words file_problems;
+	/* Of both kinds, and on cut stacks: those that are yet to be printed. */
+	struct op_warning *pending;
+	size_t nr_pending;
 };
 
 struct op_profile {
@@ -128,6 +139,8 @@ struct op_profile {
 	/* The directory that holds samples/. */
 	char *session_dir;
 	struct op_words named_files;
+	/* By image: the percentage of the samples that pass through it and a listed function. */
+	double *image_shares;
 	bool *problem_reported;
 	uint32_t *frame_store;
 };
@@ -169,6 +182,18 @@ struct op_line op_function_line(const struct op_profile *profile, uint32_t funct
 struct op_line op_location_line(const struct op_profile *profile, uint32_t location);
 
 /* Whether -i and -e let a report list @function. Traces and totals are not filtered. */
-bool op_function_is_listed(const struct op_profile *profile, uint32_t function);
+static inline bool op_function_is_listed(const struct op_profile *profile, uint32_t function)
+{
+	return profile->functions[function].listed;
+}
+
+/* The name without the mark of a compiler's copy, such as ".isra.0". A new string. */
+char *op_function_stem(const struct op_profile *profile, uint32_t function,
+		       enum op_demangling style);
+/*
+ * A new array that says, for each function, whether one of @names means it: mangled or in
+ * any style, with or without parameters and that mark, or as a shell wildcard.
+ */
+bool *op_match_functions(const struct op_profile *profile, const struct op_words *names);
 
 #endif

@@ -214,7 +214,9 @@ void op_hide_interpreter(struct op_profile *profile)
 
 	for (size_t i = 0; i < profile->nr_traces; i++)
 		has_python |= hide_in_trace(profile, roles, &profile->traces[i]);
-	if (!has_python && !profile->options->quiet)
-		op_warn("no stack has a Python function. Run CPython 3.12 or later with -X perf, and record call graphs.");
+	if (!has_python)
+		op_add_warning(
+			profile, OP_WHOLE_PROFILE,
+			"no stack has a Python function. Run CPython 3.12 or later with -X perf, and record call graphs.");
 	free(roles);
 }

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 #include "profile/internal.h"
 
@@ -10,6 +11,7 @@
 #define NOTICEABLE 1.0
 /* Repeats are dropped only among the first few, to keep this linear. */
 #define MAX_COMPARED 256
+#define MAX_COMMAND_SHOWN 200
 
 static const struct remark {
 	const char *stat;
@@ -32,19 +34,16 @@ static const struct remark {
 	  "were kept in less detail, because the session reached its size limit." },
 };
 
-static void add_sentence(struct op_words *sentences, char *sentence)
+/* Takes over @sentence. */
+static void add_sentence(struct op_profile *profile, struct op_words *sentences, double share,
+			 char *sentence)
 {
-	if (sentences->count < MAX_COMPARED && op_words_have(sentences, sentence))
+	if (sentences->count < MAX_COMPARED && op_words_have(sentences, sentence)) {
 		free(sentence);
-	else
-		*op_append(sentences->items, sentences->count) = sentence;
-}
-
-static void print_from(const struct op_profile *profile, const struct op_words *sentences,
-		       size_t first)
-{
-	for (size_t i = first; i < sentences->count && !profile->options->quiet; i++)
-		op_warn("%s", sentences->items[i]);
+		return;
+	}
+	*op_append(sentences->items, sentences->count) = sentence;
+	op_add_warning(profile, share, sentence);
 }
 
 static uint64_t count_lost(const struct op_session *session)
@@ -70,12 +69,12 @@ static void assess_counts(struct op_profile *profile)
 		double share = op_percent(count, quality->received);
 
 		if (count && share >= remarks[i].least)
-			add_sentence(&quality->warnings,
+			add_sentence(profile, &quality->warnings, share,
 				     op_format("%" PRIu64 " of %" PRIu64 " samples (%.2f%%) %s",
 					       count, quality->received, share, remarks[i].text));
 	}
 	if (op_percent(missed, quality->received) >= NOTICEABLE)
-		add_sentence(&quality->warnings,
+		add_sentence(profile, &quality->warnings, op_percent(missed, quality->received),
 			     op_format("%" PRIu64
 				       " periods passed with no sample, beside the %" PRIu64
 				       " that were counted.",
@@ -86,19 +85,99 @@ static void assess_sources(struct op_profile *profile)
 {
 	const struct op_session *session = &profile->session;
 	const struct op_event *first = profile->groups[0].event;
+	struct op_quality *quality = &profile->quality;
+	bool is_mixed = false;
 
-	profile->quality.source = first->source;
-	profile->quality.interrupt = first->interrupt;
-	for (size_t i = 0; i < session->nr_events; i++) {
-		if (strcmp(session->events[i].source, first->source) ||
-		    strcmp(session->events[i].interrupt, first->interrupt))
-			add_sentence(
-				&profile->quality.warnings,
-				op_strdup(
-					"this session mixes runs that took their samples in different ways. opcontrol --reset starts afresh."));
+	quality->source = first->source;
+	quality->interrupt = first->interrupt;
+	for (size_t i = 0; i < profile->nr_traces; i++) {
+		const struct op_stack *stack =
+			op_stack_at(&session->stacks, profile->traces[i].stored);
+		const struct op_event *event =
+			&session->events[session->contexts[stack->context].event];
+
+		is_mixed |= event != first && (strcmp(event->source, first->source) ||
+					       strcmp(event->interrupt, first->interrupt));
 	}
+	if (is_mixed)
+		add_sentence(
+			profile, &quality->warnings, OP_WHOLE_PROFILE,
+			op_strdup(
+				"this session mixes runs that took their samples in different ways. opcontrol --reset starts afresh."));
 	for (size_t i = 0; i < session->nr_notes; i++)
-		add_sentence(&profile->quality.warnings, op_strdup(session->notes[i]));
+		add_sentence(profile, &quality->warnings, OP_WHOLE_PROFILE,
+			     op_strdup(session->notes[i]));
+}
+
+/* If -i and -e leave nothing, a missing file may be why, so all samples then count. */
+static bool lists_any_function(const struct op_profile *profile)
+{
+	for (size_t i = 0; i < profile->nr_locations; i++) {
+		if (op_function_is_listed(profile, profile->locations[i].function))
+			return true;
+	}
+	return false;
+}
+
+static bool has_listed_frame(const struct op_profile *profile, const struct op_trace *trace)
+{
+	for (size_t frame = 0; frame < trace->nr_frames; frame++) {
+		if (op_function_is_listed(profile, op_trace_function(profile, trace, frame)))
+			return true;
+	}
+	return false;
+}
+
+static void weigh_images(struct op_profile *profile, uint64_t total)
+{
+	size_t *last_trace = op_calloc(profile->session.nr_images, sizeof(*last_trace));
+	bool lists_any = lists_any_function(profile);
+
+	profile->image_shares = op_calloc(profile->session.nr_images, sizeof(double));
+	for (size_t i = 0; i < profile->nr_traces; i++) {
+		const struct op_trace *trace = &profile->traces[i];
+
+		if (lists_any && !has_listed_frame(profile, trace))
+			continue;
+		for (size_t frame = 0; frame < trace->nr_frames; frame++) {
+			uint32_t image = profile->locations[trace->frames[frame]].image;
+
+			if (last_trace[image] != i + 1)
+				profile->image_shares[image] += op_percent(trace->count, total);
+			last_trace[image] = i + 1;
+		}
+	}
+	free(last_trace);
+}
+
+/* Whether a report has rows for a fault in @image that concerns @share of the samples. */
+static bool is_shown(const struct op_profile *profile, uint32_t image, double share)
+{
+	const struct op_options *options = profile->options;
+
+	/* A comparison's threshold is of changes, not of shares. */
+	return profile->image_shares[image] > 0 &&
+	       (share >= options->threshold || options->selection.is_diff ||
+		profile->search.verbose);
+}
+
+static void print_run(const struct op_run *run)
+{
+	time_t started = run->started;
+	char date[64] = "", *line, *printable;
+	struct tm local;
+
+	if (started && localtime_r(&started, &local))
+		strftime(date, sizeof(date), " %Y-%m-%d %H:%M:%S %z", &local);
+	if (!*date && !*run->host && !*run->command)
+		return;
+	line = op_format("Recorded%s%s%s%s%.*s%s", date, *run->host ? " on " : "", run->host,
+			 *run->command ? ": " : "", MAX_COMMAND_SHOWN, run->command,
+			 strlen(run->command) > MAX_COMMAND_SHOWN ? "..." : "");
+	printable = op_printable(line);
+	fprintf(stderr, "%s\n", printable);
+	free(printable);
+	free(line);
 }
 
 static void print_source(const struct op_quality *quality)
@@ -115,68 +194,88 @@ static void print_source(const struct op_quality *quality)
 			source);
 }
 
-static void assess_names(struct op_profile *profile)
+static void assess_names(struct op_profile *profile, uint64_t total)
 {
-	uint64_t *unnamed = op_calloc(profile->session.nr_images, sizeof(*unnamed)), total = 0;
+	uint64_t *unnamed = op_calloc(profile->session.nr_images, sizeof(*unnamed));
+	bool lists_any = lists_any_function(profile);
 
 	for (size_t i = 0; i < profile->nr_traces; i++) {
 		const struct op_trace *trace = &profile->traces[i];
 		const struct op_location *leaf = &profile->locations[trace->frames[0]];
 
-		total += trace->count;
 		if (!profile->functions[leaf->function].symbol) {
-			unnamed[leaf->image] += trace->count;
+			unnamed[leaf->image] +=
+				!lists_any || op_function_is_listed(profile, leaf->function) ?
+					trace->count :
+					0;
 			profile->quality.unnamed += trace->count;
 		}
 	}
 	for (size_t i = 0; i < profile->session.nr_images; i++) {
 		const struct op_image *image = &profile->session.images[i];
+		double share = op_percent(unnamed[i], total);
 
-		if (!unnamed[i] ||
-		    (op_percent(unnamed[i], total) < NOTICEABLE && !profile->search.verbose) ||
+		if (!unnamed[i] || !is_shown(profile, i, share) ||
+		    (share < NOTICEABLE && !profile->search.verbose) ||
 		    op_binary_problem(profile->binaries[i]) ||
 		    (profile->hides_kernel && op_is_kernel_kind(image->facts.kind)))
 			continue;
-		add_sentence(&profile->quality.file_problems,
+		add_sentence(profile, &profile->quality.file_problems, share,
 			     op_format("%" PRIu64 " samples (%.2f%%) in %s have no symbol: %s.",
-				       unnamed[i], op_percent(unnamed[i], total),
+				       unnamed[i], share,
 				       profile->objects[profile->object_of[i]].name,
 				       op_binary_why_unnamed(profile->binaries[i])));
 	}
 	free(unnamed);
 }
 
-void op_report_file_problems(struct op_profile *profile)
+static void assess_files(struct op_profile *profile)
 {
-	struct op_words *problems = &profile->quality.file_problems;
-	size_t first = problems->count;
-
 	for (size_t i = 0; i < profile->session.nr_images; i++) {
 		const char *problem = op_binary_problem(profile->binaries[i]);
+		double share = profile->image_shares[i];
 
-		if (problem && !profile->problem_reported[i])
-			add_sentence(problems, op_strdup(problem));
+		if (problem && !profile->problem_reported[i] && is_shown(profile, i, share))
+			add_sentence(profile, &profile->quality.file_problems, share,
+				     op_strdup(problem));
 		profile->problem_reported[i] = problem;
 	}
-	print_from(profile, problems, first);
+}
+
+void op_report_file_problems(struct op_profile *profile)
+{
+	assess_files(profile);
+	op_flush_warnings(profile);
 }
 
 void op_assess_quality(struct op_profile *profile)
 {
-	const struct op_options *options = profile->options;
+	uint64_t total = 0;
 
+	for (size_t i = 0; i < profile->nr_groups; i++)
+		total += profile->groups[i].total;
+	/* So far, these are of damage. */
+	for (size_t i = 0; i < profile->quality.warnings.count; i++)
+		op_add_warning(profile, OP_WHOLE_PROFILE, profile->quality.warnings.items[i]);
+	weigh_images(profile, total);
 	assess_counts(profile);
 	assess_sources(profile);
-	if (!options->images_only)
-		assess_names(profile);
-	if (!options->quiet && !options->no_header)
+	if (!profile->options->images_only)
+		assess_names(profile, total);
+}
+
+void op_report_quality(struct op_profile *profile)
+{
+	const struct op_options *options = profile->options;
+
+	if (!options->quiet && !options->no_header) {
+		print_run(&profile->session.run);
 		print_source(&profile->quality);
+	}
 	/* Scripts look for this line. */
 	if (!options->quiet && op_session_stat(&profile->session, "sample_lost_overflow"))
 		fputs("WARNING! The OProfile kernel driver reports sample buffer overflows.\n",
 		      stderr);
-	print_from(profile, &profile->quality.warnings, 0);
-	print_from(profile, &profile->quality.file_problems, 0);
 	op_report_file_problems(profile);
 }
 

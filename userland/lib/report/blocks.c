@@ -14,6 +14,8 @@ struct report {
 	struct op_layout *layout;
 	enum op_graph_view view;
 	struct op_graph graph;
+	/* By function: whether --callers or --callees names it. */
+	bool *named;
 	/* For --accumulated, by column: over the blocks so far, and within one list. */
 	uint64_t *running;
 	uint64_t *running_in_list;
@@ -224,19 +226,6 @@ static int compare_nodes(const void *context, uint32_t a, uint32_t b)
 	return options->reverse ? -result : result;
 }
 
-/* A C++ name may be given without its parameters, and any name without a suffix like ".isra.0". */
-static bool is_called(const struct op_profile *profile, uint32_t function, const char *wanted)
-{
-	const struct op_symbol *symbol = profile->functions[function].symbol;
-	const char *name = op_function_name(profile, function);
-	size_t length = strlen(wanted);
-
-	if (symbol && !strcmp(symbol->name, wanted))
-		return true;
-	return length && !strncmp(name, wanted, length) &&
-	       (!name[length] || name[length] == '(' || name[length] == '.');
-}
-
 /* The threshold goes by inclusive samples, so that a hot function's callers keep their blocks. */
 static bool has_block(const struct report *report, uint32_t node)
 {
@@ -244,7 +233,7 @@ static bool has_block(const struct report *report, uint32_t node)
 	uint32_t function = op_node_function(&report->graph, node);
 
 	if (layout->options->function)
-		return is_called(layout->profile, function, layout->options->function);
+		return report->named[function];
 	return op_function_is_listed(layout->profile, function) &&
 	       op_meets_threshold(layout, op_inclusive(&report->graph.nodes, node)[0],
 				  layout->columns.totals[0]);
@@ -253,9 +242,14 @@ static bool has_block(const struct report *report, uint32_t node)
 void op_print_blocks(struct op_layout *layout)
 {
 	struct report report = { .layout = layout, .view = layout->options->view };
+	struct op_words names = { 0 };
 	uint32_t *nodes = NULL;
 	size_t count = 0;
 
+	if (layout->options->function)
+		op_words_add(&names, layout->options->function);
+	report.named = op_match_functions(layout->profile, &names);
+	op_words_free(&names);
 	op_graph_build(&report.graph, &layout->columns, OP_GRAPH_BY_OWNER);
 	for (size_t i = 0; i < report.graph.nodes.count; i++) {
 		if (has_block(&report, i))
@@ -272,6 +266,7 @@ void op_print_blocks(struct op_layout *layout)
 	for (size_t i = 0; i < count; i++)
 		print_block(&report, nodes[i]);
 	free(report.running);
+	free(report.named);
 	free(nodes);
 	op_graph_free(&report.graph);
 }

@@ -13,6 +13,8 @@ enum op_graph_view {
 	OP_VIEW_TREE_CALLEES_FIRST,
 	OP_VIEW_CALLERS_OF,
 	OP_VIEW_CALLEES_OF,
+	/* Source lines. This one needs options.debug_info, and no callers. */
+	OP_VIEW_LINES,
 };
 
 enum op_graph_order {
@@ -37,7 +39,7 @@ struct op_graph_options {
 	bool global_percent;
 };
 
-/* Also warns of cut stacks. Dies if options->function is in no stack. */
+/* Dies if options->function is in no stack. */
 void op_print_graph(const struct op_profile *profile, const struct op_graph_options *options,
 		    FILE *out);
 

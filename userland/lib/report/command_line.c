@@ -2,6 +2,7 @@
 #include "report/report.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -49,7 +50,7 @@ static const char shared_usage[] =
 	"  --session-dir=DIR|FILE  -R --root=DIR  -p --image-path=DIRS  --vmlinux=FILE\n"
 	"  -t --threshold=PERCENT  -i --include-symbols=LIST  -e --exclude-symbols=LIST\n"
 	"  -m --merge=cpu,lib,tid,tgid,unitmask,all  --separate=none|lib|kernel\n"
-	"  -x --exclude-dependent  -D --demangle=none|normal|smart  --kallsyms\n"
+	"  -x --exclude-dependent  -D --demangle=none|normal|smart|short  --kallsyms\n"
 	"  -V --verbose  -v --version  -? --help\n"
 	"SPECIFICATION: a program, a library, a profile in one file, or archive: session:\n"
 	"  image: lib-image: image-exclude: session-exclude: event: count: unit-mask:\n"
@@ -155,7 +156,7 @@ static void add_symbols(struct op_words *symbols, const char *list)
 
 static void take_shared(struct op_options *options, int option, const char *value)
 {
-	static const char *const styles[] = { "normal", "none", "smart", NULL };
+	static const char *const styles[] = { "normal", "none", "smart", "short", NULL };
 	struct op_error error;
 
 	switch (option) {
@@ -288,6 +289,19 @@ static void find_profile_file(struct op_specification *specification)
 		       archive->items[0], archive->items[1]);
 }
 
+static char *join_arguments(int argc, char **argv)
+{
+	char *line = op_strdup(program_invocation_short_name);
+
+	for (int i = 1; i < argc; i++) {
+		char *longer = op_format("%s %s", line, argv[i]);
+
+		free(line);
+		line = longer;
+	}
+	return line;
+}
+
 void op_parse_options(struct op_options *options, const struct op_tool *tool, int argc, char **argv)
 {
 	struct option *all = join_options(tool->options);
@@ -295,6 +309,10 @@ void op_parse_options(struct op_options *options, const struct op_tool *tool, in
 	struct op_error error;
 	int option;
 
+	/* Were stderr closed, a file would take its number, and the warnings with it. */
+	while (fcntl(STDERR_FILENO, F_GETFD) < 0 && open("/dev/null", O_RDONLY) >= 0)
+		;
+	options->command_line = join_arguments(argc, argv);
 	while ((option = getopt_long(argc, argv, letters, all, NULL)) != -1) {
 		if (option == HELP || (option == '?' && optopt == '?')) {
 			printf("%s%s", tool->usage, shared_usage);

@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "base/strings.h"
-#include "profile/cuts.h"
 #include "profile/python.h"
 
 static uint64_t address_of(const struct op_profile *profile, uint32_t function)
@@ -129,12 +128,13 @@ void op_print_graph(const struct op_profile *profile, const struct op_graph_opti
 {
 	struct op_layout layout = { profile, options, .row.out = out };
 
-	op_warn_of_cuts(profile);
 	op_columns_by_group(&layout.columns, profile);
 	choose_cells(&layout);
 	if (options->view == OP_VIEW_TREE_CALLERS_FIRST ||
 	    options->view == OP_VIEW_TREE_CALLEES_FIRST)
 		op_print_tree(&layout);
+	else if (options->view == OP_VIEW_LINES)
+		op_print_lines(&layout);
 	else
 		op_print_blocks(&layout);
 	op_columns_free(&layout.columns);

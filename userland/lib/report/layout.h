@@ -41,5 +41,6 @@ bool op_meets_threshold(const struct op_layout *layout, uint64_t count, uint64_t
 
 void op_print_blocks(struct op_layout *layout);
 void op_print_tree(struct op_layout *layout);
+void op_print_lines(struct op_layout *layout);
 
 #endif

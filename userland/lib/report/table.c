@@ -2,12 +2,10 @@
 #include "report/table.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "base/paths.h"
 
@@ -157,12 +155,8 @@ void op_print_header(FILE *out, const struct op_profile *profile, const char *pr
 
 FILE *op_open_output(const char *path)
 {
-	FILE *out;
+	FILE *out = path ? fopen(path, "we") : stdout;
 
-	/* Were stderr closed, the file would take its number, and the warnings with it. */
-	while (path && fcntl(STDERR_FILENO, F_GETFD) < 0 && open("/dev/null", O_WRONLY) >= 0)
-		;
-	out = path ? fopen(path, "we") : stdout;
 	if (!out)
 		op_die("cannot write %s: %s", path, strerror(errno));
 	return out;

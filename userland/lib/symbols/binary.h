@@ -51,6 +51,7 @@ struct op_symbol {
 	const char *name;
 	bool thumb;
 	bool plt;
+	bool local;
 };
 
 struct op_line {
@@ -137,10 +138,17 @@ enum op_demangling {
 	OP_DEMANGLE_NORMAL,
 	OP_DEMANGLE_NONE,
 	OP_DEMANGLE_SMART,
+	/* No return type, parameters or template arguments. */
+	OP_DEMANGLE_SHORT,
+	/* No return type or parameters. */
+	OP_DEMANGLE_NO_PARAMETERS,
 };
 
 /* Always a new string. */
 char *op_demangle(const char *name, enum op_demangling style);
+
+/* The length of a symbol's name without what compilers add to their copies, like ".isra.0". */
+size_t op_stem_length(const char *name);
 
 /* Whether @path can serve as a vmlinux at all. The error says which file is wanted. */
 int op_check_vmlinux(const char *path, struct op_error *error);

@@ -276,7 +276,8 @@ static void add_symbol(struct op_binary *binary, int index, struct section_facts
 	if (!section->holds_functions || address < section->start || address >= section->end)
 		return;
 	entry = op_append(binary->symbols.items, binary->symbols.count);
-	entry->symbol = (struct op_symbol){ address, symbol.st_size, name, thumb, false };
+	entry->symbol = (struct op_symbol){ address, symbol.st_size, name, thumb,
+					    .local = GELF_ST_BIND(symbol.st_info) == STB_LOCAL };
 	if (symbol.st_size > section->end - address)
 		entry->symbol.size = section->end - address;
 	entry->limit = section->end;

@@ -1,0 +1,360 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "profile/comparison.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "profile/aggregate.h"
+#include "profile/cuts.h"
+#include "profile/graph.h"
+
+/* Of a period drawn evenly from half to one and a half times its mean, relative to that mean. */
+#define PERIOD_VARIANCE (1.0 / 12)
+
+const char *const op_diff_view_names[] = {
+	"function", "image", "process", "inclusive", "tree", NULL
+};
+
+/* Whatever their counts. */
+static bool count_alike(const struct op_event *a, const struct op_event *b)
+{
+	return !strcmp(a->name, b->name) && a->unit_mask == b->unit_mask && a->extra == b->extra;
+}
+
+/* One event is compared by its own count. Cycles and the timer have only time in common. */
+static bool choose_events(struct op_comparison *comparison, const struct op_profile *old,
+			  const struct op_profile *new, bool by_time)
+{
+	for (size_t i = 0; i < new->nr_groups; i++) {
+		for (size_t j = 0; j < old->nr_groups; j++) {
+			const struct op_event *a = old->groups[j].event, *b = new->groups[i].event;
+			bool are_times = a->period_ns && b->period_ns;
+
+			if (by_time ? !are_times :
+				      !count_alike(a, b) || !((a->count && b->count) || are_times))
+				continue;
+			comparison->events[OP_OLD] = a;
+			comparison->events[OP_NEW] = b;
+			comparison->in_time = by_time || !a->count || !b->count;
+			return true;
+		}
+	}
+	return false;
+}
+
+/* What one sample of @trace stands for; 0 if it is of another event. */
+static double unit_of(const struct op_comparison *comparison, enum op_side side,
+		      const struct op_trace *trace)
+{
+	const struct op_event *event =
+		comparison->pairing.profiles[side]->groups[trace->group].event;
+
+	if (!count_alike(event, comparison->events[side]))
+		return 0;
+	return comparison->in_time ? event->period_ns : event->count;
+}
+
+static void add_cost(struct op_change *change, enum op_side side, const struct op_trace *trace,
+		     double unit)
+{
+	if (change->last_counted == trace)
+		return;
+	change->last_counted = trace;
+	change->costs[side].amount += unit * trace->count;
+	change->costs[side].squares += unit * unit * trace->count;
+	change->costs[side].samples += trace->count;
+}
+
+static void measure_sampling(struct op_comparison *comparison, enum op_side side)
+{
+	const struct op_profile *profile = comparison->pairing.profiles[side];
+	const struct op_session *session = &profile->session;
+	const struct op_quality *quality = &profile->quality;
+	double stored = 0, of_event = 0;
+
+	op_for_each_stack(stack, &session->stacks) {
+		stored += stack->count;
+		if (count_alike(&session->events[session->contexts[stack->context].event],
+				comparison->events[side]))
+			of_event += stack->count;
+	}
+	/* What was filtered or lost is not kept by event. */
+	comparison->nr_taken[side] = of_event * fmax(quality->received / stored, 1);
+	comparison->weights[side] =
+		quality->throttled < quality->received ?
+			(double)quality->received / (quality->received - quality->throttled) :
+			1;
+}
+
+/*
+ * The number of samples that a counter takes varies only as its periods do. Each of
+ * them then falls in this code or not, which at worst is a matter of pure chance.
+ */
+static void set_noise(const struct op_comparison *comparison, struct op_change *change)
+{
+	double variance = 0;
+
+	for (enum op_side side = OP_OLD; side < OP_NR_SIDES; side++) {
+		const struct op_cost *cost = &change->costs[side];
+		double share = fmin(cost->samples / comparison->nr_taken[side], 1);
+
+		variance += cost->squares * comparison->weights[side] *
+			    (1 - share + share * PERIOD_VARIANCE);
+	}
+	change->noise = OP_NOISE_DEVIATIONS * sqrt(variance);
+}
+
+int op_comparison_init(struct op_comparison *comparison, const struct op_profile *old,
+		       const struct op_profile *new, struct op_error *error)
+{
+	bool has_others = false;
+
+	*comparison =
+		(struct op_comparison){ .total = { OP_NOT_FOUND, OP_NOT_FOUND, OP_NOT_FOUND } };
+	if (!choose_events(comparison, old, new, false) &&
+	    !choose_events(comparison, old, new, true))
+		return op_fail(
+			error,
+			"the old profile counts %s and the new one %s, which cannot be compared",
+			old->groups[0].event->name, new->groups[0].event->name);
+	op_pair(&comparison->pairing, old, new);
+	for (enum op_side side = OP_OLD; side < OP_NR_SIDES; side++) {
+		const struct op_profile *profile = comparison->pairing.profiles[side];
+
+		measure_sampling(comparison, side);
+		for (size_t i = 0; i < profile->nr_traces; i++) {
+			double unit = unit_of(comparison, side, &profile->traces[i]);
+
+			if (unit > 0)
+				add_cost(&comparison->total, side, &profile->traces[i], unit);
+			else
+				has_others = true;
+		}
+	}
+	set_noise(comparison, &comparison->total);
+	if (has_others)
+		op_warn("only %s is compared. Choose another event with event:NAME.",
+			comparison->events[OP_NEW]->name);
+	return 0;
+}
+
+void op_comparison_free(struct op_comparison *comparison)
+{
+	op_pairing_free(&comparison->pairing);
+}
+
+static uint64_t hash_change(const struct op_change *change)
+{
+	return op_hash_word(op_hash_word(0, (uint64_t)change->parent << 32 | change->image),
+			    change->name);
+}
+
+static uint64_t hash_item(const void *changes, uint32_t item)
+{
+	return hash_change(&((const struct op_changes *)changes)->items[item]);
+}
+
+static bool is_change(const void *changes, uint32_t item, const void *key)
+{
+	const struct op_change *a = &((const struct op_changes *)changes)->items[item], *b = key;
+
+	return a->parent == b->parent && a->image == b->image && a->name == b->name;
+}
+
+/* One trace, on its way into the changes. */
+struct adding {
+	struct op_changes *changes;
+	struct op_pairing *pairing;
+	enum op_side side;
+	const struct op_trace *trace;
+	double unit;
+};
+
+static uint32_t add_item(const struct adding *adding, uint32_t parent, uint32_t image,
+			 uint32_t name, bool listed)
+{
+	struct op_changes *changes = adding->changes;
+	const struct op_change key = { .parent = parent, .image = image, .name = name };
+	uint32_t item = op_index_find(&changes->index, hash_change(&key), is_change, changes, &key);
+
+	if (item == OP_NOT_FOUND) {
+		item = changes->count;
+		*op_append(changes->items, changes->count) = key;
+		op_index_add(&changes->index, item, hash_item, changes);
+	}
+	changes->items[item].listed |= listed;
+	if (changes->view != OP_DIFF_STACKS)
+		add_cost(&changes->items[item], adding->side, adding->trace, adding->unit);
+	return item;
+}
+
+static uint32_t add_object(const struct adding *adding, uint32_t object)
+{
+	return add_item(adding, OP_NOT_FOUND, adding->pairing->image_of[adding->side][object],
+			OP_NOT_FOUND, true);
+}
+
+static uint32_t add_function(const struct adding *adding, uint32_t parent, uint32_t location)
+{
+	const struct op_pairing *pairing = adding->pairing;
+	const struct op_profile *profile = pairing->profiles[adding->side];
+	uint32_t function = profile->locations[location].function;
+	uint32_t image = pairing->image_of[adding->side][profile->functions[function].object];
+	uint32_t name = pairing->name_of[adding->side][function];
+	const struct op_change *above =
+		parent == OP_NOT_FOUND ? NULL : &adding->changes->items[parent];
+
+	/* Calls within such an image would show in only one profile. */
+	if (pairing->images[image].is_whole && above && above->image == image &&
+	    above->name == name)
+		return parent;
+	return add_item(adding, parent, image, name, op_function_is_listed(profile, function));
+}
+
+static uint32_t add_cut(const struct adding *adding, uint32_t parent)
+{
+	if (!op_is_cut(adding->pairing->profiles[adding->side], adding->trace))
+		return parent;
+	return add_item(adding, parent, OP_NOT_FOUND,
+			op_strings_add(&adding->pairing->names, OP_CUT_NAME), true);
+}
+
+/* Returns the last item. */
+static uint32_t add_path(const struct adding *adding, uint32_t item, bool from_leaf)
+{
+	struct op_path path;
+
+	op_path_of(adding->pairing->profiles[adding->side], adding->trace, &path);
+	if (!from_leaf)
+		item = add_cut(adding, item);
+	for (size_t i = 0; i < path.length; i++)
+		item = add_function(adding, item,
+				    path.locations[from_leaf ? i : path.length - 1 - i]);
+	return from_leaf ? add_cut(adding, item) : item;
+}
+
+static void add_trace(const struct adding *adding)
+{
+	const struct op_profile *profile = adding->pairing->profiles[adding->side];
+	const struct op_trace *trace = adding->trace;
+	enum op_diff_view view = adding->changes->view;
+	uint32_t leaf;
+
+	switch (view) {
+	case OP_DIFF_IMAGES:
+		add_object(adding, profile->functions[op_trace_function(profile, trace, 0)].object);
+		break;
+	case OP_DIFF_PROGRAMS:
+		add_object(adding, trace->application);
+		break;
+	case OP_DIFF_FUNCTIONS:
+	case OP_DIFF_INCLUSIVE:
+		for (size_t i = 0; i < (view == OP_DIFF_INCLUSIVE ? trace->nr_frames : 1); i++)
+			add_function(adding, OP_NOT_FOUND, trace->frames[i]);
+		break;
+	case OP_DIFF_TREE:
+	case OP_DIFF_CALLEES_TREE:
+		add_path(adding, OP_NOT_FOUND, view == OP_DIFF_CALLEES_TREE);
+		break;
+	case OP_DIFF_STACKS:
+		leaf = add_path(adding, add_object(adding, trace->application), false);
+		add_cost(&adding->changes->items[leaf], adding->side, trace, adding->unit);
+		break;
+	}
+}
+
+static int smallest_first(const void *changes, uint32_t a, uint32_t b)
+{
+	const struct op_change *items = ((const struct op_changes *)changes)->items;
+	double first = fabs(op_growth(&items[a])), second = fabs(op_growth(&items[b]));
+
+	return (first > second) - (first < second) ?: op_compare(b, a);
+}
+
+static void put_in_order(struct op_changes *changes)
+{
+	size_t count = changes->count, done = 0;
+	/* Lists of children. The roots are those of the item after the last. */
+	uint32_t *first = op_calloc(count + 1, sizeof(*first)),
+		 *next = op_calloc(count, sizeof(*next));
+	uint32_t *order = op_calloc(count, sizeof(*order));
+
+	memset(first, 0xff, (count + 1) * sizeof(*first));
+	for (size_t i = 0; i < count; i++)
+		order[i] = i;
+	op_sort_numbers(order, count, smallest_first, changes);
+	for (size_t i = 0; i < count; i++) {
+		uint32_t parent = changes->items[order[i]].parent;
+		uint32_t *list = &first[parent == OP_NOT_FOUND ? count : parent];
+
+		next[order[i]] = *list;
+		*list = order[i];
+	}
+	for (uint32_t item = first[count]; item != OP_NOT_FOUND;) {
+		order[done++] = item;
+		if (first[item] != OP_NOT_FOUND) {
+			item = first[item];
+			continue;
+		}
+		while (next[item] == OP_NOT_FOUND && changes->items[item].parent != OP_NOT_FOUND)
+			item = changes->items[item].parent;
+		item = next[item];
+	}
+	changes->order = order;
+	free(first);
+	free(next);
+}
+
+void op_find_changes(struct op_changes *changes, struct op_comparison *comparison,
+		     enum op_diff_view view)
+{
+	*changes = (struct op_changes){ .view = view };
+	for (enum op_side side = OP_OLD; side < OP_NR_SIDES; side++) {
+		const struct op_profile *profile = comparison->pairing.profiles[side];
+
+		for (size_t i = 0; i < profile->nr_traces; i++) {
+			const struct op_trace *trace = &profile->traces[i];
+			const struct adding adding = { changes, &comparison->pairing, side, trace,
+						       unit_of(comparison, side, trace) };
+
+			if (adding.unit > 0)
+				add_trace(&adding);
+		}
+	}
+	for (size_t i = 0; i < changes->count; i++)
+		set_noise(comparison, &changes->items[i]);
+	put_in_order(changes);
+}
+
+void op_changes_free(struct op_changes *changes)
+{
+	free(changes->items);
+	free(changes->order);
+	op_index_free(&changes->index);
+}
+
+const char *op_verdict(const struct op_change *change)
+{
+	if (fabs(op_growth(change)) <= change->noise)
+		return "unchanged";
+	return op_growth(change) > 0 ? "grew" : "shrank";
+}
+
+bool op_grew_above(const struct op_comparison *comparison, const struct op_change *change,
+		   double percent)
+{
+	return op_growth(change) > change->noise && op_growth_share(comparison, change) > percent;
+}
+
+const char *op_change_image(const struct op_comparison *comparison, const struct op_change *change)
+{
+	return change->image == OP_NOT_FOUND ? NULL :
+					       comparison->pairing.images[change->image].name;
+}
+
+const char *op_change_function(const struct op_comparison *comparison,
+			       const struct op_change *change)
+{
+	return change->name == OP_NOT_FOUND ? NULL : comparison->pairing.names.items[change->name];
+}

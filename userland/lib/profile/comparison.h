@@ -1,0 +1,102 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Two profiles compared by cost, in events or in time. Shares would mislead: when one
+ * function grows, the share of every other falls.
+ */
+#ifndef OP_COMPARISON_H
+#define OP_COMPARISON_H
+
+#include "profile/pairing.h"
+
+/* A change is noise unless it exceeds so many standard deviations. */
+#define OP_NOISE_DEVIATIONS 3
+
+enum op_diff_view {
+	OP_DIFF_FUNCTIONS,
+	OP_DIFF_IMAGES,
+	OP_DIFF_PROGRAMS,
+	OP_DIFF_INCLUSIVE,
+	/* Inclusive costs of paths, from the outermost caller in, or from the leaf out. */
+	OP_DIFF_TREE,
+	OP_DIFF_CALLEES_TREE,
+	/* Paths under their programs. Only the item that ends a stack has its cost. */
+	OP_DIFF_STACKS,
+};
+
+/* In that order, for op_parse_choice(). Those after the first tree have no name. */
+extern const char *const op_diff_view_names[];
+
+struct op_cost {
+	/* Events, or nanoseconds. */
+	double amount;
+	uint64_t samples;
+	/* The sum, over the samples, of the square of each one's amount. */
+	double squares;
+};
+
+struct op_change {
+	/* In a tree; otherwise OP_NOT_FOUND, as for a root. */
+	uint32_t parent;
+	/* Of the pairing. An image's row has no name, and a cut's no image: OP_NOT_FOUND. */
+	uint32_t image;
+	uint32_t name;
+	struct op_cost costs[OP_NR_SIDES];
+	/* Sampling alone explains a change up to this. */
+	double noise;
+	/* Whether -i and -e let it be shown. */
+	bool listed;
+	const struct op_trace *last_counted;
+};
+
+struct op_comparison {
+	struct op_pairing pairing;
+	const struct op_event *events[OP_NR_SIDES];
+	bool in_time;
+	struct op_change total;
+	/* The samples that the event's counter took, whether selected or not. */
+	double nr_taken[OP_NR_SIDES];
+	/* The periods that a sample stands for on average: above 1 if it was throttled. */
+	double weights[OP_NR_SIDES];
+};
+
+struct op_changes {
+	enum op_diff_view view;
+	struct op_change *items;
+	size_t count;
+	/* Their numbers: largest change first, and in a tree each before its children. */
+	uint32_t *order;
+	struct op_index index;
+};
+
+/* Load both profiles with options.any_groups set. Fails if no event can be compared. */
+int op_comparison_init(struct op_comparison *comparison, const struct op_profile *old,
+		       const struct op_profile *new, struct op_error *error);
+void op_comparison_free(struct op_comparison *comparison);
+
+void op_find_changes(struct op_changes *changes, struct op_comparison *comparison,
+		     enum op_diff_view view);
+void op_changes_free(struct op_changes *changes);
+
+static inline double op_growth(const struct op_change *change)
+{
+	return change->costs[OP_NEW].amount - change->costs[OP_OLD].amount;
+}
+
+/* As a percentage of the old total. */
+static inline double op_growth_share(const struct op_comparison *comparison,
+				     const struct op_change *change)
+{
+	return 100 * op_growth(change) / comparison->total.costs[OP_OLD].amount;
+}
+
+/* "grew", "shrank", or "unchanged" if it is within noise. */
+const char *op_verdict(const struct op_change *change);
+/* Whether it grew by more than noise, and by more than @percent of the old total. */
+bool op_grew_above(const struct op_comparison *comparison, const struct op_change *change,
+		   double percent);
+/* Each is NULL if the change has none. */
+const char *op_change_image(const struct op_comparison *comparison, const struct op_change *change);
+const char *op_change_function(const struct op_comparison *comparison,
+			       const struct op_change *change);
+
+#endif
