@@ -14,9 +14,9 @@ perf_samples() {
 }
 step before perf_samples ./split 200
 
-perf_samples ./orders 2 >/dev/null
+perf_samples ./orders 8 >/dev/null
 step perf_report perf report --stdio -q --sort symbol
-record orders '' ./orders 2
+record orders '' ./orders 8
 
 record forced --source=perf ./split 1000
 
@@ -28,8 +28,11 @@ step after perf_samples ./split 200
 GUEST
 }
 
+# Two samplings of a 24% share differ by a standard deviation of 100 * sqrt(2 * 0.24 * 0.76 / N)
+# points. It takes 23,100 samples to make 2 points five of those.
 @test "sqlite3's ten hottest functions agree with perf, within 2 points each" {
 	symbols orders >"$OUT/orders.report"
+	assert_between "$(total_samples <"$OUT/orders.report")" 23100 1000000
 	run -0 "$TOP/tests/bench/widest-gap" "$OUT/orders.report" "$OUT/perf_report.out"
 	assert_between "$output" 0 2
 	assert_between "$(percent_of sqlite3VdbeExec <"$OUT/orders.report")" 10 90
@@ -56,5 +59,5 @@ GUEST
 @test "perf, started in the middle of a profile, does not spoil it" {
 	assert_equal "$(driver intruded active_source)" pmu
 	split_of intruded | assert_split
-	assert_near "$(split_of intruded | total_samples)" 10000 300
+	assert_samples "$(split_of intruded | total_samples)" "$(due_in 10000)" 1
 }
