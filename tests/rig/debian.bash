@@ -4,6 +4,8 @@
 
 # Package lists go stale: the archive drops a version once it is replaced.
 LISTS_MAX_AGE_MINUTES=720
+# The release that a board's programs come from.
+PROGRAM_SUITE=bookworm
 
 # debian_mirror LABEL: the machine's own source for that archive.
 debian_mirror() {
@@ -80,10 +82,10 @@ make_links_relative() {
 fill_with_libraries() {
 	local dir=$1 arch=$2 libraries
 	shift 2
-	libraries=$(debian_apt bookworm "$arch" apt-get -s --no-install-recommends install "$@" |
+	libraries=$(debian_apt "$PROGRAM_SUITE" "$arch" apt-get -s --no-install-recommends install "$@" |
 		awk '$1 == "Inst" && $2 ~ /^(lib|zlib)/ { print $2 }')
 	# shellcheck disable=SC2046
-	debian_unpack "$dir" bookworm "$arch" $(printf '%s\n' "$@" "$libraries" | sort -u)
+	debian_unpack "$dir" "$PROGRAM_SUITE" "$arch" $(printf '%s\n' "$@" "$libraries" | sort -u)
 	make_links_relative "$dir"
 }
 

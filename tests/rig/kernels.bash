@@ -12,8 +12,8 @@ fill_debian_kernel() {
 	debian_unpack "$dir" "$suite" "$(dpkg --print-architecture)" "$kbuild"
 	sed -i "s|/usr/src|$dir/usr/src|g" "$dir/usr/src/$headers/Makefile"
 	ln -s "usr/src/$headers" "$dir/build"
-	ln -s "$(find "$dir/boot" -name 'vmlinu[xz]-*')" "$dir/image"
-	ln -s "$(find "$dir" -type d -path '*/lib/modules/*' -name kernel -prune)" "$dir/modules"
+	ln -sr "$(find "$dir/boot" -name 'vmlinu[xz]-*')" "$dir/image"
+	ln -sr "$(find "$dir" -type d -path '*/lib/modules/*' -name kernel -prune)" "$dir/modules"
 	ln -s "usr/lib/$image" "$dir/dtbs"
 }
 
@@ -35,7 +35,7 @@ kernel_source() { cached "sources/linux-$1" fill_kernel_source "$1"; }
 configure_tiny_kernel() {
 	local source=$1 build=$2 line
 	shift 2
-	local make=(make -C "$source" O="$build" ARCH=arm64 CROSS_COMPILE=aarch64-linux-gnu-)
+	local make=(kernel_make -C "$source" O="$build")
 	logged "$build.log" "${make[@]}" tinyconfig
 	cat "$@" >>"$build/.config"
 	logged "$build.log" "${make[@]}" olddefconfig
@@ -48,7 +48,7 @@ configure_tiny_kernel() {
 compile_kernel() {
 	local build=$1
 	shift
-	make -C "$build" ARCH=arm64 CROSS_COMPILE=aarch64-linux-gnu- -j"$(nproc)" "$@" 2>&1 |
+	kernel_make -C "$build" -j"$(nproc)" "$@" 2>&1 |
 		tee "$build.log" | awk '/^  CC / && ++n % 100 == 0 { print "rig:   " n " files"; fflush() }' ||
 		die "the kernel did not build (see $build.log)"
 }
@@ -60,10 +60,10 @@ fill_tiny_kernel() {
 	say "building Linux $version, once; this takes some minutes"
 	configure_tiny_kernel "$source" "$dir/build" "$@"
 	compile_kernel "$dir/build" Image modules
-	ln -s build/arch/arm64/boot/Image "$dir/image"
+	ln -s "build/arch/$KERNEL_ARCH/boot/Image" "$dir/image"
 }
 
-# tiny_kernel VERSION FRAGMENT...: print the entry for an arm64 kernel built
+# tiny_kernel VERSION FRAGMENT...: print the entry for an Arm kernel built
 # from tinyconfig and these files of configs/.
 tiny_kernel() {
 	local version=$1 name fragments=()
