@@ -6,6 +6,7 @@
 #include "buffer/diagnosis.h"
 #include "buffer/dump.h"
 #include "control/counting.h"
+#include "control/marks.h"
 #include "control/reader.h"
 #include "control/select.h"
 #include "control/session.h"

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The files that make things happen: buffer, enable, dump and dump_wait. */
+/* The files that make things happen: buffer, enable, dump, dump_wait, mark and snapshot. */
 #include <linux/capability.h>
 #include <linux/uaccess.h>
 
@@ -95,10 +95,38 @@ static int dump_wait_show(struct seq_file *out, void *unused)
 
 OP_DEFINE_FILE(dump_wait, NULL);
 
+/* Each write is one text, wherever in the file it falls. */
+static ssize_t label_write(struct file *file, const char __user *from, size_t size,
+			   loff_t *position)
+{
+	int (*act)(const char *text) = file_inode(file)->i_private;
+	char buffer[OP_MAX_MARK + 2], *text;
+
+	/* With room for a newline. */
+	if (size >= sizeof(buffer))
+		return -EINVAL;
+	if (copy_from_user(buffer, from, size))
+		return -EFAULT;
+	buffer[size] = '\0';
+	text = strim(buffer);
+	if (strlen(text) > OP_MAX_MARK)
+		return -EINVAL;
+	/* Some shells write a line's end apart from its text. */
+	return (*text ? act(text) : 0) ?: size;
+}
+
+static const struct file_operations label_operations = {
+	.owner = THIS_MODULE,
+	.write = label_write,
+	.llseek = noop_llseek,
+};
+
 void op_add_control_files(struct op_directory root)
 {
 	op_add_file(root, "buffer", 0644, &buffer_operations, NULL);
 	op_add_file(root, "enable", 0644, &enable_operations, NULL);
 	op_add_file(root, "dump", 0666, &dump_operations, NULL);
 	op_add_file(root, "dump_wait", 0444, &dump_wait_operations, NULL);
+	op_add_file(root, "mark", 0200, &label_operations, op_mark);
+	op_add_file(root, "snapshot", 0200, &label_operations, op_snapshot);
 }

@@ -20,6 +20,12 @@ static const char *const unwind_names[] = {
 	[OP_UNWIND_TABLES] = "tables",
 };
 
+static const char *const timeline_names[] = {
+	[OP_TIMELINE_OFF] = "off",
+	[OP_TIMELINE_WHOLE] = "whole",
+	[OP_TIMELINE_LATEST] = "latest",
+};
+
 #define GLOBAL(member, ...)                                                \
 	{                                                                  \
 #member, offsetof(struct op_settings, member), __VA_ARGS__ \
@@ -41,6 +47,8 @@ static const struct setting globals[] = {
 	GLOBAL(jitter, 0, 1),
 	GLOBAL(cpu_limit, 1, 50),
 	GLOBAL(pid_filter, 0, PID_MAX_LIMIT),
+	GLOBAL(timeline, 0, OP_TIMELINE_LATEST, timeline_names),
+	GLOBAL(wall_rate, 0, 10000),
 	GLOBAL(stream_version, 1, OP_STREAM_VERSION),
 };
 

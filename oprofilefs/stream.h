@@ -45,6 +45,8 @@
 #define OP_MEMORY_SHARE_METADATA 256
 #define OP_MEMORY_SHARE_DAEMON 24
 #define OP_MEMORY_SHARE_UNWINDER 24
+/* On top of that, when threads that wait are sampled. */
+#define OP_MEMORY_SHARE_WAITS 64
 
 struct op_stream_start {
 	char magic[8];
@@ -59,6 +61,10 @@ enum op_record_type {
 	OP_RECORD_SYMBOL,
 	OP_RECORD_STATS,
 	OP_RECORD_NOTE,
+	/* The rest are not in version 1. */
+	OP_RECORD_TASK,
+	OP_RECORD_MARK,
+	OP_RECORD_SNAPSHOT,
 };
 
 struct op_record {
@@ -73,6 +79,9 @@ enum op_unwind_method {
 	OP_UNWIND_TABLES,
 	OP_UNWIND_UNKNOWN,
 };
+
+/* The number of the event that samples threads by elapsed time. Its count is in nanoseconds. */
+#define OP_EVENT_WALL 0xfffffffeU
 
 struct op_stream_event {
 	uint32_t number;
@@ -183,6 +192,8 @@ enum op_task_state {
 	OP_STATE_WAITING_FOR_CPU,
 	OP_STATE_ASLEEP,
 	OP_STATE_WAITING_FOR_IO,
+	/* Asleep, in one wait that has lasted for nine tenths of the recording. */
+	OP_STATE_DORMANT,
 	OP_NR_TASK_STATES
 };
 
@@ -197,7 +208,7 @@ enum op_task_state {
  */
 struct op_sample_record {
 	struct op_record head;
-	/* The program's cookie; OP_COOKIE_KERNEL for a task that has none. */
+	/* The cookie of an op_task_record. In version 1, that of the program itself. */
 	uint64_t application;
 	uint32_t tgid;
 	uint32_t tid;
@@ -219,7 +230,59 @@ struct op_sample_record {
 enum op_attachment_type {
 	/* An op_stack_copy. */
 	OP_ATTACHMENT_STACK_COPY = 1,
+	OP_ATTACHMENT_TIME,
 };
+
+/* CLOCK_MONOTONIC. For OP_EVENT_WALL, the end of the periods that the sample stands for. */
+struct op_time_attachment {
+	struct op_record head;
+	uint64_t ns;
+};
+
+#define OP_TASK_NAME_SIZE 16
+#define OP_MAX_TASK_NAMES 16
+
+/*
+ * Who a task is, by name: all tasks that are alike in this have one cookie. It comes
+ * before the first sample that uses it, and perhaps more than once.
+ */
+struct op_task_record {
+	struct op_record head;
+	uint64_t cookie;
+	/* The program's cookie; OP_COOKIE_KERNEL for a task that has none. */
+	uint64_t program;
+	uint64_t nr_names;
+	/*
+	 * The thread, its process, and then that one's ancestors from the nearest, less any
+	 * that has the name of its child. Each ends in NUL.
+	 */
+	char names[][OP_TASK_NAME_SIZE];
+};
+
+#define OP_MAX_MARK 255
+#define OP_MAX_SNAPSHOT_NAME 63
+
+/* What a program wrote to the mark or snapshot file, which is untrusted, and when. */
+struct op_mark_record {
+	struct op_record head;
+	uint64_t ns;
+	char text[];
+};
+
+/* It becomes a directory's name, so this is checked by the module and by its reader. */
+static inline int op_is_snapshot_name(const char *name)
+{
+	size_t i;
+
+	for (i = 0; name[i]; i++) {
+		char letter = name[i] | 0x20;
+
+		if (!(letter >= 'a' && letter <= 'z') && !(name[i] >= '0' && name[i] <= '9') &&
+		    name[i] != '_' && !(i && (name[i] == '.' || name[i] == '-')))
+			return 0;
+	}
+	return i && i <= OP_MAX_SNAPSHOT_NAME;
+}
 
 enum op_abi {
 	OP_ABI_NONE,
@@ -325,7 +388,8 @@ struct op_symbol_record {
 
 /*
  * Counts are in periods, so a sample adds its weight. Exactly:
- * received = stored + filtered + the sum of the lost.
+ * received = stored + filtered + the sum of the lost. Samples of OP_EVENT_WALL are in
+ * none of these but WALL_LOST.
  */
 #define OP_STATS(X)                                  \
 	X(RECEIVED, "sample_received")               \
@@ -343,7 +407,8 @@ struct op_symbol_record {
 	X(BACKTRACE_ABORTED, "backtrace_aborted")    \
 	X(BT_LOST_NO_MAPPING, "bt_lost_no_mapping")  \
 	X(LOCKED, "address_space_locked")            \
-	X(NAMES_LOST, "event_lost_overflow")
+	X(NAMES_LOST, "event_lost_overflow")         \
+	X(WALL_LOST, "wall_lost")
 
 #define OP_STAT_ENUM(id, name) OP_STAT_##id,
 enum op_stat {

@@ -11,7 +11,7 @@
  *   op_get_user_pair()               reads two words, with page faults already disabled
  *   OP_PTE_IS_CODE()                 only where page tables may be walked with no lock
  *
- * All of it runs in the overflow handler, except op_is_veneer().
+ * All of it runs with interrupts off, except op_is_veneer().
  */
 #ifndef OPROFILE_ARCH_ARCH_H
 #define OPROFILE_ARCH_ARCH_H
@@ -35,6 +35,12 @@ struct op_user_frame {
 
 /* Adds the callers of the kernel pc that is already in @trace. */
 enum op_stack_end op_walk_kernel(struct op_trace *trace, struct pt_regs *regs);
+
+/*
+ * Adds all the kernel frames of a task that is off its CPU, and whose stack cannot be freed
+ * meanwhile. It may begin to run, so the caller must check afterwards that it has not.
+ */
+enum op_stack_end op_walk_waiting_kernel(struct op_trace *trace, struct task_struct *task);
 
 /*
  * On Arm, a module that is far from the kernel calls it through veneers, which the

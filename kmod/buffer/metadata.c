@@ -72,7 +72,7 @@ int op_metadata_post(u32 type, const void *fixed, size_t size, const char *text)
 	} else {
 		kfree(entry);
 		if (limit)
-			op_count_lost_metadata();
+			op_count_shared(OP_STAT_NAMES_LOST, 1);
 		error = -ENOMEM;
 	}
 	mutex_unlock(&queue_lock);
@@ -84,6 +84,11 @@ int op_post_image(u64 cookie, const struct op_image_facts *facts, const char *na
 	struct op_image_record record = { .cookie = cookie, .facts = *facts };
 
 	return op_metadata_post(OP_RECORD_IMAGE, &record, sizeof(record), name);
+}
+
+bool op_metadata_is_crowded(void)
+{
+	return READ_ONCE(used) > READ_ONCE(limit) / 4 * 3;
 }
 
 /* Only the reader removes entries, so the answer holds until it does. */

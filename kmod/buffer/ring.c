@@ -22,7 +22,10 @@ static unsigned long largest_record(void)
 	if (op_active.unwind != OP_UNWIND_FP)
 		size += sizeof(struct op_record) + sizeof(struct op_stack_copy) +
 			op_active.copy_size + OP_MAX_COPY_MAPPINGS * sizeof(struct op_copy_mapping);
-	return size;
+	if (op_active.timeline)
+		size += sizeof(struct op_time_attachment);
+	return max_t(unsigned long, size,
+		     sizeof(struct op_task_record) + OP_MAX_TASK_NAMES * OP_TASK_NAME_SIZE);
 }
 
 /* cpu_buffer_size counts entries, which are taken to be of a usual size. */
@@ -82,38 +85,44 @@ static unsigned long wake_level(unsigned long size)
 	return clamp(level, 1UL, size / 2);
 }
 
+static bool allocate(struct op_ring *ring, unsigned long size)
+{
+	unsigned long usable = size - largest_record();
+
+	*ring = (struct op_ring){ .size = size,
+				  .largest_record = largest_record(),
+				  .wake_level = wake_level(size),
+				  .copy_level = usable / 4 * 3,
+				  .urgent_level = usable / 8 * 7 };
+	ring->data = __vmalloc(size + ring->largest_record,
+			       GFP_KERNEL | __GFP_ZERO | __GFP_NOWARN | __GFP_RETRY_MAYFAIL);
+	return ring->data;
+}
+
 int op_rings_alloc(void)
 {
-	unsigned long size = ring_size(), usable = size - largest_record();
+	unsigned long size = ring_size();
 	unsigned int cpu;
+	bool allocated;
 
 	if ((size >> PAGE_SHIFT) * num_possible_cpus() > totalram_pages() / 4)
 		return refuse(size, "would take over a quarter of memory", si_mem_available() / 4);
-	for_each_possible_cpu(cpu) {
-		struct op_ring *ring = &op_cpu(cpu)->ring;
-
-		*ring = (struct op_ring){ .size = size,
-					  .largest_record = largest_record(),
-					  .wake_level = wake_level(size),
-					  .copy_level = usable / 4 * 3,
-					  .urgent_level = usable / 8 * 7 };
-		ring->data =
-			__vmalloc(size + ring->largest_record,
-				  GFP_KERNEL | __GFP_ZERO | __GFP_NOWARN | __GFP_RETRY_MAYFAIL);
-		if (!ring->data) {
-			op_rings_free();
-			return refuse(size, "do not fit: out of memory", si_mem_available() / 4);
-		}
-	}
-	return 0;
+	/* The wall-clock sampler empties its own after each sample. */
+	allocated = !op_active.wall_period_ns || allocate(&op_wall_block.ring, smallest_ring());
+	for_each_possible_cpu(cpu)
+		allocated = allocated && allocate(&op_cpu(cpu)->ring, size);
+	if (allocated)
+		return 0;
+	op_rings_free();
+	return refuse(size, "do not fit: out of memory", si_mem_available() / 4);
 }
 
 void op_rings_free(void)
 {
-	unsigned int cpu;
+	struct op_cpu *block;
 
-	for_each_possible_cpu(cpu) {
-		vfree(op_cpu(cpu)->ring.data);
-		op_cpu(cpu)->ring.data = NULL;
+	op_for_each_block(block) {
+		vfree(block->ring.data);
+		block->ring.data = NULL;
 	}
 }

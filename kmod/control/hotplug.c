@@ -168,7 +168,7 @@ static int detach_cpu(unsigned int number)
 	cpu->claimed = false;
 	op_user_address_sync(number);
 	op_wakeup_sync(number);
-	op_requests_sync(number);
+	op_requests_sync(op_cpu(number));
 	return 0;
 }
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Serves the stream in passes. A pass takes a snapshot of each ring's head and statistics.
+ * Serves the stream in passes. A pass reads each ring's head and statistics as of one moment.
  * It then gives the waiting metadata, the samples up to those heads, and the statistics.
  */
 #include <linux/mutex.h>
@@ -9,16 +9,20 @@
 
 #include "buffer/dump.h"
 #include "buffer/metadata.h"
+#include "buffer/waits.h"
 #include "buffer/wakeup.h"
+#include "control/marks.h"
 #include "control/reader.h"
 #include "control/session.h"
 #include "images/kernel_symbols.h"
 #include "images/requests.h"
 #include "state/stats.h"
+#include "wall/sampler.h"
 
 enum phase {
 	BETWEEN_PASSES,
 	NAMES,
+	WAITS,
 	SAMPLES,
 	COUNTS,
 	ENDED,
@@ -42,7 +46,7 @@ void op_reader_open(bool answers)
 	op_wakeup_reset();
 }
 
-static void snapshot_cpu(struct op_cpu *cpu)
+static void read_cpu_state(struct op_cpu *cpu)
 {
 	u64 stats[OP_NR_STATS];
 	unsigned int sequence, i;
@@ -58,24 +62,29 @@ static void snapshot_cpu(struct op_cpu *cpu)
 
 static void begin_pass(void)
 {
-	unsigned int cpu;
+	u64 last_dump = reader.counts.dump;
+	unsigned int cpu, stat;
 
 	reader.last_pass = op_take_pass_requests();
-	/* Before the snapshots: a dump covers all that were taken before it. */
+	/* Before the heads are read: a dump covers all that were taken before it. */
 	reader.counts = (struct op_stats_record){
 		.head = { sizeof(reader.counts), OP_RECORD_STATS },
 		.dump = op_dump_latest(),
 		.enabled = op_is_enabled(),
 		.enabled_ns = op_enabled_ns(),
 	};
+	if (op_post_snapshot() || reader.counts.dump != last_dump)
+		op_wall_flush();
+	op_waits_begin_pass();
 	for_each_possible_cpu(cpu)
-		snapshot_cpu(op_cpu(cpu));
+		read_cpu_state(op_cpu(cpu));
 
 	op_requests_flush();
 	mutex_lock(&op_kernel_symbols_lock);
 	op_kernel_symbols_resolve();
 	mutex_unlock(&op_kernel_symbols_lock);
-	reader.counts.values[OP_STAT_NAMES_LOST] += op_lost_metadata();
+	for (stat = 0; stat < OP_NR_STATS; stat++)
+		reader.counts.values[stat] += op_shared_stat(stat);
 	reader.cpu = cpumask_first(cpu_possible_mask);
 	WRITE_ONCE(reader.phase, NAMES);
 }
@@ -106,6 +115,13 @@ static const void *peek(size_t room, size_t *size)
 
 		if (record)
 			return record;
+		WRITE_ONCE(reader.phase, WAITS);
+	}
+	if (reader.phase == WAITS) {
+		const void *record = op_waits_peek(size);
+
+		if (record)
+			return record;
 		WRITE_ONCE(reader.phase, SAMPLES);
 	}
 	while (reader.phase == SAMPLES) {
@@ -128,6 +144,8 @@ static void pop(size_t size)
 	reader.taken = 0;
 	if (reader.phase == NAMES)
 		op_metadata_pop();
+	else if (reader.phase == WAITS)
+		op_waits_pop();
 	else if (reader.phase == SAMPLES)
 		op_ring_consume(&op_cpu(reader.cpu)->ring, size);
 	else

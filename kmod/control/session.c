@@ -7,9 +7,11 @@
 #include "buffer/diagnosis.h"
 #include "buffer/dump.h"
 #include "buffer/metadata.h"
+#include "buffer/waits.h"
 #include "buffer/wakeup.h"
 #include "control/counting.h"
 #include "control/hotplug.h"
+#include "control/marks.h"
 #include "control/reader.h"
 #include "control/select.h"
 #include "control/session.h"
@@ -18,6 +20,7 @@
 #include "sample/fp_allowlist.h"
 #include "state/stats.h"
 #include "user.h"
+#include "wall/sampler.h"
 
 /* Guards op_settings and all below. Taken before the CPU hotplug lock. */
 static DEFINE_MUTEX(session_lock);
@@ -50,6 +53,8 @@ static void take_up_settings(void)
 	op_active.copy_size = round_down(op_settings.stack_copy_size, 8);
 	op_active.jitter = op_settings.jitter;
 	op_active.cpu_limit = op_settings.cpu_limit;
+	op_active.timeline = op_settings.timeline;
+	op_active.wall_period_ns = op_settings.wall_rate ? NSEC_PER_SEC / op_settings.wall_rate : 0;
 	op_fp_allowlist_reset();
 	enabled_before = 0;
 	finished = false;
@@ -62,7 +67,8 @@ static int post_setup(void)
 	struct op_stream_start start = { .byte_order = OP_BYTE_ORDER_MARK,
 					 .version = op_active.stream_version };
 	struct op_setup_record *setup;
-	size_t size = struct_size(setup, events, op_events.nr);
+	unsigned int nr_events = op_events.nr + !!op_active.wall_period_ns;
+	size_t size = struct_size(setup, events, nr_events);
 	int error;
 
 	setup = kzalloc(size, GFP_KERNEL);
@@ -79,8 +85,14 @@ static int post_setup(void)
 	setup->cpu_khz = op_active.cpu_khz;
 	setup->depth = op_active.depth;
 	setup->unwind = op_active.unwind;
-	setup->nr_events = op_events.nr;
+	setup->nr_events = nr_events;
 	memcpy(setup->events, op_events.events, op_events.nr * sizeof(*setup->events));
+	if (op_active.wall_period_ns)
+		setup->events[op_events.nr] =
+			(struct op_stream_event){ .number = OP_EVENT_WALL,
+						  .count = op_active.wall_period_ns,
+						  .kernel = 1,
+						  .user = 1 };
 	error = op_metadata_post(0, &start, sizeof(start), NULL);
 	if (!error)
 		error = op_metadata_post(OP_RECORD_SETUP, setup, size, NULL);
@@ -97,15 +109,42 @@ static size_t metadata_limit(void)
 	return min_t(size_t, bytes, si_mem_available() / OP_MEMORY_SHARE_METADATA * PAGE_SIZE);
 }
 
-static int set_up(bool answers)
+static bool uses_every_event_number(void)
 {
-	int error;
+	unsigned int i;
 
+	for (i = 0; i < OP_MAX_EVENTS; i++) {
+		if (!op_settings.counters[i].enabled)
+			return false;
+	}
+	return true;
+}
+
+static int check_settings(void)
+{
 	if (op_settings.buffer_watershed >= op_settings.buffer_size) {
 		op_verdict(OP_VERDICT_ERROR, "buffer_watershed (%u) must be below buffer_size (%u)",
 			   op_settings.buffer_watershed, op_settings.buffer_size);
 		return -EINVAL;
 	}
+	if (op_settings.stream_version == 1 && (op_settings.timeline || op_settings.wall_rate)) {
+		op_verdict(OP_VERDICT_ERROR, "timeline and wall_rate need a stream_version of 2");
+		return -EINVAL;
+	}
+	if (op_settings.wall_rate && uses_every_event_number()) {
+		op_verdict(OP_VERDICT_ERROR, "wall_rate adds an event, and there may be only %d",
+			   OP_MAX_EVENTS);
+		return -EINVAL;
+	}
+	return 0;
+}
+
+static int set_up(bool answers)
+{
+	int error = check_settings();
+
+	if (error)
+		return error;
 	take_up_settings();
 	error = op_rings_alloc();
 	if (error)
@@ -123,6 +162,8 @@ static int set_up(bool answers)
 	error = op_kernel_symbols_open();
 	if (error)
 		goto close_requests;
+	op_waits_open();
+	op_marks_accept(true);
 	op_reader_open(answers);
 	op_dump_set_reader(true);
 	return 0;
@@ -141,8 +182,10 @@ free_rings:
 static void tear_down(void)
 {
 	op_dump_set_reader(false);
+	op_marks_accept(false);
 	/* First, so that nothing below is still being fed. */
 	op_cpus_detach();
+	op_waits_close();
 	op_kernel_symbols_close();
 	op_requests_close();
 	op_metadata_close();
@@ -171,6 +214,8 @@ int op_session_open(bool answers)
 
 static int start(void)
 {
+	int error;
+
 	if (!reader || finished)
 		return -EINVAL;
 	if (enabled)
@@ -184,6 +229,9 @@ static int start(void)
 		op_active.only_tgid = pid_nr(pid);
 		put_pid(pid);
 	}
+	error = op_wall_start();
+	if (error)
+		return error;
 	WRITE_ONCE(enabled, true);
 	enabled_at = ktime_get_ns();
 	op_request_pass();
@@ -196,6 +244,7 @@ static void stop(void)
 	if (!enabled)
 		return;
 	op_cpus_run(false);
+	op_wall_stop();
 	WRITE_ONCE(enabled, false);
 	enabled_before += ktime_get_ns() - enabled_at;
 	op_request_pass();
@@ -208,6 +257,9 @@ void op_session_close(void)
 	tear_down();
 	/* Left behind, it would quietly empty the next profile. */
 	op_settings.pid_filter = 0;
+	/* And these would refuse a reader that knows only the first version. */
+	op_settings.timeline = OP_TIMELINE_OFF;
+	op_settings.wall_rate = 0;
 	put_pid(reader);
 	reader = NULL;
 	mutex_unlock(&session_lock);

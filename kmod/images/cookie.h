@@ -54,7 +54,7 @@ static __always_inline u64 op_file_cookie(const struct inode *inode)
 	return ((hash ^ hash >> 32) | OP_COOKIE_HASHED) & ~OP_COOKIE_ANONYMOUS;
 }
 
-/* @mm is the current task's, or NULL. Files and inodes are freed through RCU. */
+/* @mm is the sampled task's, or NULL. Files and inodes are freed through RCU. */
 static inline struct inode *op_program_inode(struct mm_struct *mm)
 {
 	struct file *program = mm ? rcu_dereference_raw(mm->exe_file) : NULL;
@@ -62,9 +62,9 @@ static inline struct inode *op_program_inode(struct mm_struct *mm)
 	return program ? READ_ONCE(program->f_inode) : NULL;
 }
 
-static inline u64 op_anonymous_cookie(unsigned long address)
+static inline u64 op_anonymous_cookie(const struct task_struct *task, unsigned long address)
 {
-	u64 hash = op_mix(op_mix(0, current->tgid), current->group_leader->start_boottime);
+	u64 hash = op_mix(op_mix(0, task->tgid), task->group_leader->start_boottime);
 
 	return op_mix(hash, address & ~OP_ANON_WINDOW_MASK) | OP_COOKIE_HASHED |
 	       OP_COOKIE_ANONYMOUS;

@@ -163,16 +163,23 @@ static inline void resolve_frame(struct op_stream_frame *frame)
 	frame->offset |= address - function->base;
 }
 
+void op_kernel_symbols_resolve_sample(struct op_sample_record *sample)
+{
+	unsigned int i;
+
+	for (i = 0; i < sample->nr_kernel; i++)
+		resolve_frame(&sample->frames[i]);
+}
+
 static void resolve_ring(struct op_ring *ring)
 {
 	unsigned long head = op_ring_head(ring), position = ring->resolved;
 
 	while (position != head) {
 		struct op_sample_record *sample = op_ring_at(ring, position);
-		unsigned int i;
 
-		for (i = 0; sample->head.type == OP_RECORD_SAMPLE && i < sample->nr_kernel; i++)
-			resolve_frame(&sample->frames[i]);
+		if (likely(sample->head.type == OP_RECORD_SAMPLE) && sample->nr_kernel)
+			op_kernel_symbols_resolve_sample(sample);
 		position += sample->head.size;
 	}
 	ring->resolved = position;

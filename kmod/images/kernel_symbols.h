@@ -10,12 +10,15 @@
 #include <linux/mutex.h>
 
 #include "compat/compat.h"
+#include "oprofilefs/stream.h"
 
 extern struct mutex op_kernel_symbols_lock;
 int op_kernel_symbols_open(void);
 void op_kernel_symbols_close(void);
 /* Under op_kernel_symbols_lock. */
 void op_kernel_symbols_resolve(void);
+/* For a sample that is in no CPU's ring. */
+void op_kernel_symbols_resolve_sample(struct op_sample_record *sample);
 void op_kernel_symbols_forget(struct op_span text);
 
 #endif

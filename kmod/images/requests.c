@@ -3,6 +3,8 @@
 #include <linux/cred.h>
 #include <linux/file.h>
 #include <linux/irq_work.h>
+#include <linux/pid_namespace.h>
+#include <linux/slab.h>
 #include <linux/sched/mm.h>
 #include <linux/wait.h>
 #include <linux/workqueue.h>
@@ -18,7 +20,7 @@
 #define QUEUE_SIZE 64
 
 /* One CPU's requests. Its overflow handler moves head, and the worker moves tail. */
-struct cpu_requests {
+struct op_request_queue {
 	unsigned int head;
 	unsigned int tail;
 	unsigned int flush_to;
@@ -26,7 +28,6 @@ struct cpu_requests {
 	struct op_name_request requests[QUEUE_SIZE];
 };
 
-static struct cpu_requests __percpu *queues;
 static struct workqueue_struct *workqueue;
 static DECLARE_WAIT_QUEUE_HEAD(progress);
 /* The worker's: what it has explained, on behalf of any CPU. */
@@ -34,83 +35,95 @@ static struct op_cookie_set explained;
 static int forget_explained;
 static bool closing;
 
-static struct op_name_request *begin_request(u64 cookie)
+static struct op_name_request *begin_request(struct op_cpu *cpu, u64 cookie)
 {
-	struct cpu_requests *queue = this_cpu_ptr(queues);
+	struct op_request_queue *queue = cpu->requests;
 	struct op_name_request *request = &queue->requests[queue->head % QUEUE_SIZE];
 
 	/* Pairs with serve_cpu(): the worker is done with the slot. */
 	if (queue->head - smp_load_acquire(&queue->tail) == QUEUE_SIZE) {
-		this_cpu_ptr(op_cpus)->stats[OP_STAT_NAMES_LOST]++;
+		cpu->stats[OP_STAT_NAMES_LOST]++;
 		return NULL;
 	}
 	*request = (struct op_name_request){ .cookie = cookie };
 	return request;
 }
 
-static void send_request(struct op_name_request *request)
+static void send_request(struct op_cpu *cpu, struct op_name_request *request)
 {
-	struct cpu_requests *queue = this_cpu_ptr(queues);
+	struct op_request_queue *queue = cpu->requests;
 
 	if (request->file) {
 		struct timespec64 modified = op_inode_mtime(file_inode(request->file));
 
 		request->time_ns = timespec64_to_ns(&modified);
 	}
-	op_cookie_set_add(&this_cpu_ptr(op_cpus)->requested, request->cookie);
+	op_cookie_set_add(&cpu->requested, request->cookie);
 	/* Pairs with serve_cpu(). */
 	smp_store_release(&queue->head, queue->head + 1);
 	irq_work_queue(&queue->wake_worker);
 }
 
-void op_request_file(u64 cookie, struct file *file)
+void op_request_file(struct op_cpu *cpu, u64 cookie, struct file *file)
 {
-	struct op_name_request *request = begin_request(cookie);
+	struct op_name_request *request = begin_request(cpu, cookie);
 
 	if (!request)
 		return;
 	request->file = get_file(file);
-	send_request(request);
+	send_request(cpu, request);
 }
 
-void op_request_program(u64 cookie, struct mm_struct *mm)
+void op_request_program(struct op_cpu *cpu, u64 cookie, struct mm_struct *mm)
 {
-	struct op_name_request *request = begin_request(cookie);
+	struct op_name_request *request = begin_request(cpu, cookie);
 
 	if (!request)
 		return;
 	request->file = op_get_exe_file(mm);
 	if (request->file)
-		send_request(request);
+		send_request(cpu, request);
 }
 
-void op_request_address(u64 cookie, unsigned long address)
+void op_request_address(struct op_cpu *cpu, u64 cookie, struct mm_struct *mm, unsigned long address)
 {
-	struct op_name_request *request = begin_request(cookie);
+	struct op_name_request *request = begin_request(cpu, cookie);
 
 	if (!request)
 		return;
-	mmgrab(current->mm);
-	request->mm = current->mm;
+	mmgrab(mm);
+	request->mm = mm;
 	request->address = address;
-	send_request(request);
+	send_request(cpu, request);
 }
 
-void op_request_anonymous(u64 cookie, unsigned long address)
+void op_request_anonymous(struct op_cpu *cpu, u64 cookie, struct task_struct *task,
+			  unsigned long address)
 {
-	struct op_name_request *request = begin_request(cookie);
+	struct op_name_request *request = begin_request(cpu, cookie);
 
 	if (!request)
 		return;
 	request->address = address;
-	request->time_ns = current->group_leader->start_boottime;
-	request->tgid = current->tgid;
-	request->inner_tgid = task_tgid_vnr(current);
-	request->uid = __kuid_val(current_uid());
-	send_request(request);
+	request->time_ns = task->group_leader->start_boottime;
+	request->tgid = task->tgid;
+	request->inner_tgid = task_tgid_nr_ns(task, task_active_pid_ns(task));
+	request->uid = __kuid_val(task_uid(task));
+	send_request(cpu, request);
 }
 
-static void serve(unsigned int cpu, const struct op_name_request *request)
+/* The sample path looks at a task's program only when the task is not in these slots. */
+static void forget_tasks(struct op_cpu *cpu)
+{
+	unsigned int slot;
+
+	/* After the change to the "requested" set that is to be noticed. */
+	smp_wmb();
+	for (slot = 0; slot < OP_TASK_SLOTS; slot++)
+		WRITE_ONCE(cpu->tasks[slot].key, 0);
+}
+
+static void serve(struct op_cpu *cpu, const struct op_name_request *request)
 {
 	bool anonymous = request->cookie & OP_COOKIE_ANONYMOUS;
 
@@ -119,7 +132,8 @@ static void serve(unsigned int cpu, const struct op_name_request *request)
 	if (READ_ONCE(closing) || op_cookie_set_has(&explained, request->cookie))
 		return;
 	if (anonymous ? op_name_anonymous(request) : op_name_file(request)) {
-		op_cookie_set_remove(&op_cpu(cpu)->requested, request->cookie);
+		op_cookie_set_remove(&cpu->requested, request->cookie);
+		forget_tasks(cpu);
 		return;
 	}
 	op_cookie_set_add(&explained, request->cookie);
@@ -128,9 +142,9 @@ static void serve(unsigned int cpu, const struct op_name_request *request)
 		op_request_pass();
 }
 
-static void serve_cpu(unsigned int cpu)
+static void serve_cpu(struct op_cpu *cpu)
 {
-	struct cpu_requests *queue = per_cpu_ptr(queues, cpu);
+	struct op_request_queue *queue = cpu->requests;
 	/* Pairs with send_request(). */
 	unsigned int head = smp_load_acquire(&queue->head);
 
@@ -149,9 +163,9 @@ static void serve_cpu(unsigned int cpu)
 
 static void serve_all(struct work_struct *work)
 {
-	unsigned int cpu;
+	struct op_cpu *cpu;
 
-	for_each_possible_cpu(cpu)
+	op_for_each_block(cpu)
 		serve_cpu(cpu);
 	wake_up(&progress);
 }
@@ -165,10 +179,10 @@ static void wake_worker(struct irq_work *work)
 
 static bool is_flushed(void)
 {
-	unsigned int cpu;
+	struct op_cpu *cpu;
 
-	for_each_possible_cpu(cpu) {
-		struct cpu_requests *queue = per_cpu_ptr(queues, cpu);
+	op_for_each_block(cpu) {
+		struct op_request_queue *queue = cpu->requests;
 
 		/* Pairs with serve_cpu(). */
 		if ((int)(smp_load_acquire(&queue->tail) - queue->flush_to) < 0)
@@ -179,10 +193,10 @@ static bool is_flushed(void)
 
 void op_requests_flush(void)
 {
-	unsigned int cpu;
+	struct op_cpu *cpu;
 
-	for_each_possible_cpu(cpu)
-		per_cpu_ptr(queues, cpu)->flush_to = READ_ONCE(per_cpu_ptr(queues, cpu)->head);
+	op_for_each_block(cpu)
+		cpu->requests->flush_to = READ_ONCE(cpu->requests->head);
 	if (is_flushed())
 		return;
 	queue_work(workqueue, &worker);
@@ -191,12 +205,14 @@ void op_requests_flush(void)
 
 void op_requests_forget(void)
 {
-	unsigned int cpu;
+	struct op_cpu *cpu;
 
 	/* First, or the worker could turn down a request that this brings about. */
 	smp_store_mb(forget_explained, true);
-	for_each_possible_cpu(cpu)
-		memset(&op_cpu(cpu)->requested, 0, sizeof(struct op_cookie_set));
+	op_for_each_block(cpu) {
+		memset(&cpu->requested, 0, sizeof(struct op_cookie_set));
+		forget_tasks(cpu);
+	}
 }
 
 int op_requests_open(void)
@@ -224,24 +240,30 @@ void op_requests_close(void)
 	destroy_workqueue(workqueue);
 }
 
-void op_requests_sync(unsigned int cpu)
+void op_requests_sync(struct op_cpu *cpu)
 {
-	irq_work_sync(&per_cpu_ptr(queues, cpu)->wake_worker);
+	irq_work_sync(&cpu->requests->wake_worker);
 }
 
 int op_requests_init(void)
 {
-	unsigned int cpu;
+	struct op_cpu *cpu;
 
-	queues = alloc_percpu(struct cpu_requests);
-	if (!queues)
-		return -ENOMEM;
-	for_each_possible_cpu(cpu)
-		init_irq_work(&per_cpu_ptr(queues, cpu)->wake_worker, wake_worker);
+	op_for_each_block(cpu) {
+		cpu->requests = kzalloc(sizeof(*cpu->requests), GFP_KERNEL);
+		if (!cpu->requests) {
+			op_requests_exit();
+			return -ENOMEM;
+		}
+		init_irq_work(&cpu->requests->wake_worker, wake_worker);
+	}
 	return 0;
 }
 
 void op_requests_exit(void)
 {
-	free_percpu(queues);
+	struct op_cpu *cpu;
+
+	op_for_each_block(cpu)
+		kfree(cpu->requests);
 }

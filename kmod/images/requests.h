@@ -5,25 +5,29 @@
 
 #include <linux/fs.h>
 
+#include "state/percpu.h"
+
 int op_requests_init(void);
 void op_requests_exit(void);
 int op_requests_open(void);
 void op_requests_close(void);
 /* Waits out any wake-up of the worker that @cpu has queued. */
-void op_requests_sync(unsigned int cpu);
+void op_requests_sync(struct op_cpu *cpu);
 
 /*
- * From the sample path, for a cookie that is not in this CPU's "requested" set. When
+ * From the sample path, for a cookie that is not in @cpu's "requested" set. When
  * the queue is full these count a loss, and a later sample asks again.
  */
-void op_request_file(u64 cookie, struct file *file);
-void op_request_program(u64 cookie, struct mm_struct *mm);
-void op_request_address(u64 cookie, unsigned long address);
-void op_request_anonymous(u64 cookie, unsigned long address);
+void op_request_file(struct op_cpu *cpu, u64 cookie, struct file *file);
+void op_request_program(struct op_cpu *cpu, u64 cookie, struct mm_struct *mm);
+void op_request_address(struct op_cpu *cpu, u64 cookie, struct mm_struct *mm,
+			unsigned long address);
+void op_request_anonymous(struct op_cpu *cpu, u64 cookie, struct task_struct *task,
+			  unsigned long address);
 
 /* Waits for the names requested so far, but not for long: a filesystem may hang. */
 void op_requests_flush(void);
-/* Has each image named again when it is next sampled. */
+/* Has each image and task named again when it is next sampled. */
 void op_requests_forget(void);
 
 #endif

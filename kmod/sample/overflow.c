@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * The overflow handler's two paths. The fast path makes no call, and takes the usual
- * sample: on time, unthrottled, with no callers, in files that are already named, and
- * with room to spare in the ring. It changes nothing before it declines a sample.
+ * sample: on time, unthrottled, with no callers, of a task and a file that are already named,
+ * and with room to spare in the ring. It changes nothing before it declines a sample.
  */
 #include <linux/ktime.h>
 #include <linux/math64.h>
@@ -58,15 +58,6 @@ static noinline u32 general_overflow(struct pt_regs *regs, unsigned int event, u
 	return likely(overshoot < length) ? length - overshoot : 1;
 }
 
-/* False unless the program's name has been requested. */
-static __always_inline bool find_program(struct op_cpu *cpu, struct mm_struct *mm, u64 *cookie)
-{
-	struct inode *inode = op_program_inode(mm);
-
-	*cookie = inode ? op_file_cookie(inode) : OP_COOKIE_KERNEL;
-	return !inode || op_cookie_set_has(&cpu->requested, *cookie);
-}
-
 static __always_inline bool find_user_leaf(struct op_cpu *cpu, struct mm_struct *mm,
 					   unsigned long pc, struct op_stream_frame *leaf)
 {
@@ -80,14 +71,15 @@ static __always_inline bool find_user_leaf(struct op_cpu *cpu, struct mm_struct 
 	return op_cookie_set_has(&cpu->requested, leaf->cookie);
 }
 
-u32 op_overflow(struct pt_regs *regs, unsigned int event, u64 overshoot)
+static __always_inline u32 fast_overflow(struct pt_regs *regs, unsigned int event, u64 overshoot,
+					 bool timed)
 {
 	struct op_cpu *cpu = raw_cpu_ptr(op_cpus);
 	struct op_period *period = &cpu->periods[event];
 	struct mm_struct *mm = op_task_mm(current);
+	const struct op_task_slot *slot = op_task_slot(cpu, current);
 	struct op_sample_record *sample;
 	struct op_stream_frame leaf;
-	u64 program;
 	bool user;
 
 	if (unlikely(!regs))
@@ -99,12 +91,15 @@ u32 op_overflow(struct pt_regs *regs, unsigned int event, u64 overshoot)
 	leaf = (struct op_stream_frame){ instruction_pointer(regs) };
 	if (unlikely(!sample ||
 		     (user && !find_user_leaf(cpu, mm, instruction_pointer(regs), &leaf)) ||
-		     !find_program(cpu, mm, &program)))
+		     READ_ONCE(slot->key) != op_task_key(current, mm)))
 		goto general;
 
-	op_fill_sample(sample, event, 1, program, user, leaf);
+	op_fill_sample(sample, current, event, 1, slot->cookie, user, leaf);
+	if (timed)
+		op_attach_time(sample, sizeof(*sample) + sizeof(leaf));
 	raw_write_seqcount_begin(&cpu->sequence);
-	op_ring_commit(&cpu->ring, sizeof(*sample) + sizeof(leaf));
+	op_ring_commit(&cpu->ring,
+		       sizeof(*sample) + sizeof(leaf) + timed * sizeof(struct op_time_attachment));
 	cpu->stats[OP_STAT_RECEIVED]++;
 	cpu->stats[OP_STAT_STORED]++;
 	cpu->stats[OP_STAT_INTERRUPTS]++;
@@ -114,4 +109,17 @@ u32 op_overflow(struct pt_regs *regs, unsigned int event, u64 overshoot)
 
 general:
 	return general_overflow(regs, event, overshoot);
+}
+
+/* Apart, so that reading the clock costs the untimed path no saving of registers. */
+static noinline u32 timed_overflow(struct pt_regs *regs, unsigned int event, u64 overshoot)
+{
+	return fast_overflow(regs, event, overshoot, true);
+}
+
+u32 op_overflow(struct pt_regs *regs, unsigned int event, u64 overshoot)
+{
+	if (unlikely(op_active.timeline))
+		return timed_overflow(regs, event, overshoot);
+	return fast_overflow(regs, event, overshoot, false);
 }

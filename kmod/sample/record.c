@@ -1,59 +1,30 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The general path's record: filters, the sampled address, and then its callers. */
 #include "buffer/wakeup.h"
-#include "images/cookie.h"
-#include "images/requests.h"
 #include "sample/record.h"
 #include "sample/user_stack.h"
 #include "state/config.h"
 
-/* Bounds the climb through a process tree that is changing under us. */
-#define MAX_ANCESTORS 128
-
 /* Not on the stack, which a hardened kernel would clear for every sample. */
-static DEFINE_PER_CPU(struct op_trace, traces);
-static DEFINE_PER_CPU(struct op_address_space, spaces);
+struct scratch {
+	struct op_address_space space;
+	struct op_trace trace;
+};
 
-/* Tasks are freed through RCU, and the handler is a read-side section. */
-static noinline bool descends_from(pid_t tgid)
-{
-	struct task_struct *task = current;
-	int left;
-
-	if (!pid_alive(task))
-		return task->tgid == tgid;
-	for (left = MAX_ANCESTORS; left && task->tgid; left--) {
-		if (task->tgid == tgid)
-			return true;
-		task = rcu_dereference_raw(task->real_parent);
-	}
-	return false;
-}
-
-static inline u64 program_cookie(struct op_cpu *cpu, struct mm_struct *mm)
-{
-	struct inode *inode = op_program_inode(mm);
-	u64 cookie;
-
-	if (!inode)
-		return OP_COOKIE_KERNEL;
-	cookie = op_file_cookie(inode);
-	if (unlikely(!op_cookie_set_has(&cpu->requested, cookie)))
-		op_request_program(cookie, mm);
-	return cookie;
-}
+static DEFINE_PER_CPU(struct scratch, scratches);
+static struct scratch wall_scratch;
 
 static enum op_stack_end add_user_stack(struct op_trace *trace, struct op_address_space *space)
 {
-	struct pt_regs *regs = task_pt_regs(current);
+	struct pt_regs *regs = task_pt_regs(space->task);
 	unsigned long pc = instruction_pointer(regs);
 	const struct op_region *region;
 
 	/* Kernel threads and io_uring's workers have no user side, nor has a task in exit. */
-	if (!space->mm || (current->flags & PF_IO_WORKER))
+	if (!space->mm || (space->task->flags & PF_IO_WORKER))
 		return OP_END_WHOLE;
 	/* In exec, the registers may be one program's and the memory another's. */
-	if (current->in_execve || !user_mode(regs) || !op_user_memory_is_current(space->mm))
+	if (space->task->in_execve || !user_mode(regs) || !op_user_memory_is_current(space->mm))
 		return OP_END_UNREADABLE;
 	region = op_find_region(space, pc);
 	if (region->kind != OP_REGION_CODE)
@@ -63,18 +34,35 @@ static enum op_stack_end add_user_stack(struct op_trace *trace, struct op_addres
 	return op_walk_user(trace, space, regs);
 }
 
-static noinline void add_callers(struct op_sample_record *sample, struct op_address_space *space,
-				 struct pt_regs *regs)
+static inline void begin_trace(struct op_trace *trace, struct op_sample_record *sample,
+			       unsigned int nr_frames)
 {
-	struct op_trace *trace = raw_cpu_ptr(&traces);
-	enum op_stack_end end;
-
 	*trace = (struct op_trace){
 		.sample = sample,
-		.nr_frames = 1,
-		.room = op_active.depth,
+		.nr_frames = nr_frames,
+		.room = op_active.depth + 1 - nr_frames,
 		.candidate_room = OP_MAX_FRAMES - OP_MAX_DEPTH - 1,
 	};
+}
+
+static inline void end_trace(const struct op_trace *trace, enum op_stack_end end)
+{
+	struct op_sample_record *sample = trace->sample;
+
+	sample->end = end;
+	sample->nr_frames = trace->nr_frames;
+	sample->head.size =
+		sizeof(*sample) + trace->nr_frames * sizeof(*sample->frames) + trace->copy_size;
+}
+
+static noinline void add_callers(struct op_sample_record *sample, struct scratch *scratch,
+				 struct pt_regs *regs)
+{
+	struct op_address_space *space = &scratch->space;
+	struct op_trace *trace = &scratch->trace;
+	enum op_stack_end end;
+
+	begin_trace(trace, sample, 1);
 	if (user_mode(regs)) {
 		end = op_walk_user(trace, space, regs);
 	} else {
@@ -86,10 +74,7 @@ static noinline void add_callers(struct op_sample_record *sample, struct op_addr
 	}
 	if (end != OP_END_WHOLE && end != OP_END_DEPTH && !trace->copy_size)
 		space->cpu->stats[OP_STAT_BACKTRACE_ABORTED]++;
-	sample->end = end;
-	sample->nr_frames = trace->nr_frames;
-	sample->head.size =
-		sizeof(*sample) + trace->nr_frames * sizeof(*sample->frames) + trace->copy_size;
+	end_trace(trace, end);
 }
 
 static inline enum op_stat find_leaf(struct op_address_space *space, struct pt_regs *regs,
@@ -113,29 +98,79 @@ static inline enum op_stat find_leaf(struct op_address_space *space, struct pt_r
 	return OP_STAT_STORED;
 }
 
-static inline enum op_stat build_sample(struct op_cpu *cpu, struct op_sample_record *sample,
-					struct pt_regs *regs, unsigned int event, u32 weight)
+/* Replaces the sample's frames with the whole stack of a task that is off its CPU, if it can. */
+static bool add_waiting_stack(struct op_sample_record *sample, struct scratch *scratch)
 {
-	struct op_address_space *space = raw_cpu_ptr(&spaces);
-	struct op_stream_frame leaf;
-	enum op_stat fate;
-	u64 program;
+	struct op_trace *trace = &scratch->trace;
+	enum op_stack_end end;
 
-	op_address_space_begin(space, cpu, op_task_mm(current));
-	program = program_cookie(cpu, space->mm);
-	fate = find_leaf(space, regs, &leaf);
-	op_fill_sample(sample, event, weight, program, user_mode(regs), leaf);
+	begin_trace(trace, sample, 0);
+	end = op_walk_waiting_kernel(trace, scratch->space.task);
+	if ((end != OP_END_WHOLE && end != OP_END_DEPTH) || !trace->nr_frames)
+		return false;
+	sample->nr_kernel = trace->nr_frames;
+	end_trace(trace, end == OP_END_WHOLE ? add_user_stack(trace, &scratch->space) : end);
+	return true;
+}
+
+static __always_inline enum op_stat build_sample(struct op_sample_record *sample,
+						 struct scratch *scratch, struct pt_regs *regs,
+						 unsigned int event, u32 weight, u64 who)
+{
+	struct task_struct *task = scratch->space.task;
+	struct op_stream_frame leaf = {};
+	enum op_stat fate;
+
+	if (!regs) {
+		op_fill_sample(sample, task, event, weight, who, false, leaf);
+		if (op_active.depth && add_waiting_stack(sample, scratch))
+			return OP_STAT_STORED;
+		/* Without the kernel's frames, the user's are still a true stack. */
+		regs = task_pt_regs(task);
+		if (task->in_execve || !user_mode(regs))
+			return OP_STAT_LOST_INVALID_PC;
+	}
+	fate = find_leaf(&scratch->space, regs, &leaf);
+	op_fill_sample(sample, task, event, weight, who, user_mode(regs), leaf);
 	if (op_active.depth && fate == OP_STAT_STORED)
-		add_callers(sample, space, regs);
-	if (space->locked)
-		op_address_space_unlock(space);
+		add_callers(sample, scratch, regs);
 	return fate;
+}
+
+static __always_inline enum op_stat write_sample(struct op_cpu *cpu, struct scratch *scratch,
+						 struct task_struct *task, struct pt_regs *regs,
+						 unsigned int event, u32 weight)
+{
+	const struct op_task_slot *slot = op_task_slot(cpu, task);
+	struct mm_struct *mm = op_task_mm(task);
+	u64 key = op_task_key(task, mm);
+	u64 who = likely(READ_ONCE(slot->key) == key) ? slot->cookie :
+							op_describe_task(cpu, task, mm, key);
+	struct op_sample_record *sample = op_ring_reserve(&cpu->ring);
+	enum op_stat fate;
+
+	if (unlikely(!who || !sample))
+		return OP_STAT_LOST_OVERFLOW;
+	op_address_space_begin(&scratch->space, cpu, task, mm);
+	fate = build_sample(sample, scratch, regs, event, weight, who);
+	if (scratch->space.locked)
+		op_address_space_unlock(&scratch->space);
+	if (unlikely(fate != OP_STAT_STORED))
+		return fate;
+	if (op_active.timeline)
+		op_attach_time(sample, sample->head.size);
+	op_ring_commit(&cpu->ring, sample->head.size);
+	return fate;
+}
+
+void op_record_wall_sample(struct task_struct *task, struct pt_regs *regs)
+{
+	write_sample(&op_wall_block, &wall_scratch, task, regs, op_events.nr, 1);
 }
 
 enum op_stat op_record_sample(struct op_cpu *cpu, struct pt_regs *regs, unsigned int event,
 			      u32 weight)
 {
-	struct op_sample_record *sample;
 	enum op_stat fate;
 
 	if (unlikely(!regs))
@@ -143,17 +178,9 @@ enum op_stat op_record_sample(struct op_cpu *cpu, struct pt_regs *regs, unsigned
 	/* Not every source can filter by mode, and an interrupt can slip into the other. */
 	if (!(user_mode(regs) ? op_events.events[event].user : op_events.events[event].kernel))
 		return OP_STAT_FILTERED;
-	if (op_active.only_tgid && !descends_from(op_active.only_tgid))
+	if (op_active.only_tgid && !op_task_descends_from(current, op_active.only_tgid))
 		return OP_STAT_FILTERED;
-
-	sample = op_ring_reserve(&cpu->ring);
-	if (likely(sample)) {
-		fate = build_sample(cpu, sample, regs, event, weight);
-		if (likely(fate == OP_STAT_STORED))
-			op_ring_commit(&cpu->ring, sample->head.size);
-	} else {
-		fate = OP_STAT_LOST_OVERFLOW;
-	}
+	fate = write_sample(cpu, raw_cpu_ptr(&scratches), current, regs, event, weight);
 	op_wake_reader_if_due(&cpu->ring);
 	return fate;
 }

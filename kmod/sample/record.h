@@ -3,26 +3,21 @@
 #ifndef OPROFILE_SAMPLE_RECORD_H
 #define OPROFILE_SAMPLE_RECORD_H
 
-#include <linux/sched.h>
+#include <linux/ktime.h>
 
-#include "state/percpu.h"
+#include "sample/task.h"
 
-/* Kernel threads have none, though they may borrow one. */
-static inline struct mm_struct *op_task_mm(const struct task_struct *task)
-{
-	return task->flags & PF_KTHREAD ? NULL : task->mm;
-}
-
-/* Writes a whole sample of the current task with no callers. Both paths start their records so. */
-static __always_inline void op_fill_sample(struct op_sample_record *sample, unsigned int event,
-					   u32 weight, u64 program, bool user,
+/* Writes a whole sample with no callers. Every path starts its records so. */
+static __always_inline void op_fill_sample(struct op_sample_record *sample,
+					   const struct task_struct *task, unsigned int event,
+					   u32 weight, u64 who, bool user,
 					   struct op_stream_frame leaf)
 {
 	*sample = (struct op_sample_record){
 		.head = { sizeof(*sample) + sizeof(leaf), OP_RECORD_SAMPLE },
-		.application = program,
-		.tgid = current->tgid,
-		.tid = current->pid,
+		.application = who,
+		.tgid = task->tgid,
+		.tid = task->pid,
 		.weight = weight,
 		.cpu = raw_smp_processor_id(),
 		.nr_frames = 1,
@@ -33,6 +28,23 @@ static __always_inline void op_fill_sample(struct op_sample_record *sample, unsi
 	};
 	sample->frames[0] = leaf;
 }
+
+/* The last attachment, so that its value is the record's last word. */
+static __always_inline void op_attach_time(struct op_sample_record *sample, size_t size)
+{
+	struct op_time_attachment *time = (void *)sample + size;
+
+	*time = (struct op_time_attachment){ { sizeof(*time), OP_ATTACHMENT_TIME },
+					     ktime_get_mono_fast_ns() };
+	sample->head.size = size + sizeof(*time);
+}
+
+/*
+ * For the wall-clock sampler, with interrupts off: writes a sample to op_wall_block's ring.
+ * @regs are those of the current task, or NULL for a task that is off its CPU. That one's
+ * address space must be the current one, and it must be kept from exiting.
+ */
+void op_record_wall_sample(struct task_struct *task, struct pt_regs *regs);
 
 /* For the general path. Returns the statistic that the sample counts under. */
 enum op_stat op_record_sample(struct op_cpu *cpu, struct pt_regs *regs, unsigned int event,

@@ -31,6 +31,7 @@ struct not_code {
 };
 
 static DEFINE_PER_CPU(struct not_code, not_code);
+static struct not_code wall_not_code;
 
 /* DWARF numbers. */
 static const struct {
@@ -98,7 +99,8 @@ struct scan {
 /* Another address space, a new executable mapping or a few ticks make all of it stale. */
 static struct not_code *recall(struct op_address_space *space)
 {
-	struct not_code *known = this_cpu_ptr(&not_code);
+	struct not_code *known =
+		space->cpu == &op_wall_block ? &wall_not_code : this_cpu_ptr(&not_code);
 	unsigned long salt = (unsigned long)space->mm + READ_ONCE(space->mm->exec_vm) +
 			     (jiffies / REMEMBERED_JIFFIES << 20);
 	const struct op_region *bottom;

@@ -95,12 +95,12 @@ static const struct op_region *found_anonymous(struct op_address_space *space,
 					       unsigned long address, unsigned long start,
 					       unsigned long end)
 {
-	u64 cookie = op_anonymous_cookie(address);
+	u64 cookie = op_anonymous_cookie(space->task, address);
 	unsigned long last = min(end - 1, address | OP_ANON_WINDOW_MASK);
 
 	start = max(start, address & ~OP_ANON_WINDOW_MASK);
 	if (!op_cookie_set_has(&space->cpu->requested, cookie))
-		op_request_anonymous(cookie, address);
+		op_request_anonymous(space->cpu, cookie, space->task, address);
 	return found_code(space, start, last - start + 1, cookie, start & OP_ANON_WINDOW_MASK);
 }
 
@@ -111,9 +111,9 @@ static bool is_vdso(struct vm_area_struct *vma)
 	return name && !strcmp(name, "[vdso]");
 }
 
-static u64 vdso_cookie(void)
+static u64 vdso_cookie(struct task_struct *task)
 {
-	enum op_abi abi = op_user_abi(task_pt_regs(current));
+	enum op_abi abi = op_user_abi(task_pt_regs(task));
 	bool compat = IS_ENABLED(CONFIG_64BIT) && (abi == OP_ABI_ARM || abi == OP_ABI_I386);
 
 	return compat ? OP_COOKIE_COMPAT_VDSO : OP_COOKIE_VDSO;
@@ -143,14 +143,14 @@ static const struct op_region *ask_vma(struct op_address_space *space, unsigned 
 				   vma->vm_flags & MAY_BE_DEVICE ? OP_REGION_NONE : OP_REGION_DATA);
 	if (!has_code_file(vma)) {
 		if (is_vdso(vma))
-			return found_code(space, vma->vm_start, size, vdso_cookie(), 0);
+			return found_code(space, vma->vm_start, size, vdso_cookie(space->task), 0);
 		if (vma->vm_flags & MAY_BE_DEVICE)
 			return found_other(space, vma->vm_start, size, OP_REGION_NONE);
 		return found_anonymous(space, address, vma->vm_start, vma->vm_end);
 	}
 	cookie = op_file_cookie(vma->vm_file->f_mapping->host);
 	if (!op_cookie_set_has(&space->cpu->requested, cookie))
-		op_request_file(cookie, vma->vm_file);
+		op_request_file(space->cpu, cookie, vma->vm_file);
 	return found_code(space, vma->vm_start, size, cookie, (u64)vma->vm_pgoff << PAGE_SHIFT);
 }
 
@@ -168,7 +168,7 @@ static noinline const struct op_region *look_further(struct op_address_space *sp
 	if (answer != OP_PAGE_FILE_CODE)
 		return found_other(space, page, PAGE_SIZE, OP_REGION_BUSY);
 	/* The file is certain; only its name has to wait for the lock. */
-	op_request_address(cookie, address);
+	op_request_address(space->cpu, cookie, space->mm, address);
 	return found_code(space, page, PAGE_SIZE, cookie, (u64)index << PAGE_SHIFT);
 }
 

@@ -25,9 +25,10 @@ struct op_region {
 	enum op_region_kind kind;
 };
 
-/* The current task's address space, for the length of one sample. */
+/* The sampled task's address space, for the length of one sample. */
 struct op_address_space {
 	struct op_cpu *cpu;
+	struct task_struct *task;
 	struct mm_struct *mm;
 	bool tried_lock;
 	bool locked;
@@ -38,9 +39,10 @@ struct op_address_space {
 };
 
 static inline void op_address_space_begin(struct op_address_space *space, struct op_cpu *cpu,
-					  struct mm_struct *mm)
+					  struct task_struct *task, struct mm_struct *mm)
 {
 	space->cpu = cpu;
+	space->task = task;
 	space->mm = mm;
 	space->tried_lock = false;
 	space->locked = false;

@@ -21,6 +21,7 @@ struct walk {
 };
 
 static DEFINE_PER_CPU(struct walk, walks);
+static struct walk wall_walk;
 
 static inline bool needs_tables(const struct walk *walk, u64 cookie)
 {
@@ -229,7 +230,8 @@ static inline enum op_stack_end follow_records(struct walk *walk, struct pt_regs
 enum op_stack_end op_walk_user(struct op_trace *trace, struct op_address_space *space,
 			       struct pt_regs *regs)
 {
-	struct walk *walk = raw_cpu_ptr(&walks);
+	struct walk *walk =
+		unlikely(space->cpu == &op_wall_block) ? &wall_walk : raw_cpu_ptr(&walks);
 	unsigned int leaf_end = trace->nr_frames;
 	u64 leaf = trace->sample->frames[leaf_end - 1].cookie;
 

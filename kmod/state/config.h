@@ -32,6 +32,13 @@ enum op_source_choice {
 
 extern const char *const op_source_names[OP_NR_SOURCE_CHOICES];
 
+enum op_timeline {
+	OP_TIMELINE_OFF,
+	OP_TIMELINE_WHOLE,
+	/* The reader keeps only the latest seconds, and saves them when a snapshot is asked for. */
+	OP_TIMELINE_LATEST,
+};
+
 struct op_counter_settings {
 	u32 enabled;
 	u32 event;
@@ -55,6 +62,8 @@ struct op_settings {
 	u32 jitter;
 	u32 cpu_limit;
 	u32 pid_filter;
+	u32 timeline;
+	u32 wall_rate;
 	u32 stream_version;
 	struct op_counter_settings counters[OP_MAX_EVENTS];
 };
@@ -69,6 +78,9 @@ struct op_active {
 	u32 copy_size;
 	u32 jitter;
 	u32 cpu_limit;
+	u32 timeline;
+	/* 0 unless threads are sampled by elapsed time, as the event after op_events. */
+	u32 wall_period_ns;
 	pid_t only_tgid;
 	/* What an interrupt costs outside op_overflow(), as the self-test timed it. */
 	u32 interrupt_ns;

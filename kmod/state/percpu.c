@@ -3,6 +3,7 @@
 #include "state/percpu.h"
 
 struct op_cpu __percpu *op_cpus __read_mostly;
+struct op_cpu op_wall_block;
 
 int op_percpu_init(void)
 {
@@ -11,8 +12,11 @@ int op_percpu_init(void)
 	op_cpus = alloc_percpu(struct op_cpu);
 	if (!op_cpus)
 		return -ENOMEM;
-	for_each_possible_cpu(cpu)
+	for_each_possible_cpu(cpu) {
 		seqcount_init(&op_cpu(cpu)->sequence);
+		op_cpu(cpu)->next_block = op_wall_block.next_block;
+		op_wall_block.next_block = op_cpu(cpu);
+	}
 	return 0;
 }
 

@@ -52,6 +52,16 @@ struct op_cookie_set {
 	u64 slots[OP_COOKIE_SET_SIZE];
 };
 
+#define OP_TASK_SLOTS 128
+
+/* See sample/task.h. */
+struct op_task_slot {
+	u64 key;
+	u64 cookie;
+};
+
+struct op_request_queue;
+
 struct op_cpu {
 	/* Lets a reader take stats and the ring's head as of one moment. */
 	seqcount_t sequence;
@@ -63,8 +73,11 @@ struct op_cpu {
 	bool test_saw_nmi;
 	struct op_ring ring;
 	struct op_period periods[OP_MAX_EVENTS];
-	/* The images whose names this CPU has requested. */
+	struct op_task_slot tasks[OP_TASK_SLOTS];
+	/* The images whose names this CPU has requested, and the tasks that it has described. */
 	struct op_cookie_set requested;
+	struct op_request_queue *requests;
+	struct op_cpu *next_block;
 };
 
 extern struct op_cpu __percpu *op_cpus;
@@ -73,6 +86,14 @@ static inline struct op_cpu *op_cpu(unsigned int cpu)
 {
 	return per_cpu_ptr(op_cpus, cpu);
 }
+
+/*
+ * The wall-clock sampler has a block of its own, as an overflow's NMI can interrupt it. That
+ * heads the list of all blocks.
+ */
+extern struct op_cpu op_wall_block;
+
+#define op_for_each_block(block) for (block = &op_wall_block; block; block = block->next_block)
 
 int op_percpu_init(void);
 void op_percpu_exit(void);

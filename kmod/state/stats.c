@@ -7,13 +7,13 @@
 #include "state/percpu.h"
 #include "state/stats.h"
 
-static atomic_long_t lost_metadata;
+static atomic_long_t shared[OP_NR_STATS];
 
 void op_stats_reset(void)
 {
 	unsigned int number;
 
-	atomic_long_set(&lost_metadata, 0);
+	memset(shared, 0, sizeof(shared));
 	for_each_possible_cpu(number) {
 		struct op_cpu *cpu = op_cpu(number);
 
@@ -22,14 +22,14 @@ void op_stats_reset(void)
 	}
 }
 
-void op_count_lost_metadata(void)
+void op_count_shared(enum op_stat stat, unsigned long amount)
 {
-	atomic_long_inc(&lost_metadata);
+	atomic_long_add(amount, &shared[stat]);
 }
 
-u64 op_lost_metadata(void)
+u64 op_shared_stat(enum op_stat stat)
 {
-	return (unsigned long)atomic_long_read(&lost_metadata);
+	return (unsigned long)atomic_long_read(&shared[stat]);
 }
 
 u64 op_cpu_stat(unsigned int number, enum op_stat stat)
@@ -47,7 +47,7 @@ u64 op_cpu_stat(unsigned int number, enum op_stat stat)
 
 u64 op_total_stat(enum op_stat stat)
 {
-	u64 total = stat == OP_STAT_NAMES_LOST ? op_lost_metadata() : 0;
+	u64 total = op_shared_stat(stat);
 	unsigned int cpu;
 
 	for_each_possible_cpu(cpu)

@@ -12,8 +12,8 @@ u64 op_cpu_stat(unsigned int cpu, enum op_stat stat);
 u64 op_total_stat(enum op_stat stat);
 u64 op_longest_sample_ns(void);
 
-/* Metadata records that found no room. They belong to no CPU. */
-void op_count_lost_metadata(void);
-u64 op_lost_metadata(void);
+/* Losses in process context, which belong to no CPU. */
+void op_count_shared(enum op_stat stat, unsigned long amount);
+u64 op_shared_stat(enum op_stat stat);
 
 #endif

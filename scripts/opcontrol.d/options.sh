@@ -92,7 +92,7 @@ note_option() {
 	--defaults) fresh=1 setting=$1 ;;
 	--no-vmlinux | --kallsyms) setting=$1 ;;
 	--status) status=1 ;;
-	--init | --start | --start-daemon | --dump | --stop | --shutdown | --reset | --save | \
+	--init | --start | --start-daemon | --dump | --stop | --shutdown | --reset | --save | --snapshot | \
 		--deinit | --list-events | --diagnose)
 		[ -z "$action" ] || clash=$1
 		action=$1 save_as=$2
@@ -126,13 +126,15 @@ each_option() {
 		esac
 		setting_key "$option"
 		case $1 in *=*) argument=${1#*=} ;; esac
-		if [ -n "$key" ] || [ "$option" = --save ]; then
+		if [ "$1" = --timeline ] || [ "$1" = --wall ]; then
+			argument=on
+		elif [ -n "$key" ] || [ "$option" = --save ] || [ "$option" = --snapshot ]; then
 			case $#:$1 in *=* | 1:*) ;; *) shift && argument=$1 ;; esac
 			[ -n "$argument" ] || die "Option \"$option\" needs a value. See opcontrol --help"
 		fi
 		"$visit" "$option" "$argument"
 		case $key$option in
-		--verbose | --save | --command | [!-]*) ;;
+		--verbose | --save | --snapshot | --command | [!-]*) ;;
 		*) [ -z "$argument" ] || die "Option \"$option\" takes no value." ;;
 		esac
 		shift

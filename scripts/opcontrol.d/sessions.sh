@@ -51,3 +51,23 @@ save_session() {
 	value=$(mv current "./$save_as" 2>&1) || die "Cannot save the session: ${value##*: }"
 	signal_daemon
 }
+
+write_snapshot() { poke snapshot "$save_as"; }
+
+take_snapshot() {
+	case $save_as in
+	*[!A-Za-z0-9_.-]* | [.-]* | current | previous)
+		die "Invalid snapshot name \"$save_as\": use letters, digits, and _ . or - after the first."
+		;;
+	esac
+	[ "${#save_as}" -le 63 ] || die "A snapshot's name has at most 63 characters."
+	peek "$FS/timeline"
+	[ -n "$daemon" ] && [ "$value" = latest ] || die 'A snapshot needs a daemon that was started with --timeline=SECONDS.'
+	read_active_settings
+	file=$SESSION_DIR/samples/$save_as
+	if [ -e "$file" ] || [ -L "$file" ]; then die "session $file already exists"; fi
+	# The driver takes one a second, and the dump waits until the daemon has seen this one.
+	within 3 write_snapshot || die 'The driver is too busy with other snapshots.'
+	dump
+	[ -f "$file/profile" ] || die "The snapshot was not saved; see $SESSION_DIR/samples/oprofiled.log."
+}

@@ -36,6 +36,14 @@ on_or_off() {
 	esac
 }
 
+off_on_or_number() {
+	case $new in
+	off | on) ;;
+	0) new=off ;;
+	*) number 1 "$1" ;;
+	esac
+}
+
 hex_range() {
 	[ -n "$new" ] || return 0
 	for word in "${new%%,*}" "${new#*,}"; do

@@ -43,6 +43,8 @@ set_setting() {
 
 set_driver() {
 	set_setting ROW_FILE "$ROW_KEY"
+	# A wait says little without the calls that led to it.
+	[ "$WALL" = off ] || [ "$CALLGRAPH" != 0 ] || set_setting backtrace_depth 64
 	set_counters
 	set_file pid_filter 0
 }

@@ -37,7 +37,7 @@ add_events() {
 }
 
 takes_value() {
-	[ "$option" != --callgraph ] || return
+	case $option in --callgraph | --timeline | --wall) return 1 ;; esac
 	case $option in
 	-[edkpoF] | --event | --events | --vmlinux | --pid | --top | --output | --frequency) ;;
 	ROW_OPTION) ;;
@@ -49,6 +49,8 @@ take_option() {
 	case $option in
 	-e | --event | --events) add_events ;;
 	-g | --callgraph) add_setting "--callgraph=${value:-64}" ;;
+	--timeline) add_setting "--timeline=${value:-on}" ;;
+	--wall) wall=${value:-on} && add_setting "--wall=$wall" ;;
 	-d | --session-dir) session=$value ;;
 	-k | --vmlinux) vmlinux=$value ;;
 	-o | --output) output=$value ;;

@@ -72,6 +72,7 @@ start_watching() {
 
 watch() {
 	while [ -z "$interrupted" ] && target_lives && daemon_is_ours; do
+		read_cpu_time
 		sleep 1
 	done
 }

@@ -127,6 +127,21 @@ sizes() {
 	./measure report.perf perf report --stdio >/dev/null 2>&1
 }
 
+timeline() {
+	bare untimed ./orders 6
+	ours untimed $PERIOD --separate=none ./orders 6
+	ours timed $PERIOD --timeline ./orders 6
+	result timed.bytes "$(wc -c <"${PROFILE%/*}/timeline")"
+}
+
+# Ten threads are active. Each figure is what --wall adds to the same run without it.
+wall() {
+	for idle in 90 990; do
+		ours "crowd$idle" 10000000 --callgraph=64 ./waits crowd 10000 $idle
+		ours "wall$idle" 10000000 --wall ./waits crowd 10000 $idle
+	done
+}
+
 threads() { ours threads 100000 '' ./loop 100 4; }
 
 growth() {

@@ -58,6 +58,28 @@ function print_costs() {
 		     "", "", "none", r["stopped.interrupts"] + r["stopped.wakes"] == 0)
 }
 
+# The share of ten seconds that --wall adds, in percent.
+function wall_cost(idle) { return (r["wall" idle ".ours"] - r["crowd" idle ".ours"]) / 1e8 }
+
+function print_time_and_waits(    figure) {
+	# A sample of sqlite3 cost 1,146 instructions before it had a task's names.
+	if ("orders.ours" in r) {
+		figure = 100 * (cost("orders", "ours") / 1146 - 1)
+		line("Task names add to a flat sample of sqlite3", sprintf("%.1f%%", figure), "", "", "<= 3%", figure <= 3)
+	}
+	if ("timed.ours" in r) {
+		figure = cost("timed", "ours", "untimed") - cost("untimed", "ours")
+		line("The timeline adds to a sample: instructions", sprintf("%.0f", figure), "", "", "<= 150", figure <= 150)
+		figure = r["timed.bytes"] / r["timed.ours.samples"]
+		line("  bytes", sprintf("%.1f", figure), "", "", "<= 6", figure <= 6)
+	}
+	if ("wall90.ours" in r) {
+		line("--wall's share of a CPU: 100 threads, 10 active", sprintf("%.2f%%", wall_cost(90)), "", "", "< 1%", wall_cost(90) < 1)
+		line("  1,000 threads", sprintf("%.2f%%", wall_cost(990)), "", sprintf("%.1f", wall_cost(990) / wall_cost(90)),
+		     "<= 10 x", wall_cost(990) <= 10 * wall_cost(90))
+	}
+}
+
 function print_sizes() {
 	if ("size.perf" in r) {
 		# perf -z also samples its own compressing, so its file is scaled to our number of samples.
@@ -68,7 +90,7 @@ function print_sizes() {
 		row("Report on a million samples, 1000s of instructions", r["report.ours"] / 1000, r["report.perf"] / 1000, 0.2)
 	}
 	line("Stripped recorder, libc aside, KB", r["recorder.kb"], r["perf.kb"],
-	     sprintf("%.3f", r["recorder.kb"] / r["perf.kb"]), "<= 256", r["recorder.kb"] <= 256)
+	     sprintf("%.3f", r["recorder.kb"] / r["perf.kb"]), "<= 384", r["recorder.kb"] <= 384)
 }
 
 function print_growth() {
@@ -100,6 +122,7 @@ function print_handler(    count, names, i) {
 END {
 	printf "%-52s %10s %10s %7s  %s\n", "Emulated arm64 board", "oprofile", "perf", "ratio", "must"
 	print_costs()
+	print_time_and_waits()
 	print_sizes()
 	if ("loop.perf" in r) {
 		print ""

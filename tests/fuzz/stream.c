@@ -46,6 +46,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 					 .image_filter = "",
 					 .separate = OP_SEPARATE_THREAD | OP_SEPARATE_CPU,
 					 .memory_limit = 16384,
+					 .timeline_limit = 65536,
 					 .disk_limit = 2048 };
 	struct op_session session;
 	struct tally tally;

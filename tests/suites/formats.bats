@@ -38,3 +38,13 @@ current_version() { sed -n "s/^#define OP_$1_VERSION //p" "$TOP/$2"; }
 	done
 	assert_contains "$(<"$FORMATS/stream-1/reports")" sixty
 }
+
+@test "a timeline of every version gives the same reports" {
+	for version in $(seq "$(current_version TIMELINE userland/lib/timeline/format.h)"); do
+		for options in --marks '--timeline event:CPU_CYCLES' '--by=thread from:begin to:end'; do
+			# shellcheck disable=SC2086
+			report "$FORMATS/timeline-$version" --root="$FORMATS/root" $options 2>/dev/null
+		done | diff "$FORMATS/timeline-$version/reports" -
+	done
+	assert_contains "$(<"$FORMATS/timeline-1/reports")" sixty
+}

@@ -11,6 +11,7 @@ fuzz() {
 
 @test "the stream reader" { fuzz stream; }
 @test "the session reader" { fuzz session; }
+@test "the timeline reader" { fuzz timeline; }
 @test "the JIT map reader" { fuzz jit_map; }
 @test "the event specification parser" { fuzz event_spec; }
 @test "the profile specification parser" { fuzz specification; }

@@ -23,7 +23,7 @@ bool reaches_threshold(const struct annotation *annotation, const uint64_t *coun
 {
 	const struct op_profile *profile = &annotation->profile;
 
-	return op_percent(counts[0], profile->groups[0].total) >= profile->options->threshold;
+	return op_is_hot_in_any_group(profile, counts);
 }
 
 void print_counts(const struct annotation *annotation, const uint64_t *counts)

@@ -82,6 +82,25 @@ static void check_directory(const char *directory)
 		op_die("%s is not empty: an archive needs a directory of its own", directory);
 }
 
+/* A timeline holds every sample, so it goes only with a session that was selected whole. */
+static void add_timeline(struct archive *archive, const struct op_profile *profile,
+			 const char *stored_as)
+{
+	char *from = op_format("%s/" OP_TIMELINE_FILE, profile->first_session);
+	char *name = op_format("./samples/%s/" OP_TIMELINE_FILE, stored_as);
+	struct stat status;
+
+	if (!op_input_stat(from, &status)) {
+		if (profile->nr_traces == profile->session.stacks.nr_stacks &&
+		    !profile->timeline.nr_moments)
+			store_file(archive, name, from);
+		else
+			op_warn("the timeline is left out, as it holds samples that were not selected.");
+	}
+	free(name);
+	free(from);
+}
+
 /* Drops the stacks that the specification did not select. This ends the use of the traces. */
 static void keep_selected(struct op_profile *profile)
 {
@@ -170,7 +189,7 @@ int main(int argc, char **argv)
 		op_die("--file needs a name, and cannot be combined with -o");
 	if (!archive.only_lists && !archive.file)
 		check_directory(archive.directory);
-	options.callers = options.any_groups = options.no_header = true;
+	options.callers = options.any_groups = options.no_header = options.keeps_dormant = true;
 	/* It holds kernel addresses, and perhaps files that others may not read. */
 	umask(077);
 
@@ -180,9 +199,14 @@ int main(int argc, char **argv)
 	for (size_t i = 0; i < names.count; i++)
 		add_files(&archive, &profiles[i]);
 	for (size_t i = 0; i < names.count && !archive.only_lists; i++) {
+		bool is_also_current = names.count == 1 && strcmp(names.items[i], "current");
+
+		add_timeline(&archive, &profiles[i], names.items[i]);
+		if (is_also_current)
+			add_timeline(&archive, &profiles[i], "current");
 		keep_selected(&profiles[i]);
 		store_session(&archive, names.items[i], &profiles[i].session);
-		if (names.count == 1 && strcmp(names.items[i], "current"))
+		if (is_also_current)
 			store_session(&archive, "current", &profiles[i].session);
 	}
 	for (size_t i = 0; i < names.count; i++)

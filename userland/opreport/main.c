@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* opreport: where the samples fell, by image, function, line or stack. */
 #include "opreport.h"
+#include "report/tasks.h"
+#include "report/timeline.h"
 
 /* @old is NULL unless two profiles are compared. */
 static void write_report(const struct op_profile *profile, const struct op_profile *old,
@@ -14,6 +16,12 @@ static void write_report(const struct op_profile *profile, const struct op_profi
 	out = op_open_output(settings->output);
 	if (settings->xml)
 		op_export_xml(profile, settings->details, settings->graphs, out);
+	else if (settings->slices)
+		op_print_timeline(profile, settings->slices, out);
+	else if (settings->marks)
+		op_print_marks(profile, out);
+	else if (settings->tasks)
+		op_print_tasks(profile, out);
 	else if (settings->exports)
 		op_export(profile, settings->format, out);
 	else if (settings->graphs || settings->lines)

@@ -27,6 +27,11 @@ struct settings {
 	bool exports;
 	bool lines;
 	bool xml;
+	/* The summary is by task, not by image. */
+	bool tasks;
+	bool marks;
+	/* --timeline's rows; 0 for any other report. */
+	uint64_t slices;
 	/* --diff. The classic comparison has only options.selection.is_diff. */
 	bool compares_costs;
 	enum op_diff_view diff_view;

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "opreport.h"
+#include "report/timeline.h"
 
 #define DEFAULT_WATCH_SECONDS 2
 
@@ -16,6 +17,10 @@ enum {
 	WATCH,
 	ITERATIONS,
 	LINES,
+	BY,
+	NO_IDLE,
+	TIMELINE,
+	MARKS,
 	DIFF,
 	FAIL_ABOVE
 };
@@ -26,7 +31,8 @@ static const char usage[] =
 	"  -l --symbols  by function    -d --details  and by address    --lines  by line\n"
 	"  -c --callgraph     callers and callees of every function\n"
 	"  --callers=FUNCTION  --callees=FUNCTION  --tree[=callers|callees]\n"
-	"  --format=pstats|folded|callgrind|pprof|json|html  -X --xml\n"
+	"  --format=pstats|folded|callgrind|pprof|json|html|trace  -X --xml\n"
+	"  --by=process|thread|process-tree|image   --timeline[=ROWS]   --marks   --no-idle\n"
 	"  --diff[=function|image|process|inclusive|tree]  --fail-above=PERCENT\n"
 	"  --watch[=SECONDS]  live, like top    --iterations=N stop after N screens\n"
 	"Layout:\n"
@@ -57,6 +63,10 @@ static const struct option long_options[] = {
 	{ "watch", optional_argument, NULL, WATCH },
 	{ "iterations", required_argument, NULL, ITERATIONS },
 	{ "lines", no_argument, NULL, LINES },
+	{ "by", required_argument, NULL, BY },
+	{ "no-idle", no_argument, NULL, NO_IDLE },
+	{ "timeline", optional_argument, NULL, TIMELINE },
+	{ "marks", no_argument, NULL, MARKS },
 	{ "diff", optional_argument, NULL, DIFF },
 	{ "fail-above", required_argument, NULL, FAIL_ABOVE },
 	{ 0 },
@@ -126,6 +136,8 @@ static double parse_limit(const char *text)
 static void take_long(struct settings *settings, int option, const char *value)
 {
 	static const char *const directions[] = { "callers", "callees", NULL };
+	static const char *const groupings[] = { "image", "process", "thread", "process-tree",
+						 NULL };
 
 	switch (option) {
 	case TREE:
@@ -153,6 +165,24 @@ static void take_long(struct settings *settings, int option, const char *value)
 		break;
 	case LINES:
 		settings->lines = true;
+		break;
+	case BY:
+		settings->options.by = op_parse_choice("--by", value, groupings);
+		/* Each image stands alone, whatever the session's --separate. */
+		settings->options.merge |= settings->options.by == OP_BY_IMAGE ? OP_MERGE_LIB : 0;
+		break;
+	case NO_IDLE:
+		settings->options.no_idle = true;
+		break;
+	case TIMELINE:
+		settings->slices = OP_DEFAULT_SLICES;
+		if (value && (!op_parse_number(value, &settings->slices) || !settings->slices ||
+			      settings->slices > OP_MAX_SLICES))
+			op_die("--timeline takes a number of rows from 1 to %d, not \"%s\"",
+			       OP_MAX_SLICES, value);
+		break;
+	case MARKS:
+		settings->marks = true;
 		break;
 	case DIFF:
 		settings->compares_costs = true;
@@ -306,6 +336,29 @@ static void settle_diff(struct settings *settings)
 		(settings->diff_view == OP_DIFF_IMAGES || settings->diff_view == OP_DIFF_PROGRAMS);
 }
 
+/* The views of who ran and when, which have one layout each. */
+static void settle_tasks(struct settings *settings)
+{
+	struct op_options *options = &settings->options;
+	bool has_other_view = settings->symbols || settings->graphs || settings->exports ||
+			      settings->lines || settings->xml || settings->watch_seconds > 0 ||
+			      settings->compares_costs || options->selection.is_diff;
+	bool is_timed = settings->slices || settings->marks;
+
+	settings->tasks = options->by && !has_other_view;
+	refuse_if(
+		is_timed &&
+			(has_other_view || options->by || (settings->slices && settings->marks)),
+		"--timeline and --marks are each a report of their own; time:FROM-TO selects a window in any other");
+	refuse_if(options->by == OP_BY_PROCESS_TREE && has_other_view,
+		  "--by=process-tree is a report of its own");
+	refuse_if((is_timed || settings->tasks) && (settings->nr_orders || settings->graph.reverse),
+		  "--by, --timeline and --marks take neither --sort nor --reverse-sort");
+	options->needs_timeline =
+		is_timed || (settings->exports && settings->format == OP_EXPORT_TRACE);
+	options->explains_waits = settings->tasks && options->by != OP_BY_PROCESS_TREE;
+}
+
 static void settle_report(struct settings *settings)
 {
 	struct op_options *options = &settings->options;
@@ -319,9 +372,9 @@ static void settle_report(struct settings *settings)
 		options->debug_info = true;
 	}
 	options->warns_of_cuts = settings->graphs || settings->exports || settings->inclusive;
-	options->images_only = !settings->symbols && !settings->lines && !settings->xml &&
-			       !options->warns_of_cuts && !options->hides_interpreter &&
-			       !(settings->watch_seconds > 0);
+	options->images_only = !settings->slices && !settings->symbols && !settings->lines &&
+			       !settings->xml && !options->warns_of_cuts &&
+			       !options->hides_interpreter && !(settings->watch_seconds > 0);
 }
 
 void parse_settings(struct settings *settings, int argc, char **argv)
@@ -331,10 +384,12 @@ void parse_settings(struct settings *settings, int argc, char **argv)
 
 	op_parse_options(options, &tool, argc, argv);
 	settings->inclusive = has_order(settings, OP_ORDER_INCLUSIVE);
+	settle_tasks(settings);
 	if (settings->compares_costs)
 		settle_diff(settings);
 	else
 		settle_report(settings);
 	options->callers = options->warns_of_cuts || options->hides_interpreter;
-	options->any_groups = settings->exports || settings->xml || settings->compares_costs;
+	options->any_groups = settings->exports || settings->xml || settings->compares_costs ||
+			      settings->tasks || options->needs_timeline;
 }

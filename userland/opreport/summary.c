@@ -47,8 +47,11 @@ static bool print_row(const struct summary *summary, const char *indent, const s
 {
 	const struct op_profile *profile = summary->profile;
 	struct op_row cells = { .out = summary->out };
+	bool is_hot = false;
 
-	if (op_percent(row->counts[0], totals[0]) < profile->options->threshold)
+	for (size_t i = 0; i < profile->nr_groups; i++)
+		is_hot |= op_percent(row->counts[i], totals[i]) >= profile->options->threshold;
+	if (!is_hot)
 		return false;
 	fputs(indent, summary->out);
 	for (size_t i = 0; i < profile->nr_groups; i++)

@@ -58,12 +58,12 @@ static double change(const struct row *row, size_t group)
 static bool is_listed(const struct table *table, const struct row *row)
 {
 	const struct op_profile *profile = row->profile;
-	double size = op_percent((table->settings->inclusive ? row->inclusive : row->counts)[0],
-				 profile->groups[0].total);
+	bool is_hot = table->old ? fabs(change(row, 0)) >= profile->options->threshold :
+				   op_is_hot_in_any_group(profile, table->settings->inclusive ?
+									   row->inclusive :
+									   row->counts);
 
-	if (table->old)
-		size = fabs(change(row, 0));
-	return size >= profile->options->threshold && op_function_is_listed(profile, row->function);
+	return is_hot && op_function_is_listed(profile, row->function);
 }
 
 static void list_row(struct table *table, struct row *row)

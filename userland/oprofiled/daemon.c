@@ -2,6 +2,7 @@
 /* Becoming a daemon. The parent waits, and exits with the verdict on the start. */
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -50,16 +51,37 @@ static void give_verdict(int fd, const struct op_error *verdict)
 		exit(1);
 }
 
-static int open_buffer(struct op_error *error)
+static int write_number(const char *name, uint32_t number)
 {
-	char diagnosis[4096], *line, version[16];
-	int fd, cause;
+	char text[16];
+
+	snprintf(text, sizeof(text), "%" PRIu32, number);
+	return op_driver_write(name, text);
+}
+
+/* These revert when the buffer is closed. Any failure but a missing file shows in opening it. */
+static int ask_for_stream(const struct options *options, struct op_error *error)
+{
+	const char *timeline = options->timeline_seconds ? "latest" :
+			       options->timeline	 ? "whole" :
+							   "off";
 
 	/* A module that lacks this version gives the first, which we read too. */
-	snprintf(version, sizeof(version), "%d", OP_STREAM_VERSION);
-	op_driver_write("stream_version", version);
-	fd = op_driver_open("buffer", O_RDWR);
-	cause = errno;
+	write_number("stream_version", OP_STREAM_VERSION);
+	if ((op_driver_write("timeline", timeline) ||
+	     write_number("wall_rate", options->wall_rate)) &&
+	    errno == ENOENT && (options->timeline || options->wall_rate))
+		return op_fail(
+			error,
+			"the driver that is loaded has no --timeline or --wall: run opcontrol --deinit, and try again");
+	return 0;
+}
+
+static int open_buffer(struct op_error *error)
+{
+	char diagnosis[4096], *line;
+	int fd = op_driver_open("buffer", O_RDWR), cause = errno;
+
 	if (fd >= 0)
 		return fd;
 	if (cause == ENOENT)
@@ -122,7 +144,7 @@ static int leave_terminal(const char *session_dir, struct op_error *error)
 
 static int start(struct recorder *recorder, struct options *options, struct op_error *error)
 {
-	int buffer = open_buffer(error);
+	int buffer = ask_for_stream(options, error) ?: open_buffer(error);
 
 	if (buffer < 0 || check_stored_session(options, error) ||
 	    (!options->foreground && leave_terminal(options->session_dir, error)) ||

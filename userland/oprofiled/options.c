@@ -8,6 +8,9 @@
 #include "session/session.h"
 
 #define MAX_SAVE_INTERVAL 604800
+#define MAX_TIMELINE_SECONDS 3600
+#define DEFAULT_WALL_RATE 100
+#define MAX_WALL_RATE 10000
 #define MIN_LIMIT_KB 64
 #define MAX_LIMIT_KB 1048576
 
@@ -25,6 +28,9 @@ static const char usage[] =
 	"  --memory-limit=KB        give up detail to stay within this (65536, or\n"
 	"                           less on a small board)\n"
 	"  --disk-limit=KB          the same for the session's file (16384)\n"
+	"  --timeline[=SECONDS]     keep each sample's time; or only the latest, in memory\n"
+	"  --timeline-limit=KB      the most that it, or a run's snapshots, may take (16384)\n"
+	"  --wall[=HZ]              also sample threads by elapsed time (100)\n"
 	"  --root=DIR, --image-path=DIRS   with --replay: where to find unwind tables\n"
 	"  --foreground  --verbose  --version  --help\n";
 
@@ -39,6 +45,9 @@ static const struct option long_options[] = {
 	{ "save-interval", required_argument, NULL, 's' },
 	{ "memory-limit", required_argument, NULL, 'm' },
 	{ "disk-limit", required_argument, NULL, 'D' },
+	{ "timeline", optional_argument, NULL, 't' },
+	{ "timeline-limit", required_argument, NULL, 'T' },
+	{ "wall", optional_argument, NULL, 'w' },
 	{ "replay", required_argument, NULL, 'y' },
 	{ "root", required_argument, NULL, 'R' },
 	{ "image-path", required_argument, NULL, 'P' },
@@ -129,6 +138,20 @@ static void take_option(int letter, const char *name, struct options *options)
 	case 'D':
 		options->disk_limit = number_for(name, MIN_LIMIT_KB, MAX_LIMIT_KB) << 10;
 		break;
+	case 't':
+		options->timeline = true;
+		if (optarg && strcmp(optarg, "on"))
+			options->timeline_seconds = number_for(name, 1, MAX_TIMELINE_SECONDS);
+		break;
+	case 'T':
+		options->timeline_limit = number_for(name, MIN_LIMIT_KB, OP_MAX_SESSION_BYTES >> 10)
+					  << 10;
+		break;
+	case 'w':
+		options->wall_rate = optarg && strcmp(optarg, "on") ?
+					     number_for(name, 1, MAX_WALL_RATE) :
+					     DEFAULT_WALL_RATE;
+		break;
 	case 'y':
 		options->replay = optarg;
 		break;
@@ -162,6 +185,7 @@ void parse_options(int argc, char **argv, struct options *options)
 				     .image_filter = "",
 				     .save_interval = 600,
 				     .memory_limit = DEFAULT_MEMORY_LIMIT,
+				     .timeline_limit = 16 << 20,
 				     .disk_limit = 16 << 20 };
 	while ((letter = getopt_long(argc, argv, ":", long_options, &which)) != -1) {
 		if (letter == ':')
@@ -175,6 +199,8 @@ void parse_options(int argc, char **argv, struct options *options)
 		       argv[optind]);
 	if (!options->replay && (options->root || options->image_path))
 		op_die("--root and --image-path go with --replay");
+	if (options->replay && (options->timeline || options->wall_rate))
+		op_die("--timeline and --wall do not go with --replay, which takes what the capture has");
 	if (options->disk_limit > OP_MAX_SESSION_BYTES)
 		options->disk_limit = OP_MAX_SESSION_BYTES;
 }

@@ -17,6 +17,12 @@ struct options {
 	/* 0 for none. */
 	size_t unwinder_memory_limit;
 	size_t disk_limit;
+	bool timeline;
+	/* If not 0, only so many of the latest seconds are kept, in memory. */
+	uint32_t timeline_seconds;
+	size_t timeline_limit;
+	/* Samples a second of each thread; 0 for none. */
+	uint32_t wall_rate;
 	bool verbose;
 	bool foreground;
 	/* A capture to read in place of the driver, and where its files are. */

@@ -70,8 +70,7 @@ static int save(struct recorder *recorder)
 	struct op_error error;
 
 	recorder->save_at = 0;
-	add_local_facts(&tally->session);
-	if (save_tally(tally, &error)) {
+	if (save_with_timeline(&recorder->timeline_files, tally, &error)) {
 		int cause = errno ? errno : EIO;
 
 		log_line("%s", error.text);
@@ -93,6 +92,9 @@ static void on_counts(struct recorder *recorder)
 {
 	uint64_t dump = recorder->tally.counts.dump;
 
+	if (*recorder->timeline_files.wanted)
+		unwinder_settle(&recorder->unwinder);
+	keep_latest_seconds(&recorder->timeline_files, &recorder->tally);
 	if (dump > recorder->answered_dump) {
 		struct op_command done = { .type = OP_COMMAND_DUMP_DONE, .argument = dump };
 
@@ -102,7 +104,8 @@ static void on_counts(struct recorder *recorder)
 		if (recorder->reader.version > 1)
 			done.bytes = recorder->tally.saved_bytes;
 		tell_driver(recorder, done);
-	} else if (!recorder->asked_for_room && tally_has_many_images(&recorder->tally)) {
+	} else if (!recorder->asked_for_room && (tally_has_many_images(&recorder->tally) ||
+						 timeline_wants_save(&recorder->tally))) {
 		recorder->asked_for_room = true;
 		tell_driver(recorder, (struct op_command){ .type = OP_COMMAND_DUMP });
 	}
@@ -119,6 +122,8 @@ static bool read_records(struct recorder *recorder)
 	while ((record = unwinder_read(&recorder->unwinder, &recorder->reader))) {
 		if (record->type == OP_RECORD_STATS)
 			on_counts(recorder);
+		else if (record->type == OP_RECORD_SNAPSHOT)
+			want_snapshot(&recorder->timeline_files, (const void *)record);
 		else if (record->type == OP_RECORD_IMAGE && recorder->tally.options->verbose)
 			log_line("image %s", ((const struct op_image_record *)record)->name);
 	}
@@ -130,6 +135,7 @@ int recorder_start(struct recorder *recorder, const struct options *options, int
 {
 	*recorder = (struct recorder){ .buffer = buffer };
 	tally_init(&recorder->tally, options);
+	recorder->tally.add_local_facts = add_local_facts;
 	op_stream_init(&recorder->reader);
 	catch_signals(&recorder->waiting_mask);
 	unwinder_init(&recorder->unwinder, &recorder->tally, buffer);

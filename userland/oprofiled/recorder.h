@@ -7,6 +7,7 @@
 #include <time.h>
 
 #include "driver/stream.h"
+#include "timeline_files.h"
 #include "unwinder.h"
 
 struct recorder {
@@ -14,6 +15,7 @@ struct recorder {
 	struct op_stream_reader reader;
 	int buffer;
 	struct unwinder unwinder;
+	struct timeline_files timeline_files;
 	sigset_t waiting_mask;
 	uint64_t answered_dump;
 	/* On the monotonic clock; 0 while there is nothing to save. */

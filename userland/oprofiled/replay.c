@@ -11,6 +11,7 @@
 #include "modes.h"
 #include "save.h"
 #include "driver/stream.h"
+#include "timeline_files.h"
 #include "unwinder.h"
 
 /* Returns NULL if the stream was whole, or else what was wrong. */
@@ -68,7 +69,7 @@ int run_replay(struct options *options)
 		op_session_add_note(&tally.session, note);
 		free(note);
 	}
-	if (save_tally(&tally, &error))
+	if (save_with_timeline(&(struct timeline_files){ 0 }, &tally, &error))
 		op_die("%s", error.text);
 	free(fault);
 	fault = op_printable(options->session_dir);

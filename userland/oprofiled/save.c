@@ -14,20 +14,37 @@
 #define STAT_NAME(id, name) name,
 static const char *const stat_names[] = { OP_STATS(STAT_NAME) };
 
+/* The driver's statistics leave out wall time. */
+static uint64_t counted_weight(const struct tally *tally)
+{
+	const struct op_session *session = &tally->session;
+	uint64_t weight = tally->weight;
+
+	for (size_t event = 0; event < session->nr_events; event++) {
+		if (session->events[event].unit != OP_UNIT_WALL_TIME)
+			continue;
+		op_for_each_stack(stack, &session->stacks)
+			weight -=
+				session->contexts[stack->context].event == event ? stack->count : 0;
+	}
+	return weight;
+}
+
 static void add_counts(struct op_session *session, const struct tally *tally)
 {
 	const struct op_stats_record *now = &tally->counts, *before = &tally->saved_counts;
 	uint64_t stored = now->values[OP_STAT_STORED] - before->values[OP_STAT_STORED];
+	uint64_t weight = counted_weight(tally);
 
 	for (size_t i = 0; i < OP_NR_STATS; i++)
 		op_session_add_stat(session, stat_names[i], now->values[i] - before->values[i]);
 	op_session_add_stat(session, OP_STAT_NAME_ENABLED_NS, now->enabled_ns - before->enabled_ns);
-	if (stored > tally->weight) {
-		op_session_add_stat(session, OP_STAT_NAME_DAEMON_LOST, stored - tally->weight);
+	if (stored > weight) {
+		op_session_add_stat(session, OP_STAT_NAME_DAEMON_LOST, stored - weight);
 	} else {
 		/* A capture can end before the counts that go with its last samples. */
-		op_session_add_stat(session, stat_names[OP_STAT_RECEIVED], tally->weight - stored);
-		op_session_add_stat(session, stat_names[OP_STAT_STORED], tally->weight - stored);
+		op_session_add_stat(session, stat_names[OP_STAT_RECEIVED], weight - stored);
+		op_session_add_stat(session, stat_names[OP_STAT_STORED], weight - stored);
 	}
 }
 
@@ -97,9 +114,9 @@ uint8_t *merge_tally(struct op_session *session, struct tally *tally, size_t *si
 	if (session->run.depth < deepest)
 		session->run.depth = deepest;
 	add_counts(session, tally);
-	for (size_t i = 0; i < tally->session.nr_images; i++)
-		op_image_sort_symbols(&tally->session.images[i]);
-	left_out = op_session_merge_listed(session, &tally->session, tally->options->image_filter);
+	tally_complete_names(tally);
+	left_out = op_session_merge_listed(session, &tally->session, tally->options->image_filter,
+					   NULL);
 	if (left_out)
 		op_session_add_stat(session, OP_STAT_NAME_IMAGE_FILTERED, left_out);
 	return encode_within_limits(session, tally->options, size);

@@ -79,6 +79,9 @@ static void forget_last_context(struct tally *tally)
 void tally_init(struct tally *tally, const struct options *options)
 {
 	*tally = (struct tally){ .options = options };
+	tally->timeline.room = options->timeline_seconds ? UINT64_MAX : options->timeline_limit;
+	/* A replay saves only at its end. */
+	tally->timeline.memory_limit = options->replay ? SIZE_MAX : table_budget(options);
 	op_session_init(&tally->session);
 	forget_last_context(tally);
 	add_unknown(tally, OP_COOKIE_NONE, OP_SHRUNK_IMAGE_NAME);
@@ -92,18 +95,26 @@ void tally_free(struct tally *tally)
 	seen_clear(&tally->seen);
 	op_index_free(&tally->cookie_index);
 	free(tally->cookies);
+	tasks_free(&tally->tasks);
+	op_timeline_writer_free(&tally->timeline);
 }
 
 static inline uint32_t context_of(struct tally *tally, const struct op_sample_record *sample)
 {
+	/* In version 1 the cookie is the program's own. */
+	const struct task nameless = { .program = sample->application };
+	const struct task *task = tasks_find(&tally->tasks, sample->application) ?: &nameless;
 	bool by_thread = tally->options->separate & OP_SEPARATE_THREAD;
 	struct op_context *last = &tally->last_context, context = {
 		.event = tally->event_of[sample->event],
-		.application = image_of(tally, sample->application),
+		.application = image_of(tally, task->program),
 		.tgid = by_thread ? sample->tgid : OP_ALL,
 		.tid = by_thread ? sample->tid : OP_ALL,
 		.cpu = tally->options->separate & OP_SEPARATE_CPU ? sample->cpu : OP_ALL,
+		.process_name = task->process_name,
+		.thread_name = task->thread_name,
 		.state = sample->state,
+		.ancestors = task->ancestors,
 	};
 
 	if (memcmp(&context, last, sizeof(context))) {
@@ -113,10 +124,22 @@ static inline uint32_t context_of(struct tally *tally, const struct op_sample_re
 	return tally->last_context_number;
 }
 
+void tally_complete_names(struct tally *tally)
+{
+	if (tally->add_local_facts)
+		tally->add_local_facts(&tally->session);
+	for (size_t i = 0; i < tally->session.nr_images; i++)
+		op_image_sort_symbols(&tally->session.images[i]);
+}
+
 static void shrink_to_fit(struct tally *tally)
 {
 	size_t target = table_budget(tally->options) / 2;
 
+	if (tally->is_timed) {
+		tally_complete_names(tally);
+		op_timeline_seal(&tally->timeline, &tally->session);
+	}
 	seen_clear(&tally->seen);
 	forget_last_context(tally);
 	for (struct op_shrink shrink = { 0 }; op_session_table_bytes(&tally->session) > target;) {
@@ -144,21 +167,31 @@ static inline uint64_t fingerprint_of(const struct op_sample_record *sample, uin
 /* Counts the run of samples that were seen before, which is nearly all of a stream. */
 static inline __attribute__((always_inline)) void count_repeats(struct tally *tally,
 								struct op_stream_reader *reader,
-								uint32_t separate, bool counts_down)
+								uint32_t separate, bool counts_down,
+								bool timed)
 {
 	const uint8_t *first = reader->buffer + reader->start, *at = first;
 	const uint8_t *end = reader->buffer + reader->end;
 	uint64_t *counts = tally->session.stacks.words, weight = 0;
+	const struct op_time_attachment *time;
 	const struct op_sample_record *sample;
 	const struct seen seen = tally->seen;
 	unsigned int until_check = tally->until_check;
 
-	for (; (sample = op_unchecked_sample(at, end)); at += sample->head.size) {
+	for (; (sample = op_unchecked_sample(at, end, timed ? sizeof(*time) : 0));
+	     at += sample->head.size) {
 		const struct sighting *sighting =
 			seen_find(&seen, fingerprint_of(sample, separate));
 
 		if (!sighting->position || (counts_down && until_check == 1))
 			break;
+		if (timed) {
+			time = (const void *)(sample->frames + sample->nr_frames);
+			if (time->head.type != OP_ATTACHMENT_TIME ||
+			    time->head.size != sizeof(*time) || !sample->weight)
+				break;
+			op_timeline_add(&tally->timeline, sample, time->ns, sighting->position - 1);
+		}
 		until_check -= counts_down;
 		counts[sighting->position - 1] += sample->weight;
 		weight += sample->weight;
@@ -168,18 +201,12 @@ static inline __attribute__((always_inline)) void count_repeats(struct tally *ta
 	op_stream_skip(reader, at - first);
 }
 
-void tally_add_sample(struct tally *tally, const struct op_sample_record *sample)
+/* Returns its first word. */
+static size_t add_stack(struct tally *tally, const struct op_sample_record *sample)
 {
 	union op_stack_buffer buffer;
 	struct op_stack *stack = &buffer.stack;
-	uint64_t fingerprint = fingerprint_of(sample, tally->options->separate);
-	uint32_t position = tally->seen.size ? seen_find(&tally->seen, fingerprint)->position : 0;
 
-	tally->weight += sample->weight;
-	if (position) {
-		tally->session.stacks.words[position - 1] += sample->weight;
-		return;
-	}
 	*stack = (struct op_stack){
 		.count = sample->weight,
 		.context = context_of(tally, sample),
@@ -197,7 +224,27 @@ void tally_add_sample(struct tally *tally, const struct op_sample_record *sample
 			.image = image_of(tally, sample->frames[i].cookie),
 		};
 	}
-	seen_add(&tally->seen, fingerprint, op_stacks_append(&tally->session.stacks, stack) + 1);
+	return op_stacks_append(&tally->session.stacks, stack);
+}
+
+void tally_add_sample(struct tally *tally, const struct op_sample_record *sample)
+{
+	uint64_t fingerprint = fingerprint_of(sample, tally->options->separate);
+	uint32_t position = tally->seen.size ? seen_find(&tally->seen, fingerprint)->position : 0;
+	const struct op_time_attachment *time =
+		sample->head.size > op_sample_frames_end(sample) ? op_sample_time(sample) : NULL;
+	size_t word = position ? position - 1 : add_stack(tally, sample);
+
+	tally->weight += sample->weight;
+	if (time) {
+		tally->is_timed = true;
+		op_timeline_add(&tally->timeline, sample, time->ns, word);
+	}
+	if (position) {
+		tally->session.stacks.words[word] += sample->weight;
+		return;
+	}
+	seen_add(&tally->seen, fingerprint, word + 1);
 	if (op_session_table_bytes(&tally->session) + seen_bytes(&tally->seen) >
 	    table_budget(tally->options))
 		shrink_to_fit(tally);
@@ -219,7 +266,15 @@ static uint32_t add_event(struct tally *tally, const struct op_setup_record *set
 				  .extra = from->extra,
 				  .unit = OP_UNIT_EVENTS };
 
-	if (!strcmp(setup->source, "timer")) {
+	if (from->number == OP_EVENT_WALL) {
+		label = (struct op_event_label){ .name = "WALL",
+						 .description = "Elapsed time of each thread",
+						 .mask_description = "" };
+		event.source = event.interrupt = "timer";
+		event.period_ns = event.count;
+		event.count = 0;
+		event.unit = OP_UNIT_WALL_TIME;
+	} else if (!strcmp(setup->source, "timer")) {
 		label = (struct op_event_label){ "TIMER", "Timer interrupt", "", false };
 		event.period_ns = event.count;
 		event.count = 0;
@@ -290,6 +345,12 @@ static void take_symbol(struct tally *tally, const struct op_symbol_record *reco
 			    record->name);
 }
 
+static void take_mark(struct tally *tally, const struct op_mark_record *record)
+{
+	tally->is_timed = true;
+	op_timeline_add_mark(&tally->timeline, record->ns, record->text);
+}
+
 static void take_other(struct tally *tally, const struct op_record *record)
 {
 	if (record->type == OP_RECORD_SETUP)
@@ -298,6 +359,10 @@ static void take_other(struct tally *tally, const struct op_record *record)
 		take_image(tally, (const void *)record);
 	else if (record->type == OP_RECORD_SYMBOL)
 		take_symbol(tally, (const void *)record);
+	else if (record->type == OP_RECORD_TASK && tally->tasks.count < image_budget(tally))
+		tasks_add(&tally->tasks, &tally->session, (const void *)record);
+	else if (record->type == OP_RECORD_MARK || record->type == OP_RECORD_SNAPSHOT)
+		take_mark(tally, (const void *)record);
 	else if (record->type == OP_RECORD_STATS)
 		tally->counts = op_stats_of(record);
 	else if (record->type == OP_RECORD_NOTE)
@@ -322,12 +387,14 @@ const struct op_record *tally_read(struct tally *tally, struct op_stream_reader 
 		bool can_repeat = tally->seen.size && !reader->swapped && !reader->failed;
 		const struct op_record *record;
 
-		if (can_repeat && tally->until_check)
-			count_repeats(tally, reader, separate, true);
+		if (can_repeat && tally->is_timed)
+			count_repeats(tally, reader, separate, tally->until_check, true);
+		else if (can_repeat && tally->until_check)
+			count_repeats(tally, reader, separate, true, false);
 		else if (can_repeat && separate)
-			count_repeats(tally, reader, separate, false);
+			count_repeats(tally, reader, separate, false, false);
 		else if (can_repeat)
-			count_repeats(tally, reader, 0, false);
+			count_repeats(tally, reader, 0, false, false);
 		record = op_stream_next(reader);
 		if (!record)
 			return NULL;
@@ -350,6 +417,7 @@ bool tally_is_empty(const struct tally *tally)
 
 void tally_clear(struct tally *tally)
 {
+	op_timeline_seal(&tally->timeline, &tally->session);
 	op_session_drop_tables(&tally->session);
 	seen_clear(&tally->seen);
 	forget_last_context(tally);
@@ -359,7 +427,9 @@ void tally_clear(struct tally *tally)
 
 bool tally_has_many_images(const struct tally *tally)
 {
-	return tally->session.nr_images > image_budget(tally) / 4 * 3;
+	size_t many = image_budget(tally) / 4 * 3;
+
+	return tally->session.nr_images > many || tally->tasks.count > many;
 }
 
 void tally_forget_old_images(struct tally *tally)
@@ -368,6 +438,7 @@ void tally_forget_old_images(struct tally *tally)
 	size_t count = tally->session.nr_images;
 	uint64_t *cookies = tally->cookies;
 
+	tasks_forget_old(&tally->tasks, &tally->session);
 	tally->session.images = NULL;
 	tally->session.nr_images = 0;
 	tally->cookies = NULL;

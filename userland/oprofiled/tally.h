@@ -9,6 +9,8 @@
 #include "budget.h"
 #include "seen.h"
 #include "session/session.h"
+#include "tasks.h"
+#include "timeline/writer.h"
 #include "driver/stream.h"
 
 #define RECENT_COOKIES 64
@@ -25,6 +27,7 @@ struct tally {
 		uint64_t cookie;
 		uint32_t image;
 	} recent[RECENT_COOKIES];
+	struct tasks tasks;
 	struct op_context last_context;
 	uint32_t last_context_number;
 	uint32_t event_of[OP_MAX_EVENTS];
@@ -36,6 +39,12 @@ struct tally {
 	unsigned int until_check;
 	/* The first image that has been explained since the caller last raised this. */
 	size_t first_new_image;
+
+	/* It is kept from the first sample that has a time. */
+	bool is_timed;
+	struct op_timeline_writer timeline;
+	/* Adds what only this machine can tell of the session's code. NULL in a replay. */
+	void (*add_local_facts)(struct op_session *session);
 
 	/* What the last save wrote. */
 	size_t saved_bytes;
@@ -54,10 +63,13 @@ void tally_free(struct tally *tally);
  */
 const struct op_record *tally_read(struct tally *tally, struct op_stream_reader *reader);
 void tally_add_sample(struct tally *tally, const struct op_sample_record *sample);
+/* Before its session is stored, in any form. */
+void tally_complete_names(struct tally *tally);
 bool tally_is_empty(const struct tally *tally);
 /* After a save. */
 void tally_clear(struct tally *tally);
 
+/* Tasks count as images here. */
 bool tally_has_many_images(const struct tally *tally);
 /* Only when it is clear. The driver must then be told to explain its cookies again. */
 void tally_forget_old_images(struct tally *tally);

@@ -44,13 +44,22 @@ static void count_as_cut(struct unwinder *unwinder, const struct op_sample_recor
 	/* Not in place: opunwind may still be reading the batch. */
 	union {
 		struct op_sample_record sample;
-		uint8_t bytes[sizeof(*sample) + OP_MAX_FRAMES * sizeof(*sample->frames)];
+		uint8_t bytes[sizeof(*sample) + OP_MAX_FRAMES * sizeof(*sample->frames) +
+			      sizeof(struct op_time_attachment)];
 	} cut;
+	const struct op_time_attachment *time = op_sample_time(sample);
 
 	memcpy(&cut, sample, op_sample_frames_end(sample));
 	cut.sample.head.size = op_sample_frames_end(sample);
 	cut.sample.flags &= ~OP_SAMPLE_BARE_COPY;
 	cut.sample.end = end;
+	if (time) {
+		const struct op_time_attachment copy = { { sizeof(copy), OP_ATTACHMENT_TIME },
+							 time->ns };
+
+		memcpy(cut.bytes + cut.sample.head.size, &copy, sizeof(copy));
+		cut.sample.head.size += sizeof(copy);
+	}
 	tally_add_sample(unwinder->tally, &cut.sample);
 }
 

@@ -12,6 +12,7 @@
 
 struct walk {
 	struct op_trace *trace;
+	struct task_struct *task;
 	struct stackframe frame;
 	/* The stack that was in use, which may be the interrupt stack. */
 	unsigned long first_stack;
@@ -22,7 +23,7 @@ struct walk {
 
 static bool is_on_a_stack(const struct walk *walk, unsigned long address)
 {
-	return address - (unsigned long)task_stack_page(current) < THREAD_SIZE ||
+	return address - (unsigned long)task_stack_page(walk->task) < THREAD_SIZE ||
 	       address - walk->first_stack < THREAD_SIZE;
 }
 
@@ -37,14 +38,14 @@ static bool make_next_step_safe(struct walk *walk)
 	if (is_on_a_stack(walk, walk->frame.fp))
 		return true;
 	/* Tables seldom use fp. A step that does will fail on this value, before it reads. */
-	walk->frame.fp = (unsigned long)task_stack_page(current);
+	walk->frame.fp = (unsigned long)task_stack_page(walk->task);
 	return IS_ENABLED(CONFIG_ARM_UNWIND);
 }
 
 static bool step(void *data)
 {
 	struct walk *walk = data;
-	unsigned long top = (unsigned long)task_pt_regs(current);
+	unsigned long top = (unsigned long)task_pt_regs(walk->task);
 
 	if (walk->steps++ && !op_trace_add_kernel(walk->trace, (walk->frame.pc & ~1UL) - 1, 0))
 		walk->full = true;
@@ -83,13 +84,13 @@ static bool follows_call(unsigned long address)
 	return (before & 0x0f000000) == 0x0b000000 || (before & 0x0ffffff0) == 0x012fff30;
 }
 
-enum op_stack_end op_walk_kernel(struct op_trace *trace, struct pt_regs *regs)
+static enum op_stack_end unwind(struct op_trace *trace, struct task_struct *task,
+				struct pt_regs *regs)
 {
-	struct walk walk = { .trace = trace, .first_stack = ALIGN_DOWN(regs->ARM_sp, THREAD_SIZE) };
+	struct walk walk = { .trace = trace,
+			     .task = task,
+			     .first_stack = ALIGN_DOWN(regs->ARM_sp, THREAD_SIZE) };
 
-	/* Assembly makes no frame record, so frame pointers alone would skip its caller. */
-	if (!IS_ENABLED(CONFIG_ARM_UNWIND) && follows_call(regs->ARM_lr))
-		op_trace_add_kernel(trace, regs->ARM_lr - 1, OP_FRAME_CANDIDATE);
 	arm_get_current_stackframe(regs, &walk.frame);
 	walk_stackframe(&walk.frame, on_frame, &walk);
 	/*
@@ -97,16 +98,42 @@ enum op_stack_end op_walk_kernel(struct op_trace *trace, struct pt_regs *regs)
 	 * does not come out at the top of the stack, and none of it can be believed. The
 	 * boot CPU's idle task alone began without saved registers there.
 	 */
-	if (!walk.at_top && current != &init_task) {
+	if (!walk.at_top && task != &init_task) {
 		trace->nr_frames = 1;
 		return OP_END_KERNEL_UNWINDER;
 	}
 	return walk.full ? OP_END_DEPTH : OP_END_WHOLE;
 }
 
+enum op_stack_end op_walk_kernel(struct op_trace *trace, struct pt_regs *regs)
+{
+	/* Assembly makes no frame record, so frame pointers alone would skip its caller. */
+	if (!IS_ENABLED(CONFIG_ARM_UNWIND) && follows_call(regs->ARM_lr))
+		op_trace_add_kernel(trace, regs->ARM_lr - 1, OP_FRAME_CANDIDATE);
+	return unwind(trace, current, regs);
+}
+
+enum op_stack_end op_walk_waiting_kernel(struct op_trace *trace, struct task_struct *task)
+{
+	struct pt_regs saved = {};
+
+	saved.ARM_sp = thread_saved_sp(task);
+	saved.ARM_pc = thread_saved_pc(task);
+	/* Thumb and ARM kernels keep the frame pointer in different registers. */
+	saved.ARM_fp = thread_saved_fp(task);
+	saved.ARM_r7 = saved.ARM_fp;
+	op_trace_add_kernel(trace, (saved.ARM_pc & ~1UL) - 1, 0);
+	return unwind(trace, task, &saved);
+}
+
 #else
 
 enum op_stack_end op_walk_kernel(struct op_trace *trace, struct pt_regs *regs)
+{
+	return OP_END_KERNEL_UNWINDER;
+}
+
+enum op_stack_end op_walk_waiting_kernel(struct op_trace *trace, struct task_struct *task)
 {
 	return OP_END_KERNEL_UNWINDER;
 }

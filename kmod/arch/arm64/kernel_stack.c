@@ -86,13 +86,12 @@ static inline bool read_exception(const struct stacks *stacks, unsigned long fp,
 	       read_word(stacks, regs + offsetof(struct pt_regs, regs[30]), &saved[2]);
 }
 
-enum op_stack_end op_walk_kernel(struct op_trace *trace, struct pt_regs *regs)
+static enum op_stack_end follow_records(struct op_trace *trace, struct task_struct *task,
+					unsigned long fp, unsigned long sp)
 {
-	struct stacks stacks = { (unsigned long)task_stack_page(current), regs->sp };
-	unsigned long last = (unsigned long)&task_pt_regs(current)->stackframe;
-	unsigned long fp = regs->regs[29];
+	struct stacks stacks = { (unsigned long)task_stack_page(task), sp };
+	unsigned long last = (unsigned long)&task_pt_regs(task)->stackframe;
 
-	add_candidate(trace, regs->regs[30]);
 	/* The depth limit ends the loop if a corrupt chain is a cycle. */
 	while (fp && fp != last) {
 		unsigned long record[2], saved[3];
@@ -114,4 +113,17 @@ enum op_stack_end op_walk_kernel(struct op_trace *trace, struct pt_regs *regs)
 		fp = record[0];
 	}
 	return OP_END_WHOLE;
+}
+
+enum op_stack_end op_walk_kernel(struct op_trace *trace, struct pt_regs *regs)
+{
+	add_candidate(trace, regs->regs[30]);
+	return follow_records(trace, current, regs->regs[29], regs->sp);
+}
+
+enum op_stack_end op_walk_waiting_kernel(struct op_trace *trace, struct task_struct *task)
+{
+	op_trace_add_kernel(trace, call_site(thread_saved_pc(task)), 0);
+	return follow_records(trace, task, thread_saved_fp(task),
+			      (unsigned long)task_stack_page(task));
 }

@@ -6,3 +6,8 @@ enum op_stack_end op_walk_kernel(struct op_trace *trace, struct pt_regs *regs)
 {
 	return OP_END_KERNEL_UNWINDER;
 }
+
+enum op_stack_end op_walk_waiting_kernel(struct op_trace *trace, struct task_struct *task)
+{
+	return OP_END_KERNEL_UNWINDER;
+}

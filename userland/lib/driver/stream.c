@@ -120,6 +120,11 @@ static bool accept_attachments(const struct op_stream_reader *reader,
 		if (head->type == OP_ATTACHMENT_STACK_COPY &&
 		    !accept_copy(reader, (void *)(head + 1), head->size - sizeof(*head)))
 			return false;
+		if (head->type == OP_ATTACHMENT_TIME) {
+			if (head->size < sizeof(struct op_time_attachment))
+				return false;
+			to_native(reader, head + 1, "8", 1);
+		}
 		left -= head->size;
 	}
 	return true;
@@ -158,15 +163,29 @@ static inline bool accept_sample(const struct op_stream_reader *reader,
 	return accept_attachments(reader, sample);
 }
 
+static struct op_record *find_attachment(const struct op_sample_record *sample,
+					 enum op_attachment_type type)
+{
+	struct op_record *head = NULL;
+
+	while ((head = op_next_attachment(sample, head)) && head->type != type)
+		;
+	return head;
+}
+
+struct op_time_attachment *op_sample_time(const struct op_sample_record *sample)
+{
+	return (struct op_time_attachment *)find_attachment(sample, OP_ATTACHMENT_TIME);
+}
+
 struct op_stack_copy *op_sample_copy(const struct op_sample_record *sample)
 {
+	struct op_record *head;
+
 	if (sample->flags & OP_SAMPLE_BARE_COPY)
 		return (struct op_stack_copy *)(sample->frames + sample->nr_frames);
-	for (struct op_record *head = NULL; (head = op_next_attachment(sample, head));) {
-		if (head->type == OP_ATTACHMENT_STACK_COPY)
-			return (struct op_stack_copy *)(head + 1);
-	}
-	return NULL;
+	head = find_attachment(sample, OP_ATTACHMENT_STACK_COPY);
+	return head ? (struct op_stack_copy *)(head + 1) : NULL;
 }
 
 struct op_stats_record op_stats_of(const struct op_record *record)
@@ -195,6 +214,23 @@ static bool accept_image(const struct op_stream_reader *reader, struct op_image_
 	return image->facts.build_id_size <= OP_MAX_BUILD_ID;
 }
 
+static bool accept_task(const struct op_stream_reader *reader, struct op_task_record *task)
+{
+	if (task->head.size < sizeof(*task))
+		return false;
+	to_native(reader, &task->cookie, "888", 1);
+	if (task->nr_names < 2 ||
+	    task->nr_names > (task->head.size - sizeof(*task)) / OP_TASK_NAME_SIZE)
+		return false;
+	if (task->nr_names > OP_MAX_TASK_NAMES)
+		task->nr_names = OP_MAX_TASK_NAMES;
+	for (size_t i = 0; i < task->nr_names; i++) {
+		if (!is_terminated(task->names[i]))
+			return false;
+	}
+	return true;
+}
+
 static bool accept_other(struct op_stream_reader *reader, struct op_record *record)
 {
 	if (record->type == OP_RECORD_SETUP)
@@ -208,6 +244,11 @@ static bool accept_other(struct op_stream_reader *reader, struct op_record *reco
 		return accept_named(reader, record, sizeof(struct op_symbol_record), SYMBOL_LAYOUT);
 	case OP_RECORD_NOTE:
 		return accept_named(reader, record, sizeof(struct op_note_record), "");
+	case OP_RECORD_TASK:
+		return accept_task(reader, (struct op_task_record *)record);
+	case OP_RECORD_MARK:
+	case OP_RECORD_SNAPSHOT:
+		return accept_named(reader, record, sizeof(struct op_mark_record), "8");
 	case OP_RECORD_STATS:
 		to_native(reader, record + 1, "8", record->size / 8 - 1);
 		return record->size >= offsetof(struct op_stats_record, values);

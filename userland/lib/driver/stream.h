@@ -39,15 +39,16 @@ struct op_record *op_stream_next(struct op_stream_reader *reader);
 
 /*
  * A short cut for the bulk of a stream: the record at @at, if it is a native sample of
- * frames alone, and ends by @end. Only its length has been checked.
+ * frames and just @attached bytes more, and ends by @end. Only its length has been checked.
  */
-static inline const struct op_sample_record *op_unchecked_sample(const uint8_t *at,
-								 const uint8_t *end)
+static inline const struct op_sample_record *
+op_unchecked_sample(const uint8_t *at, const uint8_t *end, size_t attached)
 {
 	const struct op_sample_record *sample = (const void *)at;
 
 	if ((size_t)(end - at) < sizeof(*sample) || sample->head.type != OP_RECORD_SAMPLE ||
-	    sample->head.size != sizeof(*sample) + sample->nr_frames * sizeof(*sample->frames) ||
+	    sample->head.size !=
+		    sizeof(*sample) + sample->nr_frames * sizeof(*sample->frames) + attached ||
 	    sample->head.size > (size_t)(end - at))
 		return NULL;
 	return sample;
@@ -79,6 +80,7 @@ static inline struct op_record *op_next_attachment(const struct op_sample_record
 }
 
 /* NULL if the sample has none. */
+struct op_time_attachment *op_sample_time(const struct op_sample_record *sample);
 struct op_stack_copy *op_sample_copy(const struct op_sample_record *sample);
 
 /* Any statistics that the record is too short for are 0. */

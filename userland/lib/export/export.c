@@ -10,7 +10,7 @@
 #include "report/table.h"
 
 const char *const op_export_names[] = { "pstats", "folded", "callgrind", "pprof",
-					"json",	  "html",   NULL };
+					"json",	  "html",   "trace",	 NULL };
 
 static void describe_function(struct op_model_function *described, const struct op_profile *profile,
 			      uint32_t function)
@@ -94,7 +94,9 @@ void op_export(const struct op_profile *profile, enum op_export_format format, F
 	if ((format == OP_EXPORT_PSTATS || format == OP_EXPORT_PPROF) && isatty(fileno(out)))
 		op_die("--format=%s is not text: give -o FILE", op_export_names[format]);
 	build_model(&model, profile, out);
-	if ((format == OP_EXPORT_PSTATS || format == OP_EXPORT_FOLDED) && model.columns.count > 1)
+	if ((format == OP_EXPORT_PSTATS || format == OP_EXPORT_FOLDED ||
+	     format == OP_EXPORT_TRACE) &&
+	    model.columns.count > 1)
 		op_warn("--format=%s holds one event, and %s was taken. Choose another with event:NAME.",
 			op_export_names[format], model.columns.events[0]->name);
 
@@ -113,6 +115,9 @@ void op_export(const struct op_profile *profile, enum op_export_format format, F
 		break;
 	case OP_EXPORT_JSON:
 		op_write_json(&model, false);
+		break;
+	case OP_EXPORT_TRACE:
+		op_write_trace(&model);
 		break;
 	case OP_EXPORT_HTML:
 		op_write_html(&model);

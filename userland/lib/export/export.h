@@ -16,6 +16,8 @@ enum op_export_format {
 	OP_EXPORT_PPROF,
 	OP_EXPORT_JSON,
 	OP_EXPORT_HTML,
+	/* Needs options.needs_timeline. */
+	OP_EXPORT_TRACE,
 };
 
 /* In that order, for op_parse_choice(). */

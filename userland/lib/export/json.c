@@ -215,6 +215,34 @@ static void write_stacks(struct op_json *json, const struct op_model *model)
 	op_aggregate_free(&stacks);
 }
 
+static void write_tasks(struct op_json *json, const struct op_model *model)
+{
+	const struct op_profile *profile = model->profile;
+	struct op_aggregate tasks = { .columns = &model->columns };
+
+	for (size_t i = 0; i < profile->nr_traces; i++) {
+		const struct op_context *context = op_trace_context(profile, &profile->traces[i]);
+
+		op_aggregate_add(&tasks,
+				 (struct op_key){ context->process_name, context->thread_name,
+						  context->state },
+				 &profile->traces[i], true);
+	}
+	op_json_open(json, "tasks", '[');
+	for (size_t i = 0; i < tasks.count; i++) {
+		const struct op_key *key = &tasks.items[i].key;
+
+		op_json_open(json, NULL, '{');
+		op_json_text(json, "process", op_session_task_name(&profile->session, key->parent));
+		op_json_text(json, "thread", op_session_task_name(&profile->session, key->subject));
+		op_json_text(json, "state", op_state_names[key->detail]);
+		op_json_numbers(json, "samples", op_self(&tasks, i), model->columns.count);
+		op_json_close(json, '}');
+	}
+	op_json_close(json, ']');
+	op_aggregate_free(&tasks);
+}
+
 void op_write_json(struct op_model *model, bool with_sources)
 {
 	struct op_json json = { .out = model->out };
@@ -231,6 +259,8 @@ void op_write_json(struct op_model *model, bool with_sources)
 	write_functions(&json, model, &lines);
 	write_arcs(&json, model);
 	write_stacks(&json, model);
+	if (model->profile->session.task_names.count)
+		write_tasks(&json, model);
 	if (with_sources)
 		op_write_excerpts(&json, model, &lines);
 	op_json_close(&json, '}');

@@ -49,6 +49,7 @@ void op_write_folded(struct op_model *model);
 void op_write_callgrind(struct op_model *model);
 void op_write_pprof(struct op_model *model);
 void op_write_json(struct op_model *model, bool with_sources);
+void op_write_trace(struct op_model *model);
 void op_write_html(struct op_model *model);
 
 #endif

@@ -219,6 +219,7 @@ static void put_sample(struct writer *writer, const struct op_trace *trace)
 {
 	const struct op_profile *profile = writer->model->profile;
 	const struct op_columns *columns = &writer->model->columns;
+	const struct op_context *context = op_trace_context(profile, trace);
 	struct op_message sample = { 0 }, list = { 0 };
 	struct op_path path;
 
@@ -238,7 +239,14 @@ static void put_sample(struct writer *writer, const struct op_trace *trace)
 		op_put_varint(&list, samples * period_of(columns->events[i]));
 	}
 	op_put_message(&sample, SAMPLE_VALUES, &list);
-	put_label(writer, &sample, "program", profile->objects[trace->application].name);
+	put_label(writer, &sample, "program",
+		  profile->objects[profile->object_of[context->application]].name);
+	if (context->process_name) {
+		put_label(writer, &sample, "process", op_process_name(profile, context));
+		put_label(writer, &sample, "thread", op_thread_name(profile, context));
+	}
+	if (profile->groups[trace->group].event->unit == OP_UNIT_WALL_TIME)
+		put_label(writer, &sample, "state", op_state_names[context->state]);
 	op_put_message(&writer->profile, PROFILE_SAMPLE, &sample);
 }
 

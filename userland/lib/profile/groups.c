@@ -146,3 +146,12 @@ int op_make_groups(struct op_profile *profile, struct op_error *error)
 	free(group_of);
 	return check_axes(profile, axes, error);
 }
+
+bool op_is_hot_in_any_group(const struct op_profile *profile, const uint64_t *counts)
+{
+	for (size_t i = 0; i < profile->nr_groups; i++) {
+		if (op_percent(counts[i], profile->groups[i].total) >= profile->options->threshold)
+			return true;
+	}
+	return false;
+}

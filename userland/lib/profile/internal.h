@@ -12,6 +12,27 @@ int op_load_sessions(struct op_profile *profile, const struct op_specification *
 /* objects.c */
 void op_make_objects(struct op_profile *profile);
 
+/* tasks.c */
+bool op_allows_task(const struct op_profile *profile, const struct op_specification *specification,
+		    const struct op_context *context);
+/* Under options.by, lists each trace under its process or thread. */
+void op_group_by_task(struct op_profile *profile);
+/* Fails if names are asked of a session that has none. */
+int op_check_task_names(const struct op_profile *profile,
+			const struct op_specification *specification, struct op_error *error);
+
+/* waits.c */
+bool op_has_wall_time(const struct op_session *session);
+/* Narrows @allowed, which has a flag for each context, by state. */
+void op_select_states(struct op_profile *profile, const struct op_specification *specification,
+		      bool *allowed);
+/* How many of a waiting thread's innermost frames say nothing of why it waits. */
+size_t op_count_scheduler_frames(const struct op_profile *profile, const struct op_stack *stack);
+
+/* window.c. Replaces the session's stacks with those of its timeline, as far as they are selected. */
+int op_load_window(struct op_profile *profile, const char *directory,
+		   const struct op_specification *specification, struct op_error *error);
+
 /* selection.c */
 struct op_selector;
 struct op_selector *op_selector_new(struct op_profile *profile,

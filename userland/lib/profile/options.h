@@ -13,6 +13,14 @@
 #define OP_MERGE_UNIT_MASK 16
 #define OP_MERGE_ALL 31
 
+/* Whom code is listed under, in place of the program. */
+enum op_grouping {
+	OP_BY_IMAGE,
+	OP_BY_PROCESS,
+	OP_BY_THREAD,
+	OP_BY_PROCESS_TREE,
+};
+
 struct op_options {
 	/* As it was typed, for reports that quote it. */
 	char *command_line;
@@ -29,6 +37,9 @@ struct op_options {
 	unsigned int separate;
 	bool separate_given;
 	bool exclude_dependent;
+	enum op_grouping by;
+	/* Leaves out the samples of idle CPUs. */
+	bool no_idle;
 	enum op_demangling demangling;
 	/* Shows the kernel's functions although the profile was taken with --no-vmlinux. */
 	bool kallsyms;
@@ -49,6 +60,12 @@ struct op_options {
 	bool hides_interpreter;
 	/* No symbol is looked up: every function is "(no symbols)". */
 	bool images_only;
+	/* Callers and symbols are loaded after all if the session has wall time. */
+	bool explains_waits;
+	/* Threads that slept throughout are never left out. */
+	bool keeps_dormant;
+	/* Samples come from the timeline, even with no window. */
+	bool needs_timeline;
 	/* Column groups that differ in two ways are no error. */
 	bool any_groups;
 	/* Missing files and losses are not reported on stderr. */

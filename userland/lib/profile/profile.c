@@ -63,7 +63,7 @@ static void resolve(struct resolver *resolver, struct op_location *location)
 		location->address = facts->base + location->offset;
 	else
 		location->in_file = op_binary_address(binary, location->offset, &location->address);
-	if (location->in_file && !profile->options->images_only)
+	if (location->in_file && profile->has_symbols)
 		function.symbol = op_binary_symbol(binary, location->address);
 	if (function.symbol)
 		function.binary = binary;
@@ -108,7 +108,8 @@ static void add_trace(struct resolver *resolver, const struct op_stack *stack, u
 {
 	struct op_profile *profile = resolver->profile;
 	struct op_trace *trace = &profile->traces[profile->nr_traces++];
-	bool callers = profile->options->callers;
+	size_t skipped = op_count_scheduler_frames(profile, stack);
+	bool callers = profile->has_callers;
 
 	*trace = (struct op_trace){
 		.count = stack->count,
@@ -117,13 +118,13 @@ static void add_trace(struct resolver *resolver, const struct op_stack *stack, u
 			profile->object_of[profile->session.contexts[stack->context].application],
 		.stored = stored,
 		.frames = profile->frame_store + resolver->nr_stored_frames,
-		.nr_frames = callers ? stack->nr_frames : 1,
-		.nr_kernel = callers ? stack->nr_kernel : !!stack->nr_kernel,
+		.nr_frames = callers ? stack->nr_frames - skipped : 1,
+		.nr_kernel = callers ? stack->nr_kernel - skipped : !!stack->nr_kernel,
 		.end = callers ? stack->end : OP_END_NOT_WALKED,
 	};
 	resolver->nr_stored_frames += trace->nr_frames;
 	for (size_t i = 0; i < trace->nr_frames; i++)
-		trace->frames[i] = intern_location(resolver, &stack->frames[i]);
+		trace->frames[i] = intern_location(resolver, &stack->frames[skipped + i]);
 }
 
 static struct op_binary *binary_of(void *profile, uint32_t image)
@@ -139,7 +140,7 @@ static void make_traces(struct op_profile *profile, struct op_selector *selector
 	union op_stack_buffer checked;
 	size_t done = 0;
 
-	if (profile->options->callers)
+	if (profile->has_callers)
 		checker = op_checker_new(&profile->session, binary_of, profile);
 	/* A stack's header takes two words, which leaves room should checking add a frame. */
 	profile->frame_store =
@@ -212,6 +213,7 @@ int op_profile_load(struct op_profile *profile, const struct op_options *options
 {
 	const struct op_words *archive = &specification->values[OP_TAG_ARCHIVE];
 	struct op_selector *selector;
+	bool explains_waits;
 
 	*profile = (struct op_profile){ .options = options, .search = options->search };
 	if (archive->count)
@@ -220,6 +222,11 @@ int op_profile_load(struct op_profile *profile, const struct op_options *options
 		return -1;
 	if (!profile->session.stacks.nr_stacks)
 		return op_explain_empty(profile, error);
+	if (op_check_task_names(profile, specification, error))
+		return -1;
+	explains_waits = options->explains_waits && op_has_wall_time(&profile->session);
+	profile->has_callers = options->callers || explains_waits;
+	profile->has_symbols = !options->images_only || explains_waits;
 	make_binaries(profile);
 	op_make_objects(profile);
 	selector = op_selector_new(profile, specification);
@@ -229,6 +236,7 @@ int op_profile_load(struct op_profile *profile, const struct op_options *options
 		return op_explain_no_match(profile, specification, error);
 	if (op_profile_check_files(profile, error) || op_make_groups(profile, error))
 		return -1;
+	op_group_by_task(profile);
 	op_name_python(profile);
 	op_choose_listed(profile);
 	op_assess_quality(profile);
@@ -255,6 +263,7 @@ void op_profile_free(struct op_profile *profile)
 	op_words_free(&profile->quality.warnings);
 	op_words_free(&profile->quality.file_problems);
 	op_words_free(&profile->named_files);
+	op_timeline_free(&profile->timeline);
 	op_session_free(&profile->session);
 	free(profile->binaries);
 	free(profile->objects);
@@ -264,6 +273,7 @@ void op_profile_free(struct op_profile *profile)
 	free(profile->traces);
 	free(profile->groups);
 	free(profile->session_dir);
+	free(profile->first_session);
 	free(profile->image_shares);
 	free(profile->problem_reported);
 	free(profile->frame_store);

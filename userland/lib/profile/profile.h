@@ -12,6 +12,7 @@
 #define OP_PROFILE_H
 
 #include "profile/options.h"
+#include "timeline/timeline.h"
 
 /* What reports list as an image or an application. Several recorded images may be one. */
 struct op_object {
@@ -51,7 +52,7 @@ struct op_location {
 struct op_trace {
 	uint64_t count;
 	uint32_t group;
-	/* The program that was running, as an object, whatever the view. */
+	/* As an object: the program that was running or, under options.by, its process or thread. */
 	uint32_t application;
 	/* Where the stack that it came from is, for op_stack_at(). */
 	uint32_t stored;
@@ -126,7 +127,7 @@ struct op_profile {
 	size_t nr_locations;
 	struct op_trace *traces;
 	size_t nr_traces;
-	/* At least one. Sorting and thresholds use the first. */
+	/* At least one. Sorting uses the first. */
 	struct op_group *groups;
 	size_t nr_groups;
 	enum op_axis axis;
@@ -135,9 +136,19 @@ struct op_profile {
 	/* The kernel and its modules are all "/no-vmlinux". */
 	bool hides_kernel;
 	struct op_quality quality;
+	/* As the options ask, or as options.explains_waits needs. */
+	bool has_callers;
+	bool has_symbols;
+
+	/* Empty unless a window or options.needs_timeline asks for it. Then the window's part alone. */
+	struct op_timeline timeline;
+	uint64_t from_ns;
+	uint64_t to_ns;
 
 	/* The directory that holds samples/. */
 	char *session_dir;
+	/* The directory of the first session that was loaded. */
+	char *first_session;
 	struct op_words named_files;
 	/* By image: the percentage of the samples that pass through it and a listed function. */
 	double *image_shares;
@@ -170,6 +181,24 @@ static inline uint32_t op_trace_function(const struct op_profile *profile,
 	return profile->locations[trace->frames[frame]].function;
 }
 
+static inline const struct op_context *op_trace_context(const struct op_profile *profile,
+							const struct op_trace *trace)
+{
+	return &profile->session
+			.contexts[op_stack_at(&profile->session.stacks, trace->stored)->context];
+}
+
+/* NULL if the specification did not select it. */
+const struct op_trace *op_moment_trace(const struct op_profile *profile,
+				       const struct op_moment *moment);
+
+/* The names of a context's process and thread, or of its program where those were not recorded. */
+const char *op_process_name(const struct op_profile *profile, const struct op_context *context);
+const char *op_thread_name(const struct op_profile *profile, const struct op_context *context);
+/* "PROCESS/THREAD", or one name if they are the same. A new string. */
+char *op_thread_label(const struct op_profile *profile, const struct op_context *context);
+bool op_is_idle(const struct op_profile *profile, const struct op_context *context);
+
 /* The "app name" of code in @object during @trace: the program if separated, else @object. */
 uint32_t op_owner(const struct op_profile *profile, const struct op_trace *trace, uint32_t object);
 
@@ -180,6 +209,9 @@ const char *op_function_name(const struct op_profile *profile, uint32_t function
 /* Where it starts in its source. The file is NULL if that is not known. */
 struct op_line op_function_line(const struct op_profile *profile, uint32_t function);
 struct op_line op_location_line(const struct op_profile *profile, uint32_t location);
+
+/* Whether -t lets a report list a row with @counts, one for each group: any column will do. */
+bool op_is_hot_in_any_group(const struct op_profile *profile, const uint64_t *counts);
 
 /* Whether -i and -e let a report list @function. Traces and totals are not filtered. */
 static inline bool op_function_is_listed(const struct op_profile *profile, uint32_t function)

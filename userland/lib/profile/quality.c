@@ -73,6 +73,13 @@ static void assess_counts(struct op_profile *profile)
 				     op_format("%" PRIu64 " of %" PRIu64 " samples (%.2f%%) %s",
 					       count, quality->received, share, remarks[i].text));
 	}
+	if (op_session_stat(session, "wall_lost"))
+		add_sentence(
+			profile, &quality->warnings, NOTICEABLE,
+			op_format(
+				"%" PRIu64
+				" periods of WALL are missing: threads moved as they were looked at, or memory ran short.",
+				op_session_stat(session, "wall_lost")));
 	if (op_percent(missed, quality->received) >= NOTICEABLE)
 		add_sentence(profile, &quality->warnings, op_percent(missed, quality->received),
 			     op_format("%" PRIu64
@@ -96,8 +103,9 @@ static void assess_sources(struct op_profile *profile)
 		const struct op_event *event =
 			&session->events[session->contexts[stack->context].event];
 
-		is_mixed |= event != first && (strcmp(event->source, first->source) ||
-					       strcmp(event->interrupt, first->interrupt));
+		is_mixed |= event != first && event->unit != OP_UNIT_WALL_TIME &&
+			    (strcmp(event->source, first->source) ||
+			     strcmp(event->interrupt, first->interrupt));
 	}
 	if (is_mixed)
 		add_sentence(

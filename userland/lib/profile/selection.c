@@ -81,16 +81,19 @@ static bool allows_event(const struct op_specification *specification, const str
 }
 
 static bool allows_context(const struct op_specification *specification,
-			   const struct op_session *session, const struct op_context *context)
+			   const struct op_profile *profile, const struct op_context *context)
 {
-	const struct op_event *event = &session->events[context->event];
+	const struct op_event *event = &profile->session.events[context->event];
 
 	return allows_event(specification, event) &&
 	       op_specification_allows(specification, OP_TAG_COUNT, event->count) &&
 	       op_specification_allows(specification, OP_TAG_UNIT_MASK, event->unit_mask) &&
-	       op_specification_allows(specification, OP_TAG_CPU, context->cpu) &&
-	       op_specification_allows(specification, OP_TAG_TID, context->tid) &&
-	       op_specification_allows(specification, OP_TAG_TGID, context->tgid);
+	       op_allows_task(profile, specification, context) &&
+	       /* A timeline's samples have been selected by these already. */
+	       (profile->timeline.nr_moments ||
+		(op_specification_allows(specification, OP_TAG_CPU, context->cpu) &&
+		 op_specification_allows(specification, OP_TAG_TID, context->tid) &&
+		 op_specification_allows(specification, OP_TAG_TGID, context->tgid)));
 }
 
 struct op_selector *op_selector_new(struct op_profile *profile,
@@ -108,7 +111,8 @@ struct op_selector *op_selector_new(struct op_profile *profile,
 		mark_images(selector, image_tags[i]);
 	for (size_t i = 0; i < session->nr_contexts; i++)
 		selector->context_allowed[i] =
-			allows_context(specification, session, &session->contexts[i]);
+			allows_context(specification, profile, &session->contexts[i]);
+	op_select_states(profile, specification, selector->context_allowed);
 
 	profile->search.files = profile->named_files.items;
 	profile->search.nr_files = profile->named_files.count;
@@ -208,6 +212,10 @@ int op_explain_no_match(const struct op_profile *profile,
 	if ((values[OP_TAG_TID].count || values[OP_TAG_TGID].count) && !has_threads)
 		return op_fail(error, TOO_STRICT
 			       " tid: and tgid: need a profile taken with --separate=thread.");
+	if (values[OP_TAG_STATE].count && !op_has_wall_time(session))
+		return op_fail(error, TOO_STRICT " state: needs a profile taken with --wall.");
+	if (values[OP_TAG_PROCESS].count || values[OP_TAG_THREAD].count)
+		return op_fail(error, TOO_STRICT " opreport --by=thread lists the names.");
 	if (!has_event)
 		return op_fail(error,
 			       TOO_STRICT " The profile has no %s samples; its first event is %s.",

@@ -228,6 +228,13 @@ int op_load_sessions(struct op_profile *profile, const struct op_specification *
 		if (result && errno == ENOENT)
 			explain_absence(profile, directories.items[i], specification, error);
 	}
+	if (!result)
+		profile->first_session = op_strdup(directories.items[0]);
+	if (!result && (options->needs_timeline || op_specification_has_window(specification)))
+		result = directories.count > 1 ?
+				 op_fail(error, "a timeline is read from one session at a time") :
+				 op_load_window(profile, profile->first_session, specification,
+						error);
 	op_words_free(&directories);
 	op_words_free(&names);
 	if (!options->session_dir && !specification->values[OP_TAG_ARCHIVE].count &&

@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "profile/specification.h"
 
+#include <ctype.h>
 #include <string.h>
+
+#include "oprofilefs/stream.h"
 
 static const struct {
 	const char *name;
@@ -19,27 +22,99 @@ static const struct {
 	[OP_TAG_CPU] = { "cpu:", true },
 	[OP_TAG_TID] = { "tid:", true },
 	[OP_TAG_TGID] = { "tgid:", true },
+	[OP_TAG_PROCESS] = { "process:", false },
+	[OP_TAG_THREAD] = { "thread:", false },
+	[OP_TAG_STATE] = { "state:", false },
+	[OP_TAG_TIME] = { "time:", false },
+	[OP_TAG_FROM] = { "from:", false },
+	[OP_TAG_TO] = { "to:", false },
+	[OP_TAG_AROUND] = { "around:", false },
+	[OP_TAG_WITHIN] = { "within:", false },
 };
+
+const char *const op_state_names[OP_NR_TASK_STATES + 1] = {
+	[OP_STATE_RUNNING] = "running",		 [OP_STATE_UNKNOWN] = "unknown",
+	[OP_STATE_WAITING_FOR_CPU] = "runnable", [OP_STATE_ASLEEP] = "asleep",
+	[OP_STATE_WAITING_FOR_IO] = "io",	 [OP_STATE_DORMANT] = "dormant",
+};
+
+bool op_take_seconds(const char **text, uint64_t *ns)
+{
+	uint64_t unit = 1000000000, seconds = 0;
+	const char *at = *text;
+	int digits = 0;
+
+	for (; isdigit((unsigned char)*at) && digits < 9; at++, digits++)
+		seconds = seconds * 10 + (*at - '0');
+	*ns = seconds * unit;
+	if (*at == '.') {
+		for (at++; isdigit((unsigned char)*at); at++, digits++)
+			*ns += (unit /= 10) * (*at - '0');
+	}
+	*text = at;
+	return digits;
+}
+
+bool op_parse_time_range(const char *text, uint64_t *from_ns, uint64_t *to_ns)
+{
+	if ((*text != '-' && !op_take_seconds(&text, from_ns)) || *text++ != '-')
+		return false;
+	return !*text || (op_take_seconds(&text, to_ns) && !*text);
+}
+
+bool op_specification_has_window(const struct op_specification *specification)
+{
+	for (enum op_tag tag = OP_TAG_TIME; tag <= OP_TAG_WITHIN; tag++) {
+		if (specification->values[tag].count)
+			return true;
+	}
+	return false;
+}
+
+static int check_value(enum op_tag tag, const char *value, struct op_error *error)
+{
+	uint64_t from = 0, to = UINT64_MAX;
+	const char *rest = value;
+
+	if (tags[tag].is_number && strcmp(value, "all") &&
+	    (!op_parse_number(value, &from) || from >= UINT32_MAX))
+		return op_fail(error, "%s takes numbers, not \"%s\"", tags[tag].name, value);
+	if (tag == OP_TAG_TIME && (!op_parse_time_range(value, &from, &to) || from >= to))
+		return op_fail(error,
+			       "time: takes FROM-TO in seconds, such as 2.810-2.825, not \"%s\"",
+			       value);
+	if (tag == OP_TAG_WITHIN && (!op_take_seconds(&rest, &from) || *rest || !from))
+		return op_fail(error, "within: takes seconds, such as 0.02, not \"%s\"", value);
+	if (tag != OP_TAG_STATE || !strcmp(value, "all"))
+		return 0;
+	for (const char *const *name = op_state_names; *name; name++) {
+		if (!strcmp(value, *name))
+			return 0;
+	}
+	return op_fail(error,
+		       "state: takes running, runnable, asleep, io, dormant or all, not \"%s\"",
+		       value);
+}
 
 static int add_tagged(struct op_words *values, enum op_tag tag, const char *text,
 		      struct op_error *error)
 {
 	size_t first = values->count;
-	uint64_t number;
 
-	if (tag != OP_TAG_ARCHIVE)
+	if (tag != OP_TAG_ARCHIVE && tag < OP_TAG_TIME)
 		op_words_add_list(values, text);
 	else if (values->count)
-		return op_fail(error, "only one archive: can be read at a time");
+		return op_fail(error,
+			       tag == OP_TAG_ARCHIVE ? "only one %s can be read at a time" :
+						       "%s can be given only once",
+			       tags[tag].name);
 	else if (*text)
 		op_words_add(values, text);
 	if (values->count == first)
 		return op_fail(error, "%s needs a value", tags[tag].name);
-	for (size_t i = first; tags[tag].is_number && i < values->count; i++) {
-		if (strcmp(values->items[i], "all") &&
-		    (!op_parse_number(values->items[i], &number) || number >= UINT32_MAX))
-			return op_fail(error, "%s takes numbers, not \"%s\"", tags[tag].name,
-				       values->items[i]);
+	for (size_t i = first; i < values->count; i++) {
+		if (check_value(tag, values->items[i], error))
+			return -1;
 	}
 	return 0;
 }

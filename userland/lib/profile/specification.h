@@ -18,6 +18,15 @@ enum op_tag {
 	OP_TAG_CPU,
 	OP_TAG_TID,
 	OP_TAG_TGID,
+	OP_TAG_PROCESS,
+	OP_TAG_THREAD,
+	OP_TAG_STATE,
+	/* These choose a window of the timeline, and each takes one value. */
+	OP_TAG_TIME,
+	OP_TAG_FROM,
+	OP_TAG_TO,
+	OP_TAG_AROUND,
+	OP_TAG_WITHIN,
 	/* Words with no tag. */
 	OP_TAG_PATH,
 	OP_NR_TAGS
@@ -38,6 +47,15 @@ struct op_selection {
 int op_selection_parse(struct op_selection *selection, char *const *words, size_t nr_words,
 		       struct op_error *error);
 void op_selection_free(struct op_selection *selection);
+
+bool op_specification_has_window(const struct op_specification *specification);
+/* Seconds with up to nine decimals, as nanoseconds. Moves @text past them. */
+bool op_take_seconds(const char **text, uint64_t *ns);
+/* "FROM-TO" in seconds, where either may be left out, and is then not changed. */
+bool op_parse_time_range(const char *text, uint64_t *from_ns, uint64_t *to_ns);
+
+/* By op_task_state, and then NULL. */
+extern const char *const op_state_names[];
 
 /* True too when the specification has no such tag. */
 bool op_specification_allows(const struct op_specification *specification, enum op_tag tag,

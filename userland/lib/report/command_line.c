@@ -54,7 +54,7 @@ static const char shared_usage[] =
 	"  -V --verbose  -v --version  -? --help\n"
 	"SPECIFICATION: a program, a library, a profile in one file, or archive: session:\n"
 	"  image: lib-image: image-exclude: session-exclude: event: count: unit-mask:\n"
-	"  cpu: tid: tgid:\n";
+	"  cpu: tid: tgid: process: thread: state: time:FROM-TO from: to: around: within:\n";
 
 unsigned int op_parse_choice(const char *option, const char *word, const char *const *choices)
 {

@@ -118,9 +118,14 @@ void op_share_cells(struct op_layout *layout, uint64_t count, uint64_t total)
 	op_percent_cell(&layout->row, OP_WIDTH_NUMBER, count, total);
 }
 
-bool op_meets_threshold(const struct op_layout *layout, uint64_t count, uint64_t total)
+bool op_meets_threshold(const struct op_layout *layout, const uint64_t *counts,
+			const uint64_t *totals)
 {
-	return op_percent(count, total) >= layout->profile->options->threshold;
+	for (size_t i = 0; i < layout->columns.count; i++) {
+		if (op_percent(counts[i], totals[i]) >= layout->profile->options->threshold)
+			return true;
+	}
+	return false;
 }
 
 void op_print_graph(const struct op_profile *profile, const struct op_graph_options *options,

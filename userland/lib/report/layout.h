@@ -37,7 +37,9 @@ void op_finish_row(struct op_layout *layout, const struct op_row_names *names);
 
 /* A count, and its share of @total. */
 void op_share_cells(struct op_layout *layout, uint64_t count, uint64_t total);
-bool op_meets_threshold(const struct op_layout *layout, uint64_t count, uint64_t total);
+/* In any column. */
+bool op_meets_threshold(const struct op_layout *layout, const uint64_t *counts,
+			const uint64_t *totals);
 
 void op_print_blocks(struct op_layout *layout);
 void op_print_tree(struct op_layout *layout);

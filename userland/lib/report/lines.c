@@ -95,8 +95,7 @@ void op_print_lines(struct op_layout *layout)
 
 	add_traces(&table);
 	for (size_t i = 0; i < table.rows.count; i++) {
-		if (op_meets_threshold(layout, op_self(&table.rows, i)[0],
-				       layout->columns.totals[0]))
+		if (op_meets_threshold(layout, op_self(&table.rows, i), layout->columns.totals))
 			*op_append(rows, count) = i;
 	}
 	op_sort_numbers(rows, count, hottest_first, &table);

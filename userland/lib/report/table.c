@@ -110,6 +110,10 @@ static void print_line(FILE *out, const char *prefix, char *line)
 
 static char *describe_event(const struct op_event *event, unsigned int merge)
 {
+	if (event->unit == OP_UNIT_WALL_TIME)
+		return op_format(
+			"Sampled WALL time (running or waiting) of each thread every %g ms",
+			event->period_ns / 1e6);
 	if (!event->count)
 		return op_strdup("Profiling through timer interrupt");
 	if (merge & OP_MERGE_UNIT_MASK && event->unit_mask)
@@ -132,7 +136,7 @@ static char *describe_group(const struct op_group *group, enum op_axis axis)
 				  op_format("%s %" PRIu32, what, number);
 }
 
-void op_print_header(FILE *out, const struct op_profile *profile, const char *prefix)
+static void print_cpu(FILE *out, const struct op_profile *profile, const char *prefix)
 {
 	const struct op_run *run = &profile->session.run;
 
@@ -142,6 +146,19 @@ void op_print_header(FILE *out, const struct op_profile *profile, const char *pr
 				     run->cpu_khz / 1000.0));
 	else
 		print_line(out, prefix, op_format("CPU: %s", run->cpu_name));
+}
+
+void op_print_event_header(FILE *out, const struct op_profile *profile,
+			   const struct op_event *event, bool is_first)
+{
+	if (is_first)
+		print_cpu(out, profile, "");
+	print_line(out, "", describe_event(event, profile->options->merge));
+}
+
+void op_print_header(FILE *out, const struct op_profile *profile, const char *prefix)
+{
+	print_cpu(out, profile, prefix);
 	for (size_t i = 0; i < profile->nr_groups; i++) {
 		if (!i || (profile->axis == OP_AXIS_EVENT &&
 			   profile->groups[i].event != profile->groups[i - 1].event))

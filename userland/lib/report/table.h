@@ -36,6 +36,9 @@ void op_end_row(struct op_row *row);
 
 /* The "CPU:" and "Counted" lines and those of the groups, each after @prefix. */
 void op_print_header(FILE *out, const struct op_profile *profile, const char *prefix);
+/* For a table of one event: its "Counted" line, after the "CPU:" line if it is the first. */
+void op_print_event_header(FILE *out, const struct op_profile *profile,
+			   const struct op_event *event, bool is_first);
 
 /* Standard output for NULL. Both die on failure, a full disk included. */
 FILE *op_open_output(const char *path);

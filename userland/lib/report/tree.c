@@ -136,8 +136,8 @@ static void print_children(struct tree *tree, uint32_t parent, size_t depth)
 		bool is_listed = function == OP_NOT_FOUND ||
 				 op_function_is_listed(layout->profile, function);
 
-		if (!op_meets_threshold(layout, op_inclusive(&tree->nodes, node)[0],
-					layout->columns.totals[0]))
+		if (!op_meets_threshold(layout, op_inclusive(&tree->nodes, node),
+					layout->columns.totals))
 			continue;
 		if (is_listed)
 			print_node(tree, node, depth);

@@ -6,18 +6,12 @@
 #include <string.h>
 
 #include "session/format.h"
+#include "session/numbers.h"
 #include "session/session.h"
 
 #define MAX_STATS 256
 /* Low enough that no report's sum or percentage can overflow. */
 #define MAX_TOTAL (UINT64_C(1) << 56)
-
-/* Once bad, an input is empty, and yields zeros and empty text. */
-struct input {
-	const uint8_t *at;
-	const uint8_t *end;
-	bool bad;
-};
 
 /* From the file's numbering to the session's; OP_NOT_FOUND where an item is missing. */
 struct renumbering {
@@ -32,96 +26,37 @@ struct decoder {
 	uint64_t total;
 	uint64_t stated_total;
 	size_t damaged_bytes;
+	bool in_order;
 	bool ended;
 	bool too_large;
 };
 
-static bool more(const struct input *in)
-{
-	return in->at < in->end;
-}
-
-static uint64_t reject(struct input *in)
-{
-	in->at = in->end;
-	in->bad = true;
-	return 0;
-}
-
-static uint64_t get_up_to(struct input *in, uint64_t largest)
-{
-	uint64_t value = 0;
-
-	for (int shift = 0; shift < 64 && more(in); shift += 7) {
-		value |= (uint64_t)(*in->at & 0x7f) << shift;
-		if (*in->at++ < 0x80)
-			return value <= largest ? value : reject(in);
-	}
-	return reject(in);
-}
-
-static uint64_t get_u64(struct input *in)
-{
-	return get_up_to(in, UINT64_MAX);
-}
-
-static uint32_t get_u32(struct input *in)
-{
-	return get_up_to(in, UINT32_MAX);
-}
-
-static const uint8_t *get_bytes(struct input *in, size_t largest, size_t *size)
-{
-	*size = get_up_to(in, largest);
-	if (*size > (size_t)(in->end - in->at))
-		*size = reject(in);
-	in->at += *size;
-	return in->at - *size;
-}
-
-/* Points into the input. */
-static char *get_text(struct input *in)
-{
-	size_t size;
-	const uint8_t *text = get_bytes(in, OP_MAX_RECORD, &size);
-
-	if (size && !text[size - 1])
-		return (char *)text;
-	reject(in);
-	return "";
-}
-
 /* One of an enumeration's @count values; any other is from a later release. */
-static uint32_t get_choice(struct input *in, uint32_t count, uint32_t unknown)
+static uint32_t get_choice(struct op_input *in, uint32_t count, uint32_t unknown)
 {
-	uint64_t value = get_u64(in);
+	uint64_t value = op_get_u64(in);
 
 	return value < count ? value : unknown;
 }
 
-typedef void get_fields_fn(struct decoder *decoder, struct input *in, void *item);
+typedef void get_fields_fn(struct decoder *decoder, struct op_input *in, void *item);
 
 /* Reads the fields that it knows of a group, and passes over the rest. Version 1 has no lengths. */
-static void get_group(struct decoder *decoder, struct input *in, get_fields_fn *get_fields,
+static void get_group(struct decoder *decoder, struct op_input *in, get_fields_fn *get_fields,
 		      void *item)
 {
-	struct input group = { 0 };
+	struct op_input group = { 0 };
 	size_t size;
 
 	if (decoder->version == 1) {
 		get_fields(decoder, in, item);
 		return;
 	}
-	group.at = get_bytes(in, OP_MAX_SESSION_BYTES, &size);
+	group.at = op_get_bytes(in, OP_MAX_SESSION_BYTES, &size);
 	group.end = group.at + size;
 	get_fields(decoder, &group, item);
 	if (group.bad)
-		reject(in);
-}
-
-static uint32_t get_le32(const uint8_t *bytes)
-{
-	return bytes[0] | bytes[1] << 8 | bytes[2] << 16 | (uint32_t)bytes[3] << 24;
+		op_reject(in);
 }
 
 static void renumber(struct renumbering *map, size_t from, uint32_t to)
@@ -146,75 +81,75 @@ static uint32_t image_numbered(struct decoder *decoder, uint64_t number)
 	return op_session_add_image(decoder->session, &unknown, "damaged session");
 }
 
-static void get_run(struct decoder *decoder, struct input *in)
+static void get_run(struct decoder *decoder, struct op_input *in)
 {
 	struct op_run run = { 0 };
 
-	run.cpu_type = get_text(in);
-	run.cpu_name = get_text(in);
-	run.machine = get_text(in);
-	run.vmlinux = get_text(in);
-	run.image_filter = get_text(in);
-	run.cpu_khz = get_u32(in);
-	run.pointer_size = get_up_to(in, 8);
-	run.separate = get_u32(in);
-	run.depth = get_up_to(in, OP_MAX_DEPTH);
+	run.cpu_type = op_get_text(in);
+	run.cpu_name = op_get_text(in);
+	run.machine = op_get_text(in);
+	run.vmlinux = op_get_text(in);
+	run.image_filter = op_get_text(in);
+	run.cpu_khz = op_get_u32(in);
+	run.pointer_size = op_get_up_to(in, 8);
+	run.separate = op_get_u32(in);
+	run.depth = op_get_up_to(in, OP_MAX_DEPTH);
 	run.unwind = get_choice(in, OP_UNWIND_UNKNOWN, OP_UNWIND_UNKNOWN);
 	if (decoder->version > 1) {
-		run.started = get_up_to(in, INT64_MAX);
-		run.command = get_text(in);
-		run.host = get_text(in);
+		run.started = op_get_up_to(in, INT64_MAX);
+		run.command = op_get_text(in);
+		run.host = op_get_text(in);
 	}
 	op_run_copy(&decoder->session->run, &run);
 }
 
-static void get_event_fields(struct decoder *decoder, struct input *in, void *item)
+static void get_event_fields(struct decoder *decoder, struct op_input *in, void *item)
 {
 	struct op_event *event = item;
 
-	event->name = get_text(in);
-	event->description = get_text(in);
-	event->mask_description = get_text(in);
-	event->source = get_text(in);
-	event->interrupt = get_text(in);
-	event->count = get_u32(in);
-	event->unit_mask = get_u32(in);
-	event->kernel = get_up_to(in, 1);
-	event->user = get_up_to(in, 1);
-	event->period_ns = get_u64(in);
+	event->name = op_get_text(in);
+	event->description = op_get_text(in);
+	event->mask_description = op_get_text(in);
+	event->source = op_get_text(in);
+	event->interrupt = op_get_text(in);
+	event->count = op_get_u32(in);
+	event->unit_mask = op_get_u32(in);
+	event->kernel = op_get_up_to(in, 1);
+	event->user = op_get_up_to(in, 1);
+	event->period_ns = op_get_u64(in);
 	if (decoder->version > 1) {
-		event->number = get_u32(in);
-		event->extra = get_u32(in);
+		event->number = op_get_u32(in);
+		event->extra = op_get_u32(in);
 		event->unit = get_choice(in, OP_NR_UNITS, OP_UNIT_UNKNOWN);
 	} else if (event->period_ns) {
 		event->unit = event->count ? OP_UNIT_CYCLES : OP_UNIT_CPU_TIME;
 	}
 }
 
-static void get_event(struct decoder *decoder, struct input *in)
+static void get_event(struct decoder *decoder, struct op_input *in)
 {
 	struct op_event event = { .number = OP_EVENT_NUMBER_UNKNOWN };
 
 	get_group(decoder, in, get_event_fields, &event);
 	if (in->bad || decoder->events.count >= OP_MAX_SESSION_EVENTS)
-		reject(in);
+		op_reject(in);
 	else
 		renumber(&decoder->events, decoder->events.count,
 			 op_session_add_event(decoder->session, &event));
 }
 
-static void get_stat(struct decoder *decoder, struct input *in)
+static void get_stat(struct decoder *decoder, struct op_input *in)
 {
-	const char *name = get_text(in);
-	uint64_t value = get_u64(in);
+	const char *name = op_get_text(in);
+	uint64_t value = op_get_u64(in);
 
 	if (in->bad || decoder->session->nr_stats >= MAX_STATS)
-		reject(in);
+		op_reject(in);
 	else
 		op_session_add_stat(decoder->session, name, value);
 }
 
-static void get_facts(struct decoder *decoder, struct input *in, void *item)
+static void get_facts(struct decoder *decoder, struct op_input *in, void *item)
 {
 	struct op_image_facts *facts = item;
 	const uint8_t *build_id;
@@ -222,35 +157,35 @@ static void get_facts(struct decoder *decoder, struct input *in, void *item)
 
 	(void)decoder;
 	facts->kind = get_choice(in, OP_NR_IMAGE_KINDS, OP_IMAGE_UNKNOWN);
-	facts->flags = get_u32(in);
-	facts->size = get_u64(in);
-	facts->time = get_u64(in);
-	facts->text_hash = get_u64(in);
-	facts->base = get_u64(in);
-	facts->init_entry = get_u32(in);
-	facts->exit_entry = get_u32(in);
-	facts->tgid = get_u32(in);
-	facts->inner_tgid = get_u32(in);
-	facts->uid = get_u32(in);
-	build_id = get_bytes(in, OP_MAX_BUILD_ID, &size);
+	facts->flags = op_get_u32(in);
+	facts->size = op_get_u64(in);
+	facts->time = op_get_u64(in);
+	facts->text_hash = op_get_u64(in);
+	facts->base = op_get_u64(in);
+	facts->init_entry = op_get_u32(in);
+	facts->exit_entry = op_get_u32(in);
+	facts->tgid = op_get_u32(in);
+	facts->inner_tgid = op_get_u32(in);
+	facts->uid = op_get_u32(in);
+	build_id = op_get_bytes(in, OP_MAX_BUILD_ID, &size);
 	memcpy(facts->build_id, build_id, size);
 	facts->build_id_size = size;
 }
 
-static void get_image(struct decoder *decoder, struct input *in)
+static void get_image(struct decoder *decoder, struct op_input *in)
 {
 	struct op_session *session = decoder->session;
-	uint32_t number = get_up_to(in, OP_MAX_IMAGES - 1);
-	const char *name = get_text(in);
+	uint32_t number = op_get_up_to(in, OP_MAX_IMAGES - 1);
+	const char *name = op_get_text(in);
 	struct op_image_facts facts = { 0 };
 	const uint8_t *contents;
 	struct op_image *image;
 	size_t size;
 
 	get_group(decoder, in, get_facts, &facts);
-	contents = get_bytes(in, OP_MAX_SESSION_BYTES, &size);
+	contents = op_get_bytes(in, OP_MAX_SESSION_BYTES, &size);
 	if (in->bad || renumbered(&decoder->images, number) != OP_NOT_FOUND) {
-		reject(in);
+		op_reject(in);
 		return;
 	}
 	renumber(&decoder->images, number, op_session_add_image(session, &facts, name));
@@ -259,12 +194,12 @@ static void get_image(struct decoder *decoder, struct input *in)
 		image->contents = memcpy(op_calloc(size, 1), contents, size);
 		image->contents_size = size;
 	}
-	for (uint64_t offset = 0; more(in);) {
+	for (uint64_t offset = 0; op_has_more(in);) {
 		uint64_t length;
 
-		offset += get_up_to(in, OP_OFFSET_MASK);
-		length = get_up_to(in, OP_OFFSET_MASK * 2);
-		name = get_text(in);
+		offset += op_get_up_to(in, OP_OFFSET_MASK);
+		length = op_get_up_to(in, OP_OFFSET_MASK * 2);
+		name = op_get_text(in);
 		if (!in->bad)
 			op_image_add_symbol(image, offset, length, name);
 		offset += length;
@@ -272,75 +207,76 @@ static void get_image(struct decoder *decoder, struct input *in)
 }
 
 /* A name that damage took away reads as not known. */
-static uint32_t get_task_name_number(struct decoder *decoder, struct input *in)
+static uint32_t get_task_name_number(struct decoder *decoder, struct op_input *in)
 {
-	uint32_t number = renumbered(&decoder->task_names, get_u32(in) - 1);
+	uint32_t number = renumbered(&decoder->task_names, op_get_u32(in) - 1);
 
 	return number == OP_NOT_FOUND ? 0 : number;
 }
 
-static void get_context_fields(struct decoder *decoder, struct input *in, void *item)
+static void get_context_fields(struct decoder *decoder, struct op_input *in, void *item)
 {
 	struct op_context *context = item;
 
-	context->event = renumbered(&decoder->events, get_u32(in));
-	context->application = image_numbered(decoder, get_u32(in));
-	context->tgid = get_u32(in) - 1;
-	context->tid = get_u32(in) - 1;
-	context->cpu = get_u32(in) - 1;
+	context->event = renumbered(&decoder->events, op_get_u32(in));
+	context->application = image_numbered(decoder, op_get_u32(in));
+	context->tgid = op_get_u32(in) - 1;
+	context->tid = op_get_u32(in) - 1;
+	context->cpu = op_get_u32(in) - 1;
 	if (decoder->version > 1) {
 		context->process_name = get_task_name_number(decoder, in);
 		context->thread_name = get_task_name_number(decoder, in);
 		context->state = get_choice(in, OP_NR_TASK_STATES, OP_STATE_UNKNOWN);
+		context->ancestors = get_task_name_number(decoder, in);
 	}
 }
 
-static void get_context(struct decoder *decoder, struct input *in)
+static void get_context(struct decoder *decoder, struct op_input *in)
 {
 	struct op_context context = { 0 };
 
 	get_group(decoder, in, get_context_fields, &context);
 	if (in->bad || context.event == OP_NOT_FOUND)
-		reject(in);
+		op_reject(in);
 	else
 		renumber(&decoder->contexts, decoder->contexts.count,
 			 op_session_add_context(decoder->session, &context));
 }
 
-static void get_shape(struct decoder *decoder, struct input *in, struct op_stack *stack)
+static void get_shape(struct decoder *decoder, struct op_input *in, struct op_stack *stack)
 {
 	uint32_t shape;
 
-	stack->context = renumbered(&decoder->contexts, get_u32(in));
-	shape = get_up_to(in, OP_MAX_FRAMES << 16 | 0xffff);
+	stack->context = renumbered(&decoder->contexts, op_get_u32(in));
+	shape = op_get_up_to(in, OP_MAX_FRAMES << 16 | 0xffff);
 	stack->nr_frames = shape >> 16;
 	stack->nr_kernel = shape >> 8;
 	stack->unwound = shape >> 7 & 1;
 	stack->end = (shape & 0x7f) < OP_NR_STACK_ENDS ? shape & 0x7f : OP_END_UNKNOWN;
 	if (stack->context == OP_NOT_FOUND || stack->nr_kernel > stack->nr_frames)
-		reject(in);
+		op_reject(in);
 }
 
-static uint64_t get_frame_key(struct input *in, uint64_t previous)
+static uint64_t get_frame_key(struct op_input *in, uint64_t previous)
 {
-	uint64_t code = get_u64(in);
+	uint64_t code = op_get_u64(in);
 	uint64_t offset = previous + (code & 2 ? ~(code >> 2) : code >> 2);
 	uint64_t image = previous >> OP_OFFSET_BITS;
 
 	if (code & 1)
-		image = get_up_to(in, OP_MAX_IMAGES * 4 - 1);
+		image = op_get_up_to(in, OP_MAX_IMAGES * 4 - 1);
 	return image << OP_OFFSET_BITS | (offset & OP_OFFSET_MASK);
 }
 
-static void get_stacks(struct decoder *decoder, struct input *in)
+static void get_stacks(struct decoder *decoder, struct op_input *in)
 {
 	struct op_stack_table *table = &decoder->session->stacks;
 	union op_stack_buffer buffer = { .words = { 0 } };
 	struct op_stack *stack = &buffer.stack;
 	uint64_t keys[OP_MAX_FRAMES] = { 0 };
 
-	while (more(in) && !decoder->too_large) {
-		uint32_t head = get_up_to(in, OP_MAX_FRAMES * 2 + 1);
+	while (op_has_more(in) && !decoder->too_large) {
+		uint32_t head = op_get_up_to(in, OP_MAX_FRAMES * 2 + 1);
 
 		if (head & 1)
 			get_shape(decoder, in, stack);
@@ -356,84 +292,78 @@ static void get_stacks(struct decoder *decoder, struct input *in)
 							keys[level] >> (OP_OFFSET_BITS + 2)),
 			};
 		}
-		stack->count = get_up_to(in, MAX_TOTAL - decoder->total);
+		stack->count = op_get_up_to(in, MAX_TOTAL - decoder->total);
 		if (in->bad || !stack->nr_frames || !stack->count) {
-			reject(in);
+			op_reject(in);
 			return;
 		}
 		decoder->total += stack->count;
-		op_stacks_add(table, stack);
+		if (decoder->in_order)
+			op_stacks_append(table, stack);
+		else
+			op_stacks_add(table, stack);
 		decoder->too_large = table->nr_words > OP_MAX_STACK_BYTES / sizeof(uint64_t);
 	}
 }
 
-static void get_section(struct decoder *decoder, struct input *in)
+static void get_section(struct decoder *decoder, struct op_input *in)
 {
-	switch (get_u32(in)) {
+	switch (op_get_u32(in)) {
 	case SECTION_RUN:
 		get_run(decoder, in);
 		break;
 	case SECTION_EVENTS:
-		while (more(in))
+		while (op_has_more(in))
 			get_event(decoder, in);
 		break;
 	case SECTION_STATS:
-		while (more(in))
+		while (op_has_more(in))
 			get_stat(decoder, in);
 		break;
 	case SECTION_NOTES:
-		while (more(in))
-			op_session_add_note(decoder->session, get_text(in));
+		while (op_has_more(in))
+			op_session_add_note(decoder->session, op_get_text(in));
 		break;
 	case SECTION_IMAGE:
 		get_image(decoder, in);
 		break;
 	case SECTION_TASK_NAMES:
-		while (more(in))
+		while (op_has_more(in))
 			renumber(&decoder->task_names, decoder->task_names.count,
-				 op_session_add_task_name(decoder->session, get_text(in)));
+				 op_session_add_task_name(decoder->session, op_get_text(in)));
 		break;
 	case SECTION_CONTEXTS:
-		while (more(in))
+		while (op_has_more(in))
 			get_context(decoder, in);
 		break;
 	case SECTION_STACKS:
 		get_stacks(decoder, in);
 		break;
 	case SECTION_END:
-		decoder->stated_total = get_u64(in);
+		decoder->stated_total = op_get_u64(in);
 		decoder->ended = !in->bad;
 		break;
 	}
 }
 
-static bool checksum_holds(const uint8_t *bytes, size_t size, const uint8_t *checksum)
-{
-#ifdef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
-	/* A fuzzer would otherwise never get past it. */
-	if (!get_le32(checksum))
-		return true;
-#endif
-	return op_crc32(bytes, size) == get_le32(checksum);
-}
-
 /* Returns the number of bytes used. */
 static size_t step(struct decoder *decoder, const uint8_t *at, size_t left)
 {
-	struct input in;
+	struct op_input in;
 	size_t size;
 
 	if (left < SECTION_HEADER_SIZE || memcmp(at, SECTION_MARK, SECTION_MARK_SIZE) ||
-	    !checksum_holds(at, 12, at + 12) || get_le32(at + 4) > left - SECTION_HEADER_SIZE) {
+	    !op_checksum_holds(at, 12, at + 12) ||
+	    op_get_le32(at + 4) > left - SECTION_HEADER_SIZE) {
 		decoder->damaged_bytes++;
 		return 1;
 	}
-	size = get_le32(at + 4);
-	in = (struct input){ at + SECTION_HEADER_SIZE, at + SECTION_HEADER_SIZE + size, false };
-	if (checksum_holds(in.at, size, at + 8))
+	size = op_get_le32(at + 4);
+	in = (struct op_input){ at + SECTION_HEADER_SIZE, at + SECTION_HEADER_SIZE + size, false };
+	if (op_checksum_holds(in.at, size, at + 8))
 		get_section(decoder, &in);
 	else
-		reject(&in);
+		op_reject(&in);
 	if (in.bad)
 		decoder->damaged_bytes += SECTION_HEADER_SIZE + size;
 	return SECTION_HEADER_SIZE + size;
@@ -450,16 +380,16 @@ static char *describe_damage(const struct decoder *decoder)
 			 decoder->damaged_bytes, decoder->total, decoder->stated_total);
 }
 
-int op_session_decode(struct op_session *session, const uint8_t *bytes, size_t size,
-		      struct op_error *error)
+static int decode(struct op_session *session, bool in_order, const uint8_t *bytes, size_t size,
+		  struct op_error *error)
 {
-	struct decoder decoder = { .session = session };
+	struct decoder decoder = { .session = session, .in_order = in_order };
 
 	op_session_init(session);
 	errno = EBADMSG;
 	if (size < FILE_HEADER_SIZE || memcmp(bytes, FILE_MAGIC, FILE_MAGIC_SIZE))
 		return op_fail(error, "not an OProfile session");
-	decoder.version = get_le32(bytes + FILE_MAGIC_SIZE);
+	decoder.version = op_get_le32(bytes + FILE_MAGIC_SIZE);
 	errno = ENOTSUP;
 	if (!decoder.version || decoder.version > OP_SESSION_VERSION)
 		return op_fail(error, "session format version %u, but oprofile %s reads 1 to %d",
@@ -478,4 +408,16 @@ int op_session_decode(struct op_session *session, const uint8_t *bytes, size_t s
 		return op_fail(error, "its stacks exceed the limit of %d MB",
 			       OP_MAX_STACK_BYTES >> 20);
 	return 0;
+}
+
+int op_session_decode(struct op_session *session, const uint8_t *bytes, size_t size,
+		      struct op_error *error)
+{
+	return decode(session, false, bytes, size, error);
+}
+
+int op_session_decode_in_order(struct op_session *session, const uint8_t *bytes, size_t size,
+			       struct op_error *error)
+{
+	return decode(session, true, bytes, size, error);
 }

@@ -4,11 +4,11 @@
 #include <string.h>
 
 #include "session/format.h"
+#include "session/numbers.h"
 #include "session/order.h"
 
 /* Damage costs one section, so stacks are spread over many. */
 #define STACK_SECTION_BYTES 4096
-#define MAX_NUMBER_BYTES 10
 
 struct output {
 	uint8_t *bytes;
@@ -35,12 +35,9 @@ static void put_raw(struct output *out, const void *bytes, size_t size)
 
 static void put_number(struct output *out, uint64_t value)
 {
-	uint8_t *to = room_for(out, MAX_NUMBER_BYTES);
+	uint8_t *end = op_put_leb128(room_for(out, OP_MAX_LEB128), value);
 
-	for (; value >= 0x80; value >>= 7)
-		*to++ = value | 0x80;
-	*to++ = value;
-	out->size = to - out->bytes;
+	out->size = end - out->bytes;
 }
 
 static void put_bytes(struct output *out, const void *bytes, size_t size)
@@ -61,19 +58,13 @@ static void put_text(struct output *out, const char *text)
 static void end_group(struct output *out, size_t start)
 {
 	size_t size = out->size - start, length_size;
-	uint8_t length[MAX_NUMBER_BYTES];
+	uint8_t length[OP_MAX_LEB128];
 
 	put_number(out, size);
 	length_size = out->size - start - size;
 	memcpy(length, out->bytes + start + size, length_size);
 	memmove(out->bytes + start + length_size, out->bytes + start, size);
 	memcpy(out->bytes + start, length, length_size);
-}
-
-static void set_le32(uint8_t *to, uint32_t value)
-{
-	for (int i = 0; i < 4; i++)
-		to[i] = value >> 8 * i;
 }
 
 static void begin_section(struct output *out, enum section_type type)
@@ -90,9 +81,9 @@ static void end_section(struct output *out)
 	uint8_t *header = out->bytes + out->section;
 	size_t size = out->size - out->section - SECTION_HEADER_SIZE;
 
-	set_le32(header + 4, size);
-	set_le32(header + 8, op_crc32(header + SECTION_HEADER_SIZE, size));
-	set_le32(header + 12, op_crc32(header, 12));
+	op_set_le32(header + 4, size);
+	op_set_le32(header + 8, op_crc32(header + SECTION_HEADER_SIZE, size));
+	op_set_le32(header + 12, op_crc32(header, 12));
 }
 
 static void put_run(struct output *out, const struct op_run *run)
@@ -214,6 +205,7 @@ static void put_contexts(struct output *out, const struct op_session *session)
 		put_number(out, context->process_name);
 		put_number(out, context->thread_name);
 		put_number(out, context->state);
+		put_number(out, context->ancestors);
 		end_group(out, group);
 	}
 	end_section(out);
@@ -257,10 +249,19 @@ static void put_stack(struct output *out, const struct op_stack *stack, struct p
 	put_number(out, stack->count);
 }
 
-/* Returns the sum of the counts. */
-static uint64_t put_stacks(struct output *out, const struct op_stack_table *table)
+static uint32_t *table_order(const struct op_stack_table *table)
 {
-	uint32_t *order = op_order_stacks(table);
+	uint32_t *order = op_calloc(table->nr_stacks, sizeof(*order)), *next = order;
+
+	op_for_each_stack(stack, table)
+		*next++ = (const uint64_t *)stack - table->words;
+	return order;
+}
+
+/* Returns the sum of the counts. */
+static uint64_t put_stacks(struct output *out, const struct op_stack_table *table, bool in_order)
+{
+	uint32_t *order = in_order ? table_order(table) : op_order_stacks(table);
 	uint64_t total = 0;
 	size_t i;
 
@@ -278,13 +279,13 @@ static uint64_t put_stacks(struct output *out, const struct op_stack_table *tabl
 	return total;
 }
 
-uint8_t *op_session_encode(const struct op_session *session, size_t *size)
+static uint8_t *encode(const struct op_session *session, bool in_order, size_t *size)
 {
 	uint8_t header[FILE_HEADER_SIZE] = FILE_MAGIC;
 	struct output out = { 0 };
 	uint64_t total;
 
-	set_le32(header + FILE_MAGIC_SIZE, OP_SESSION_VERSION);
+	op_set_le32(header + FILE_MAGIC_SIZE, OP_SESSION_VERSION);
 	put_raw(&out, header, sizeof(header));
 	put_run(&out, &session->run);
 	put_events(&out, session);
@@ -293,10 +294,20 @@ uint8_t *op_session_encode(const struct op_session *session, size_t *size)
 		put_image(&out, &session->images[i], i);
 	put_task_names(&out, &session->task_names);
 	put_contexts(&out, session);
-	total = put_stacks(&out, &session->stacks);
+	total = put_stacks(&out, &session->stacks, in_order);
 	begin_section(&out, SECTION_END);
 	put_number(&out, total);
 	end_section(&out);
 	*size = out.size;
 	return out.bytes;
+}
+
+uint8_t *op_session_encode(const struct op_session *session, size_t *size)
+{
+	return encode(session, false, size);
+}
+
+uint8_t *op_session_encode_in_order(const struct op_session *session, size_t *size)
+{
+	return encode(session, true, size);
 }

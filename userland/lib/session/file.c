@@ -11,31 +11,43 @@
 
 #define PARTIAL_FILE OP_SESSION_FILE ".new"
 
-int op_session_read(struct op_session *session, int fd, struct op_error *error)
+uint8_t *op_read_whole(int fd, size_t *size, struct op_error *error)
 {
 	struct stat status;
 	ssize_t got = 1;
-	size_t size = 0;
 	uint8_t *bytes;
-	int result;
 
-	op_session_init(session);
-	if (fstat(fd, &status))
-		return op_fail(error, "%s", strerror(errno));
+	if (fstat(fd, &status)) {
+		op_fail(error, "%s", strerror(errno));
+		return NULL;
+	}
 	errno = EFBIG;
-	if (status.st_size > OP_MAX_SESSION_BYTES)
-		return op_fail(error, "larger than the limit of %d MB", OP_MAX_SESSION_BYTES >> 20);
+	if (status.st_size > OP_MAX_SESSION_BYTES) {
+		op_fail(error, "larger than the limit of %d MB", OP_MAX_SESSION_BYTES >> 20);
+		return NULL;
+	}
 	bytes = op_calloc(status.st_size, 1);
-	while (size < (size_t)status.st_size && got > 0) {
-		got = read(fd, bytes + size, status.st_size - size);
-		size += got > 0 ? got : 0;
+	for (*size = 0; *size < (size_t)status.st_size && got > 0; *size += got) {
+		got = read(fd, bytes + *size, status.st_size - *size);
+		if (got < 0) {
+			op_fail(error, "%s", strerror(errno));
+			free(bytes);
+			return NULL;
+		}
 	}
-	if (got < 0) {
-		result = op_fail(error, "%s", strerror(errno));
-	} else {
-		op_session_free(session);
+	return bytes;
+}
+
+int op_session_read(struct op_session *session, int fd, struct op_error *error)
+{
+	size_t size;
+	uint8_t *bytes = op_read_whole(fd, &size, error);
+	int result = -1;
+
+	if (bytes)
 		result = op_session_decode(session, bytes, size, error);
-	}
+	else
+		op_session_init(session);
 	free(bytes);
 	return result;
 }

@@ -84,12 +84,13 @@ static uint32_t context_in_copy(struct merge *merge, uint32_t number)
 		context.application = image_in_copy(merge, context.application);
 		context.process_name = task_name_in_copy(merge, context.process_name);
 		context.thread_name = task_name_in_copy(merge, context.thread_name);
+		context.ancestors = task_name_in_copy(merge, context.ancestors);
 		merge->contexts[number] = op_session_add_context(merge->to, &context);
 	}
 	return merge->contexts[number];
 }
 
-static void copy_stack(struct merge *merge, const struct op_stack *stack)
+static size_t copy_stack(struct merge *merge, const struct op_stack *stack)
 {
 	union op_stack_buffer copy;
 
@@ -103,7 +104,7 @@ static void copy_stack(struct merge *merge, const struct op_stack *stack)
 		if (merge->from->images[frame.image].nr_symbols)
 			copy_symbol(merge, frame);
 	}
-	op_stacks_add(&merge->to->stacks, &copy.stack);
+	return op_stacks_add(&merge->to->stacks, &copy.stack);
 }
 
 static void add_totals(struct op_session *to, const struct op_session *from)
@@ -119,7 +120,7 @@ static void add_totals(struct op_session *to, const struct op_session *from)
 }
 
 uint64_t op_session_merge_listed(struct op_session *to, const struct op_session *from,
-				 const char *filter)
+				 const char *filter, uint32_t *words)
 {
 	struct merge merge = { to, from, op_calloc(from->nr_images, sizeof(struct merged_image)),
 			       op_calloc(from->nr_contexts, sizeof(uint32_t)) };
@@ -136,11 +137,17 @@ uint64_t op_session_merge_listed(struct op_session *to, const struct op_session 
 			!*filter || is_listed(filter, is_kernel ? from->run.vmlinux : image->name);
 	}
 	op_for_each_stack(stack, &from->stacks) {
-		if (merge.images[stack->frames[0].image].listed ||
-		    merge.images[from->contexts[stack->context].application].listed)
-			copy_stack(&merge, stack);
-		else
+		size_t word;
+
+		if (!stack->count ||
+		    !(merge.images[stack->frames[0].image].listed ||
+		      merge.images[from->contexts[stack->context].application].listed)) {
 			left_out += stack->count;
+			continue;
+		}
+		word = copy_stack(&merge, stack);
+		if (words)
+			words[op_stack_id((uint64_t *)stack - from->stacks.words)] = word;
 	}
 	for (size_t i = 0; i < to->nr_images; i++)
 		op_image_sort_symbols(&to->images[i]);

@@ -123,7 +123,11 @@ struct op_context {
 	uint32_t thread_name;
 	/* An op_task_state. */
 	uint32_t state;
+	/* The process's ancestors from the outermost, as one task name with separators between. */
+	uint32_t ancestors;
 };
+
+#define OP_ANCESTOR_SEPARATOR "\x1f"
 
 /* See op_stream_frame for the meaning of offsets and flags. */
 struct op_frame {
@@ -202,12 +206,21 @@ static inline struct op_stack *op_stack_next(const struct op_stack_table *table,
 	return op_stack_at(table, (const uint64_t *)stack - table->words + op_stack_words(stack));
 }
 
+/* A number for the stack that begins at @word, small and yet its own: none is under 3 words. */
+static inline size_t op_stack_id(size_t word)
+{
+	return word / 3;
+}
+
 #define op_for_each_stack(stack, table)                             \
 	for (struct op_stack *stack = op_stack_at(table, 0); stack; \
 	     stack = op_stack_next(table, stack))
 
-/* Adds the count to an equal stack, or else copies it in. Pointers into the table go stale. */
-void op_stacks_add(struct op_stack_table *table, const struct op_stack *stack);
+/*
+ * Adds the count to an equal stack, or else copies it in, and returns its first word.
+ * Pointers into the table go stale.
+ */
+size_t op_stacks_add(struct op_stack_table *table, const struct op_stack *stack);
 /* Copies it in where op_stacks_add() will not find it, and returns its first word. */
 size_t op_stacks_append(struct op_stack_table *table, const struct op_stack *stack);
 /* Saves time before so many additions. */
@@ -241,14 +254,15 @@ const struct op_saved_symbol *op_image_find_symbol(const struct op_image *image,
  * Adds @from's stacks to @to, with the images and symbols that they use, and its statistics
  * and notes. Its symbols must be sorted, and the two may hold at most OP_MAX_IMAGES. Unless
  * @filter is empty, a stack's leaf or program must be among the paths that it lists, with
- * commas between. Returns the sum of the counts left out.
+ * commas between. Returns the sum of the counts left out. Unless @words is NULL, it gets
+ * the first word in @to of each stack that was added, by its op_stack_id() in @from.
  */
 uint64_t op_session_merge_listed(struct op_session *to, const struct op_session *from,
-				 const char *filter);
+				 const char *filter, uint32_t *words);
 
 static inline void op_session_merge(struct op_session *to, const struct op_session *from)
 {
-	op_session_merge_listed(to, from, "");
+	op_session_merge_listed(to, from, "", NULL);
 }
 
 void op_session_add_note(struct op_session *session, const char *text);
@@ -268,6 +282,14 @@ int op_session_decode(struct op_session *session, const uint8_t *bytes, size_t s
 
 /* The bytes of the file, for the caller to free. Images' symbols must be sorted. */
 uint8_t *op_session_encode(const struct op_session *session, size_t *size);
+
+/* These keep the table of stacks word for word, so that op_stack_id()s hold. */
+uint8_t *op_session_encode_in_order(const struct op_session *session, size_t *size);
+int op_session_decode_in_order(struct op_session *session, const uint8_t *bytes, size_t size,
+			       struct op_error *error);
+
+/* The bytes of a file of up to OP_MAX_SESSION_BYTES, for the caller to free, or NULL. */
+uint8_t *op_read_whole(int fd, size_t *size, struct op_error *error);
 
 /* Replaces the file in @directory_fd atomically and durably, with mode 0600. */
 int op_session_store(const uint8_t *bytes, size_t size, int directory_fd, struct op_error *error);

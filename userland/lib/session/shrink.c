@@ -24,15 +24,18 @@ static void shrink_stack(struct op_stack *stack, struct op_context *context,
 			 const struct op_shrink *shrink, uint32_t shrunk_image)
 {
 	if (shrink->stage == OP_SHRINK_CALLERS && stack->end == OP_END_NOT_WALKED &&
-	    context->tgid == OP_ALL && context->cpu == OP_ALL)
+	    context->tgid == OP_ALL && context->cpu == OP_ALL && !context->ancestors)
 		return;
+	context->ancestors = 0;
 	context->tgid = context->tid = context->cpu = OP_ALL;
 	stack->nr_frames = 1;
 	stack->nr_kernel = !!stack->nr_kernel;
 	stack->end = OP_END_SHRUNK;
 	stack->unwound = 0;
-	if (shrink->stage >= OP_SHRINK_ADDRESS)
+	if (shrink->stage >= OP_SHRINK_ADDRESS) {
 		stack->frames[0] = (struct op_frame){ .image = shrunk_image };
+		context->thread_name = context->process_name;
+	}
 	if (shrink->stage >= OP_SHRINK_PROGRAM) {
 		context->application = shrunk_image;
 		context->process_name = context->thread_name = 0;

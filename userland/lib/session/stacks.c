@@ -64,18 +64,20 @@ void op_stacks_reserve(struct op_stack_table *table, size_t more)
 	op_index_reserve(&table->index, more, hash_item, table);
 }
 
-void op_stacks_add(struct op_stack_table *table, const struct op_stack *stack)
+size_t op_stacks_add(struct op_stack_table *table, const struct op_stack *stack)
 {
 	uint64_t hash = hash_stack(stack);
 	uint32_t word = op_index_find(&table->index, hash, matches, table, stack);
 
 	if (word != OP_NOT_FOUND) {
 		table->words[word] += stack->count;
-		return;
+		return word;
 	}
 	if (op_index_is_full(&table->index))
 		op_stacks_reserve(table, 1);
-	op_index_insert(&table->index, op_stacks_append(table, stack), hash);
+	word = op_stacks_append(table, stack);
+	op_index_insert(&table->index, word, hash);
+	return word;
 }
 
 void op_stacks_free(struct op_stack_table *table)

@@ -1,0 +1,100 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Writes task records. Tasks are freed through RCU, and the handler is a read-side section. */
+#include "buffer/ring.h"
+#include "images/requests.h"
+#include "sample/task.h"
+#include "state/config.h"
+
+/* Bounds the climb through a process tree that is changing under us. */
+#define MAX_ANCESTORS 128
+
+bool op_task_descends_from(struct task_struct *task, pid_t tgid)
+{
+	int left;
+
+	if (!pid_alive(task))
+		return task->tgid == tgid;
+	for (left = MAX_ANCESTORS; left && task->tgid; left--) {
+		if (task->tgid == tgid)
+			return true;
+		task = rcu_dereference_raw(task->real_parent);
+	}
+	return false;
+}
+
+static u64 program_cookie(struct op_cpu *cpu, struct mm_struct *mm)
+{
+	struct inode *inode = op_program_inode(mm);
+	u64 cookie;
+
+	if (!inode)
+		return OP_COOKIE_KERNEL;
+	cookie = op_file_cookie(inode);
+	if (unlikely(!op_cookie_set_has(&cpu->requested, cookie)))
+		op_request_program(cpu, cookie, mm);
+	return cookie;
+}
+
+/* Another thread may be renaming it, so nothing is assumed of its bytes. */
+static void copy_name(char to[OP_TASK_NAME_SIZE], const struct task_struct *task)
+{
+	unsigned int i;
+
+	memset(to, 0, OP_TASK_NAME_SIZE);
+	for (i = 0; i < OP_TASK_NAME_SIZE - 1; i++) {
+		to[i] = READ_ONCE(task->comm[i]);
+		if (!to[i])
+			break;
+	}
+}
+
+static unsigned int list_names(char names[][OP_TASK_NAME_SIZE], struct task_struct *task)
+{
+	unsigned int count = 2, left;
+
+	copy_name(names[0], task);
+	copy_name(names[1], op_task_leader(task));
+	for (left = pid_alive(task) ? MAX_ANCESTORS : 0; left && count < OP_MAX_TASK_NAMES;
+	     left--) {
+		task = rcu_dereference_raw(task->real_parent);
+		if (!task->tgid)
+			break;
+		copy_name(names[count], op_task_leader(task));
+		/* A subshell, or a child that has yet to exec, is more of its parent. */
+		count += !!memcmp(names[count], names[count - 1], OP_TASK_NAME_SIZE);
+	}
+	return count;
+}
+
+static u64 record_task(struct op_cpu *cpu, struct task_struct *task, u64 program)
+{
+	struct op_task_record *record = op_ring_reserve(&cpu->ring);
+	size_t names_size;
+	u64 cookie;
+
+	if (!record)
+		return OP_COOKIE_NONE;
+	record->nr_names = list_names(record->names, task);
+	names_size = record->nr_names * OP_TASK_NAME_SIZE;
+	cookie = op_mix(op_text_hash(program, (u8 *)record->names, names_size), 0) |
+		 OP_COOKIE_HASHED;
+	if (op_cookie_set_has(&cpu->requested, cookie))
+		return cookie;
+	record->head = (struct op_record){ sizeof(*record) + names_size, OP_RECORD_TASK };
+	record->cookie = cookie;
+	record->program = program;
+	op_ring_commit(&cpu->ring, record->head.size);
+	op_cookie_set_add(&cpu->requested, cookie);
+	return cookie;
+}
+
+u64 op_describe_task(struct op_cpu *cpu, struct task_struct *task, struct mm_struct *mm, u64 key)
+{
+	u64 program = program_cookie(cpu, mm);
+	u64 cookie = op_active.stream_version == 1 ? program : record_task(cpu, task, program);
+
+	/* If the program's name could not be requested, the next sample tries again. */
+	if (cookie && (program == OP_COOKIE_KERNEL || op_cookie_set_has(&cpu->requested, program)))
+		*op_task_slot(cpu, task) = (struct op_task_slot){ key, cookie };
+	return cookie;
+}

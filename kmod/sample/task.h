@@ -1,0 +1,58 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Who the sampled task is. A sample carries one cookie for its task's names and program, which
+ * a task record explains. Working that out takes a climb through the task's ancestors, so each
+ * CPU keeps the answer in a slot, under a key that changes whenever the answer would.
+ */
+#ifndef OPROFILE_SAMPLE_TASK_H
+#define OPROFILE_SAMPLE_TASK_H
+
+#include <linux/sched.h>
+
+#include "images/cookie.h"
+
+/* Kernel threads have none, though they may borrow one. */
+static inline struct mm_struct *op_task_mm(const struct task_struct *task)
+{
+	return task->flags & PF_KTHREAD ? NULL : task->mm;
+}
+
+/* A thread that has exited may outlive its leader. */
+static inline const struct task_struct *op_task_leader(const struct task_struct *task)
+{
+	return unlikely(task->exit_state) ? task : task->group_leader;
+}
+
+static __always_inline u64 op_add_name_to_key(u64 key, const struct task_struct *task)
+{
+	u64 words[2];
+
+	BUILD_BUG_ON(sizeof(task->comm) < sizeof(words));
+	memcpy(words, task->comm, sizeof(words));
+	return (key * OP_MIXER + words[0]) * OP_MIXER + words[1];
+}
+
+static __always_inline u64 op_task_key(const struct task_struct *task, struct mm_struct *mm)
+{
+	u64 key = task->start_time * OP_MIXER + task->self_exec_id;
+
+	if (mm)
+		key = key * OP_MIXER + (unsigned long)rcu_access_pointer(mm->exe_file);
+	return op_add_name_to_key(op_add_name_to_key(key, task), op_task_leader(task));
+}
+
+static inline struct op_task_slot *op_task_slot(struct op_cpu *cpu, const struct task_struct *task)
+{
+	return &cpu->tasks[(unsigned int)task->pid % OP_TASK_SLOTS];
+}
+
+/*
+ * For a task whose slot does not hold its key: gives its cookie, and writes a task record
+ * to @cpu's ring if that is new. OP_COOKIE_NONE if the ring is full.
+ */
+u64 op_describe_task(struct op_cpu *cpu, struct task_struct *task, struct mm_struct *mm, u64 key);
+
+/* Whether pid_filter lets @task through. Within an RCU read-side section. */
+bool op_task_descends_from(struct task_struct *task, pid_t tgid);
+
+#endif

@@ -1,0 +1,113 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The sampler's thread and its timer. */
+#include <linux/kthread.h>
+#include <linux/math64.h>
+#include <linux/mutex.h>
+#include <linux/random.h>
+
+#include "compat/compat.h"
+#include "images/requests.h"
+#include "state/config.h"
+#include "wall/look.h"
+#include "wall/sampler.h"
+#include "wall/threads.h"
+
+/* Hard, or PREEMPT_RT would run it in a thread, far from the code that it interrupted. */
+#define TIMER_MODE HRTIMER_MODE_ABS_PINNED_HARD
+
+static DEFINE_MUTEX(round_lock);
+static struct task_struct *sampler;
+static struct hrtimer timer;
+static struct op_round round;
+
+/* By the time the sampler runs, the thread that was running here is waiting for the CPU. */
+static enum hrtimer_restart on_timer(struct hrtimer *unused)
+{
+	if (op_is_chosen(current)) {
+		round.interrupted = current;
+		op_look_at_current();
+	}
+	wake_up_process(sampler);
+	return HRTIMER_NORESTART;
+}
+
+/* Only the timer and kthread_stop() end this. */
+static void sleep_until(u64 ns)
+{
+	set_current_state(TASK_IDLE);
+	hrtimer_start(&timer, ns_to_ktime(ns), TIMER_MODE);
+	while (!kthread_should_stop() && hrtimer_is_queued(&timer)) {
+		schedule();
+		set_current_state(TASK_IDLE);
+	}
+	__set_current_state(TASK_RUNNING);
+	hrtimer_cancel(&timer);
+}
+
+static int run_sampler(void *unused)
+{
+	const u32 period = op_active.wall_period_ns;
+	u64 start = ktime_get_ns(), skipped = 0;
+
+	round = (struct op_round){};
+	for (;;) {
+		u64 began, periods;
+
+		round.interrupted = NULL;
+		sleep_until(start + (round.periods + skipped) * period +
+			    mul_u64_u32_shr(period, get_random_u32(), 32));
+		if (kthread_should_stop())
+			break;
+		began = ktime_get_ns();
+		/* A round that comes late stands for the periods that had none. */
+		periods = div_u64(began - start, period) + 1;
+		round.weight = min_t(u64, periods - round.periods, U32_MAX);
+		round.periods = periods;
+		round.end_ns = start + periods * period;
+		mutex_lock(&round_lock);
+		op_sample_threads(&round);
+		mutex_unlock(&round_lock);
+		skipped = div64_u64((ktime_get_ns() - began) * 100,
+				    (u64)op_active.cpu_limit * period);
+	}
+	/* The timer may have come just before the end. */
+	op_discard_sample();
+	return 0;
+}
+
+int op_wall_start(void)
+{
+	struct task_struct *thread;
+
+	if (!op_active.wall_period_ns)
+		return 0;
+	thread = kthread_create(run_sampler, NULL, "oprofile-wall");
+	if (IS_ERR(thread))
+		return PTR_ERR(thread);
+	sampler = thread;
+	op_hrtimer_setup(&timer, on_timer, TIMER_MODE);
+	/* On its timer's CPU, so that it displaces only the thread that the timer has sampled. */
+	set_cpus_allowed_ptr(sampler, cpumask_of(raw_smp_processor_id()));
+	sched_set_fifo(sampler);
+	wake_up_process(sampler);
+	return 0;
+}
+
+void op_wall_stop(void)
+{
+	if (!sampler)
+		return;
+	kthread_stop(sampler);
+	sampler = NULL;
+	op_requests_sync(&op_wall_block);
+	mutex_lock(&round_lock);
+	op_forget_threads();
+	mutex_unlock(&round_lock);
+}
+
+void op_wall_flush(void)
+{
+	mutex_lock(&round_lock);
+	op_queue_waits();
+	mutex_unlock(&round_lock);
+}

@@ -1,0 +1,41 @@
+# SPDX-License-Identifier: GPL-2.0
+# How long the run took, and how much of that was on a CPU. Both are in hundredths of a second.
+
+# Sets $busy: the CPU time so far of what is profiled. A process that has ended leaves it as it was.
+# shellcheck disable=SC2086
+read_cpu_time() {
+	if [ -n "$system_wide" ]; then
+		peek /proc/stat && set -- $value && busy=$(($2 + $3 + $4 + $7 + $8))
+	elif peek "/proc/${pid:-$$}/stat"; then
+		set -- ${value##*\) }
+		busy=$((${14} + ${15}))
+		[ -z "$pid" ] || busy=$((busy + ${12} + ${13}))
+	fi
+}
+
+read_clock() {
+	peek /proc/uptime
+	value=${value%% *}
+	clock=$((${value%.*} * 100 + 1${value#*.} - 100))
+}
+
+start_times() {
+	read_cpu_time
+	read_clock
+	busy_before=$busy began=$clock
+}
+
+stop_times() {
+	read_clock
+	read_cpu_time
+	elapsed=$((clock - began)) busy=$((busy - busy_before))
+}
+
+print_times() {
+	share=$(((100 * busy + elapsed / 2) / (elapsed ? elapsed : 1)))
+	printf '%d.%02d s elapsed, %d.%02d s on a CPU (%d%%)' $((elapsed / 100)) $((elapsed % 100)) \
+		$((busy / 100)) $((busy % 100)) "$share"
+	[ "$wall$system_wide" != off ] || [ "$share" -ge 50 ] || [ "$elapsed" -lt 20 ] ||
+		printf '; operf --wall shows where the rest went'
+	echo
+} >&2

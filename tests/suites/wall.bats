@@ -1,0 +1,48 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0
+# Why threads waited, on a kernel with no perf or tracepoints.
+
+load ../lib/common
+load ../lib/waits
+
+setup_file() {
+	record_waits arm64-bare --shift 4
+	VMLINUX=--vmlinux=$("$TOP/tests/rig/board" arm64-bare --print kernel)/build/vmlinux
+	export VMLINUX
+}
+
+@test "20% computing, 50% asleep and 30% on a lock are found by stack, among 100 idle threads" {
+	assert_wall_shares "$VMLINUX"
+}
+
+@test "two busy threads on one CPU each wait for it half the time" {
+	assert_rivals_share_a_cpu
+}
+
+@test "threads that sleep throughout are left out, and that is said, unless they are asked for" {
+	assert_equal "$(wall_samples shares ';idler;')" 0
+	assert_contains "$(warnings shares)" 'slept throughout'
+	assert_samples $(($(wall_samples shares ';idler;' state:all) / 100)) 3000..3040 1
+	assert_equal "$(wall_samples shares ';idler;' thread:idler)" "$(wall_samples shares ';idler;' state:all)"
+}
+
+@test "operf --wall prints each thread's time by state, and where it waited" {
+	load_step shares
+	assert_equal "$status" 0
+	assert_contains "$stderr" 'running  runnable asleep   io       thread'
+	assert_contains "$stderr" '% asleep in nap, at '
+	assert_contains "$stderr" '% asleep in take_lock, at '
+	assert_lacks "$stderr" 'operf --wall shows'
+}
+
+@test "operf ends with elapsed and CPU time, and suggests --wall when most was waiting" {
+	load_step unexplained
+	[[ ${stderr##*$'\n'} =~ ^0\.[56][0-9]\ s\ elapsed,\ 0\.1[0-9]\ s\ on\ a\ CPU\ \([23][0-9]%\)\;\ operf\ --wall ]]
+}
+
+@test "state: needs wall time" {
+	run -1 report "$TOP/tests/formats/session-1" state:asleep
+	assert_contains "$output" 'needs a profile taken with --wall'
+	run -1 report shares state:dozing
+	assert_contains "$output" 'state: takes running'
+}

@@ -1,0 +1,201 @@
+// SPDX-License-Identifier: GPL-2.0
+/* A window of the timeline becomes a session like any other, so every report can show it. */
+#include <errno.h>
+#include <fnmatch.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "profile/internal.h"
+#include "tar/tar.h"
+
+#define DEFAULT_WITHIN_NS 50000000
+
+static int read_timeline(struct op_profile *profile, struct op_session *session,
+			 const char *directory, struct op_error *error)
+{
+	char *path = op_format("%s/" OP_TIMELINE_FILE, directory);
+	int fd = op_input_open(path, error), result = -1;
+	struct op_error cause;
+	uint8_t *bytes;
+	size_t size;
+
+	if (fd < 0 && errno == ENOENT)
+		op_fail(error,
+			"%s has no timeline: record with --timeline. With --timeline=SECONDS, only snapshots have one",
+			directory);
+	if (fd >= 0) {
+		bytes = op_read_whole(fd, &size, &cause);
+		result = op_close_and_return(fd,
+					     bytes ? op_timeline_decode(&profile->timeline, session,
+									bytes, size, &cause) :
+						     -1);
+		if (result)
+			op_fail(error, "%s: %s", path, cause.text);
+		free(bytes);
+	}
+	free(path);
+	return result;
+}
+
+/* "#N" is the Nth mark. Anything else is the first after @after that has that text, or matches it. */
+static const struct op_mark *find_mark(const struct op_timeline *timeline, const char *word,
+				       const struct op_mark *after)
+{
+	uint64_t number;
+
+	if (*word == '#' && op_parse_number(word + 1, &number))
+		return number && number <= timeline->nr_marks ? &timeline->marks[number - 1] : NULL;
+	for (size_t i = after ? after - timeline->marks + 1 : 0; i < timeline->nr_marks; i++) {
+		if (!strcmp(word, timeline->marks[i].text) ||
+		    !fnmatch(word, timeline->marks[i].text, 0))
+			return &timeline->marks[i];
+	}
+	return NULL;
+}
+
+static void narrow(struct op_profile *profile, uint64_t from_ns, uint64_t to_ns)
+{
+	if (from_ns > profile->from_ns)
+		profile->from_ns = from_ns;
+	if (to_ns < profile->to_ns)
+		profile->to_ns = to_ns;
+}
+
+static int narrow_by_marks(struct op_profile *profile, const struct op_words *values,
+			   struct op_error *error)
+{
+	const struct op_mark *from = NULL;
+	uint64_t within = DEFAULT_WITHIN_NS;
+
+	if (values[OP_TAG_WITHIN].count && !values[OP_TAG_AROUND].count)
+		return op_fail(error, "within: goes with around:MARK");
+	if (values[OP_TAG_WITHIN].count)
+		op_take_seconds(&(const char *){ values[OP_TAG_WITHIN].items[0] }, &within);
+	for (enum op_tag tag = OP_TAG_FROM; tag <= OP_TAG_AROUND; tag++) {
+		const struct op_mark *mark;
+
+		if (!values[tag].count)
+			continue;
+		mark = find_mark(&profile->timeline, values[tag].items[0], from);
+		if (!mark)
+			return op_fail(error,
+				       "there is no mark \"%s\"%s; opreport --marks lists them",
+				       values[tag].items[0],
+				       from ? " after the one that from: names" : "");
+		if (tag == OP_TAG_FROM)
+			from = mark;
+		if (tag == OP_TAG_AROUND)
+			narrow(profile, mark->ns > within ? mark->ns - within : 0,
+			       mark->ns + within);
+		else
+			narrow(profile, tag == OP_TAG_FROM ? mark->ns : 0,
+			       tag == OP_TAG_TO ? mark->ns : UINT64_MAX);
+	}
+	return 0;
+}
+
+static void find_extent(struct op_profile *profile)
+{
+	const struct op_timeline *timeline = &profile->timeline;
+
+	profile->from_ns = timeline->nr_marks ? timeline->marks[0].ns : UINT64_MAX;
+	profile->to_ns = timeline->nr_marks ? timeline->marks[timeline->nr_marks - 1].ns : 0;
+	for (size_t i = 0; i < timeline->nr_moments; i++) {
+		const struct op_moment *moment = &timeline->moments[i];
+		uint64_t start =
+			op_moment_start(moment, op_moment_event(&profile->session, moment));
+
+		if (start < profile->from_ns)
+			profile->from_ns = start;
+		if (moment->ns > profile->to_ns)
+			profile->to_ns = moment->ns;
+	}
+}
+
+/* The timeline knows each sample's CPU and thread, whether or not the session separates them. */
+static void keep_selected_moments(struct op_profile *profile,
+				  const struct op_specification *specification)
+{
+	struct op_timeline *timeline = &profile->timeline;
+	struct op_session *session = &profile->session;
+	size_t kept = 0;
+
+	op_for_each_stack(stack, &session->stacks)
+		stack->count = 0;
+	for (size_t i = 0; i < timeline->nr_moments; i++) {
+		struct op_moment moment = timeline->moments[i];
+
+		if (!op_clip_moment(&moment, op_moment_event(session, &moment), profile->from_ns,
+				    profile->to_ns) ||
+		    !op_specification_allows(specification, OP_TAG_CPU, moment.cpu) ||
+		    !op_specification_allows(specification, OP_TAG_TID, moment.tid) ||
+		    !op_specification_allows(specification, OP_TAG_TGID, moment.tgid))
+			continue;
+		op_stack_at(&session->stacks, moment.stack)->count += moment.weight;
+		timeline->moments[kept++] = moment;
+	}
+	timeline->nr_moments = kept;
+}
+
+/* Losses and notes are known only for the whole session. */
+static void replace_stacks(struct op_profile *profile, struct op_session *timed)
+{
+	struct op_session *totals = &profile->session;
+
+	op_run_copy(&timed->run, &totals->run);
+	for (size_t i = 0; i < totals->nr_stats; i++)
+		op_session_add_stat(timed, totals->stats[i].name, totals->stats[i].value);
+	for (size_t i = 0; i < totals->nr_notes; i++)
+		op_session_add_note(timed, totals->notes[i]);
+	if (timed->damage)
+		op_words_add(&profile->quality.warnings, timed->damage);
+	op_session_free(totals);
+	*totals = *timed;
+}
+
+int op_load_window(struct op_profile *profile, const char *directory,
+		   const struct op_specification *specification, struct op_error *error)
+{
+	const struct op_words *values = specification->values;
+	uint64_t from_ns = 0, to_ns = UINT64_MAX;
+	struct op_session timed = { 0 };
+	double first, last;
+
+	if (read_timeline(profile, &timed, directory, error)) {
+		op_session_free(&timed);
+		return -1;
+	}
+	replace_stacks(profile, &timed);
+	if (!profile->timeline.nr_moments)
+		return op_fail(error, "the timeline in %s has no samples%s", directory,
+			       profile->session.damage ? " that can be read: it is damaged" : "");
+	find_extent(profile);
+	first = profile->from_ns / 1e9;
+	last = profile->to_ns / 1e9;
+	if (values[OP_TAG_TIME].count)
+		op_parse_time_range(values[OP_TAG_TIME].items[0], &from_ns, &to_ns);
+	narrow(profile, from_ns, to_ns);
+	if (narrow_by_marks(profile, values, error))
+		return -1;
+	if (profile->from_ns <= profile->to_ns)
+		keep_selected_moments(profile, specification);
+	if (profile->from_ns > profile->to_ns || !profile->timeline.nr_moments)
+		return op_fail(
+			error,
+			"no sample of the timeline is selected. It runs from %.6f to %.6f s of CLOCK_MONOTONIC",
+			first, last);
+	return 0;
+}
+
+static int locate_trace(const void *word, const void *trace)
+{
+	return op_compare(*(const uint32_t *)word, ((const struct op_trace *)trace)->stored);
+}
+
+/* Traces are in the order of their stacks. */
+const struct op_trace *op_moment_trace(const struct op_profile *profile,
+				       const struct op_moment *moment)
+{
+	return bsearch(&moment->stack, profile->traces, profile->nr_traces,
+		       sizeof(*profile->traces), locate_trace);
+}

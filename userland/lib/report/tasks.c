@@ -1,0 +1,268 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <stdlib.h>
+#include <string.h>
+
+#include "profile/aggregate.h"
+#include "report/table.h"
+#include "report/tasks.h"
+
+#define SECONDS_WIDTH 10
+#define WAITS_SHOWN 3
+/* Of the task's own time, in percent. */
+#define SMALLEST_WAIT 5.0
+#define STATE_BITS 3
+
+_Static_assert(OP_NR_TASK_STATES <= 1 << STATE_BITS, "a wait's key holds its state");
+
+static const enum op_task_state shown_states[] = { OP_STATE_RUNNING, OP_STATE_WAITING_FOR_CPU,
+						   OP_STATE_ASLEEP, OP_STATE_WAITING_FOR_IO };
+
+/* One event's table. */
+struct table {
+	const struct op_profile *profile;
+	const struct op_event *event;
+	uint64_t total;
+	struct op_row row;
+	/* Every trace counts in column 0, as only this event's are added. */
+	struct op_columns columns;
+	struct op_strings names;
+	/* A subject is a name. Only a process tree has parents. */
+	struct op_aggregate tasks;
+	struct op_families children;
+	/* Under each task: a subject is a state. */
+	struct op_aggregate states;
+	/* Under each task: the program's function, and as detail the innermost one and the state. */
+	struct op_aggregate waits;
+	struct op_families waits_of;
+	struct op_families states_of;
+};
+
+/* The innermost function of the program itself, or failing that of user space. */
+static uint32_t own_function(const struct op_profile *profile, const struct op_trace *trace)
+{
+	uint32_t program = profile->object_of[op_trace_context(profile, trace)->application];
+
+	for (size_t frame = trace->nr_kernel; frame < trace->nr_frames; frame++) {
+		const struct op_function *function =
+			&profile->functions[op_trace_function(profile, trace, frame)];
+
+		if (function->object == program && function->symbol)
+			return op_trace_function(profile, trace, frame);
+	}
+	return op_trace_function(profile, trace,
+				 trace->nr_kernel < trace->nr_frames ? trace->nr_kernel : 0);
+}
+
+static void add_wait(struct table *table, const struct op_trace *trace, uint32_t task)
+{
+	const struct op_profile *profile = table->profile;
+	uint32_t state = op_trace_context(profile, trace)->state,
+		 own = own_function(profile, trace);
+	bool is_blocked = state != OP_STATE_RUNNING && state != OP_STATE_WAITING_FOR_CPU;
+	uint32_t innermost = is_blocked ? op_trace_function(profile, trace, 0) : own;
+
+	if (state == OP_STATE_DORMANT)
+		state = OP_STATE_ASLEEP;
+	op_aggregate_add(&table->states, (struct op_key){ task, state, 0 }, trace, true);
+	op_aggregate_add(&table->waits,
+			 (struct op_key){ task, own, innermost << STATE_BITS | state }, trace,
+			 true);
+}
+
+static uint32_t add_ancestors(struct table *table, const struct op_trace *trace)
+{
+	const struct op_profile *profile = table->profile;
+	const char *names = op_session_task_name(&profile->session,
+						 op_trace_context(profile, trace)->ancestors);
+	uint32_t parent = OP_NOT_FOUND;
+
+	for (int depth = 0; *names && depth < OP_MAX_TASK_NAMES; depth++) {
+		int length = strcspn(names, OP_ANCESTOR_SEPARATOR);
+		uint32_t name = op_strings_take(&table->names, op_format("%.*s", length, names));
+
+		parent = op_aggregate_add(&table->tasks, (struct op_key){ parent, name, 0 }, trace,
+					  false);
+		names += length + !!names[length];
+	}
+	return parent;
+}
+
+static void add_trace(struct table *table, const struct op_trace *trace)
+{
+	const struct op_profile *profile = table->profile;
+	struct op_key key = {
+		OP_NOT_FOUND,
+		op_strings_add(&table->names, profile->objects[trace->application].name), 0
+	};
+	uint32_t task;
+
+	if (profile->options->by == OP_BY_PROCESS_TREE)
+		key.parent = add_ancestors(table, trace);
+	task = op_aggregate_add(&table->tasks, key, trace, true);
+	if (table->event->unit == OP_UNIT_WALL_TIME)
+		add_wait(table, trace, task);
+}
+
+static void seconds_cell(struct table *table, uint64_t count)
+{
+	char *text = op_format("%.3f", (double)count * table->event->period_ns / 1e9);
+
+	op_cell(&table->row, SECONDS_WIDTH, text);
+	free(text);
+}
+
+static void print_titles(struct table *table)
+{
+	enum op_grouping by = table->profile->options->by;
+
+	op_cell(&table->row, OP_WIDTH_NUMBER, "samples");
+	op_cell(&table->row, OP_WIDTH_NUMBER, "%");
+	if (table->event->period_ns)
+		op_cell(&table->row, SECONDS_WIDTH, "seconds");
+	if (table->event->unit == OP_UNIT_WALL_TIME) {
+		for (size_t i = 0; i < ARRAY_SIZE(shown_states); i++)
+			op_cell(&table->row, OP_WIDTH_NUMBER, op_state_names[shown_states[i]]);
+	} else if (by == OP_BY_PROCESS_TREE) {
+		op_cell(&table->row, OP_WIDTH_NUMBER, "own %");
+	}
+	op_cell(&table->row, 0, by == OP_BY_THREAD ? "thread" : "process");
+	op_end_row(&table->row);
+}
+
+static void state_cells(struct table *table, uint32_t task)
+{
+	uint64_t counts[OP_NR_TASK_STATES] = { 0 };
+	size_t count;
+	const uint32_t *states = op_family(&table->states_of, task, &count);
+
+	for (size_t i = 0; i < count; i++)
+		counts[table->states.items[states[i]].key.subject] =
+			*op_self(&table->states, states[i]);
+	for (size_t i = 0; i < ARRAY_SIZE(shown_states); i++)
+		op_percent_cell(&table->row, OP_WIDTH_NUMBER, counts[shown_states[i]],
+				*op_self(&table->tasks, task));
+}
+
+static char *describe_function(const struct op_profile *profile, uint32_t function)
+{
+	if (profile->functions[function].symbol)
+		return op_strdup(op_function_name(profile, function));
+	return op_format("[%s]", op_object_name(profile, profile->functions[function].object));
+}
+
+static void print_waits(struct table *table, uint32_t task)
+{
+	size_t count;
+	const uint32_t *waits = op_family(&table->waits_of, task, &count);
+
+	for (size_t i = 0; i < count && i < WAITS_SHOWN; i++) {
+		const struct op_key *key = &table->waits.items[waits[i]].key;
+		double share = op_percent(*op_self(&table->waits, waits[i]),
+					  *op_self(&table->tasks, task));
+		bool is_own = key->detail >> STATE_BITS == key->subject;
+		char *own, *innermost, *line;
+
+		if (share < SMALLEST_WAIT)
+			break;
+		own = describe_function(table->profile, key->subject);
+		innermost = describe_function(table->profile, key->detail >> STATE_BITS);
+		line = op_format("    - %4.1f%% %s in %s%s%s", share,
+				 op_state_names[key->detail & ((1 << STATE_BITS) - 1)], own,
+				 is_own ? "" : ", at ", is_own ? "" : innermost);
+		op_cell(&table->row, 0, line);
+		op_end_row(&table->row);
+		free(line);
+		free(innermost);
+		free(own);
+	}
+}
+
+static void print_task(struct table *table, uint32_t task, int depth)
+{
+	uint64_t inclusive = *op_inclusive(&table->tasks, task);
+	bool is_wall = table->event->unit == OP_UNIT_WALL_TIME;
+	char *name = op_format("%*s%s", 2 * depth, "",
+			       table->names.items[table->tasks.items[task].key.subject]);
+
+	op_count_cell(&table->row, OP_WIDTH_NUMBER, inclusive);
+	op_percent_cell(&table->row, OP_WIDTH_NUMBER, inclusive, table->total);
+	if (table->event->period_ns)
+		seconds_cell(table, inclusive);
+	if (is_wall)
+		state_cells(table, task);
+	else if (table->profile->options->by == OP_BY_PROCESS_TREE)
+		op_percent_cell(&table->row, OP_WIDTH_NUMBER, *op_self(&table->tasks, task),
+				table->total);
+	op_cell(&table->row, 0, name);
+	op_end_row(&table->row);
+	free(name);
+	if (is_wall && table->profile->options->by != OP_BY_PROCESS_TREE)
+		print_waits(table, task);
+}
+
+static void print_family(struct table *table, size_t parent, int depth)
+{
+	size_t count, nr_children;
+	const uint32_t *tasks = op_family(&table->children, parent, &count);
+
+	for (size_t i = 0; i < count; i++) {
+		if (op_percent(*op_inclusive(&table->tasks, tasks[i]), table->total) <
+		    table->profile->options->threshold)
+			continue;
+		op_family(&table->children, tasks[i], &nr_children);
+		/* Such as the login shell: it only leads to what ran. */
+		if (!depth && nr_children == 1 && !*op_self(&table->tasks, tasks[i])) {
+			print_family(table, tasks[i], depth);
+			continue;
+		}
+		print_task(table, tasks[i], depth);
+		print_family(table, tasks[i], depth + 1);
+	}
+}
+
+static void print_event(const struct op_columns *events, size_t column, FILE *out)
+{
+	const struct op_profile *profile = events->profile;
+	struct table table = { profile, events->events[column], events->totals[column],
+			       .row.out = out };
+
+	table.columns =
+		(struct op_columns){ .profile = profile,
+				     .count = 1,
+				     .of_group = op_calloc(profile->nr_groups, sizeof(uint32_t)) };
+	table.tasks.columns = table.states.columns = table.waits.columns = &table.columns;
+	for (size_t i = 0; i < profile->nr_traces; i++) {
+		if (events->of_group[profile->traces[i].group] == column)
+			add_trace(&table, &profile->traces[i]);
+	}
+	op_list_families(&table.children, &table.tasks, table.tasks.count, false);
+	op_list_families(&table.states_of, &table.states, table.tasks.count, false);
+	op_list_families(&table.waits_of, &table.waits, table.tasks.count, false);
+	if (!profile->options->no_header)
+		print_titles(&table);
+	print_family(&table, table.tasks.count, 0);
+
+	op_families_free(&table.waits_of);
+	op_families_free(&table.states_of);
+	op_families_free(&table.children);
+	op_aggregate_free(&table.waits);
+	op_aggregate_free(&table.states);
+	op_aggregate_free(&table.tasks);
+	op_strings_free(&table.names);
+	free(table.columns.of_group);
+}
+
+void op_print_tasks(const struct op_profile *profile, FILE *out)
+{
+	struct op_columns events;
+
+	op_columns_by_event(&events, profile);
+	for (size_t i = 0; i < events.count; i++) {
+		if (i)
+			putc('\n', out);
+		if (!profile->options->no_header)
+			op_print_event_header(out, profile, events.events[i], !i);
+		print_event(&events, i, out);
+	}
+	op_columns_free(&events);
+}

@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* opreport --by: the time of each process or thread, and for wall time where it was spent. */
+#ifndef OP_REPORT_TASKS_H
+#define OP_REPORT_TASKS_H
+
+#include "profile/profile.h"
+
+/* Load @profile with options.by, options.explains_waits and options.any_groups set. */
+void op_print_tasks(const struct op_profile *profile, FILE *out);
+
+#endif
