@@ -1,15 +1,24 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0
-# Architectures whose PMU the module does not drive. POWER is booted; the others are compiled.
+# Architectures whose PMU the module does not drive. Each is read on this machine, as a cross host.
 
 load ../lib/common
 
-setup_file() {
-	boot ppc64 --shift 3 --timeout 900 --workload split <<'GUEST'
+setup() { OUT=$BATS_TEST_TMPDIR/out; }
+
+# profiles BOARD SOURCE: a plain start takes that source, and names user and kernel code.
+profiles() {
+	boot "$1" --shift 3 --timeout 900 --workload split <<'GUEST'
 set -e
 record plain '' ./split 8000
+record zeros '' dd if=/dev/zero of=/dev/null bs=64k count=4000
 opcontrol --deinit
 GUEST
+	assert_equal "$(driver plain active_source)" "$2"
+	assert_contains "$(warnings plain)" 'there is no driver for this architecture'
+	symbols plain | assert_split
+	assert_accounted plain
+	symbols zeros | head -n 1 | grep -E ' vmlinux +_*(arch_|asm_)?(clear_user|bzero|read_zero)'
 }
 
 # compiles DEBIAN_ARCH KERNEL_ARCH TRIPLE FLAVOUR: against Debian's 6.1.
@@ -21,12 +30,19 @@ compiles() {
 	assert_contains "$("$3-nm" -u "$BATS_TEST_TMPDIR/oprofile.ko")" perf_event_create_kernel_counter
 }
 
-@test "a plain start on POWER gives 60/30/10 and the right total by timer, and says why" {
-	assert_equal "$(driver plain active_source)" timer
-	assert_contains "$(warnings plain)" 'there is no driver for this architecture'
-	symbols plain | assert_split
+@test "POWER gives 60/30/10 and the right total, with user and kernel names" {
+	profiles ppc64 timer
 	assert_total plain 1000000
-	assert_accounted plain
+}
+
+@test "so does 32-bit MIPS" {
+	profiles mipsel timer
+	assert_total plain 1000000
+}
+
+@test "so does 64-bit RISC-V" {
+	profiles riscv64 timer
+	assert_total plain 1000000
 }
 
 @test "the recorder compiles for 64-bit PowerPC with no warning" {

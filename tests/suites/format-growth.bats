@@ -6,6 +6,7 @@ load ../lib/common
 
 FORMATS=$TOP/tests/formats
 CAPTURE=$FORMATS/stream-2/capture
+STATISTICS_IN_CAPTURE=17
 
 setup() { cd "$BATS_TEST_TMPDIR" || return; }
 
@@ -44,7 +45,7 @@ stacks() {
 
 @test "a capture with fewer statistics than today's is whole" {
 	# The last record loses its last statistic, and an empty record of no known type fills the gap.
-	size=$(stat -c %s "$CAPTURE") stats=$((32 + 8 * $(grep -c '^	X(' "$TOP/oprofilefs/stream.h")))
+	size=$(stat -c %s "$CAPTURE") stats=$((32 + 8 * STATISTICS_IN_CAPTURE))
 	cp "$CAPTURE" older
 	patch older $((size - stats)) "\\x$(printf %x $((stats - 8)))"
 	patch older $((size - 8)) '\x08\0\0\0\x63\0\0\0'

@@ -61,8 +61,12 @@ int main(void)
 		if (fread(record.bytes + sizeof(record.head), 1, rest, stdin) != rest)
 			return 1;
 		if (record.head.type == OP_RECORD_STATS) {
-			memset(record.bytes + record.head.size, 1, sizeof(uint64_t));
-			record.head.size += sizeof(uint64_t);
+			/* The capture may lack some that are known by now. */
+			size_t known = sizeof(struct op_stats_record);
+
+			memset(record.bytes + record.head.size, 0, known - record.head.size);
+			memset(record.bytes + known, 1, sizeof(uint64_t));
+			record.head.size = known + sizeof(uint64_t);
 		}
 		if (record.head.type == OP_RECORD_SAMPLE)
 			changed += put_sample(&record.sample);

@@ -13,7 +13,7 @@ struct op_selector {
 	struct op_profile *profile;
 	const struct op_specification *specification;
 	/* For each image, a bit for each tag that names it. */
-	uint16_t *named_by;
+	uint32_t *named_by;
 	bool *context_allowed;
 	/* A stack was selected by its program, in a view that would not show that. */
 	bool widened;
