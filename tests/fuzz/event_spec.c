@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/index.h"
 #include "base/ranges.h"
 #include "events/spec.h"
 
@@ -27,13 +28,17 @@ static void check(const struct op_cpu *cpu, enum op_spec_form form, const char *
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	char *text = op_calloc(size + 1, 1);
+	const struct op_cpu *cpu;
+	size_t nr_cpus = 1;
 	int highest;
 
 	memcpy(text, data, size);
-	for (const struct op_cpu *cpu = op_cpus; cpu->type; cpu++) {
-		check(cpu, OP_SPEC_SAMPLED, text);
-		check(cpu, OP_SPEC_COUNTED, text);
-	}
+	while (op_cpus[nr_cpus].type)
+		nr_cpus++;
+	/* One CPU for each input, as suggesting a name is slow under the sanitizers. */
+	cpu = &op_cpus[op_hash_text(0, text) % nr_cpus];
+	check(cpu, OP_SPEC_SAMPLED, text);
+	check(cpu, OP_SPEC_COUNTED, text);
 	/* The same text as a list of CPUs. */
 	highest = op_ranges_highest(text);
 	if (highest >= 0 && !op_ranges_have(text, highest))

@@ -122,7 +122,7 @@ setup_file() {
 
 @test "of three runs at once one profiles, and the others say that it does" {
 	assert_equal "$(sort "$OUT"/rival?.status | xargs)" '0 125 125'
-	assert_equal "$(cat "$OUT"/rival?.err | sed 's/[0-9]*$//' | uniq -c | xargs)" \
+	assert_equal "$(cat "$OUT"/rival?.err | grep -v ' s elapsed, ' | sed 's/[0-9]*$//' | uniq -c | xargs)" \
 		'2 operf: the profiler is in use by another operf, process'
 	assert_equal "$(find "$OUT"/rival? -name profile | wc -l)" 1
 }
