@@ -37,6 +37,7 @@ install-recorder-programs: recorder-programs
 	$(call install_files,755,$(BINDIR),$(addprefix $(O)/bin/,oprofiled $(RECORDER_SCRIPTS)))
 	$(Q)$(call strip_if_asked,$(call installed,$(BINDIR),oprofiled))
 	$(Q)ln -sf oprofiled $(call installed,$(BINDIR),ophelp)
+	$(Q)ln -sf oprofiled $(call installed,$(BINDIR),ocount)
 
 install-tools: tools
 	$(call install_files,755,$(BINDIR),$(addprefix $(O)/bin/,$(TOOL_PROGRAMS)))
@@ -46,6 +47,7 @@ install-tools: tools
 install-manual:
 	$(call install_files,644,$(DOCDIR),$(call manual,*.md))
 	$(call install_files,644,$(DOCDIR)/examples,$(call manual,examples/*.*))
+	$(call install_files,644,$(DOCDIR)/internals,$(call manual,internals/*.md))
 	$(call install_files,644,$(DOCDIR)/images,$(call manual,images/*))
 
 # Sessions and settings are the user's, and stay.
@@ -55,8 +57,9 @@ uninstall:
 		$(call installed,$(MANDIR)/man1,$(call man_pages,*)) \
 		$(call installed,$(DOCDIR),$(call manual,*.md)) \
 		$(call installed,$(DOCDIR)/examples,$(call manual,examples/*.*)) \
+		$(call installed,$(DOCDIR)/internals,$(call manual,internals/*.md)) \
 		$(call installed,$(DOCDIR)/images,$(call manual,images/*))
-	$(Q)rmdir $(call installed,$(DOCDIR),examples images) "$(DESTDIR)$(DOCDIR)" 2>/dev/null || :
+	$(Q)rmdir $(call installed,$(DOCDIR),examples internals images) "$(DESTDIR)$(DOCDIR)" 2>/dev/null || :
 	$(Q)$(update_module_list)
 
 DIST := oprofile-$(VERSION)

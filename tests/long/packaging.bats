@@ -49,6 +49,8 @@ in_root() { unshare --mount --pid --fork --mount-proc="$PWD/root/proc" chroot ro
 	local make=(make -s -C source -j"$(nproc)" O="$PWD/objects" KDIR="$(kernel_of x86)" DESTDIR="$STAGE")
 	"${make[@]}" install
 	[[ ! -e source/build && -f $STAGE/usr/local/share/man/man1/opcontrol.1 ]]
+	[[ -f $STAGE/usr/local/share/doc/oprofile/internals/glossary.md ]]
+	assert_equal "$(ls "$STAGE/usr/local/bin")" "$(ls objects/bin)"
 	mv source elsewhere
 	works_on x86 --package libdw1
 	assert_split <"$OUT/report"

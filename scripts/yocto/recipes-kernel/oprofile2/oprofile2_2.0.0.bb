@@ -20,7 +20,7 @@ do_install() {
 
 # A small image takes the recorder alone, which needs nothing but libc.
 PACKAGES =+ "${PN}-recorder"
-FILES:${PN}-recorder = "${bindir}/oprofiled ${bindir}/ophelp ${bindir}/opcontrol ${bindir}/operf"
+FILES:${PN}-recorder = "${bindir}/oprofiled ${bindir}/ophelp ${bindir}/ocount ${bindir}/opcontrol ${bindir}/operf"
 RRECOMMENDS:${PN}-recorder = "oprofile2-module"
 RCONFLICTS:${PN}-recorder = "oprofile"
 RDEPENDS:${PN} += "${PN}-recorder"
