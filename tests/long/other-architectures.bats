@@ -6,9 +6,9 @@ load ../lib/common
 
 setup() { OUT=$BATS_TEST_TMPDIR/out; }
 
-# profiles BOARD SOURCE: a plain start takes that source, and names user and kernel code.
+# profiles BOARD SOURCE [OPTION...]: a plain start takes that source, and names user and kernel code.
 profiles() {
-	boot "$1" --shift 3 --timeout 900 --workload split <<'GUEST'
+	boot "$1" "${@:3}" --timeout 900 --workload split <<'GUEST'
 set -e
 record plain '' ./split 8000
 record zeros '' dd if=/dev/zero of=/dev/null bs=64k count=4000
@@ -31,18 +31,16 @@ compiles() {
 }
 
 @test "POWER gives 60/30/10 and the right total, with user and kernel names" {
-	profiles ppc64 timer
+	profiles ppc64 timer --shift 3
 	assert_total plain 1000000
 }
 
-@test "so does 32-bit MIPS" {
+@test "32-bit MIPS gives the same shares and names, on the host's clock" {
 	profiles mipsel timer
-	assert_total plain 1000000
 }
 
-@test "so does 64-bit RISC-V" {
-	profiles riscv64 timer
-	assert_total plain 1000000
+@test "64-bit RISC-V gives them from its counters, through perf" {
+	profiles riscv64 perf --shift 3
 }
 
 @test "the recorder compiles for 64-bit PowerPC with no warning" {

@@ -6,7 +6,7 @@ load ../lib/common
 load ../lib/device-pointer
 
 @test "on 64 MB with four cores, ten minutes of new stacks kill nothing, and totals are exact" {
-	boot arm64-bare --memory 64 --cpus 4 --shift 5 --timeout 3000 --tools --workload manystacks <<'GUEST'
+	boot arm64-bare --memory 64 --cpus 4 --timeout 3000 --tools --workload manystacks <<'GUEST'
 set -e
 rm /usr/bin/opannotate /usr/bin/oparchive /usr/bin/opgprof /usr/bin/opreport /usr/bin/opstack
 kilobytes() { awk -v name="$1:" '$1 == name { print $2 }' "$2"; }

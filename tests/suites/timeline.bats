@@ -39,15 +39,23 @@ GUEST
 	assert_equal "$(samples_of steady <<<"$output")" 0
 }
 
+# Functions of one name are numbered as they are met, so the numbers are left out.
+stacks_by_name() {
+	report "$@" --format=folded 2>/dev/null | sed -E 's/ #[0-9]+([; ])/\1/g' |
+		awk '{ n = $NF; $NF = ""; sum[$0] += n } END { for (stack in sum) print stack sum[stack] }' | sort
+}
+
 @test "the whole timeline has every sample of the totals, across dumps" {
-	assert_equal "$(report parts --format=folded time:0- 2>/dev/null | sort)" \
-		"$(report parts --format=folded 2>/dev/null | sort)"
+	assert_contains "$(stacks_by_name parts)" ';sixty '
+	assert_equal "$(stacks_by_name parts time:0-)" "$(stacks_by_name parts)"
 }
 
 @test "the chart names each slice's top function, within 80 columns" {
 	run -0 --separate-stderr report intruder --timeline=200
 	assert_between "$(grep -c '#.* intruder$' <<<"$output")" 1 2
-	assert_between "$(grep -c '####.* steady$' <<<"$output")" 195 199
+	# Two stretches, 1,985 ms in all. Each of their four ends may add a row or lose one.
+	rows=$(awk '/^Each row is/ { print int(1985 / $4) }' <<<"$output")
+	assert_between "$(grep -c '####.* steady$' <<<"$output")" $((rows - 4)) $((rows + 4))
 	assert_between "$(sed '1,/top function/d' <<<"$output" | wc -L)" 1 80
 }
 
