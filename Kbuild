@@ -20,7 +20,7 @@ op-y += $(addprefix images/,cookie.o requests.o user_images.o elf_identity.o fil
 	kernel_symbols.o)
 op-$(CONFIG_MODULES) += images/module_list.o
 op-y += $(addprefix sample/,overflow.o period.o record.o user_address.o user_stack.o stack_copy.o \
-	fp_allowlist.o task.o)
+	fp_allowlist.o task.o interpreters.o script_memory.o script_stack.o)
 op-y += $(addprefix wall/,look.o threads.o sampler.o)
 op-y += $(addprefix sources/,pmu_info.o timer.o $(op-pmu-y))
 op-$(CONFIG_PERF_EVENTS) += sources/perf.o

@@ -4,6 +4,7 @@
 #include <linux/uaccess.h>
 
 #include "files.h"
+#include "script.h"
 
 static int buffer_open(struct inode *inode, struct file *file)
 {
@@ -30,7 +31,8 @@ static ssize_t buffer_read(struct file *file, char __user *to, size_t size, loff
 static ssize_t buffer_write(struct file *file, const char __user *from, size_t size,
 			    loff_t *position)
 {
-	struct op_command command;
+	/* The longest kind. */
+	struct op_interpreter_command command;
 	int error;
 
 	if (size < OP_SHORTEST_COMMAND || size > OP_MAX_COMMAND)

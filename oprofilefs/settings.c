@@ -26,6 +26,12 @@ static const char *const timeline_names[] = {
 	[OP_TIMELINE_LATEST] = "latest",
 };
 
+static const char *const script_names[] = {
+	[OP_SCRIPT_FRAMES_OFF] = "off",
+	[OP_SCRIPT_FRAMES_ALSO] = "also",
+	[OP_SCRIPT_FRAMES_ONLY] = "only",
+};
+
 #define GLOBAL(member, ...)                                                \
 	{                                                                  \
 #member, offsetof(struct op_settings, member), __VA_ARGS__ \
@@ -48,6 +54,7 @@ static const struct setting globals[] = {
 	GLOBAL(cpu_limit, 1, 50),
 	GLOBAL(pid_filter, 0, PID_MAX_LIMIT),
 	GLOBAL(timeline, 0, OP_TIMELINE_LATEST, timeline_names),
+	GLOBAL(script_frames, 0, OP_SCRIPT_FRAMES_ONLY, script_names),
 	GLOBAL(wall_rate, 0, 10000),
 	GLOBAL(stream_version, 1, OP_STREAM_VERSION),
 };

@@ -35,7 +35,7 @@
 #define OP_MAX_BUILD_ID 32
 #define OP_MAX_COMMAND 4096
 /* A read of at least this size returns whole records only. */
-#define OP_MAX_RECORD (OP_MAX_STACK_COPY + 8192)
+#define OP_MAX_RECORD (OP_MAX_STACK_COPY + 12288)
 
 /*
  * Left at its defaults, each part takes at most one part in so many of the memory that is
@@ -65,6 +65,8 @@ enum op_record_type {
 	OP_RECORD_TASK,
 	OP_RECORD_MARK,
 	OP_RECORD_SNAPSHOT,
+	/* See script.h. */
+	OP_RECORD_CODE,
 };
 
 struct op_record {
@@ -133,7 +135,7 @@ enum op_fixed_cookie {
  *   anonymous   the address less the image's base
  *   kernel      the address less the image's base; init_task is at OP_KERNEL_ANCHOR
  *   module      the offset in its text, or OP_MODULE_INIT plus that in its init text
- *   script      the function's number times OP_SCRIPT_LINES, plus the line, or 0 for none
+ *   script      the function's first line times OP_SCRIPT_LINES, plus the line, or 0 for none
  * A caller's offset is its return address less one, without a Thumb bit, so that
  * every offset lies inside the instruction that it stands for.
  */
@@ -153,6 +155,8 @@ enum op_fixed_cookie {
  */
 #define OP_FRAME_CANDIDATE 1
 #define OP_FRAME_SECOND_WORD 2
+/* In a session, on a frame in a script: no interpreted frame is missing beyond this one. */
+#define OP_FRAME_OUTERMOST 1
 
 struct op_stream_frame {
 	uint64_t cookie;
@@ -182,6 +186,8 @@ enum op_stack_end {
 	OP_END_UNKNOWN,
 	/* The unwinder was behind, so the stack was not copied, or its copy was dropped. */
 	OP_END_UNWINDER_BUSY,
+	/* An interpreter's frames could not be read, or not be placed among the native ones. */
+	OP_END_INTERPRETER,
 	OP_NR_STACK_ENDS
 };
 
@@ -231,6 +237,8 @@ enum op_attachment_type {
 	/* An op_stack_copy. */
 	OP_ATTACHMENT_STACK_COPY = 1,
 	OP_ATTACHMENT_TIME,
+	/* See script.h. */
+	OP_ATTACHMENT_SCRIPT,
 };
 
 /* CLOCK_MONOTONIC. For OP_EVENT_WALL, the end of the periods that the sample stands for. */
@@ -330,7 +338,7 @@ enum op_image_kind {
 	OP_IMAGE_ANON,
 	/* The name says why, in words. Also how a reader takes a kind from a later release. */
 	OP_IMAGE_UNKNOWN,
-	/* Interpreted code. The name is its source file, and symbols name its functions. */
+	/* Interpreted functions of one name, which its symbols have. Its own is their file's. */
 	OP_IMAGE_SCRIPT,
 	OP_NR_IMAGE_KINDS
 };
@@ -351,7 +359,7 @@ struct op_image_facts {
 	uint64_t size;
 	/* File: when it was modified. Anonymous: when the process began. Unix seconds. */
 	uint64_t time;
-	/* File without a build ID: see op_text_hash(). */
+	/* File without a build ID: see op_text_hash(). Script: a hash of the functions' name. */
 	uint64_t text_hash;
 	/*
 	 * Kernel, module, anonymous: the address of offset 0. File: p_vaddr less
@@ -451,8 +459,10 @@ enum op_command_type {
 	OP_COMMAND_FINISH,
 	/* As a write to the dump file. */
 	OP_COMMAND_DUMP,
-	/* Explain each file and anonymous cookie again when it is next used. */
+	/* Explain each cookie of user code or of a task again when it is next used. */
 	OP_COMMAND_FORGET,
+	/* See script.h. */
+	OP_COMMAND_INTERPRETER,
 };
 
 struct op_command {

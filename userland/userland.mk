@@ -3,7 +3,7 @@
 # from userland/lib. The recorder's archive holds the parts on libc alone.
 
 RECORDER_PROGRAMS := oprofiled ophelp ocount
-RECORDER_LIBS := base driver events session timeline
+RECORDER_LIBS := base driver events session timeline python
 
 c_files = $(sort $(shell find $(addprefix $(SRC)/userland/,$(1)) -name '*.c' 2>/dev/null))
 objects = $(patsubst $(SRC)/userland/%.c,$(O)/obj/%.o,$(call c_files,$(1)))
@@ -28,7 +28,8 @@ TOOL_LDLIBS = $(shell $(PKG_CONFIG) --libs $(if $(filter 1,$(STATIC)),--static) 
 $(O)/bin/oprofiled: private OP_LDFLAGS += -Wl,-z,norelro
 
 # Unless CFLAGS says otherwise, what does not run for each sample or stack is built for size.
-RECORDER_HOT := %/tally.o %/seen.o %/merge.o %/stream.o %/stacks.o %/order.o %/encode.o %/decode.o %/writer.o
+RECORDER_HOT := %/tally.o %/seen.o %/merge.o %/stream.o %/stacks.o %/order.o %/encode.o %/decode.o %/writer.o \
+	%/script_stack.o
 $(filter-out $(RECORDER_HOT),$(RECORDER_OBJECTS) $(call objects,$(RECORDER_PROGRAMS))): \
 	private OPTIMISE := -Os
 $(RECORDER_OBJECTS) $(call objects,$(RECORDER_PROGRAMS)): \

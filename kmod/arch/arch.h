@@ -6,6 +6,7 @@
  * veneers.c define the functions below. Its user.h defines these inline:
  *
  *   op_user_abi(), op_user_frame(), op_dwarf_registers()   the registers of a user task
+ *   op_thread_pointer()              of a task, current or off its CPU; 0 if it is not known
  *   op_user_address_mask(), op_user_limit()                which bits and values are addresses
  *   op_user_memory_is_current()      whether user addresses mean those of this mm just now
  *   op_get_user_pair()               reads two words, with page faults already disabled

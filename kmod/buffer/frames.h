@@ -12,6 +12,8 @@ struct op_trace {
 	unsigned int room;
 	unsigned int candidate_room;
 	size_t copy_size;
+	/* Unless NULL: by frame, the address of the user's frame record that gave it. */
+	unsigned long *records;
 };
 
 /* False when the stack is as deep as was asked for. */

@@ -54,6 +54,7 @@ static void take_up_settings(void)
 	op_active.jitter = op_settings.jitter;
 	op_active.cpu_limit = op_settings.cpu_limit;
 	op_active.timeline = op_settings.timeline;
+	op_active.script_frames = op_settings.script_frames;
 	op_active.wall_period_ns = op_settings.wall_rate ? NSEC_PER_SEC / op_settings.wall_rate : 0;
 	op_fp_allowlist_reset();
 	enabled_before = 0;
@@ -127,8 +128,8 @@ static int check_settings(void)
 			   op_settings.buffer_watershed, op_settings.buffer_size);
 		return -EINVAL;
 	}
-	if (op_settings.stream_version == 1 && (op_settings.timeline || op_settings.wall_rate)) {
-		op_verdict(OP_VERDICT_ERROR, "timeline and wall_rate need a stream_version of 2");
+	if (op_settings.stream_version == 1 && (op_settings.timeline || op_settings.wall_rate || op_settings.script_frames)) {
+		op_verdict(OP_VERDICT_ERROR, "timeline, wall_rate and script_frames need a stream_version of 2");
 		return -EINVAL;
 	}
 	if (op_settings.wall_rate && uses_every_event_number()) {
@@ -185,6 +186,7 @@ static void tear_down(void)
 	op_marks_accept(false);
 	/* First, so that nothing below is still being fed. */
 	op_cpus_detach();
+	op_scripts_close();
 	op_waits_close();
 	op_kernel_symbols_close();
 	op_requests_close();
@@ -260,6 +262,7 @@ void op_session_close(void)
 	/* And these would refuse a reader that knows only the first version. */
 	op_settings.timeline = OP_TIMELINE_OFF;
 	op_settings.wall_rate = 0;
+	op_settings.script_frames = OP_SCRIPT_FRAMES_OFF;
 	put_pid(reader);
 	reader = NULL;
 	mutex_unlock(&session_lock);
@@ -303,8 +306,24 @@ pid_t op_session_reader(void)
 	return pid;
 }
 
-int op_session_command(const struct op_command *command)
+static int add_interpreter(const struct op_interpreter_command *command)
 {
+	int error;
+
+	mutex_lock(&session_lock);
+	error = op_scripts_add_interpreter(command->command.argument, &command->interpreter);
+	mutex_unlock(&session_lock);
+	return error;
+}
+
+int op_session_command(const struct op_interpreter_command *whole)
+{
+	const struct op_command *command = &whole->command;
+
+	if (command->type == OP_COMMAND_INTERPRETER)
+		return add_interpreter(whole);
+	if (memchr_inv(&whole->interpreter, 0, sizeof(whole->interpreter)))
+		return -E2BIG;
 	switch (command->type) {
 	case OP_COMMAND_DUMP_DONE:
 		if (command->status > MAX_ERRNO || command->argument > op_dump_latest())
@@ -324,6 +343,7 @@ int op_session_command(const struct op_command *command)
 		return op_dump_request();
 	case OP_COMMAND_FORGET:
 		op_requests_forget();
+		op_scripts_forget();
 		return 0;
 	case OP_COMMAND_FINISH:
 		mutex_lock(&session_lock);

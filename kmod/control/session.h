@@ -8,7 +8,7 @@
 #ifndef OPROFILE_CONTROL_SESSION_H
 #define OPROFILE_CONTROL_SESSION_H
 
-#include "oprofilefs/stream.h"
+#include "oprofilefs/script.h"
 
 int op_session_init(void);
 void op_session_exit(void);
@@ -19,7 +19,8 @@ int op_set(u32 *setting, u32 value);
 /* A reader that @answers reports each dump with OP_COMMAND_DUMP_DONE. */
 int op_session_open(bool answers);
 void op_session_close(void);
-int op_session_command(const struct op_command *command);
+/* Any command, in room for the longest. */
+int op_session_command(const struct op_interpreter_command *whole);
 pid_t op_session_reader(void);
 int op_enable(bool on);
 bool op_is_enabled(void);

@@ -112,8 +112,7 @@ void op_request_anonymous(struct op_cpu *cpu, u64 cookie, struct task_struct *ta
 	send_request(cpu, request);
 }
 
-/* The sample path looks at a task's program only when the task is not in these slots. */
-static void forget_tasks(struct op_cpu *cpu)
+void op_forget_tasks(struct op_cpu *cpu)
 {
 	unsigned int slot;
 
@@ -133,12 +132,12 @@ static void serve(struct op_cpu *cpu, const struct op_name_request *request)
 		return;
 	if (anonymous ? op_name_anonymous(request) : op_name_file(request)) {
 		op_cookie_set_remove(&cpu->requested, request->cookie);
-		forget_tasks(cpu);
+		op_forget_tasks(cpu);
 		return;
 	}
 	op_cookie_set_add(&explained, request->cookie);
-	/* The reader may want the process's map, or the file's tables, while they last. */
-	if (anonymous || READ_ONCE(op_active.unwind) != OP_UNWIND_FP)
+	/* The reader may want the process's map, or to look into the file, while they last. */
+	if (anonymous || op_active.script_frames || READ_ONCE(op_active.unwind) != OP_UNWIND_FP)
 		op_request_pass();
 }
 
@@ -211,7 +210,7 @@ void op_requests_forget(void)
 	smp_store_mb(forget_explained, true);
 	op_for_each_block(cpu) {
 		memset(&cpu->requested, 0, sizeof(struct op_cookie_set));
-		forget_tasks(cpu);
+		op_forget_tasks(cpu);
 	}
 }
 

@@ -29,5 +29,7 @@ void op_request_anonymous(struct op_cpu *cpu, u64 cookie, struct task_struct *ta
 void op_requests_flush(void);
 /* Has each image and task named again when it is next sampled. */
 void op_requests_forget(void);
+/* The sample path looks at a task's program only when it has not seen the task of late. */
+void op_forget_tasks(struct op_cpu *cpu);
 
 #endif

@@ -2,6 +2,7 @@
 /* The general path's record: filters, the sampled address, and then its callers. */
 #include "buffer/wakeup.h"
 #include "sample/record.h"
+#include "sample/script_stack.h"
 #include "sample/user_stack.h"
 #include "state/config.h"
 
@@ -9,6 +10,8 @@
 struct scratch {
 	struct op_address_space space;
 	struct op_trace trace;
+	/* For op_trace.records. */
+	unsigned long *records;
 };
 
 static DEFINE_PER_CPU(struct scratch, scratches);
@@ -34,14 +37,15 @@ static enum op_stack_end add_user_stack(struct op_trace *trace, struct op_addres
 	return op_walk_user(trace, space, regs);
 }
 
-static inline void begin_trace(struct op_trace *trace, struct op_sample_record *sample,
+static inline void begin_trace(struct scratch *scratch, struct op_sample_record *sample,
 			       unsigned int nr_frames)
 {
-	*trace = (struct op_trace){
+	scratch->trace = (struct op_trace){
 		.sample = sample,
 		.nr_frames = nr_frames,
 		.room = op_active.depth + 1 - nr_frames,
 		.candidate_room = OP_MAX_FRAMES - OP_MAX_DEPTH - 1,
+		.records = scratch->records,
 	};
 }
 
@@ -62,7 +66,7 @@ static noinline void add_callers(struct op_sample_record *sample, struct scratch
 	struct op_trace *trace = &scratch->trace;
 	enum op_stack_end end;
 
-	begin_trace(trace, sample, 1);
+	begin_trace(scratch, sample, 1);
 	if (user_mode(regs)) {
 		end = op_walk_user(trace, space, regs);
 	} else {
@@ -104,7 +108,7 @@ static bool add_waiting_stack(struct op_sample_record *sample, struct scratch *s
 	struct op_trace *trace = &scratch->trace;
 	enum op_stack_end end;
 
-	begin_trace(trace, sample, 0);
+	begin_trace(scratch, sample, 0);
 	end = op_walk_waiting_kernel(trace, scratch->space.task);
 	if ((end != OP_END_WHOLE && end != OP_END_DEPTH) || !trace->nr_frames)
 		return false;
@@ -137,6 +141,17 @@ static __always_inline enum op_stat build_sample(struct op_sample_record *sample
 	return fate;
 }
 
+static bool read_script(struct op_script_cpu *scripts, struct op_address_space *space, u64 key)
+{
+	enum op_script_answer answer = op_read_script(scripts, space, key);
+	struct op_task_slot *slot = op_task_slot(space->cpu, space->task);
+
+	/* The fast path knows nothing of scripts, and must not find this task's key. */
+	if (READ_ONCE(slot->key) == (answer == OP_SCRIPT_NEVER ? key ^ OP_KEY_SLOW : key))
+		WRITE_ONCE(slot->key, READ_ONCE(slot->key) ^ OP_KEY_SLOW);
+	return answer == OP_SCRIPT_FOUND;
+}
+
 static __always_inline enum op_stat write_sample(struct op_cpu *cpu, struct scratch *scratch,
 						 struct task_struct *task, struct pt_regs *regs,
 						 unsigned int event, u32 weight)
@@ -144,19 +159,27 @@ static __always_inline enum op_stat write_sample(struct op_cpu *cpu, struct scra
 	const struct op_task_slot *slot = op_task_slot(cpu, task);
 	struct mm_struct *mm = op_task_mm(task);
 	u64 key = op_task_key(task, mm);
-	u64 who = likely(READ_ONCE(slot->key) == key) ? slot->cookie :
-							op_describe_task(cpu, task, mm, key);
-	struct op_sample_record *sample = op_ring_reserve(&cpu->ring);
-	enum op_stat fate;
+	u64 who = likely((READ_ONCE(slot->key) | OP_KEY_SLOW) == (key | OP_KEY_SLOW)) ?
+			  slot->cookie :
+			  op_describe_task(cpu, task, mm, key);
+	/* Pairs with op_scripts_add_interpreter(). */
+	struct op_script_cpu *scripts = smp_load_acquire(&cpu->scripts);
+	enum op_stat fate = OP_STAT_LOST_OVERFLOW;
+	struct op_sample_record *sample;
+	bool has_script;
 
-	if (unlikely(!who || !sample))
-		return OP_STAT_LOST_OVERFLOW;
 	op_address_space_begin(&scratch->space, cpu, task, mm);
-	fate = build_sample(sample, scratch, regs, event, weight, who);
+	has_script = unlikely(scripts) && read_script(scripts, &scratch->space, key);
+	scratch->records = has_script && op_active.depth ? op_script_records(scripts) : NULL;
+	sample = op_ring_reserve(&cpu->ring);
+	if (likely(who && sample))
+		fate = build_sample(sample, scratch, regs, event, weight, who);
 	if (scratch->space.locked)
 		op_address_space_unlock(&scratch->space);
 	if (unlikely(fate != OP_STAT_STORED))
 		return fate;
+	if (has_script)
+		op_attach_script(scripts, sample);
 	if (op_active.timeline)
 		op_attach_time(sample, sample->head.size);
 	op_ring_commit(&cpu->ring, sample->head.size);

@@ -41,6 +41,9 @@ static __always_inline u64 op_task_key(const struct task_struct *task, struct mm
 	return op_add_name_to_key(op_add_name_to_key(key, task), op_task_leader(task));
 }
 
+/* Flipped in a slot's key, this keeps the task's samples off the fast path. */
+#define OP_KEY_SLOW 1
+
 static inline struct op_task_slot *op_task_slot(struct op_cpu *cpu, const struct task_struct *task)
 {
 	return &cpu->tasks[(unsigned int)task->pid % OP_TASK_SLOTS];

@@ -190,20 +190,31 @@ const struct op_region *op_address_space_look_up(struct op_address_space *space,
 	return look_further(space, address, answer, cookie, index);
 }
 
-static inline bool is_readable(struct op_address_space *space, unsigned long address)
+bool op_next_mapping(struct op_address_space *space, unsigned long from, struct op_region *region)
 {
-	const struct op_region *region = op_find_region(space, address);
+	struct vm_area_struct *vma;
 
-	/* An executable stack looks like anonymous code. */
-	return region->kind == OP_REGION_DATA ||
-	       (region->kind == OP_REGION_CODE && (region->cookie & OP_COOKIE_ANONYMOUS));
+	if (!try_lock(space))
+		return false;
+	vma = op_find_vma(space->mm, from);
+	*region = (struct op_region){ .kind = OP_REGION_NONE };
+	if (!vma)
+		return true;
+	region->start = vma->vm_start;
+	region->size = vma->vm_end - vma->vm_start;
+	if (vma->vm_flags & VM_EXEC && has_code_file(vma)) {
+		region->kind = OP_REGION_CODE;
+		region->cookie = op_file_cookie(vma->vm_file->f_mapping->host);
+		region->offset = (u64)vma->vm_pgoff << PAGE_SHIFT;
+	}
+	return true;
 }
 
 bool op_read_user(struct op_address_space *space, void *to, unsigned long address, size_t size)
 {
 	unsigned long last = address + size - 1;
 
-	return is_readable(space, address) &&
-	       (!((address ^ last) & PAGE_MASK) || is_readable(space, last)) &&
+	return op_is_readable(space, address) &&
+	       (!((address ^ last) & PAGE_MASK) || op_is_readable(space, last)) &&
 	       op_copy_from_user(to, address, size);
 }

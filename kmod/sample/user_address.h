@@ -83,6 +83,22 @@ static inline bool op_trace_add_user(struct op_trace *trace, const struct op_reg
 	return op_trace_add(trace, region->cookie, op_region_offset(region, address), flags);
 }
 
+/*
+ * The first mapping that ends after @from, as a file's code or as OP_REGION_NONE. Its size is 0
+ * if there is none. False if the address space is busy. No name is requested.
+ */
+bool op_next_mapping(struct op_address_space *space, unsigned long from, struct op_region *region);
+
+/* Whether @address is in ordinary memory. */
+static inline bool op_is_readable(struct op_address_space *space, unsigned long address)
+{
+	const struct op_region *region = op_find_region(space, address);
+
+	/* An executable stack looks like anonymous code. */
+	return region->kind == OP_REGION_DATA ||
+	       (region->kind == OP_REGION_CODE && (region->cookie & OP_COOKIE_ANONYMOUS));
+}
+
 /* False unless the bytes are ordinary memory, and present. */
 bool op_read_user(struct op_address_space *space, void *to, unsigned long address, size_t size);
 

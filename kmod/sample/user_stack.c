@@ -162,6 +162,7 @@ static inline enum op_stack_end follow_records(struct walk *walk, struct pt_regs
 	struct op_trace *trace = walk->trace;
 	struct op_stream_frame *frames = trace->sample->frames, *next = frames + trace->nr_frames;
 	struct op_stream_frame *const first = next, *const last = next + trace->room;
+	unsigned long *const records = trace->records;
 	enum op_stack_end end = OP_END_WHOLE;
 	struct op_region code = {};
 	bool sound = true;
@@ -205,6 +206,8 @@ static inline enum op_stack_end follow_records(struct walk *walk, struct pt_regs
 			end = OP_END_DEPTH;
 			break;
 		}
+		if (unlikely(records))
+			records[next - frames] = fp;
 		*next++ =
 			(struct op_stream_frame){ code.cookie, code.offset + (site - code.start) };
 		if (unlikely(arm)) {

@@ -39,6 +39,14 @@ enum op_timeline {
 	OP_TIMELINE_LATEST,
 };
 
+/* Whether the frames of interpreted code are recorded. */
+enum op_script_frames {
+	OP_SCRIPT_FRAMES_OFF,
+	OP_SCRIPT_FRAMES_ALSO,
+	/* In place of the native address, when there is no call graph. */
+	OP_SCRIPT_FRAMES_ONLY,
+};
+
 struct op_counter_settings {
 	u32 enabled;
 	u32 event;
@@ -64,6 +72,7 @@ struct op_settings {
 	u32 pid_filter;
 	u32 timeline;
 	u32 wall_rate;
+	u32 script_frames;
 	u32 stream_version;
 	struct op_counter_settings counters[OP_MAX_EVENTS];
 };
@@ -79,6 +88,7 @@ struct op_active {
 	u32 jitter;
 	u32 cpu_limit;
 	u32 timeline;
+	u32 script_frames;
 	/* 0 unless threads are sampled by elapsed time, as the event after op_events. */
 	u32 wall_period_ns;
 	pid_t only_tgid;

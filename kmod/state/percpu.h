@@ -61,6 +61,7 @@ struct op_task_slot {
 };
 
 struct op_request_queue;
+struct op_script_cpu;
 
 struct op_cpu {
 	/* Lets a reader take stats and the ring's head as of one moment. */
@@ -71,6 +72,8 @@ struct op_cpu {
 	/* What the handler saw during the self-test. */
 	unsigned int test_overflows;
 	bool test_saw_nmi;
+	/* NULL until the reader describes an interpreter. */
+	struct op_script_cpu *scripts;
 	struct op_ring ring;
 	struct op_period periods[OP_MAX_EVENTS];
 	struct op_task_slot tasks[OP_TASK_SLOTS];

@@ -11,6 +11,7 @@
 #include "buffer/ring.h"
 #include "images/kernel_symbols.h"
 #include "sample/record.h"
+#include "sample/script_stack.h"
 #include "wall/look.h"
 
 /* A thread that is caught in a context switch is looked at again. */
@@ -27,11 +28,11 @@ void op_look_at_current(void)
 		op_record_wall_sample(current, regs);
 }
 
-/* Queues any task record, which later samples rely on whatever becomes of this one. */
+/* Queues any record of a task or of code, which later samples rely on whatever becomes of this one. */
 static struct op_wait_record *empty_ring(bool wants_sample)
 {
 	struct op_ring *ring = &op_wall_block.ring;
-	struct op_wait_record *sample = NULL, *task;
+	struct op_wait_record *sample = NULL, *other;
 
 	while (ring->tail != op_ring_head(ring)) {
 		const struct op_record *record = op_ring_at(ring, ring->tail);
@@ -39,12 +40,20 @@ static struct op_wait_record *empty_ring(bool wants_sample)
 		if (record->type == OP_RECORD_TASK) {
 			const struct op_task_record *described = (const void *)record;
 
-			task = op_wait_record_new(record);
-			if (task) {
-				op_waits_queue(task);
+			other = op_wait_record_new(record);
+			if (other) {
+				op_waits_queue(other);
 			} else {
 				op_cookie_set_remove(&op_wall_block.requested, described->cookie);
 				memset(op_wall_block.tasks, 0, sizeof(op_wall_block.tasks));
+				wants_sample = false;
+			}
+		} else if (record->type == OP_RECORD_CODE) {
+			other = op_wait_record_new(record);
+			if (other) {
+				op_waits_queue(other);
+			} else {
+				op_script_forget_code(op_wall_block.scripts);
 				wants_sample = false;
 			}
 		} else if (wants_sample && !sample) {

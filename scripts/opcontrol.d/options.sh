@@ -128,6 +128,8 @@ each_option() {
 		case $1 in *=*) argument=${1#*=} ;; esac
 		if [ "$1" = --timeline ] || [ "$1" = --wall ]; then
 			argument=on
+		elif [ "$1" = --python ]; then
+			argument=only
 		elif [ -n "$key" ] || [ "$option" = --save ] || [ "$option" = --snapshot ]; then
 			case $#:$1 in *=* | 1:*) ;; *) shift && argument=$1 ;; esac
 			[ -n "$argument" ] || die "Option \"$option\" needs a value. See opcontrol --help"

@@ -37,7 +37,7 @@ add_events() {
 }
 
 takes_value() {
-	case $option in --callgraph | --timeline | --wall) return 1 ;; esac
+	case $option in --callgraph | --timeline | --wall | --python) return 1 ;; esac
 	case $option in
 	-[edkpoF] | --event | --events | --vmlinux | --pid | --top | --output | --frequency) ;;
 	ROW_OPTION) ;;
@@ -51,6 +51,7 @@ take_option() {
 	-g | --callgraph) add_setting "--callgraph=${value:-64}" ;;
 	--timeline) add_setting "--timeline=${value:-on}" ;;
 	--wall) wall=${value:-on} && add_setting "--wall=$wall" ;;
+	--python) python=${value:-only} ;;
 	-d | --session-dir) session=$value ;;
 	-k | --vmlinux) vmlinux=$value ;;
 	-o | --output) output=$value ;;

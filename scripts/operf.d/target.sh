@@ -43,6 +43,23 @@ check_command() {
 	exit 127
 }
 
+# is_python PROGRAM: by its name, or for a script by its first line.
+is_python() {
+	case ${1##*/} in python | python[0-9]*) return 0 ;; esac
+	value=$(command -v -- "$1") && [ -f "$value" ] || return
+	case $(dd "if=$value" bs=128 count=1 2>/dev/null | tr '\0' '\n' | head -n 1) in
+	'#!'*[/\ ]python*) ;;
+	*) return 1 ;;
+	esac
+}
+
+# A Python program gets its Python frames with no option, beside what a flat profile always has.
+choose_python() {
+	if [ -n "$pid" ]; then set -- "$(readlink "/proc/$pid/exe")"; fi
+	if [ "$python" = auto ] && [ -z "$system_wide" ] && is_python "$1"; then python=also; fi
+	[ "$python" = auto ] || add_setting "--python=$python"
+}
+
 check_target() {
 	[ -z "$pid" ] || [ -z "$system_wide" ] || die '--pid does not go with --system-wide'
 	[ -n "$pid$system_wide" ] || [ $# -gt 0 ] || die 'give a command, --pid or --system-wide; see --help'

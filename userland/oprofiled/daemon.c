@@ -16,6 +16,7 @@
 
 #define LOCK_FILE "lock"
 #define ERROR_PREFIX "error: "
+#define OLD_DRIVER "the driver that is loaded has no %s: run opcontrol --deinit, and try again"
 
 /* Returns, in the child, a descriptor to give the verdict on: empty text means ready. */
 static int detach(void)
@@ -59,8 +60,22 @@ static int write_number(const char *name, uint32_t number)
 	return op_driver_write(name, text);
 }
 
+static int ask_for_python(struct options *options, struct op_error *error)
+{
+	bool was_asked_for = options->python > PYTHON_OFF;
+	char depth[16];
+
+	op_driver_read("backtrace_depth", depth, sizeof(depth));
+	if (options->python == PYTHON_AUTO)
+		options->python = atoi(depth) ? PYTHON_ALSO : PYTHON_OFF;
+	if (!op_driver_write("script_frames", python_frames_names[options->python]) || errno != ENOENT)
+		return 0;
+	options->python = PYTHON_OFF;
+	return was_asked_for ? op_fail(error, OLD_DRIVER, "--python") : 0;
+}
+
 /* These revert when the buffer is closed. Any failure but a missing file shows in opening it. */
-static int ask_for_stream(const struct options *options, struct op_error *error)
+static int ask_for_stream(struct options *options, struct op_error *error)
 {
 	const char *timeline = options->timeline_seconds ? "latest" :
 			       options->timeline	 ? "whole" :
@@ -71,10 +86,8 @@ static int ask_for_stream(const struct options *options, struct op_error *error)
 	if ((op_driver_write("timeline", timeline) ||
 	     write_number("wall_rate", options->wall_rate)) &&
 	    errno == ENOENT && (options->timeline || options->wall_rate))
-		return op_fail(
-			error,
-			"the driver that is loaded has no --timeline or --wall: run opcontrol --deinit, and try again");
-	return 0;
+		return op_fail(error, OLD_DRIVER, "--timeline or --wall");
+	return ask_for_python(options, error);
 }
 
 static int open_buffer(struct op_error *error)

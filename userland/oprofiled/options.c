@@ -14,6 +14,8 @@
 #define MIN_LIMIT_KB 64
 #define MAX_LIMIT_KB 1048576
 
+const char *const python_frames_names[] = { "auto", "off", "also", "only" };
+
 static const char usage[] =
 	"usage: oprofiled [OPTION...]                 record; opcontrol runs this\n"
 	"       oprofiled [OPTION...] --replay FILE   read a capture of the buffer\n"
@@ -31,6 +33,7 @@ static const char usage[] =
 	"  --timeline[=SECONDS]     keep each sample's time; or only the latest, in memory\n"
 	"  --timeline-limit=KB      the most that it, or a run's snapshots, may take (16384)\n"
 	"  --wall[=HZ]              also sample threads by elapsed time (100)\n"
+	"  --python[=only|also|auto|off]   record Python's frames (auto: with call graphs)\n"
 	"  --root=DIR, --image-path=DIRS   with --replay: where to find unwind tables\n"
 	"  --foreground  --verbose  --version  --help\n";
 
@@ -48,6 +51,7 @@ static const struct option long_options[] = {
 	{ "timeline", optional_argument, NULL, 't' },
 	{ "timeline-limit", required_argument, NULL, 'T' },
 	{ "wall", optional_argument, NULL, 'w' },
+	{ "python", optional_argument, NULL, 'Y' },
 	{ "replay", required_argument, NULL, 'y' },
 	{ "root", required_argument, NULL, 'R' },
 	{ "image-path", required_argument, NULL, 'P' },
@@ -102,6 +106,15 @@ static uint32_t parse_separations(const char *list)
 	return flags;
 }
 
+static enum python_frames parse_python(const char *text)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(python_frames_names); i++) {
+		if (!strcmp(text, python_frames_names[i]))
+			return i;
+	}
+	op_die("--python takes only, also, auto or off, not \"%s\"", text);
+}
+
 static void take_option(int letter, const char *name, struct options *options)
 {
 	if (optarg && !*optarg && letter != 'V')
@@ -151,6 +164,9 @@ static void take_option(int letter, const char *name, struct options *options)
 		options->wall_rate = optarg && strcmp(optarg, "on") ?
 					     number_for(name, 1, MAX_WALL_RATE) :
 					     DEFAULT_WALL_RATE;
+		break;
+	case 'Y':
+		options->python = parse_python(optarg ?: "only");
 		break;
 	case 'y':
 		options->replay = optarg;

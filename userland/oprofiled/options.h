@@ -4,7 +4,19 @@
 
 #include "base/base.h"
 
+enum python_frames {
+	/* With call graphs. The daemon settles this as it starts. */
+	PYTHON_AUTO,
+	PYTHON_OFF,
+	PYTHON_ALSO,
+	PYTHON_ONLY,
+};
+
+/* As --python and the driver's script_frames spell them. */
+extern const char *const python_frames_names[];
+
 struct options {
+	enum python_frames python;
 	const char *session_dir;
 	/* As in struct op_run. */
 	const char *vmlinux;

@@ -7,6 +7,7 @@
 
 #include "directory.h"
 #include "driver/oprofilefs.h"
+#include "interpreters.h"
 #include "log.h"
 #include "machine.h"
 #include "recorder.h"
@@ -111,6 +112,14 @@ static void on_counts(struct recorder *recorder)
 	}
 }
 
+static void on_image(struct recorder *recorder, const struct op_image_record *image)
+{
+	if (recorder->tally.options->verbose)
+		log_line("image %s", image->name);
+	if (recorder->tally.options->python != PYTHON_OFF)
+		describe_if_interpreter(recorder->buffer, image, &recorder->tally.session);
+}
+
 /* False at the end of the input. */
 static bool read_records(struct recorder *recorder)
 {
@@ -124,8 +133,8 @@ static bool read_records(struct recorder *recorder)
 			on_counts(recorder);
 		else if (record->type == OP_RECORD_SNAPSHOT)
 			want_snapshot(&recorder->timeline_files, (const void *)record);
-		else if (record->type == OP_RECORD_IMAGE && recorder->tally.options->verbose)
-			log_line("image %s", ((const struct op_image_record *)record)->name);
+		else if (record->type == OP_RECORD_IMAGE)
+			on_image(recorder, (const void *)record);
 	}
 	return got > 0 && !recorder->reader.failed;
 }

@@ -6,6 +6,7 @@
 #include "driver/unwind_service.h"
 #include "events/events.h"
 #include "session/shrink.h"
+#include "script_stack.h"
 #include "tally.h"
 
 /* OP_COOKIE_NONE, which is added first, so a zeroed recent_cookie is a true one. */
@@ -71,6 +72,11 @@ static inline uint32_t image_of(struct tally *tally, uint64_t cookie)
 	return recent->image;
 }
 
+uint32_t tally_image_of(struct tally *tally, uint64_t cookie)
+{
+	return image_of(tally, cookie);
+}
+
 static void forget_last_context(struct tally *tally)
 {
 	tally->last_context.application = OP_NOT_FOUND;
@@ -96,6 +102,7 @@ void tally_free(struct tally *tally)
 	op_index_free(&tally->cookie_index);
 	free(tally->cookies);
 	tasks_free(&tally->tasks);
+	codes_free(&tally->codes);
 	op_timeline_writer_free(&tally->timeline);
 }
 
@@ -164,6 +171,18 @@ static inline uint64_t fingerprint_of(const struct op_sample_record *sample, uin
 	return fingerprint_step(hash, 0, 0);
 }
 
+static uint64_t add_script_to_fingerprint(uint64_t hash, const struct op_script_attachment *script)
+{
+	hash = fingerprint_step(hash, script->end, script->flags);
+	for (size_t i = 0; i < op_nr_script_frames(script); i++) {
+		const struct op_script_frame *frame = &script->frames[i];
+		uint64_t place = frame->place & OP_PLACE_KNOWN ? frame->place : 0;
+
+		hash = fingerprint_step(hash, frame->code, place << 32 | (uint32_t)frame->position);
+	}
+	return fingerprint_step(hash, 0, 0);
+}
+
 /* Counts the run of samples that were seen before, which is nearly all of a stream. */
 static inline __attribute__((always_inline)) void count_repeats(struct tally *tally,
 								struct op_stream_reader *reader,
@@ -202,7 +221,8 @@ static inline __attribute__((always_inline)) void count_repeats(struct tally *ta
 }
 
 /* Returns its first word. */
-static size_t add_stack(struct tally *tally, const struct op_sample_record *sample)
+static size_t add_stack(struct tally *tally, const struct op_sample_record *sample,
+			const struct op_script_attachment *script)
 {
 	union op_stack_buffer buffer;
 	struct op_stack *stack = &buffer.stack;
@@ -224,17 +244,24 @@ static size_t add_stack(struct tally *tally, const struct op_sample_record *samp
 			.image = image_of(tally, sample->frames[i].cookie),
 		};
 	}
+	if (script)
+		merge_script_frames(tally, sample, script, stack);
 	return op_stacks_append(&tally->session.stacks, stack);
 }
 
 void tally_add_sample(struct tally *tally, const struct op_sample_record *sample)
 {
+	bool has_more = sample->head.size > op_sample_frames_end(sample);
+	const struct op_time_attachment *time = has_more ? op_sample_time(sample) : NULL;
+	const struct op_script_attachment *script = has_more ? op_sample_script(sample) : NULL;
 	uint64_t fingerprint = fingerprint_of(sample, tally->options->separate);
-	uint32_t position = tally->seen.size ? seen_find(&tally->seen, fingerprint)->position : 0;
-	const struct op_time_attachment *time =
-		sample->head.size > op_sample_frames_end(sample) ? op_sample_time(sample) : NULL;
-	size_t word = position ? position - 1 : add_stack(tally, sample);
+	uint32_t position;
+	size_t word;
 
+	if (script)
+		fingerprint = add_script_to_fingerprint(fingerprint, script);
+	position = tally->seen.size ? seen_find(&tally->seen, fingerprint)->position : 0;
+	word = position ? position - 1 : add_stack(tally, sample, script);
 	tally->weight += sample->weight;
 	if (time) {
 		tally->is_timed = true;
@@ -319,19 +346,28 @@ static void take_setup(struct tally *tally, const struct op_setup_record *setup)
 		tally->event_of[i] = add_event(tally, setup, &setup->events[i]);
 }
 
-static void take_image(struct tally *tally, const struct op_image_record *record)
+struct op_image *tally_explain_image(struct tally *tally, uint64_t cookie,
+				     const struct op_image_facts *facts, const char *name)
 {
-	uint32_t number = image_of(tally, record->cookie);
+	uint32_t number = image_of(tally, cookie);
 	struct op_image *image = &tally->session.images[number];
 
+	if (number == SHRUNK_IMAGE)
+		return NULL;
 	/* The first explanation was made nearest in time to the first samples. */
-	if (number == SHRUNK_IMAGE || image->facts.kind != OP_IMAGE_UNKNOWN)
-		return;
+	if (image->facts.kind != OP_IMAGE_UNKNOWN)
+		return image;
 	free(image->name);
-	image->name = op_strdup(record->name);
-	image->facts = record->facts;
+	image->name = op_strdup(name);
+	image->facts = *facts;
 	if (number < tally->first_new_image)
 		tally->first_new_image = number;
+	return image;
+}
+
+static void take_image(struct tally *tally, const struct op_image_record *record)
+{
+	tally_explain_image(tally, record->cookie, &record->facts, record->name);
 }
 
 static void take_symbol(struct tally *tally, const struct op_symbol_record *record)
@@ -361,6 +397,8 @@ static void take_other(struct tally *tally, const struct op_record *record)
 		take_symbol(tally, (const void *)record);
 	else if (record->type == OP_RECORD_TASK && tally->tasks.count < image_budget(tally))
 		tasks_add(&tally->tasks, &tally->session, (const void *)record);
+	else if (record->type == OP_RECORD_CODE && tally->codes.bytes < table_budget(tally->options))
+		codes_add(&tally->codes, (const void *)record);
 	else if (record->type == OP_RECORD_MARK || record->type == OP_RECORD_SNAPSHOT)
 		take_mark(tally, (const void *)record);
 	else if (record->type == OP_RECORD_STATS)
@@ -429,7 +467,8 @@ bool tally_has_many_images(const struct tally *tally)
 {
 	size_t many = image_budget(tally) / 4 * 3;
 
-	return tally->session.nr_images > many || tally->tasks.count > many;
+	return tally->session.nr_images > many || tally->tasks.count > many ||
+	       tally->codes.bytes > table_budget(tally->options) / 2;
 }
 
 void tally_forget_old_images(struct tally *tally)
@@ -439,6 +478,7 @@ void tally_forget_old_images(struct tally *tally)
 	uint64_t *cookies = tally->cookies;
 
 	tasks_forget_old(&tally->tasks, &tally->session);
+	codes_forget_old(&tally->codes);
 	tally->session.images = NULL;
 	tally->session.nr_images = 0;
 	tally->cookies = NULL;
@@ -452,7 +492,7 @@ void tally_forget_old_images(struct tally *tally)
 			(kind == OP_IMAGE_UNKNOWN && cookies[i] >= OP_COOKIE_FIRST_DYNAMIC);
 
 		/* The newer half stays, for samples that are still on their way. */
-		if (comes_again && i < count / 2)
+		if (kind == OP_IMAGE_SCRIPT || (comes_again && i < count / 2))
 			op_image_free(&images[i]);
 		else
 			append_image(tally, cookies[i], &images[i]);

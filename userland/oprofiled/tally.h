@@ -11,6 +11,7 @@
 #include "session/session.h"
 #include "tasks.h"
 #include "timeline/writer.h"
+#include "codes.h"
 #include "driver/stream.h"
 
 #define RECENT_COOKIES 64
@@ -28,6 +29,7 @@ struct tally {
 		uint32_t image;
 	} recent[RECENT_COOKIES];
 	struct tasks tasks;
+	struct codes codes;
 	struct op_context last_context;
 	uint32_t last_context_number;
 	uint32_t event_of[OP_MAX_EVENTS];
@@ -63,13 +65,19 @@ void tally_free(struct tally *tally);
  */
 const struct op_record *tally_read(struct tally *tally, struct op_stream_reader *reader);
 void tally_add_sample(struct tally *tally, const struct op_sample_record *sample);
+/* The number of the image for @cookie, which may have yet to be explained. */
+uint32_t tally_image_of(struct tally *tally, uint64_t cookie);
+/* Gives the image, or NULL if there is no room for it. Its first explanation stands. */
+struct op_image *tally_explain_image(struct tally *tally, uint64_t cookie,
+				     const struct op_image_facts *facts, const char *name);
+
 /* Before its session is stored, in any form. */
 void tally_complete_names(struct tally *tally);
 bool tally_is_empty(const struct tally *tally);
 /* After a save. */
 void tally_clear(struct tally *tally);
 
-/* Tasks count as images here. */
+/* Tasks and interpreted functions count as images here. */
 bool tally_has_many_images(const struct tally *tally);
 /* Only when it is clear. The driver must then be told to explain its cookies again. */
 void tally_forget_old_images(struct tally *tally);

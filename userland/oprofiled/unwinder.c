@@ -42,24 +42,11 @@ static void count_as_cut(struct unwinder *unwinder, const struct op_sample_recor
 			 enum op_stack_end end)
 {
 	/* Not in place: opunwind may still be reading the batch. */
-	union {
-		struct op_sample_record sample;
-		uint8_t bytes[sizeof(*sample) + OP_MAX_FRAMES * sizeof(*sample->frames) +
-			      sizeof(struct op_time_attachment)];
-	} cut;
-	const struct op_time_attachment *time = op_sample_time(sample);
+	static union op_sample_buffer cut;
 
 	memcpy(&cut, sample, op_sample_frames_end(sample));
-	cut.sample.head.size = op_sample_frames_end(sample);
-	cut.sample.flags &= ~OP_SAMPLE_BARE_COPY;
 	cut.sample.end = end;
-	if (time) {
-		const struct op_time_attachment copy = { { sizeof(copy), OP_ATTACHMENT_TIME },
-							 time->ns };
-
-		memcpy(cut.bytes + cut.sample.head.size, &copy, sizeof(copy));
-		cut.sample.head.size += sizeof(copy);
-	}
+	op_keep_attachments(&cut, sample);
 	tally_add_sample(unwinder->tally, &cut.sample);
 }
 
@@ -227,7 +214,7 @@ static bool add_new_images(struct unwinder *unwinder)
 	for (; tally->first_new_image < tally->session.nr_images; tally->first_new_image++) {
 		const struct op_image *image = &tally->session.images[tally->first_new_image];
 
-		if (image->facts.kind != OP_IMAGE_UNKNOWN &&
+		if (image->facts.kind != OP_IMAGE_UNKNOWN && image->facts.kind != OP_IMAGE_SCRIPT &&
 		    !add_image(unwinder, tally->cookies[tally->first_new_image], image))
 			return false;
 	}

@@ -42,7 +42,7 @@ static struct filter {
 	struct images images;
 	/* Without its events. */
 	struct op_setup_record setup;
-	union sample_buffer unwound;
+	union op_sample_buffer unwound;
 	uint8_t output[OUTPUT_SIZE];
 	size_t output_size;
 	time_t tidied_at;
@@ -164,7 +164,7 @@ static void take_record(const struct op_record *record)
 		return;
 	}
 	if (record->type == OP_RECORD_SAMPLE && op_sample_copy(sample)) {
-		unwind_sample(&filter.images, &filter.setup, sample, &filter.unwound.sample);
+		unwind_sample(&filter.images, &filter.setup, sample, &filter.unwound);
 		emit(&filter.unwound, filter.unwound.sample.head.size);
 		return;
 	}

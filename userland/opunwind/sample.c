@@ -8,6 +8,8 @@
 
 /* Off the stack, which is copied too when this program is sampled. */
 static struct op_walk walk;
+/* Of each frame that tables gave. All the frames inside it lie below that. */
+static uint64_t stack_pointers[OP_MAX_FRAMES];
 
 static struct image *image_of(const struct op_walk_frame *frame)
 {
@@ -76,6 +78,7 @@ static enum op_stack_end add_callers(struct images *images, struct op_cursor *cu
 		if (site->role != OP_SITE_SIGNAL && site->role != OP_SITE_IMPOSSIBLE) {
 			if (result->nr_frames >= limit)
 				return OP_END_DEPTH;
+			stack_pointers[result->nr_frames] = cursor->registers[cursor->machine->sp];
 			add_frame(result, cursor->mapping->cookie, cursor->offset);
 			if (image->fp != FP_FORBIDDEN)
 				images_observe(images, image, site);
@@ -126,26 +129,43 @@ static void keep_walked_frames(const struct op_sample_record *sample,
 	result->flags &= ~OP_SAMPLE_UNWOUND;
 }
 
-static void keep_other_attachments(const struct op_sample_record *sample,
-				   struct op_sample_record *result)
+/*
+ * Gives interpreted frames their places among the result's frames. Those that the module placed
+ * are counted again, as checking may have taken native frames out.
+ */
+static void place_script_frames(struct op_script_attachment *script, size_t nr_walked,
+				const struct op_sample_record *result)
 {
-	for (const struct op_record *head = NULL; (head = op_next_attachment(sample, head));) {
-		if (head->type == OP_ATTACHMENT_STACK_COPY ||
-		    result->head.size + head->size > OP_MAX_RECORD)
-			continue;
-		memcpy((char *)result + result->head.size, head, head->size);
-		result->head.size += head->size;
+	size_t native = result->nr_kernel + nr_walked;
+
+	for (size_t i = 0; i < op_nr_script_frames(script); i++) {
+		uint32_t *place = &script->frames[i].place;
+		size_t inside = 0;
+
+		if (*place & OP_PLACE_KNOWN) {
+			while (inside < nr_walked && walk.frames[inside].number < (*place & ~OP_PLACE_KNOWN))
+				inside++;
+			*place = OP_PLACE_KNOWN | (result->nr_kernel + inside);
+		} else if (*place) {
+			while (native < result->nr_frames &&
+			       stack_pointers[native] <= script->stack_pointer + *place)
+				native++;
+			*place = native < result->nr_frames ? OP_PLACE_KNOWN | native : 0;
+		}
 	}
 }
 
 void unwind_sample(struct images *images, const struct op_setup_record *setup,
-		   const struct op_sample_record *sample, struct op_sample_record *result)
+		   const struct op_sample_record *sample, union op_sample_buffer *buffer)
 {
+	struct op_sample_record *result = &buffer->sample;
 	const struct op_stack_copy *copy = op_sample_copy(sample);
 	bool continues = copy->flags & OP_COPY_CONTINUES;
+	struct op_script_attachment *script;
 	struct op_cursor cursor;
 
 	images->sample_number++;
+	stack_pointers[sample->nr_kernel] = 0;
 	memcpy(result, sample, sizeof(*sample) + sample->nr_kernel * sizeof(*sample->frames));
 	result->nr_frames = sample->nr_kernel;
 	result->header_size = sizeof(*result);
@@ -163,6 +183,8 @@ void unwind_sample(struct images *images, const struct op_setup_record *setup,
 			keep_walked_frames(sample, result);
 		result->end = cursor.end;
 	}
-	result->head.size = op_sample_frames_end(result);
-	keep_other_attachments(sample, result);
+	op_keep_attachments(buffer, sample);
+	script = op_sample_script(result);
+	if (script && result->flags & OP_SAMPLE_UNWOUND)
+		place_script_frames(script, continues ? walk.nr_frames : 0, result);
 }

@@ -20,6 +20,11 @@ static inline void op_user_frame(struct pt_regs *regs, struct op_user_frame *fra
 	frame->lr = regs->ARM_lr;
 }
 
+static inline unsigned long op_thread_pointer(struct task_struct *task)
+{
+	return task_thread_info(task)->tp_value[0];
+}
+
 static inline void op_dwarf_registers(struct pt_regs *regs, u64 *values)
 {
 	int i;

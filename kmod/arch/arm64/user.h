@@ -3,6 +3,7 @@
 #ifndef OPROFILE_ARCH_ARM64_USER_H
 #define OPROFILE_ARCH_ARM64_USER_H
 
+#include <asm/irq_regs.h>
 #include <asm/mmu_context.h>
 
 #include "arch/arch.h"
@@ -28,6 +29,20 @@ static inline void op_user_frame(struct pt_regs *regs, struct op_user_frame *fra
 		frame->fp = regs->regs[29];
 		frame->lr = regs->regs[30];
 	}
+}
+
+/*
+ * A 64-bit task sets the register itself, and the kernel saves it only at a context switch.
+ * An NMI in the kernel may be within one, when the register is already the next task's.
+ */
+static inline unsigned long op_thread_pointer(struct task_struct *task)
+{
+	struct pt_regs *interrupted = get_irq_regs();
+
+	if (task != current || is_compat_thread(task_thread_info(task)) ||
+	    (in_nmi() && !(interrupted && user_mode(interrupted))))
+		return task->thread.uw.tp_value;
+	return read_sysreg(tpidr_el0);
 }
 
 static inline void op_dwarf_registers(struct pt_regs *regs, u64 *values)

@@ -15,6 +15,11 @@ static inline void op_user_frame(struct pt_regs *regs, struct op_user_frame *fra
 	*frame = (struct op_user_frame){ .abi = OP_ABI_NONE };
 }
 
+static inline unsigned long op_thread_pointer(struct task_struct *task)
+{
+	return 0;
+}
+
 static inline void op_dwarf_registers(struct pt_regs *regs, u64 *values)
 {
 }

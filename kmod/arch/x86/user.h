@@ -24,6 +24,12 @@ static inline void op_user_frame(struct pt_regs *regs, struct op_user_frame *fra
 					 .fp = regs->bp & mask };
 }
 
+/* The C libraries set it through arch_prctl() or clone(), which keep this up to date. */
+static inline unsigned long op_thread_pointer(struct task_struct *task)
+{
+	return task->thread.fsbase;
+}
+
 static inline void op_dwarf_registers(struct pt_regs *regs, u64 *values)
 {
 	const u64 wide[] = { regs->ax,	regs->dx,  regs->cx,  regs->bx,	 regs->si,  regs->di,

@@ -19,6 +19,7 @@
 #define COPY_TAIL_LAYOUT "42"
 #define IMAGE_LAYOUT "8448888444444"
 #define SYMBOL_LAYOUT "844"
+#define CODE_LAYOUT "88444222222"
 
 void op_stream_init(struct op_stream_reader *reader)
 {
@@ -106,6 +107,16 @@ static bool accept_copy(const struct op_stream_reader *reader, struct op_stack_c
 	return true;
 }
 
+static bool accept_script(const struct op_stream_reader *reader,
+			  struct op_script_attachment *script)
+{
+	if (script->head.size < sizeof(*script) || op_nr_script_frames(script) > OP_MAX_SCRIPT_FRAMES)
+		return false;
+	to_native(reader, &script->stack_pointer, "844", 1);
+	to_native(reader, script->frames, "844", op_nr_script_frames(script));
+	return true;
+}
+
 static bool accept_attachments(const struct op_stream_reader *reader,
 			       struct op_sample_record *sample)
 {
@@ -119,6 +130,8 @@ static bool accept_attachments(const struct op_stream_reader *reader,
 			return false;
 		if (head->type == OP_ATTACHMENT_STACK_COPY &&
 		    !accept_copy(reader, (void *)(head + 1), head->size - sizeof(*head)))
+			return false;
+		if (head->type == OP_ATTACHMENT_SCRIPT && !accept_script(reader, (void *)head))
 			return false;
 		if (head->type == OP_ATTACHMENT_TIME) {
 			if (head->size < sizeof(struct op_time_attachment))
@@ -188,6 +201,25 @@ struct op_stack_copy *op_sample_copy(const struct op_sample_record *sample)
 	return head ? (struct op_stack_copy *)(head + 1) : NULL;
 }
 
+struct op_script_attachment *op_sample_script(const struct op_sample_record *sample)
+{
+	return (struct op_script_attachment *)find_attachment(sample, OP_ATTACHMENT_SCRIPT);
+}
+
+void op_keep_attachments(union op_sample_buffer *to, const struct op_sample_record *from)
+{
+	size_t size = op_sample_frames_end(&to->sample);
+
+	for (const struct op_record *head = NULL; (head = op_next_attachment(from, head));) {
+		if (head->type == OP_ATTACHMENT_STACK_COPY || head->size > sizeof(*to) - size)
+			continue;
+		memcpy(to->bytes + size, head, head->size);
+		size += head->size;
+	}
+	to->sample.head.size = size;
+	to->sample.flags &= ~OP_SAMPLE_BARE_COPY;
+}
+
 struct op_stats_record op_stats_of(const struct op_record *record)
 {
 	struct op_stats_record stats = { 0 };
@@ -231,6 +263,14 @@ static bool accept_task(const struct op_stream_reader *reader, struct op_task_re
 	return true;
 }
 
+static bool accept_code(const struct op_stream_reader *reader, struct op_code_record *code)
+{
+	if (code->head.size < sizeof(*code))
+		return false;
+	to_native(reader, &code->cookie, CODE_LAYOUT, 1);
+	return sizeof(*code) + code->name_size + code->file_size + code->lines_size <= code->head.size;
+}
+
 static bool accept_other(struct op_stream_reader *reader, struct op_record *record)
 {
 	if (record->type == OP_RECORD_SETUP)
@@ -246,6 +286,8 @@ static bool accept_other(struct op_stream_reader *reader, struct op_record *reco
 		return accept_named(reader, record, sizeof(struct op_note_record), "");
 	case OP_RECORD_TASK:
 		return accept_task(reader, (struct op_task_record *)record);
+	case OP_RECORD_CODE:
+		return accept_code(reader, (struct op_code_record *)record);
 	case OP_RECORD_MARK:
 	case OP_RECORD_SNAPSHOT:
 		return accept_named(reader, record, sizeof(struct op_mark_record), "8");

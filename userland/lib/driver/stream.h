@@ -6,7 +6,7 @@
 #include <sys/types.h>
 
 #include "base/base.h"
-#include "oprofilefs/stream.h"
+#include "oprofilefs/script.h"
 
 struct op_stream_reader {
 	uint8_t *buffer;
@@ -82,6 +82,16 @@ static inline struct op_record *op_next_attachment(const struct op_sample_record
 /* NULL if the sample has none. */
 struct op_time_attachment *op_sample_time(const struct op_sample_record *sample);
 struct op_stack_copy *op_sample_copy(const struct op_sample_record *sample);
+struct op_script_attachment *op_sample_script(const struct op_sample_record *sample);
+
+/* Room to build one sample in. */
+union op_sample_buffer {
+	struct op_sample_record sample;
+	uint8_t bytes[OP_MAX_RECORD - OP_MAX_STACK_COPY];
+};
+
+/* Completes @to, whose frames are in place, with all of @from's attachments but a stack copy. */
+void op_keep_attachments(union op_sample_buffer *to, const struct op_sample_record *from);
 
 /* Any statistics that the record is too short for are 0. */
 struct op_stats_record op_stats_of(const struct op_record *record);

@@ -1,0 +1,69 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The interpreter's texts and strings of bytes. */
+#include "images/cookie.h"
+#include "sample/script_memory.h"
+
+/* Names that differ do so near their ends, as a rule. */
+#define IDENTIFYING_BYTES 64
+
+bool op_script_check_page(struct op_script_memory *memory, unsigned long address)
+{
+	if (!op_is_readable(memory->space, address))
+		return false;
+	memory->pages[(address >> PAGE_SHIFT) % OP_SCRIPT_PAGES] = address | ~PAGE_MASK;
+	return true;
+}
+
+static size_t copy(struct op_script_memory *memory, u8 *to, unsigned long from, size_t size)
+{
+	size_t done, piece;
+
+	for (done = 0; done < size && !memory->failed; done += piece) {
+		piece = min_t(size_t, size - done, PAGE_SIZE - offset_in_page(from + done));
+		memory->failed = !op_script_may_read(memory, from + done) ||
+				 !op_copy_from_user(to + done, from + done, piece);
+	}
+	return memory->failed ? 0 : size;
+}
+
+size_t op_script_copy_text(struct op_script_memory *memory, void *to, size_t room,
+			   unsigned long text, u16 *width)
+{
+	const struct op_script_layout *layout = memory->layout;
+	unsigned long length = op_script_word(memory, text + layout->text_length), kept;
+	u8 state = op_script_u8(memory, text + layout->text_state);
+
+	*width = state >> layout->text_width_shift & 7;
+	if (!is_power_of_2(*width)) {
+		memory->failed = true;
+		return 0;
+	}
+	kept = min_t(unsigned long, length, room >> ilog2(*width));
+	text += state & layout->text_short_flag ? layout->text_short_data : layout->text_data;
+	return copy(memory, to, text + (length - kept) * *width, kept * *width);
+}
+
+size_t op_script_copy_bytes(struct op_script_memory *memory, void *to, size_t room,
+			    unsigned long bytes)
+{
+	unsigned long length = op_script_word(memory, bytes + memory->layout->bytes_length);
+
+	return copy(memory, to, bytes + memory->layout->bytes_data,
+		    min_t(unsigned long, length, room));
+}
+
+static noinline u64 hash_end_of_text(struct op_script_memory *memory, unsigned long text)
+{
+	u8 end[IDENTIFYING_BYTES];
+	u16 width;
+	size_t size = op_script_copy_text(memory, end, sizeof(end), text, &width);
+
+	return op_text_hash(size, end, size);
+}
+
+u64 op_script_text_identity(struct op_script_memory *memory, unsigned long text)
+{
+	unsigned long hash = op_script_word(memory, text + memory->layout->text_hash);
+
+	return hash == (memory->narrow ? U32_MAX : ULONG_MAX) ? hash_end_of_text(memory, text) : hash;
+}

@@ -1,0 +1,80 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Reads an interpreter's objects, which may hold anything. Page faults must be disabled.
+ * A read that fails gives 0 and sets "failed", so callers need check only once in a while.
+ */
+#ifndef OPROFILE_SAMPLE_SCRIPT_MEMORY_H
+#define OPROFILE_SAMPLE_SCRIPT_MEMORY_H
+
+#include <linux/uaccess.h>
+
+#include "oprofilefs/script.h"
+#include "sample/user_address.h"
+
+#define OP_SCRIPT_PAGES 16
+
+struct op_script_memory {
+	struct op_address_space *space;
+	const struct op_script_layout *layout;
+	bool narrow;
+	bool failed;
+	/* The last addresses of pages that this sample has found to be ordinary memory. */
+	unsigned long pages[OP_SCRIPT_PAGES];
+};
+
+static inline void op_script_memory_begin(struct op_script_memory *memory,
+					  struct op_address_space *space,
+					  const struct op_script_layout *layout)
+{
+	memory->space = space;
+	memory->layout = layout;
+	memory->narrow = layout->word_size < sizeof(long);
+	memory->failed = false;
+	memset(memory->pages, 0, sizeof(memory->pages));
+}
+
+bool op_script_check_page(struct op_script_memory *memory, unsigned long address);
+
+static __always_inline bool op_script_may_read(struct op_script_memory *memory,
+					       unsigned long address)
+{
+	return likely(memory->pages[(address >> PAGE_SHIFT) % OP_SCRIPT_PAGES] ==
+		      (address | ~PAGE_MASK)) ||
+	       op_script_check_page(memory, address);
+}
+
+/* An aligned value lies within one page. */
+#define OP_DEFINE_SCRIPT_READ(name, type)                                                  \
+	static __always_inline type name(struct op_script_memory *memory, unsigned long at) \
+	{                                                                                  \
+		type value;                                                                \
+                                                                                           \
+		at &= ~(sizeof(type) - 1);                                                 \
+		if (likely(op_script_may_read(memory, at) &&                               \
+			   !op_get_checked_user(value, (type __user *)at)))                \
+			return value;                                                      \
+		memory->failed = true;                                                     \
+		return 0;                                                                  \
+	}
+
+OP_DEFINE_SCRIPT_READ(op_script_u8, u8)
+OP_DEFINE_SCRIPT_READ(op_script_u32, u32)
+OP_DEFINE_SCRIPT_READ(op_script_long, unsigned long)
+
+static __always_inline unsigned long op_script_word(struct op_script_memory *memory,
+						    unsigned long at)
+{
+	return IS_ENABLED(CONFIG_COMPAT) && unlikely(memory->narrow) ? op_script_u32(memory, at) :
+								       op_script_long(memory, at);
+}
+
+/* Copies as much of a text's end as fits in @room, and returns the number of bytes. */
+size_t op_script_copy_text(struct op_script_memory *memory, void *to, size_t room,
+			   unsigned long text, u16 *width);
+/* The same for the start of a string of bytes. */
+size_t op_script_copy_bytes(struct op_script_memory *memory, void *to, size_t room,
+			    unsigned long bytes);
+/* A number that differs between texts, even if one has taken the other's address. */
+u64 op_script_text_identity(struct op_script_memory *memory, unsigned long text);
+
+#endif

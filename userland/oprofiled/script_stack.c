@@ -1,0 +1,197 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The frames that one call of the evaluator is running go just outside that call's native frame.
+ * So the sampled instruction stays the leaf, and flat reports do not change.
+ */
+#include "script_stack.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "python/python.h"
+
+struct merge {
+	const struct op_sample_record *sample;
+	/* Any of the interpreter's functions. */
+	const struct op_code_record *interpreter;
+	/* The interpreted frames, and for each the number of native frames that are inside it. */
+	struct op_frame frames[OP_MAX_SCRIPT_FRAMES];
+	size_t places[OP_MAX_SCRIPT_FRAMES];
+	size_t nr_frames;
+	/* How many of the native frames are kept. */
+	size_t nr_native;
+};
+
+static uint64_t first_offset(const struct op_code_record *record)
+{
+	return (uint64_t)record->first_line < OP_SCRIPT_LINES ? record->first_line * OP_SCRIPT_LINES : 0;
+}
+
+/* An image for each name in a file, since two functions may begin on one line. */
+static void add_function(struct tally *tally, struct code *code)
+{
+	char *name = op_python_name(code->record), *file = op_python_file(code->record);
+	struct op_image_facts facts = { .kind = OP_IMAGE_SCRIPT, .text_hash = op_hash_text(1, name) };
+	uint64_t offset = first_offset(code->record);
+	struct op_image *image;
+
+	/* From 3.13, a frame of the interpreter's own stands between a constructor and its caller. */
+	code->is_hidden = !strcmp(file, "__init__") && !strcmp(name, file);
+	code->image_cookie = op_hash_text(facts.text_hash, file) | 1ULL << 63;
+	image = tally_explain_image(tally, code->image_cookie, &facts, file);
+	for (size_t i = 0; image && i < image->nr_symbols; i++) {
+		if (image->symbols[i].offset == offset)
+			image = NULL;
+	}
+	if (image)
+		op_image_add_symbol(image, offset, OP_SCRIPT_LINES, name);
+	free(name);
+	free(file);
+}
+
+static bool is_evaluator(const struct merge *merge, size_t native)
+{
+	const struct op_stream_frame *frame = &merge->sample->frames[native];
+
+	return native < merge->sample->nr_frames && frame->cookie == merge->interpreter->image &&
+	       frame->offset - merge->interpreter->evaluator < merge->interpreter->evaluator_size;
+}
+
+/* 0 if it is not known. Some arm64 compilers keep a frame's record at its top, and others not. */
+static size_t known_place(const struct merge *merge, uint32_t place)
+{
+	size_t inside = place & ~OP_PLACE_KNOWN;
+
+	if (!(place & OP_PLACE_KNOWN) || !inside || inside > merge->nr_native)
+		return 0;
+	return inside + (!is_evaluator(merge, inside - 1) && is_evaluator(merge, inside));
+}
+
+/* False if a name was lost. */
+static bool name_frames(struct merge *merge, struct tally *tally,
+			const struct op_script_attachment *script)
+{
+	for (size_t i = 0; i < op_nr_script_frames(script); i++) {
+		struct code *code = codes_find(&tally->codes, script->frames[i].code);
+
+		if (!code)
+			return false;
+		if (!code->image_cookie)
+			add_function(tally, code);
+		if (code->is_hidden)
+			continue;
+		merge->interpreter = code->record;
+		merge->places[merge->nr_frames] = known_place(merge, script->frames[i].place);
+		merge->frames[merge->nr_frames++] = (struct op_frame){
+			.offset = first_offset(code->record) +
+				  op_python_line(code->record, script->frames[i].position),
+			.image = tally_image_of(tally, code->image_cookie),
+		};
+	}
+	return merge->nr_frames;
+}
+
+/*
+ * Before 3.11, each frame has a call of the evaluator, and no mark. So calls are counted from the
+ * outermost; the innermost may have no frame yet.
+ */
+static void place_by_counting(struct merge *merge)
+{
+	size_t nr_calls = 0, frame = merge->nr_frames;
+
+	for (size_t i = 0; i < merge->nr_native; i++)
+		nr_calls += is_evaluator(merge, i);
+	if (merge->sample->end != OP_END_WHOLE || nr_calls - merge->nr_frames > 1)
+		return;
+	for (size_t i = merge->nr_native; frame; i--) {
+		if (is_evaluator(merge, i - 1))
+			merge->places[--frame] = i;
+	}
+}
+
+/*
+ * Frames with no place go after the last native frame that is sure to be inside them all: the
+ * next call of the evaluator. False if native frames were dropped for that.
+ */
+static bool place_the_rest(struct merge *merge)
+{
+	size_t frame = 0, inside = 1;
+
+	for (; frame < merge->nr_frames && merge->places[frame] >= inside; frame++)
+		inside = merge->places[frame];
+	if (frame == merge->nr_frames)
+		return true;
+	inside -= !frame;
+	while (inside < merge->nr_native && !is_evaluator(merge, inside++))
+		;
+	while (frame < merge->nr_frames)
+		merge->places[frame++] = inside;
+	if (inside == merge->nr_native)
+		return true;
+	merge->nr_native = inside;
+	return false;
+}
+
+static void hide_stale_line(struct merge *merge, const struct tally *tally,
+			    const struct op_stack *stack)
+{
+	for (size_t i = 0; i < merge->places[0]; i++) {
+		if (tally->session.images[stack->frames[i].image].facts.kind == OP_IMAGE_ANON)
+			merge->frames[0].offset -= merge->frames[0].offset % OP_SCRIPT_LINES;
+	}
+}
+
+static void interleave(const struct merge *merge, struct op_stack *stack, size_t first_native)
+{
+	struct op_frame native[OP_MAX_FRAMES];
+	size_t next = first_native, frame = 0;
+
+	memcpy(native, stack->frames, merge->nr_native * sizeof(*native));
+	stack->nr_frames = 0;
+	while (frame < merge->nr_frames || next < merge->nr_native) {
+		if (stack->nr_frames == OP_MAX_FRAMES) {
+			stack->end = OP_END_DEPTH;
+			return;
+		}
+		stack->frames[stack->nr_frames++] =
+			frame < merge->nr_frames && merge->places[frame] <= next ?
+				merge->frames[frame++] :
+				native[next++];
+	}
+}
+
+void merge_script_frames(struct tally *tally, const struct op_sample_record *sample,
+			 const struct op_script_attachment *script, struct op_stack *stack)
+{
+	bool alone = script->flags & OP_SCRIPT_ALONE, has_native_callers = tally->session.run.depth;
+	struct merge merge;
+
+	merge.sample = sample;
+	merge.nr_native = stack->nr_frames;
+	merge.nr_frames = 0;
+	if (!name_frames(&merge, tally, script)) {
+		/* Native callers would seem to have no Python between them. */
+		stack->end = OP_END_INTERPRETER;
+		return;
+	}
+	if (merge.interpreter->dialect <= 10 && has_native_callers)
+		place_by_counting(&merge);
+	if (!place_the_rest(&merge) && stack->end == OP_END_WHOLE)
+		stack->end = OP_END_INTERPRETER;
+	if (merge.places[0] < stack->nr_kernel)
+		return;
+	if (op_python_may_have_jit(merge.interpreter))
+		hide_stale_line(&merge, tally, stack);
+	if (script->end == OP_END_WHOLE) {
+		merge.frames[merge.nr_frames - 1].flags = OP_FRAME_OUTERMOST;
+		if (!has_native_callers)
+			stack->end = OP_END_WHOLE;
+	} else {
+		merge.nr_native = merge.places[merge.nr_frames - 1];
+		stack->end = OP_END_DEPTH;
+	}
+	/* There is no walk to check. */
+	stack->unwound |= !has_native_callers;
+	stack->nr_kernel *= !alone;
+	interleave(&merge, stack, alone ? merge.nr_native : 0);
+}
