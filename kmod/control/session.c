@@ -18,6 +18,7 @@
 #include "images/kernel_symbols.h"
 #include "images/requests.h"
 #include "sample/fp_allowlist.h"
+#include "sample/script_stack.h"
 #include "state/stats.h"
 #include "user.h"
 #include "wall/sampler.h"

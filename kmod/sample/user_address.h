@@ -3,6 +3,7 @@
 #ifndef OPROFILE_SAMPLE_USER_ADDRESS_H
 #define OPROFILE_SAMPLE_USER_ADDRESS_H
 
+#include "images/cookie.h"
 #include "state/percpu.h"
 #include "user.h"
 

@@ -35,18 +35,30 @@ void print_counts(const struct annotation *annotation, const uint64_t *counts)
 			op_percent_text(op_percent(counts[i], profile->groups[i].total)).text);
 }
 
-void print_margin(const struct annotation *annotation, const uint64_t *counts)
+bool has_samples(const struct annotation *annotation, const uint64_t *counts)
 {
-	size_t nr_groups = annotation->profile.nr_groups;
-	bool sampled = false;
+	for (size_t i = 0; counts && i < annotation->profile.nr_groups; i++) {
+		if (counts[i])
+			return true;
+	}
+	return false;
+}
 
-	for (size_t i = 0; counts && i < nr_groups; i++)
-		sampled |= counts[i] > 0;
-	if (sampled)
+static void print_counts_or_blanks(const struct annotation *annotation, const uint64_t *counts)
+{
+	if (has_samples(annotation, counts))
 		print_counts(annotation, counts);
 	else
-		fprintf(annotation->out, "%*s", (int)nr_groups * (COUNTS_WIDTH + 1) - 1, "");
-	fputs(" :", annotation->out);
+		fprintf(annotation->out, "%*s", (int)annotation->profile.nr_groups * (COUNTS_WIDTH + 1) - 1, "");
+	putc(' ', annotation->out);
+}
+
+void print_margin(const struct annotation *annotation, const uint64_t *counts)
+{
+	print_counts_or_blanks(annotation, counts);
+	if (annotation->shows_inclusive)
+		print_counts_or_blanks(annotation, counts ? counts + annotation->profile.nr_groups : NULL);
+	putc(':', annotation->out);
 }
 
 void print_name(const struct annotation *annotation, const char *name)

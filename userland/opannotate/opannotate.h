@@ -28,6 +28,10 @@ struct annotation {
 	/* A set of counts, one for each group, for each location and for each function. */
 	uint64_t *location_counts;
 	uint64_t *function_counts;
+	/* For each location in a script. A stack counts once on a line, whichever location has it. */
+	uint64_t *inclusive_counts;
+	/* In a script's margin, a set of inclusive counts follows the others. */
+	bool shows_inclusive;
 	/* Those made in --output-dir. */
 	struct op_words links;
 	FILE *out;
@@ -37,6 +41,11 @@ struct annotation {
 static inline const uint64_t *counts_at(const struct annotation *annotation, uint32_t location)
 {
 	return annotation->location_counts + (size_t)location * annotation->profile.nr_groups;
+}
+
+static inline bool is_in_script(const struct op_profile *profile, uint32_t location)
+{
+	return profile->session.images[profile->locations[location].image].facts.kind == OP_IMAGE_SCRIPT;
 }
 
 /* One line of objdump's output. A remark has the address of the instruction before it. */
@@ -62,6 +71,7 @@ struct routine {
 /* margin.c. A set of counts has one for each group. */
 uint64_t *new_counts(const struct annotation *annotation, size_t nr_sets);
 void add_counts(const struct annotation *annotation, uint64_t *to, const uint64_t *counts);
+bool has_samples(const struct annotation *annotation, const uint64_t *counts);
 bool reaches_threshold(const struct annotation *annotation, const uint64_t *counts);
 void print_counts(const struct annotation *annotation, const uint64_t *counts);
 /* The counts, or blanks if they are NULL or all zero; then the colon. */

@@ -21,6 +21,8 @@ struct mark {
 	uint32_t function;
 	const uint64_t *counts;
 	struct op_binary *binary;
+	/* NULL unless it is in a script. */
+	const uint64_t *inclusive;
 };
 
 struct file {
@@ -53,9 +55,17 @@ static void mark_location(struct sources *sources, const struct annotation *anno
 {
 	const struct op_profile *profile = &annotation->profile;
 	const struct op_location *location = &profile->locations[number];
-	struct mark mark = { op_location_line(profile, number), OP_NOT_FOUND,
-			     counts_at(annotation, number), profile->binaries[location->image] };
+	struct mark mark = { .function = OP_NOT_FOUND, .counts = counts_at(annotation, number),
+			     .binary = profile->binaries[location->image] };
 
+	if (is_in_script(profile, number))
+		mark.inclusive = annotation->inclusive_counts + (size_t)number * profile->nr_groups;
+	if (!has_samples(annotation, mark.inclusive ?: mark.counts))
+		return;
+	mark.line = op_location_line(profile, number);
+	/* Such as "<string>" and "<frozen os>", which are no files. */
+	if (mark.inclusive && *mark.line.file == '<')
+		mark.line.file = NULL;
 	for (size_t i = 0; i < profile->nr_groups; i++) {
 		sources->listed += mark.counts[i];
 		sources->without_line += mark.line.file ? 0 : mark.counts[i];
@@ -73,22 +83,30 @@ static int compare_marks(const void *left, const void *right)
 		       op_compare(a->function, b->function);
 }
 
+/* The stacks of a script that was named also pass through others. */
+static bool is_annotated(const struct op_profile *profile, uint32_t function)
+{
+	return op_function_is_listed(profile, function) &&
+	       (!profile->names_scripts || profile->objects[profile->functions[function].object].is_named);
+}
+
 static void collect_marks(struct sources *sources, const struct annotation *annotation)
 {
 	const struct op_profile *profile = &annotation->profile;
 
 	for (size_t i = 0; i < profile->nr_locations; i++) {
 		op_progress("Reading debug information", i, profile->nr_locations);
-		if (op_function_is_listed(profile, profile->locations[i].function))
+		if (is_annotated(profile, profile->locations[i].function))
 			mark_location(sources, annotation, i);
 	}
 	op_progress_end();
 	for (size_t i = 0; i < profile->nr_functions; i++) {
-		if (op_function_is_listed(profile, i) && !op_is_python(profile, i) &&
+		const uint64_t *counts = annotation->function_counts + i * profile->nr_groups;
+
+		if (is_annotated(profile, i) && !op_is_python(profile, i) && has_samples(annotation, counts) &&
 		    op_function_line(profile, i).file)
 			*op_append(sources->marks, sources->nr_marks) =
-				(struct mark){ op_function_line(profile, i), i,
-					       annotation->function_counts + i * profile->nr_groups,
+				(struct mark){ op_function_line(profile, i), i, counts,
 					       profile->functions[i].binary };
 	}
 	if (sources->nr_marks)
@@ -122,14 +140,16 @@ static void collect_files(struct sources *sources, const struct annotation *anno
 		qsort(sources->files, sources->nr_files, sizeof(*file), compare_files);
 }
 
-/* Adds up the locations on the line @number, and returns the first mark after it. */
+/* Adds up the line @number, as self and inclusive counts, and returns the first mark after it. */
 static const struct mark *count_line(const struct annotation *annotation, const struct file *file,
 				     const struct mark *mark, unsigned int number, uint64_t *counts)
 {
-	memset(counts, 0, annotation->profile.nr_groups * sizeof(*counts));
+	memset(counts, 0, 2 * annotation->profile.nr_groups * sizeof(*counts));
 	for (; mark < file->marks + file->nr_marks && mark->line.number == number; mark++) {
 		if (mark->function == OP_NOT_FOUND)
 			add_counts(annotation, counts, mark->counts);
+		if (mark->inclusive)
+			add_counts(annotation, counts + annotation->profile.nr_groups, mark->inclusive);
 	}
 	return mark;
 }
@@ -137,7 +157,7 @@ static const struct mark *count_line(const struct annotation *annotation, const 
 static void print_file_total(const struct annotation *annotation, const struct file *file,
 			     const struct op_source_file *source)
 {
-	uint64_t *counts = new_counts(annotation, 1);
+	uint64_t *counts = new_counts(annotation, 2);
 	FILE *out = annotation->out;
 
 	fputs("/* \n * Total samples for file : \"", out);
@@ -149,6 +169,8 @@ static void print_file_total(const struct annotation *annotation, const struct f
 		print_counts(annotation, counts);
 		fputs(" of these are in code that the compiler gave no line", out);
 	}
+	if (annotation->shows_inclusive)
+		fputs("\n * \n * Each line has its own samples, and then those with what it calls", out);
 	if (strcmp(source->path, file->name)) {
 		fputs("\n * \n * Read from ", out);
 		print_name(annotation, source->path);
@@ -171,7 +193,7 @@ static bool is_shown(const struct settings *settings, const struct file *file,
 static void print_lines(const struct annotation *annotation, const struct file *file,
 			const struct op_source_file *source)
 {
-	uint64_t *counts = new_counts(annotation, 1);
+	uint64_t *counts = new_counts(annotation, 2);
 	const struct mark *mark = count_line(annotation, file, file->marks, 0, counts);
 	struct op_source_line line = { 0 };
 	size_t nr_skipped = 0;
@@ -238,6 +260,7 @@ static bool annotate_file(struct annotation *annotation, struct sources *sources
 	struct op_error error;
 	bool found = !op_source_file_read(&source, &annotation->profile, file->name, &error);
 
+	annotation->shows_inclusive = file->marks->inclusive;
 	if (found)
 		warn_if_newer(file, &source);
 	if (found && annotation->settings->output_dir) {
@@ -259,7 +282,7 @@ static bool annotate_file(struct annotation *annotation, struct sources *sources
 static void explain_gaps(const struct annotation *annotation, const struct sources *sources,
 			 size_t nr_done)
 {
-	if (!sources->listed)
+	if (!sources->listed && !sources->nr_files)
 		op_die("no sampled function passes --include-symbols and --exclude-symbols");
 	if (!sources->nr_files)
 		op_die("no debug information available for any binary selected: build with -g, give the debug files with --root or --image-path, or use --assembly");

@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/paths.h"
 #include "python/python.h"
 
 struct merge {
@@ -27,10 +28,20 @@ static uint64_t first_offset(const struct op_code_record *record)
 	return (uint64_t)record->first_line < OP_SCRIPT_LINES ? record->first_line * OP_SCRIPT_LINES : 0;
 }
 
+/* Python keeps a path as it was typed, such as /root/./pi.py. */
+static char *file_of(const struct op_code_record *record)
+{
+	char *file = op_python_file(record), *clean = *file == '/' ? op_clean_path(file) : NULL;
+
+	if (clean)
+		free(file);
+	return clean ?: file;
+}
+
 /* An image for each name in a file, since two functions may begin on one line. */
 static void add_function(struct tally *tally, struct code *code)
 {
-	char *name = op_python_name(code->record), *file = op_python_file(code->record);
+	char *name = op_python_name(code->record), *file = file_of(code->record);
 	struct op_image_facts facts = { .kind = OP_IMAGE_SCRIPT, .text_hash = op_hash_text(1, name) };
 	uint64_t offset = first_offset(code->record);
 	struct op_image *image;

@@ -4,16 +4,11 @@
 
 #include "images.h"
 
-union sample_buffer {
-	struct op_sample_record sample;
-	uint8_t bytes[OP_MAX_RECORD];
-};
-
 /* Learns from a sample with no copy whether its images still belong on the allowlist. */
 void check_sample(struct images *images, const struct op_sample_record *sample);
 
-/* Makes @result from a sample that has a copy. */
+/* Fills @buffer from a sample that has a copy. */
 void unwind_sample(struct images *images, const struct op_setup_record *setup,
-		   const struct op_sample_record *sample, struct op_sample_record *result);
+		   const struct op_sample_record *sample, union op_sample_buffer *buffer);
 
 #endif

@@ -34,7 +34,7 @@ static void add_frame(struct op_lines *lines, struct op_model *model, const stru
 	for (size_t i = 0; i < chain->length; i++) {
 		struct op_line line = chain->links[i].line;
 
-		/* All that is known of Python code is its function. */
+		/* All that is known of a Python trampoline is its function. */
 		if (!line.file && !chain->links[i].name)
 			line = op_function_line(profile, function);
 		add_line(lines, model->node_of[function], line, trace, !frame && !i);

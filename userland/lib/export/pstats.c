@@ -35,10 +35,11 @@ static void write_string(FILE *out, const char *text)
 static void write_key(const struct op_model *model, uint32_t node)
 {
 	const struct op_model_function *function = &model->functions[node];
+	bool has_file = node != model->cut_node && !model->profile->functions[op_node_function(&model->graph, node)].is_built_in;
 
 	write_number(model->out, '(', 3);
 	/* pstats shows the bare name for this file. */
-	write_string(model->out, node == model->cut_node ? "~" : function->file);
+	write_string(model->out, has_file ? function->file : "~");
 	write_number(model->out, 'i', function->line);
 	write_string(model->out, function->name);
 }

@@ -52,8 +52,9 @@ void op_choose_listed(struct op_profile *profile);
 /* python.c */
 /* Gives the functions that "python -X perf" announces their own names and files. */
 void op_name_python(struct op_profile *profile);
-/* Takes the interpreter's frames out of each trace that has a Python frame. */
-void op_hide_interpreter(struct op_profile *profile);
+
+/* python_fold.c. Takes the interpreter's frames out of each trace that has a Python frame. */
+void op_fold_python(struct op_profile *profile);
 
 /* warnings.c. A warning that concerns every sample has this share. */
 #define OP_WHOLE_PROFILE 100.0

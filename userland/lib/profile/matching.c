@@ -10,10 +10,11 @@ char *op_function_stem(const struct op_profile *profile, uint32_t function,
 		       enum op_demangling style)
 {
 	const struct op_symbol *symbol = profile->functions[function].symbol;
+	enum op_image_kind kind = profile->objects[profile->functions[function].object].kind;
 	char *stem, *name;
 
-	/* Generated code has the names that its runtime gave it. */
-	if (!symbol || profile->objects[profile->functions[function].object].kind == OP_IMAGE_ANON)
+	/* Generated and interpreted code have the names that their runtime gave them. */
+	if (!symbol || kind == OP_IMAGE_ANON || kind == OP_IMAGE_SCRIPT || profile->functions[function].is_built_in)
 		return op_strdup(op_function_name(profile, function));
 	stem = op_format("%.*s", (int)op_stem_length(symbol->name), symbol->name);
 	name = op_demangle(stem, style);

@@ -5,6 +5,7 @@
 
 #include "base/progress.h"
 #include "profile/internal.h"
+#include "profile/python.h"
 #include "unwind/check.h"
 
 struct resolver {
@@ -208,12 +209,20 @@ int op_profile_check_files(const struct op_profile *profile, struct op_error *er
 	return 0;
 }
 
+static bool folds_python(const struct op_profile *profile,
+			 const struct op_specification *specification)
+{
+	return profile->options->hides_interpreter || profile->names_scripts ||
+	       (profile->options->prefers_scripts && op_has_scripts(&profile->session) &&
+		!specification->values[OP_TAG_PATH].count && !specification->values[OP_TAG_IMAGE].count);
+}
+
 int op_profile_load(struct op_profile *profile, const struct op_options *options,
 		    const struct op_specification *specification, struct op_error *error)
 {
 	const struct op_words *archive = &specification->values[OP_TAG_ARCHIVE];
 	struct op_selector *selector;
-	bool explains_waits;
+	bool folds, needs_all;
 
 	*profile = (struct op_profile){ .options = options, .search = options->search };
 	if (archive->count)
@@ -224,12 +233,13 @@ int op_profile_load(struct op_profile *profile, const struct op_options *options
 		return op_explain_empty(profile, error);
 	if (op_check_task_names(profile, specification, error))
 		return -1;
-	explains_waits = options->explains_waits && op_has_wall_time(&profile->session);
-	profile->has_callers = options->callers || explains_waits;
-	profile->has_symbols = !options->images_only || explains_waits;
 	make_binaries(profile);
 	op_make_objects(profile);
 	selector = op_selector_new(profile, specification);
+	folds = folds_python(profile, specification);
+	needs_all = folds || (options->explains_waits && op_has_wall_time(&profile->session));
+	profile->has_callers = options->callers || needs_all;
+	profile->has_symbols = !options->images_only || needs_all;
 	make_traces(profile, selector);
 	op_selector_finish(selector);
 	if (!profile->nr_traces)
@@ -238,10 +248,10 @@ int op_profile_load(struct op_profile *profile, const struct op_options *options
 		return -1;
 	op_group_by_task(profile);
 	op_name_python(profile);
+	if (folds)
+		op_fold_python(profile);
 	op_choose_listed(profile);
 	op_assess_quality(profile);
-	if (options->hides_interpreter)
-		op_hide_interpreter(profile);
 	if (options->warns_of_cuts)
 		op_assess_cuts(profile);
 	op_report_quality(profile);
@@ -254,8 +264,10 @@ void op_profile_free(struct op_profile *profile)
 		op_report_file_problems(profile);
 	for (size_t i = 0; profile->binaries && i < profile->session.nr_images; i++)
 		op_binary_free(profile->binaries[i]);
-	for (size_t i = 0; i < profile->nr_objects; i++)
+	for (size_t i = 0; i < profile->nr_objects; i++) {
 		free(profile->objects[i].name);
+		free(profile->objects[i].named_file);
+	}
 	for (size_t i = 0; i < profile->nr_functions; i++)
 		free(profile->functions[i].name);
 	for (size_t i = 0; i < profile->nr_groups; i++)

@@ -21,6 +21,9 @@ struct op_object {
 	/* Points into name. */
 	const char *short_name;
 	enum op_image_kind kind;
+	/* For a script: the specification names it; and if as a file on this machine, its path. */
+	bool is_named;
+	char *named_file;
 };
 
 struct op_function {
@@ -30,6 +33,8 @@ struct op_function {
 	/* NULL where symbol is. */
 	struct op_binary *binary;
 	bool listed;
+	/* One of Python's, under the name that cProfile gives it. */
+	bool is_built_in;
 
 	/* Filled on demand: use op_function_name() and op_function_line(). */
 	char *name;
@@ -139,6 +144,8 @@ struct op_profile {
 	/* As the options ask, or as options.explains_waits needs. */
 	bool has_callers;
 	bool has_symbols;
+	/* The specification names a script, which selects the stacks that pass through it. */
+	bool names_scripts;
 
 	/* Empty unless a window or options.needs_timeline asks for it. Then the window's part alone. */
 	struct op_timeline timeline;

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Under -X perf, CPython enters each function through a trampoline of its own,
+ * Python's functions come from frames in scripts, which the driver read. Also, under -X perf,
+ * CPython enters each function through a trampoline of its own,
  * which it lists in its JIT map as "py::QUALIFIED_NAME:FILE".
  */
 #include "profile/python.h"
@@ -15,13 +16,28 @@
 
 #define PREFIX "py::"
 
-bool op_is_python(const struct op_profile *profile, uint32_t number)
+static bool is_trampoline(const struct op_profile *profile, uint32_t number)
 {
 	const struct op_function *function = &profile->functions[number];
 
 	return profile->objects[function->object].kind == OP_IMAGE_ANON && function->symbol &&
 	       !strncmp(function->symbol->name, PREFIX, strlen(PREFIX)) &&
 	       strchr(function->symbol->name + strlen(PREFIX), ':');
+}
+
+bool op_is_python(const struct op_profile *profile, uint32_t function)
+{
+	return profile->objects[profile->functions[function].object].kind == OP_IMAGE_SCRIPT ||
+	       is_trampoline(profile, function);
+}
+
+bool op_has_scripts(const struct op_session *session)
+{
+	for (size_t i = 0; i < session->nr_images; i++) {
+		if (session->images[i].facts.kind == OP_IMAGE_SCRIPT)
+			return true;
+	}
+	return false;
 }
 
 static bool skip_word(const char **at, const char *end, const char *word)
@@ -69,6 +85,10 @@ struct naming {
 	struct op_strings files;
 	uint32_t first_object;
 	struct op_source_file *sources;
+	/* Trampolines' symbols, and the function that stands for each. */
+	struct op_strings symbols;
+	uint32_t *firsts;
+	size_t nr_firsts;
 };
 
 static uint32_t add_file(struct naming *naming, const char *path)
@@ -105,118 +125,72 @@ static void name_function(struct naming *naming, struct op_function *function)
 		function->line.number = find_definition(&naming->sources[file], function->name);
 }
 
+/* Each process has its own trampoline for a function. Its frame in a script, or else the first, stands for all. */
+static uint32_t stand_in_for(struct naming *naming, char *symbol, uint32_t function)
+{
+	uint32_t number = op_strings_take(&naming->symbols, symbol);
+
+	if (number == naming->nr_firsts)
+		*op_append(naming->firsts, naming->nr_firsts) = function;
+	return naming->firsts[number];
+}
+
+static void name_script_function(struct naming *naming, uint32_t number)
+{
+	struct op_function *function = &naming->profile->functions[number];
+	const struct op_object *object = &naming->profile->objects[function->object];
+
+	if (object->kind != OP_IMAGE_SCRIPT || !function->symbol)
+		return;
+	function->name = op_strdup(function->symbol->name);
+	stand_in_for(naming, op_format(PREFIX "%s:%s", function->name, object->name), number);
+}
+
+/* Or each function would be there twice. As a leaf, a trampoline's function has no frame yet. */
+static void drop_trampolines(const struct op_profile *profile, struct op_trace *trace)
+{
+	size_t kept = 1;
+	bool has_script = false;
+
+	for (size_t i = 0; i < trace->nr_frames; i++)
+		has_script |= profile->session.images[profile->locations[trace->frames[i]].image].facts.kind == OP_IMAGE_SCRIPT;
+	if (!has_script)
+		return;
+	for (size_t i = 1; i < trace->nr_frames; i++) {
+		if (!is_trampoline(profile, op_trace_function(profile, trace, i)))
+			trace->frames[kept++] = trace->frames[i];
+	}
+	trace->nr_frames = kept;
+}
+
 void op_name_python(struct op_profile *profile)
 {
 	struct naming naming = { profile, .first_object = profile->nr_objects };
-	/* Each process has its own trampoline for a function. The first stands for them all. */
-	uint32_t *stand_in = op_calloc(profile->nr_functions, sizeof(*stand_in)), *firsts = NULL;
-	struct op_strings symbols = { 0 };
-	size_t nr_firsts = 0;
+	uint32_t *stand_in = op_calloc(profile->nr_functions, sizeof(*stand_in));
+	bool has_trampolines = false;
 
 	for (size_t i = 0; i < profile->nr_functions; i++) {
-		uint32_t symbol;
-
-		stand_in[i] = i;
-		if (!op_is_python(profile, i))
-			continue;
-		symbol = op_strings_add(&symbols, profile->functions[i].symbol->name);
-		if (symbol == nr_firsts) {
-			*op_append(firsts, nr_firsts) = i;
-			name_function(&naming, &profile->functions[i]);
-		}
-		stand_in[i] = firsts[symbol];
+		name_script_function(&naming, i);
+		has_trampolines |= is_trampoline(profile, i);
 	}
-	for (size_t i = 0; nr_firsts && i < profile->nr_locations; i++)
+	for (size_t i = 0; has_trampolines && i < profile->nr_traces; i++)
+		drop_trampolines(profile, &profile->traces[i]);
+	for (size_t i = 0; i < profile->nr_functions; i++) {
+		stand_in[i] = i;
+		if (!is_trampoline(profile, i))
+			continue;
+		stand_in[i] = stand_in_for(&naming, op_strdup(profile->functions[i].symbol->name), i);
+		if (stand_in[i] == i)
+			name_function(&naming, &profile->functions[i]);
+	}
+	for (size_t i = 0; has_trampolines && i < profile->nr_locations; i++)
 		profile->locations[i].function = stand_in[profile->locations[i].function];
 
 	for (size_t i = 0; i < naming.files.count; i++)
 		op_source_file_free(&naming.sources[i]);
 	free(naming.sources);
 	op_strings_free(&naming.files);
-	op_strings_free(&symbols);
-	free(firsts);
+	op_strings_free(&naming.symbols);
+	free(naming.firsts);
 	free(stand_in);
-}
-
-enum role {
-	/* Extension modules, and the libraries that they use. */
-	NATIVE,
-	/* The kernel and the C library, which work for whoever called them. */
-	RUNTIME,
-	INTERPRETER,
-};
-
-static bool is_runtime(const struct op_object *object)
-{
-	static const char *const names[] = { "libc.so", "libc-",      "libm.so",
-					     "libm-",	"libpthread", "ld-" };
-
-	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
-		if (!strncmp(object->short_name, names[i], strlen(names[i])))
-			return true;
-	}
-	return object->kind != OP_IMAGE_FILE;
-}
-
-static uint32_t object_at(const struct op_profile *profile, const struct op_trace *trace,
-			  size_t frame)
-{
-	return profile->functions[op_trace_function(profile, trace, frame)].object;
-}
-
-/* The interpreter is whatever calls a trampoline, under any file name. */
-static enum role *find_roles(const struct op_profile *profile)
-{
-	enum role *roles = op_calloc(profile->nr_objects, sizeof(*roles));
-
-	for (size_t i = 0; i < profile->nr_objects; i++)
-		roles[i] = is_runtime(&profile->objects[i]) ? RUNTIME : NATIVE;
-	for (size_t i = 0; i < profile->nr_traces; i++) {
-		const struct op_trace *trace = &profile->traces[i];
-
-		for (size_t frame = 1; frame < trace->nr_frames; frame++) {
-			if (op_is_python(profile, op_trace_function(profile, trace, frame - 1)))
-				roles[object_at(profile, trace, frame)] = INTERPRETER;
-		}
-	}
-	return roles;
-}
-
-static bool hide_in_trace(const struct op_profile *profile, const enum role *roles,
-			  struct op_trace *trace)
-{
-	bool in_python = false, in_native = false;
-	size_t first_kept = trace->nr_frames, nr_kernel = 0;
-
-	for (size_t i = trace->nr_frames; i--;) {
-		bool is_python = op_is_python(profile, op_trace_function(profile, trace, i));
-		enum role role = roles[object_at(profile, trace, i)];
-
-		in_python |= is_python;
-		in_native = !is_python && (in_native || role == NATIVE);
-		if (is_python || (in_python && in_native && role != INTERPRETER)) {
-			trace->frames[--first_kept] = trace->frames[i];
-			nr_kernel += i < trace->nr_kernel;
-		}
-	}
-	if (!in_python)
-		return false;
-	trace->frames += first_kept;
-	trace->nr_frames -= first_kept;
-	trace->nr_kernel = nr_kernel;
-	return true;
-}
-
-void op_hide_interpreter(struct op_profile *profile)
-{
-	enum role *roles = find_roles(profile);
-	bool has_python = false;
-
-	for (size_t i = 0; i < profile->nr_traces; i++)
-		has_python |= hide_in_trace(profile, roles, &profile->traces[i]);
-	if (!has_python)
-		op_add_warning(
-			profile, OP_WHOLE_PROFILE,
-			"no stack has a Python function. Run CPython 3.12 or later with -X perf, and record call graphs.");
-	free(roles);
 }

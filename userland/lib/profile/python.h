@@ -6,5 +6,7 @@
 
 /* The object of such a function is its source file. */
 bool op_is_python(const struct op_profile *profile, uint32_t function);
+/* Whether the driver read any interpreter's frames. */
+bool op_has_scripts(const struct op_session *session);
 
 #endif

@@ -8,6 +8,7 @@
 #include "profile/internal.h"
 
 #define TOO_STRICT "no sample files found: profile specification too strict ?"
+#define CHOOSING_TAGS (1U << OP_TAG_IMAGE | 1U << OP_TAG_PATH)
 
 struct op_selector {
 	struct op_profile *profile;
@@ -31,17 +32,35 @@ static bool is_namesake(const char *path, const struct op_image *image)
 	       S_ISREG(status.st_mode);
 }
 
+/* Scripts have no identity. So a file here is taken for the one script of its name, if any. */
+static struct op_object *script_called(const struct op_profile *profile, const char *path)
+{
+	struct op_object *found = NULL;
+	size_t count = 0;
+
+	for (struct op_object *object = profile->objects; object < profile->objects + profile->nr_objects; object++) {
+		if (object->kind == OP_IMAGE_SCRIPT && !strcmp(op_base_name(object->name), op_base_name(path))) {
+			found = object;
+			count++;
+		}
+	}
+	return count == 1 ? found : NULL;
+}
+
 /* A word that is a file here names that file's image, wherever the board kept it. */
 static void mark_file(struct op_selector *selector, enum op_tag tag, const char *word)
 {
 	struct op_profile *profile = selector->profile;
 	char *path = realpath(word, NULL);
+	struct op_object *script = path ? script_called(profile, word) : NULL;
 
+	if (script && !script->named_file)
+		script->named_file = op_strdup(path);
 	for (size_t i = 0; path && i < profile->session.nr_images; i++) {
 		const struct op_image *image = &profile->session.images[i];
 		bool is_image = op_file_is_image(path, image);
 
-		if (is_image || !strcmp(path, image->name))
+		if (is_image || !strcmp(path, image->name) || &profile->objects[profile->object_of[i]] == script)
 			selector->named_by[i] |= 1 << tag;
 		/* Another build of the same name is listed too, so that a warning names it. */
 		if ((is_image || is_namesake(path, image)) &&
@@ -109,6 +128,10 @@ struct op_selector *op_selector_new(struct op_profile *profile,
 	selector->context_allowed = op_calloc(session->nr_contexts, sizeof(bool));
 	for (size_t i = 0; i < ARRAY_SIZE(image_tags); i++)
 		mark_images(selector, image_tags[i]);
+	for (size_t i = 0; i < session->nr_images; i++) {
+		if (session->images[i].facts.kind == OP_IMAGE_SCRIPT && selector->named_by[i] & CHOOSING_TAGS)
+			profile->names_scripts = profile->objects[profile->object_of[i]].is_named = true;
+	}
 	for (size_t i = 0; i < session->nr_contexts; i++)
 		selector->context_allowed[i] =
 			allows_context(specification, profile, &session->contexts[i]);
@@ -142,17 +165,20 @@ bool op_selects(struct op_selector *selector, const struct op_stack *stack)
 	const struct op_trace trace = { .application = profile->object_of[application] };
 	unsigned int code = selector->named_by[stack->frames[0].image];
 	unsigned int program = selector->named_by[application];
-	unsigned int either = 1 << OP_TAG_IMAGE | 1 << OP_TAG_PATH;
 	bool dependent = op_owner(profile, &trace, object) != object, by_program = false;
 
+	for (size_t i = 1; profile->names_scripts && i < stack->nr_frames; i++) {
+		if (profile->objects[profile->object_of[stack->frames[i].image]].is_named)
+			code |= CHOOSING_TAGS;
+	}
 	if (!selector->context_allowed[stack->context] ||
 	    (code | program) & 1 << OP_TAG_IMAGE_EXCLUDE ||
 	    (values[OP_TAG_LIB_IMAGE].count && !(code & 1 << OP_TAG_LIB_IMAGE)))
 		return false;
-	if ((values[OP_TAG_IMAGE].count || values[OP_TAG_PATH].count) && !(code & either)) {
+	if ((values[OP_TAG_IMAGE].count || values[OP_TAG_PATH].count) && !(code & CHOOSING_TAGS)) {
 		if (!dependent && !word_follows_program(profile, profile->objects[object].kind))
 			program &= ~(1U << OP_TAG_PATH);
-		if (!(program & either))
+		if (!(program & CHOOSING_TAGS))
 			return false;
 		by_program = true;
 	}

@@ -86,14 +86,41 @@ static int read_found(struct op_source_file *source, struct op_error *error)
 	return result;
 }
 
+static const struct op_object *find_script(const struct op_profile *profile, const char *name)
+{
+	for (size_t i = 0; i < profile->nr_objects; i++) {
+		if (profile->objects[i].kind == OP_IMAGE_SCRIPT && !strcmp(profile->objects[i].name, name))
+			return &profile->objects[i];
+	}
+	return NULL;
+}
+
+/* Any process can give its code any file name, which must not get other files into a report. */
+static int check_is_python(const struct op_source_file *source, struct op_error *error)
+{
+	const char *suffix = strrchr(source->path, '.');
+
+	if ((suffix && !strcmp(suffix, ".py")) ||
+	    (!strncmp(source->bytes, "#!", 2) &&
+	     memmem(source->bytes, strcspn(source->bytes, "\n"), "python", strlen("python"))))
+		return 0;
+	return op_fail(error, "%s is not shown, as neither its name nor its first line says that it is Python", source->path);
+}
+
 int op_source_file_read(struct op_source_file *source, const struct op_profile *profile,
 			const char *name, struct op_error *error)
 {
+	const struct op_object *script = find_script(profile, name);
+
+	if (script && script->named_file)
+		return op_source_file_read_path(source, script->named_file, error);
 	*source = (struct op_source_file){ 0 };
 	find(source, profile, name);
 	if (!source->path)
 		return op_fail(error, "the source %s could not be found: give --search-dirs", name);
-	return read_found(source, error);
+	if (read_found(source, error))
+		return -1;
+	return script ? check_is_python(source, error) : 0;
 }
 
 int op_source_file_read_path(struct op_source_file *source, const char *path,

@@ -31,6 +31,7 @@ void op_binary_free(struct op_binary *binary)
 	op_debug_index_free(binary->debug_index);
 	op_table_free(&binary->symbols);
 	op_table_free(&binary->stubs);
+	op_table_free(&binary->methods);
 	dwfl_end(binary->dwfl);
 	dwarf_end(binary->shared_dwarf);
 	op_file_close(&binary->shared_debug);
@@ -121,7 +122,7 @@ Elf *op_binary_elf(struct op_binary *binary)
 		binary->file_sought = true;
 		if (kind == OP_IMAGE_VDSO)
 			open_vdso(binary);
-		else if (kind != OP_IMAGE_ANON && kind != OP_IMAGE_UNKNOWN)
+		else if (kind == OP_IMAGE_FILE || kind == OP_IMAGE_KERNEL || kind == OP_IMAGE_MODULE)
 			open_recorded_file(binary);
 	}
 	return binary->file.elf;

@@ -37,7 +37,7 @@ struct op_search {
 
 enum op_binary_state {
 	OP_BINARY_FOUND,
-	/* None is needed: anonymous code, or kernel code that kallsyms named. */
+	/* None is needed: anonymous or interpreted code, or kernel code that kallsyms named. */
 	OP_BINARY_NO_FILE,
 	OP_BINARY_MISSING,
 	OP_BINARY_MISMATCHED,
@@ -106,6 +106,8 @@ Dwarf *op_binary_dwarf(struct op_binary *binary);
 bool op_binary_address(struct op_binary *binary, uint64_t offset, uint64_t *address);
 /* The function that holds @address, or NULL: never a neighbour. */
 const struct op_symbol *op_binary_symbol(struct op_binary *binary, uint64_t address);
+/* In CPython or an extension module: the built-in whose own code holds @address, or NULL. */
+const struct op_symbol *op_binary_python_method(struct op_binary *binary, uint64_t address);
 bool op_binary_line(struct op_binary *binary, uint64_t address, struct op_line *line);
 /* The line that opens the function which is at @start. */
 bool op_binary_first_line(struct op_binary *binary, uint64_t start, struct op_line *line);

@@ -53,6 +53,8 @@ struct op_binary {
 	Dwarf *shared_dwarf;
 	struct op_symbol_table symbols;
 	struct op_symbol_table stubs;
+	/* Python's built-ins, each with its first address alone. */
+	struct op_symbol_table methods;
 	/* The image's own symbols, in the same order. */
 	struct op_symbol *saved;
 	struct op_debug_index *debug_index;
@@ -62,6 +64,7 @@ struct op_binary {
 	bool dwarf_sought;
 	bool symbols_loaded;
 	bool stubs_loaded;
+	bool methods_loaded;
 };
 
 /* binary.c. Only the first problem is kept. */
@@ -96,6 +99,8 @@ const struct op_module_section *op_module_section_at(const struct op_binary *bin
 
 /* table.c */
 void op_load_symbols(struct op_binary *binary);
+/* Where unwind information starts the function that holds @address, or UINT64_MAX. */
+uint64_t op_frame_start(const struct op_file *file, uint64_t address);
 void op_table_finish(struct op_symbol_table *table);
 struct op_table_symbol *op_table_find(const struct op_symbol_table *table, uint64_t address);
 void op_table_free(struct op_symbol_table *table);

@@ -207,6 +207,10 @@ bool op_binary_line(struct op_binary *binary, uint64_t address, struct op_line *
 	int number;
 
 	*line = (struct op_line){ 0 };
+	if (binary->image.facts.kind == OP_IMAGE_SCRIPT) {
+		*line = (struct op_line){ binary->image.name, address % OP_SCRIPT_LINES };
+		return true;
+	}
 	if (unit && address >= unit->discarded_end)
 		row = dwarf_getsrc_die(&unit->die, address);
 	if (!row || dwarf_lineno(row, &number))
@@ -314,7 +318,7 @@ static uint64_t skip_patch_area(struct op_binary *binary, uint64_t start)
 
 bool op_binary_first_line(struct op_binary *binary, uint64_t start, struct op_line *line)
 {
-	uint64_t address = skip_patch_area(binary, start);
+	uint64_t address = binary->image.facts.kind == OP_IMAGE_SCRIPT ? start / OP_SCRIPT_LINES : skip_patch_area(binary, start);
 	struct unit *unit = unit_at(binary, address);
 	Dwarf_Die *function = function_at(binary, unit, address);
 

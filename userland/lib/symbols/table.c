@@ -73,6 +73,22 @@ static uint64_t frame_start(const struct frame_index *index, size_t at)
 	return index->base + (int32_t)op_word_at(index->entries + 8 * at, index->big_endian);
 }
 
+uint64_t op_frame_start(const struct op_file *file, uint64_t address)
+{
+	struct frame_index index = frame_index_of(file);
+	size_t low = 0, high = index.count;
+
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+
+		if (frame_start(&index, middle) <= address)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return frame_start(&index, low - 1);
+}
+
 /*
  * A symbol with no size, as assembly code often has, reaches to the next symbol.
  * That could take in functions whose symbols were stripped, so it also stops where

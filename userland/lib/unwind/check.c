@@ -39,6 +39,11 @@ void op_checker_free(struct op_checker *checker)
 	free(checker);
 }
 
+static bool is_script(const struct op_checker *checker, const struct op_frame *frame)
+{
+	return checker->session->images[frame->image].facts.kind == OP_IMAGE_SCRIPT;
+}
+
 static void load_walk(struct op_checker *checker, const struct op_stack *stack, size_t from,
 		      size_t to)
 {
@@ -50,6 +55,8 @@ static void load_walk(struct op_checker *checker, const struct op_stack *stack, 
 		struct op_frame frame = stack->frames[i];
 		struct op_code *code = &checker->codes[frame.image];
 
+		if (is_script(checker, &frame))
+			continue;
 		if (!code->binary)
 			op_code_init(code, checker->binary_of(checker->owner, frame.image));
 		walk->frames[walk->nr_frames++] =
@@ -57,15 +64,29 @@ static void load_walk(struct op_checker *checker, const struct op_stack *stack, 
 	}
 }
 
-static void keep_walk(const struct op_walk *walk, const struct op_stack *stored,
-		      struct op_stack *checked)
+/* Interpreted frames come from no walk, so they stay even beyond where it is cut. */
+static void keep_scripts(const struct op_checker *checker, const struct op_stack *stored,
+			 size_t *next, size_t end, struct op_stack *checked)
 {
+	for (; *next < end; ++*next) {
+		if (is_script(checker, &stored->frames[*next]))
+			checked->frames[checked->nr_frames++] = stored->frames[*next];
+	}
+}
+
+static void keep_walk(const struct op_checker *checker, const struct op_stack *stored, size_t from,
+		      size_t to, struct op_stack *checked)
+{
+	const struct op_walk *walk = &checker->walk;
+
 	for (size_t i = 0; i < walk->nr_frames; i++) {
 		struct op_frame frame = stored->frames[walk->frames[i].number];
 
+		keep_scripts(checker, stored, &from, walk->frames[i].number, checked);
 		frame.flags = 0;
 		checked->frames[checked->nr_frames++] = frame;
 	}
+	keep_scripts(checker, stored, &from, to, checked);
 }
 
 /* Such a stack lacks nothing of the program's, whatever the start-up code was built with. */
@@ -101,12 +122,13 @@ void op_check_stack(struct op_checker *checker, const struct op_stack *stored,
 
 	load_walk(checker, stored, 0, stored->nr_kernel);
 	op_check_kernel_walk(walk);
-	keep_walk(walk, stored, stack);
+	keep_walk(checker, stored, 0, stored->nr_kernel, stack);
 	stack->nr_kernel = stack->nr_frames;
 
 	load_walk(checker, stored, stored->nr_kernel, stored->nr_frames);
 	if (!stored->unwound)
 		op_check_user_walk(walk);
-	keep_walk(walk, stored, stack);
-	stack->end = walk->end == OP_END_WHOLE || reaches_main(walk) ? OP_END_WHOLE : walk->end;
+	keep_walk(checker, stored, stored->nr_kernel, stored->nr_frames, stack);
+	if (stored->end != OP_END_INTERPRETER)
+		stack->end = walk->end == OP_END_WHOLE || reaches_main(walk) ? OP_END_WHOLE : walk->end;
 }

@@ -1,0 +1,141 @@
+// SPDX-License-Identifier: GPL-2.0
+/* --fold-python: stacks as cProfile would have them, with the interpreter's work charged to Python. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/strings.h"
+#include "profile/internal.h"
+#include "profile/python.h"
+
+enum role {
+	/* Extension modules, and the libraries that they use. */
+	NATIVE,
+	/* The kernel and the C library, which work for whoever called them. */
+	RUNTIME,
+	INTERPRETER,
+};
+
+static bool starts_with(const char *text, const char *prefix)
+{
+	return !strncmp(text, prefix, strlen(prefix));
+}
+
+static enum role role_by_name(const struct op_object *object)
+{
+	static const char *const runtimes[] = { "libc.so", "libc-",	 "libm.so",
+						"libm-",   "libpthread", "ld-" };
+
+	if (object->kind != OP_IMAGE_FILE)
+		return RUNTIME;
+	for (size_t i = 0; i < ARRAY_SIZE(runtimes); i++) {
+		if (starts_with(object->short_name, runtimes[i]))
+			return RUNTIME;
+	}
+	if (starts_with(object->short_name, "python3") || starts_with(object->short_name, "libpython3"))
+		return INTERPRETER;
+	return NATIVE;
+}
+
+/* Under any file name, the interpreter is what holds the evaluator. */
+static enum role *find_roles(const struct op_profile *profile)
+{
+	enum role *roles = op_calloc(profile->nr_objects, sizeof(*roles));
+
+	for (size_t i = 0; i < profile->nr_objects; i++)
+		roles[i] = role_by_name(&profile->objects[i]);
+	for (size_t i = 0; i < profile->nr_functions; i++) {
+		const struct op_function *function = &profile->functions[i];
+
+		if (function->symbol && !strcmp(function->symbol->name, "_PyEval_EvalFrameDefault"))
+			roles[function->object] = INTERPRETER;
+	}
+	return roles;
+}
+
+static void name_built_ins(struct op_profile *profile, const enum role *roles)
+{
+	size_t first = profile->nr_functions;
+	struct op_strings names = { 0 };
+
+	for (struct op_location *location = profile->locations;
+	     location < profile->locations + profile->nr_locations; location++) {
+		uint32_t object = profile->object_of[location->image];
+		const char *file = profile->objects[object].short_name;
+		const struct op_symbol *method = NULL;
+
+		if (location->in_file &&
+		    (roles[object] == INTERPRETER || strstr(file, ".cpython-") || strstr(file, ".abi3.")))
+			method = op_binary_python_method(profile->binaries[location->image],
+							 location->address);
+		if (!method)
+			continue;
+		location->function =
+			first + op_strings_take(&names, op_format("%u %s", object, method->name));
+		if (location->function == profile->nr_functions)
+			*op_append(profile->functions, profile->nr_functions) = (struct op_function){
+				object, method, profile->binaries[location->image],
+				.is_built_in = true, .line_known = true
+			};
+	}
+	op_strings_free(&names);
+}
+
+/* Native frames may be missing where Python's are not. */
+static bool has_outermost_python(const struct op_profile *profile, const struct op_trace *trace)
+{
+	const struct op_stack *stack = op_stack_at(&profile->session.stacks, trace->stored);
+
+	for (size_t i = 0; i < stack->nr_frames; i++) {
+		if (stack->frames[i].flags & OP_FRAME_OUTERMOST &&
+		    profile->session.images[stack->frames[i].image].facts.kind == OP_IMAGE_SCRIPT)
+			return true;
+	}
+	return false;
+}
+
+static bool fold_trace(const struct op_profile *profile, const enum role *roles,
+		       struct op_trace *trace)
+{
+	bool in_python = false, in_native = false, in_built_in = false;
+	size_t first_kept = trace->nr_frames, nr_kernel = 0;
+
+	for (size_t i = trace->nr_frames; i--;) {
+		uint32_t number = op_trace_function(profile, trace, i);
+		const struct op_function *function = &profile->functions[number];
+		enum role role = roles[function->object];
+		bool is_python = op_is_python(profile, number);
+		/* One built-in's code may call another's, which is no call of Python's. */
+		bool is_called = function->is_built_in && !in_built_in;
+
+		in_python |= is_python;
+		in_native = !is_python && (in_native || role == NATIVE);
+		in_built_in = !is_python && (in_built_in || function->is_built_in);
+		if (is_python || (in_python && (is_called || (in_native && role != INTERPRETER)))) {
+			trace->frames[--first_kept] = trace->frames[i];
+			nr_kernel += i < trace->nr_kernel;
+		}
+	}
+	if (!in_python)
+		return false;
+	trace->frames += first_kept;
+	trace->nr_frames -= first_kept;
+	trace->nr_kernel = nr_kernel;
+	if (has_outermost_python(profile, trace))
+		trace->end = OP_END_WHOLE;
+	return true;
+}
+
+void op_fold_python(struct op_profile *profile)
+{
+	enum role *roles = find_roles(profile);
+	bool has_python = false;
+
+	if (profile->options->hides_interpreter && op_has_scripts(&profile->session))
+		name_built_ins(profile, roles);
+	for (size_t i = 0; i < profile->nr_traces; i++)
+		has_python |= fold_trace(profile, roles, &profile->traces[i]);
+	if (!has_python && profile->options->hides_interpreter)
+		op_add_warning(profile, OP_WHOLE_PROFILE,
+			       "no stack has a Python function. Record with --python, or with call graphs.");
+	free(roles);
+}
