@@ -35,7 +35,8 @@ static PyObject *describe(PyObject *called, PyObject *bound_to)
 	if (!PyCFunction_Check(called))
 		return Py_BuildValue("OsO", Py_TYPE(bound_to),
 				     ((PyMethodDescrObject *)called)->d_method->ml_name, Py_None);
-	return Py_BuildValue("OsO", function->m_self ? (PyObject *)Py_TYPE(function->m_self) : Py_None,
+	return Py_BuildValue("OsO",
+			     function->m_self ? (PyObject *)Py_TYPE(function->m_self) : Py_None,
 			     function->m_ml->ml_name, function->m_module ?: Py_None);
 }
 
@@ -139,7 +140,8 @@ static inline PyMethodDef *built_in_of(PyObject *const *event, Py_ssize_t size)
 	if (size != 4 || PyFunction_Check(event[2]))
 		return NULL;
 	if (Py_IS_TYPE(event[2], &PyMethodDescr_Type))
-		return event[3] == missing_argument ? NULL : ((PyMethodDescrObject *)event[2])->d_method;
+		return event[3] == missing_argument ? NULL :
+						      ((PyMethodDescrObject *)event[2])->d_method;
 	return PyCFunction_Check(event[2]) ? ((PyCFunctionObject *)event[2])->m_ml : NULL;
 }
 
@@ -173,7 +175,8 @@ CALLBACK(on_jump)
 	long from, to;
 	int line;
 
-	if (size != 3 || !PyCode_Check(event[0]) || !PyLong_Check(event[1]) || !PyLong_Check(event[2]))
+	if (size != 3 || !PyCode_Check(event[0]) || !PyLong_Check(event[1]) ||
+	    !PyLong_Check(event[2]))
 		Py_RETURN_NONE;
 	code = (PyCodeObject *)event[0];
 	from = PyLong_AsLong(event[1]);
@@ -306,10 +309,11 @@ static PyObject *line_row(const struct tally *line)
 
 static PyObject *take(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(none))
 {
-	PyObject *result = ran_out_of_memory ? PyErr_NoMemory() :
-					       Py_BuildValue("NNN", tallies_list(&functions, function_row),
-							     tallies_list(&arcs, arc_row),
-							     tallies_list(&lines, line_row));
+	PyObject *result =
+		ran_out_of_memory ?
+			PyErr_NoMemory() :
+			Py_BuildValue("NNN", tallies_list(&functions, function_row),
+				      tallies_list(&arcs, arc_row), tallies_list(&lines, line_row));
 
 	depth = 0;
 	ran_out_of_memory = false;
@@ -320,7 +324,10 @@ static PyObject *take(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(none))
 	return result;
 }
 
-#define METHOD(name, flags) { #name, (PyCFunction)(void (*)(void))name, flags, NULL }
+#define METHOD(name, flags)                                           \
+	{                                                             \
+#name, (PyCFunction)(void (*)(void))name, flags, NULL \
+	}
 
 static PyMethodDef methods[] = {
 	METHOD(start_calls, METH_NOARGS),
@@ -350,6 +357,7 @@ PyMODINIT_FUNC PyInit__count(void)
 
 	/* The file's name has no version in it, since a cross build cannot ask for the right one. */
 	if (strncmp(Py_GetVersion(), built_for, strlen(built_for)))
-		return PyErr_Format(PyExc_ImportError, "_count.so was built for Python %s", PY_VERSION);
+		return PyErr_Format(PyExc_ImportError, "_count.so was built for Python %s",
+				    PY_VERSION);
 	return find_constants() ? PyModule_Create(&definition) : NULL;
 }

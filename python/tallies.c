@@ -50,7 +50,8 @@ PyObject *tallies_list(const struct tallies *tallies, PyObject *(*row_of)(const 
 	PyObject *list = PyList_New(0);
 
 	for (size_t i = 0; i < tallies->nr_buckets; i++) {
-		for (struct tally *tally = tallies->buckets[i]; tally && list; tally = tally->next) {
+		for (struct tally *tally = tallies->buckets[i]; tally && list;
+		     tally = tally->next) {
 			PyObject *row = row_of(tally);
 
 			if (!row || PyList_Append(list, row))

@@ -23,7 +23,8 @@ struct tallies {
 	size_t count;
 };
 
-static inline struct tally **tally_bucket(const struct tallies *tallies, void *key, uintptr_t detail)
+static inline struct tally **tally_bucket(const struct tallies *tallies, void *key,
+					  uintptr_t detail)
 {
 	uint32_t hash = ((uintptr_t)key + detail * 31) * 2654435761U;
 

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-"""Estimates pi by throwing darts at a square: python3 -X perf pi.py [DARTS]"""
+"""Estimates pi by throwing darts at a square: python3 pi.py [DARTS]"""
 import sys
 
 MODULUS = 2**31 - 1

@@ -259,11 +259,11 @@ failed:
 
 /* __get_user() for an address that is known to be the user's, which arm64's checks again. */
 #if defined(CONFIG_ARM64) && OP_BEFORE(6, 11)
-#define op_get_checked_user(value, from)              \
-	({                                            \
-		int error = 0;                        \
-		__raw_get_user(value, from, error);   \
-		error;                                \
+#define op_get_checked_user(value, from)            \
+	({                                          \
+		int error = 0;                      \
+		__raw_get_user(value, from, error); \
+		error;                              \
 	})
 #else
 #define op_get_checked_user __get_user

@@ -129,8 +129,10 @@ static int check_settings(void)
 			   op_settings.buffer_watershed, op_settings.buffer_size);
 		return -EINVAL;
 	}
-	if (op_settings.stream_version == 1 && (op_settings.timeline || op_settings.wall_rate || op_settings.script_frames)) {
-		op_verdict(OP_VERDICT_ERROR, "timeline, wall_rate and script_frames need a stream_version of 2");
+	if (op_settings.stream_version == 1 &&
+	    (op_settings.timeline || op_settings.wall_rate || op_settings.script_frames)) {
+		op_verdict(OP_VERDICT_ERROR,
+			   "timeline, wall_rate and script_frames need a stream_version of 2");
 		return -EINVAL;
 	}
 	if (op_settings.wall_rate && uses_every_event_number()) {

@@ -27,7 +27,7 @@ static unsigned int nr_bound;
 
 static bool is_valid(const struct op_script_layout *layout)
 {
-	const u16 words[] = { layout->frame_caller, layout->frame_code, layout->frame_position,
+	const u16 words[] = { layout->frame_caller, layout->frame_code,	 layout->frame_position,
 			      layout->code_type,    layout->code_length, layout->code_first_line,
 			      layout->code_name,    layout->code_file,	 layout->code_lines,
 			      layout->text_length,  layout->text_hash,	 layout->bytes_length };

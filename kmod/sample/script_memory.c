@@ -65,5 +65,6 @@ u64 op_script_text_identity(struct op_script_memory *memory, unsigned long text)
 {
 	unsigned long hash = op_script_word(memory, text + memory->layout->text_hash);
 
-	return hash == (memory->narrow ? U32_MAX : ULONG_MAX) ? hash_end_of_text(memory, text) : hash;
+	return hash == (memory->narrow ? U32_MAX : ULONG_MAX) ? hash_end_of_text(memory, text) :
+								hash;
 }

@@ -44,17 +44,17 @@ static __always_inline bool op_script_may_read(struct op_script_memory *memory,
 }
 
 /* An aligned value lies within one page. */
-#define OP_DEFINE_SCRIPT_READ(name, type)                                                  \
+#define OP_DEFINE_SCRIPT_READ(name, type)                                                   \
 	static __always_inline type name(struct op_script_memory *memory, unsigned long at) \
-	{                                                                                  \
-		type value;                                                                \
-                                                                                           \
-		at &= ~(sizeof(type) - 1);                                                 \
-		if (likely(op_script_may_read(memory, at) &&                               \
-			   !op_get_checked_user(value, (type __user *)at)))                \
-			return value;                                                      \
-		memory->failed = true;                                                     \
-		return 0;                                                                  \
+	{                                                                                   \
+		type value;                                                                 \
+                                                                                            \
+		at &= ~(sizeof(type) - 1);                                                  \
+		if (likely(op_script_may_read(memory, at) &&                                \
+			   !op_get_checked_user(value, (type __user *)at)))                 \
+			return value;                                                       \
+		memory->failed = true;                                                      \
+		return 0;                                                                   \
 	}
 
 OP_DEFINE_SCRIPT_READ(op_script_u8, u8)

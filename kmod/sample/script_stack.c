@@ -175,8 +175,9 @@ static noinline bool explain_code(struct op_script_cpu *scripts, u64 cookie, uns
 	if (memory->failed)
 		return false;
 	/* A table that is paged out costs the lines alone. */
-	record->lines_size = op_script_copy_bytes(memory, at, (u8 *)record + OP_MAX_CODE_RECORD - at,
-						  op_script_word(memory, code + layout->code_lines));
+	record->lines_size =
+		op_script_copy_bytes(memory, at, (u8 *)record + OP_MAX_CODE_RECORD - at,
+				     op_script_word(memory, code + layout->code_lines));
 	memory->failed = false;
 	at += record->lines_size;
 	record->head = (struct op_record){ round_up(at - (u8 *)record, 8), OP_RECORD_CODE };
@@ -250,7 +251,8 @@ static inline bool end_group(struct op_script_cpu *scripts, unsigned long mark,
 	*last_mark = mark;
 	/* A signal handler or a coroutine may be on a stack of its own. */
 	while (scripts->nr_placed < scripts->nr_frames)
-		scripts->frames[scripts->nr_placed++].place = distance < OP_PLACE_KNOWN ? distance : 0;
+		scripts->frames[scripts->nr_placed++].place =
+			distance < OP_PLACE_KNOWN ? distance : 0;
 	return true;
 }
 
@@ -287,7 +289,8 @@ static enum op_stack_end follow_frames(struct op_script_cpu *scripts)
 		frame = caller;
 	}
 	/* A whole chain ends where the evaluator was entered. */
-	if (memory->failed || !steps || (layout->grouping && scripts->nr_placed < scripts->nr_frames))
+	if (memory->failed || !steps ||
+	    (layout->grouping && scripts->nr_placed < scripts->nr_frames))
 		return OP_END_INTERPRETER;
 	return OP_END_WHOLE;
 }
@@ -320,7 +323,8 @@ enum op_script_answer op_read_script(struct op_script_cpu *scripts, struct op_ad
 				     u64 key)
 {
 	struct task_struct *task = space->task;
-	struct op_script_thread *thread = &scripts->threads[(unsigned int)task->pid % NR_THREAD_SLOTS];
+	struct op_script_thread *thread =
+		&scripts->threads[(unsigned int)task->pid % NR_THREAD_SLOTS];
 	enum op_script_answer answer;
 
 	if (!space->mm || task->flags & PF_IO_WORKER)
@@ -348,7 +352,8 @@ unsigned long *op_script_records(struct op_script_cpu *scripts)
  * Frame N came from the record at records[N], which is in the function before it. A mark
  * between two records is in one of their functions, by which end of its frame holds the record.
  */
-static void place_among_records(struct op_script_cpu *scripts, const struct op_sample_record *sample)
+static void place_among_records(struct op_script_cpu *scripts,
+				const struct op_sample_record *sample)
 {
 	struct op_script_frame *frame = scripts->frames, *end = frame + scripts->nr_frames;
 	unsigned int native, below = 0;
@@ -359,10 +364,11 @@ static void place_among_records(struct op_script_cpu *scripts, const struct op_s
 		for (; frame < end && frame->place &&
 		       scripts->stack_pointer + frame->place < scripts->records[native];
 		     frame++)
-			frame->place = OP_PLACE_KNOWN |
-				       (IS_ENABLED(CONFIG_ARM64) && !scripts->memory.narrow && below ?
-						below :
-						native);
+			frame->place =
+				OP_PLACE_KNOWN |
+				(IS_ENABLED(CONFIG_ARM64) && !scripts->memory.narrow && below ?
+					 below :
+					 native);
 		below = native;
 	}
 }

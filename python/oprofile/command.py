@@ -5,7 +5,6 @@ from __future__ import annotations
 import argparse
 import builtins
 import contextlib
-import functools
 import importlib.machinery
 import os
 import pickle
@@ -59,18 +58,17 @@ def parse_arguments() -> argparse.Namespace:
 
 
 def load_program(options: argparse.Namespace) -> Program:
-    """A partial has no frame of its own, so the table begins as cProfile's does."""
     name = options.program
     sys.argv[:] = [name, *options.arguments]
     if options.is_module:
-        return functools.partial(runpy.run_module, name, run_name="__main__", alter_sys=True)
+        return lambda: runpy.run_module(name, run_name="__main__", alter_sys=True)
     with open(name, "rb") as script:
         code = compile(script.read(), name, "exec", dont_inherit=True)
     sys.path[0] = os.path.dirname(os.path.realpath(name))
     module = sys.modules["__main__"] = types.ModuleType("__main__")
     module.__file__ = name
     module.__loader__ = importlib.machinery.SourceFileLoader("__main__", name)
-    return functools.partial(exec, code, vars(module))
+    return lambda: exec(code, vars(module))
 
 
 def supply_decorator(hits: Hits | None) -> None:

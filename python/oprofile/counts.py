@@ -89,7 +89,7 @@ class Calls:
                 self.primitive_calls[function] += primitive
         for caller, called, calls, primitive in arcs:
             if not is_ours(function := label(called)):
-                arc = label(caller) if caller else None, function
+                arc = label(caller) if caller and not is_ours(label(caller)) else None, function
                 self.arcs[arc] += calls
                 self.primitive_arcs[arc] += primitive
 

@@ -58,8 +58,7 @@ class Sampler:
         finally:
             if not recording.is_inherited():
                 recording.pause()
-                if profile := recording.finish(self._selection):
-                    self.samples.add(profile)
+                self.samples.add(recording.finish(self._selection))
 
     def runcall(self, function: Callable[..., Result], /, *args: Any, **kwargs: Any) -> Result:
         self.enable()

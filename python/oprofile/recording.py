@@ -91,10 +91,10 @@ class Recording:
         return os.getpid() != self._owner
 
     def resume(self) -> None:
-        os.pwrite(self._enable, b"1", 0)
+        os.write(self._enable, b"1")
 
     def pause(self) -> None:
-        os.pwrite(self._enable, b"0", 0)
+        os.write(self._enable, b"0")
 
     def _release_driver(self) -> None:
         # An open file would keep operf from unloading the driver.
@@ -109,8 +109,8 @@ class Recording:
         self._from_operf.close()
         shutil.rmtree(self._directory, ignore_errors=True)
 
-    def finish(self, selection: list[str]) -> dict[str, Any] | None:
-        """opreport's JSON, or None if the time was too short for any sample."""
+    def finish(self, selection: list[str]) -> dict[str, Any]:
+        """opreport's JSON. It is never empty, as it has the samples of the warm-up."""
         try:
             self._release_driver()
             self._to_operf.write(b"\n")
@@ -120,9 +120,7 @@ class Recording:
                 capture_output=True, encoding="utf-8", errors="replace", check=False)
         finally:
             self._close()
-        if not report.returncode:
-            profile: dict[str, Any] = json.loads(report.stdout)
-            return profile
-        if "no samples" in report.stderr:
-            return None
-        raise Error(last_line(report.stderr))
+        if report.returncode:
+            raise Error(last_line(report.stderr))
+        profile: dict[str, Any] = json.loads(report.stdout)
+        return profile

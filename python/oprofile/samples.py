@@ -13,7 +13,6 @@ Stack = tuple[Function, ...]
 
 BUILT_IN = "~"
 PACKAGE = os.path.dirname(os.path.abspath(__file__))
-COUNTER = os.path.join(PACKAGE, "_count.so")
 
 
 def is_ours(function: Function) -> bool:
@@ -33,7 +32,7 @@ def identify(function: dict[str, Any], image: dict[str, str]) -> Function | None
         return image["name"], function["line"], name.rpartition(".")[2]
     if name.startswith(("<built-in method ", "<method '")):
         return BUILT_IN, 0, name
-    return (COUNTER, 0, "") if image["name"] == COUNTER else None
+    return (image["name"], 0, name) if os.path.dirname(image["name"]) == PACKAGE else None
 
 
 def without_profiler(frames: list[Function]) -> Stack:

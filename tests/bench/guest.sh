@@ -155,11 +155,39 @@ growth() {
 	done
 }
 
+# profiled NAME ARG...: what 300,000 darts add to a run with one.
+profiled() {
+	name=$1
+	shift
+	progress "$name"
+	python3 "$@" monte_carlo.py 1 >/dev/null 2>&1
+	./measure "$name.few" python3 "$@" monte_carlo.py 1 >/dev/null 2>&1
+	./measure "$name.many" python3 "$@" monte_carlo.py 300001 >/dev/null 2>&1
+}
+
+python() {
+	profiled bare
+	profiled sampled -m oprofile
+	profiled calls -m oprofile --calls
+	profiled cProfile -m cProfile
+	profiled lines -m oprofile -l
+	profiled kernprof -m kernprof -l
+	python3 deep.py 1
+	bare deep python3 deep.py 10000000
+	ours deep 100000 --python python3 deep.py 10000000
+	bare beside sh -c 'python3 deep.py 100000; ./loop 1000'
+	ours beside $PERIOD --python=off sh -c 'python3 deep.py 100000; ./loop 1000'
+	bare first python3 deep.py 100000
+	ours first $PERIOD --python=off python3 deep.py 100000
+	ours first_with $PERIOD --python python3 deep.py 100000
+	ours beside_with $PERIOD --python sh -c 'python3 deep.py 100000; ./loop 1000'
+}
+
 # Perf would otherwise drop samples at the highest rate used here.
 echo 1000000 >/proc/sys/kernel/perf_event_max_sample_rate
 echo 0 >/proc/sys/kernel/perf_cpu_time_max_percent
 opcontrol --init
-./orders 1
+[ ! -e orders ] || ./orders 1
 ./forks 10
 read -r parts <wanted
 for part in $parts; do "$part"; done

@@ -80,6 +80,34 @@ function print_time_and_waits(    figure) {
 	}
 }
 
+function darts(name) { return r[name ".many"] - r[name ".few"] }
+
+function slowed(title, v, ours, theirs, limit,    figure) {
+	figure = darts(v ours) / darts(v "bare")
+	line(title, sprintf("%.2f", figure), sprintf("%.2f", darts(v theirs) / darts(v "bare")), "",
+	     limit ? "<= " limit : "", figure <= limit)
+}
+
+# A sample of the loop, which runs once the driver knows an interpreter.
+function loop_cost(v, with,    work) {
+	work = added(v "beside" with, "ours", v "beside") - added(v "first" with, "ours", v "first")
+	return work / (r[v "beside" with ".ours.samples"] - r[v "first" with ".ours.samples"])
+}
+
+function print_python(version, calls, lines,    v, figure) {
+	v = version "."
+	if (!((v "deep.ours") in r))
+		return
+	printf "\n%-52s %10s %10s\n", "Python " version, "oprofile", "peer"
+	line("Instructions a sample, --python, 12 deep", sprintf("%.0f", cost(v "deep", "ours")), "", "", "<= 6000",
+	     cost(v "deep", "ours") <= 6000)
+	figure = 100 * (loop_cost(v, "_with") / loop_cost(v, "") - 1)
+	line("  added to another program's sample", sprintf("%.1f%%", figure), "", "", "<= 2%", figure <= 2)
+	slowed("Times the bare program: -m oprofile, and cProfile", v, "sampled", "cProfile")
+	slowed("  --calls, and cProfile", v, "calls", "cProfile", calls)
+	slowed("  -l, and line_profiler", v, "lines", "kernprof", lines)
+}
+
 function print_sizes() {
 	if ("size.perf" in r) {
 		# perf -z also samples its own compressing, so its file is scaled to our number of samples.
@@ -130,6 +158,8 @@ END {
 		agreement("orders", "sqlite3")
 		agreement("forks", "forking script")
 	}
+	print_python("3.11", 2.4, 2.9)
+	print_python("3.13", 1.9, 1.3)
 	print_growth()
 	print_handler()
 	exit missed

@@ -1,14 +1,58 @@
 # SPDX-License-Identifier: GPL-2.0
-# The Python example, on a board.
+# Python on a board. Needs programs.bash and stacks.bash.
 
 PYTHON_FUNCTIONS='main|estimate|throw_dart|next_seed|is_inside'
+JUDGE=$TOP/tests/python/judge
 
-# boot_python BOARD ARCH <SCRIPT
+# boot_python BOARD ARCH [VERSION [OPTION...]] <SCRIPT: with the package, the manual's example and
+# tests/python/programs. "embedded" is the same interpreter, as a library.
 boot_python() {
-	local python
-	python=$("$STACKS/fetch" python "$2")
-	install -Dp "$TOP/Documentation/examples/pi.py" "$PROGRAMS/pi.py"
-	boot_programs "$1" --add "$python:/"
+	local root=$WORK/python-$1-${3:-3.13}
+	"$TOP/tests/python/make-root" "${3:-3.13}" "$2" "$root"
+	mkdir -p "$PROGRAMS"
+	boot_programs "$1" --add "$root:/" "${@:4}"
+}
+
+folded_python() { report "$1" --format=folded --fold-python 2>/dev/null; }
+
+# assert_chain SESSION [SAMPLES]: chain.py has no false stack among that many, and 99% are whole.
+assert_chain() {
+	local counts
+	counts=$(folded_python "$1" | "$JUDGE" chain) || return
+	assert_between "${counts#* }" "${2:-1000}" 100000000 &&
+		TRULY=99.5 assert_mostly "${counts% *}" "${counts#* }" 99
+}
+
+assert_recompiled() {
+	local named
+	named=$(folded_python "$1" | "$JUDGE" recompile) && assert_between "$named" 1000 100000000
+}
+
+# assert_lines SESSION ROUNDS: lines.py's, in opannotate.
+assert_lines() {
+	local listing many few
+	listing=$(loudly opannotate --session-dir="$OUT/$1" --root="$OUT/root" --source lines.py)
+	many=$(awk '/sum\(MANY\)/ { print $3 }' <<<"$listing")
+	few=$(awk '/sum\(FEW\)/ { print $3 }' <<<"$listing")
+	assert_share "$many" $((many + few)) 74.7..75.3 3 "$2"
+}
+
+# The guest's script for assert_counts.
+COUNTING='for run in "monte_carlo 3000" "julia 12" "recursive 14"; do
+	set -- $run
+	python3 -m oprofile --calls -o /out/$1.ours $1.py $2
+	python3 -m cProfile -o /out/$1.theirs $1.py $2
+	python3 -m oprofile -l -o /out/$1.ours.lprof $1.py $2
+	[ ! -e /usr/bin/kernprof ] || python3 peer_hits.py /out/$1.theirs.lprof $1.py $2
+done >/out/counting 2>&1 || cat /out/counting'
+
+# assert_counts calls|hits
+assert_counts() {
+	local program compared suffix=${1/calls/}
+	for program in monte_carlo julia recursive; do
+		compared=$("$JUDGE" "$1" "$OUT/$program".{ours,theirs}"${suffix:+.lprof}") &&
+			assert_between "$compared" 5 1000 || return
+	done
 }
 
 # ranking FILE: the example's functions in a pstats file, by cumulative time.

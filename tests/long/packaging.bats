@@ -59,6 +59,16 @@ in_root() { unshare --mount --pid --fork --mount-proc="$PWD/root/proc" chroot ro
 	assert_equal "$(find "$STAGE" ! -type d)" ''
 }
 
+@test "make install-python puts the package where that Python finds it, or under DESTDIR and PREFIX" {
+	/usr/bin/python3 -m venv --without-pip venv
+	make -s -C source install-python PYTHON="$PWD/venv/bin/python"
+	venv/bin/python -c 'import oprofile.counts'
+	make -s -C source uninstall-python PYTHON="$PWD/venv/bin/python"
+	assert_equal "$(find venv -name 'oprofile*')" ''
+	make -s -C source install-python PYTHON=/usr/bin/python3 DESTDIR="$STAGE" PREFIX=/usr
+	ls "$STAGE"/usr/lib/python3/dist-packages/oprofile/{_count.so,py.typed}
+}
+
 @test "a static musl recorder, installed from the clone, runs the classic commands" {
 	local musl
 	musl=$(rig_call debian_tree arm64 musl-dev)
@@ -77,6 +87,7 @@ in_root() { unshare --mount --pid --fork --mount-proc="$PWD/root/proc" chroot ro
 	local release
 	release=$(release_of x86)
 	DEB_BUILD_OPTIONS="parallel=$(nproc)" make -s -C source deb >deb.log
+	assert_contains "$(dpkg --contents source/build/python3-oprofile_*.deb)" /usr/lib/python3/dist-packages/oprofile/_count
 	cp -a "$("$TOP/tests/rig/debian-root" "$release")" root
 	cp source/build/oprofile{,-dkms}_*.deb root/tmp/
 	in_root sh -c 'dpkg --install /tmp/*.deb'
@@ -125,6 +136,6 @@ in_root() { unshare --mount --pid --fork --mount-proc="$PWD/root/proc" chroot ro
 @test "the Yocto recipes name this version and this licence" {
 	local recipes=source/scripts/yocto/recipes-kernel/oprofile2 version
 	version=$(ophelp --version | grep -oE '[0-9]+\.[0-9]+\.[0-9]+')
-	ls "$recipes/oprofile2_$version.bb" "$recipes/oprofile2-module_$version.bb"
+	ls "$recipes/oprofile2_$version.bb" "$recipes"/{oprofile2-module,python3-oprofile2}_"$version".bb
 	assert_contains "$(<"$recipes/oprofile2.inc")" "md5=$(md5sum <source/COPYING | cut -c1-32)"
 }

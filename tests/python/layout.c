@@ -23,10 +23,10 @@
 #define FIELD(member, type, field) PUT(layout.member, offsetof(type, field))
 
 /* Where one bit field is in the first byte of a text's state. */
-#define STATE_BITS(field)                                       \
-	({                                                      \
-		PyASCIIObject text = { .state.field = 1 };      \
-		*(unsigned char *)&text.state;                  \
+#define STATE_BITS(field)                                  \
+	({                                                 \
+		PyASCIIObject text = { .state.field = 1 }; \
+		*(unsigned char *)&text.state;             \
 	})
 
 void threads(void)

@@ -13,6 +13,8 @@ fuzz() {
 @test "the session reader" { fuzz session; }
 @test "the timeline reader" { fuzz timeline; }
 @test "the JIT map reader" { fuzz jit_map; }
+@test "the decoders of Python's names and lines" { fuzz python_code; }
+@test "the readers of an interpreter's exports and built-ins" { fuzz python_file; }
 @test "the event specification parser" { fuzz event_spec; }
 @test "the profile specification parser" { fuzz specification; }
 @test "the tar reader" { fuzz tar; }

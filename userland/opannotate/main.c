@@ -140,7 +140,8 @@ static void parse_settings(struct settings *settings, int argc, char **argv)
 }
 
 /* Whether a frame inside @frame is at the same line of the same script. */
-static bool repeats_line(const struct op_profile *profile, const struct op_trace *trace, size_t frame)
+static bool repeats_line(const struct op_profile *profile, const struct op_trace *trace,
+			 size_t frame)
 {
 	const struct op_location *outer = &profile->locations[trace->frames[frame]];
 
@@ -160,7 +161,8 @@ static void add_inclusive(struct annotation *annotation, const struct op_trace *
 
 	for (size_t i = 0; i < trace->nr_frames; i++) {
 		if (is_in_script(profile, trace->frames[i]) && !repeats_line(profile, trace, i))
-			annotation->inclusive_counts[trace->frames[i] * profile->nr_groups + trace->group] += trace->count;
+			annotation->inclusive_counts[trace->frames[i] * profile->nr_groups +
+						     trace->group] += trace->count;
 	}
 }
 

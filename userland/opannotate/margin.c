@@ -49,7 +49,8 @@ static void print_counts_or_blanks(const struct annotation *annotation, const ui
 	if (has_samples(annotation, counts))
 		print_counts(annotation, counts);
 	else
-		fprintf(annotation->out, "%*s", (int)annotation->profile.nr_groups * (COUNTS_WIDTH + 1) - 1, "");
+		fprintf(annotation->out, "%*s",
+			(int)annotation->profile.nr_groups * (COUNTS_WIDTH + 1) - 1, "");
 	putc(' ', annotation->out);
 }
 
@@ -57,7 +58,8 @@ void print_margin(const struct annotation *annotation, const uint64_t *counts)
 {
 	print_counts_or_blanks(annotation, counts);
 	if (annotation->shows_inclusive)
-		print_counts_or_blanks(annotation, counts ? counts + annotation->profile.nr_groups : NULL);
+		print_counts_or_blanks(annotation,
+				       counts ? counts + annotation->profile.nr_groups : NULL);
 	putc(':', annotation->out);
 }
 

@@ -45,7 +45,8 @@ static inline const uint64_t *counts_at(const struct annotation *annotation, uin
 
 static inline bool is_in_script(const struct op_profile *profile, uint32_t location)
 {
-	return profile->session.images[profile->locations[location].image].facts.kind == OP_IMAGE_SCRIPT;
+	return profile->session.images[profile->locations[location].image].facts.kind ==
+	       OP_IMAGE_SCRIPT;
 }
 
 /* One line of objdump's output. A remark has the address of the instruction before it. */

@@ -55,7 +55,8 @@ static void mark_location(struct sources *sources, const struct annotation *anno
 {
 	const struct op_profile *profile = &annotation->profile;
 	const struct op_location *location = &profile->locations[number];
-	struct mark mark = { .function = OP_NOT_FOUND, .counts = counts_at(annotation, number),
+	struct mark mark = { .function = OP_NOT_FOUND,
+			     .counts = counts_at(annotation, number),
 			     .binary = profile->binaries[location->image] };
 
 	if (is_in_script(profile, number))
@@ -87,7 +88,8 @@ static int compare_marks(const void *left, const void *right)
 static bool is_annotated(const struct op_profile *profile, uint32_t function)
 {
 	return op_function_is_listed(profile, function) &&
-	       (!profile->names_scripts || profile->objects[profile->functions[function].object].is_named);
+	       (!profile->names_scripts ||
+		profile->objects[profile->functions[function].object].is_named);
 }
 
 static void collect_marks(struct sources *sources, const struct annotation *annotation)
@@ -103,11 +105,11 @@ static void collect_marks(struct sources *sources, const struct annotation *anno
 	for (size_t i = 0; i < profile->nr_functions; i++) {
 		const uint64_t *counts = annotation->function_counts + i * profile->nr_groups;
 
-		if (is_annotated(profile, i) && !op_is_python(profile, i) && has_samples(annotation, counts) &&
-		    op_function_line(profile, i).file)
+		if (is_annotated(profile, i) && !op_is_python(profile, i) &&
+		    has_samples(annotation, counts) && op_function_line(profile, i).file)
 			*op_append(sources->marks, sources->nr_marks) =
 				(struct mark){ op_function_line(profile, i), i, counts,
-					       profile->functions[i].binary };
+					       profile->functions[i].binary, NULL };
 	}
 	if (sources->nr_marks)
 		qsort(sources->marks, sources->nr_marks, sizeof(struct mark), compare_marks);
@@ -149,7 +151,8 @@ static const struct mark *count_line(const struct annotation *annotation, const 
 		if (mark->function == OP_NOT_FOUND)
 			add_counts(annotation, counts, mark->counts);
 		if (mark->inclusive)
-			add_counts(annotation, counts + annotation->profile.nr_groups, mark->inclusive);
+			add_counts(annotation, counts + annotation->profile.nr_groups,
+				   mark->inclusive);
 	}
 	return mark;
 }
@@ -170,7 +173,8 @@ static void print_file_total(const struct annotation *annotation, const struct f
 		fputs(" of these are in code that the compiler gave no line", out);
 	}
 	if (annotation->shows_inclusive)
-		fputs("\n * \n * Each line has its own samples, and then those with what it calls", out);
+		fputs("\n * \n * Each line has its own samples, and then those with what it calls",
+		      out);
 	if (strcmp(source->path, file->name)) {
 		fputs("\n * \n * Read from ", out);
 		print_name(annotation, source->path);

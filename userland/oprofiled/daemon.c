@@ -68,7 +68,8 @@ static int ask_for_python(struct options *options, struct op_error *error)
 	op_driver_read("backtrace_depth", depth, sizeof(depth));
 	if (options->python == PYTHON_AUTO)
 		options->python = atoi(depth) ? PYTHON_ALSO : PYTHON_OFF;
-	if (!op_driver_write("script_frames", python_frames_names[options->python]) || errno != ENOENT)
+	if (!op_driver_write("script_frames", python_frames_names[options->python]) ||
+	    errno != ENOENT)
 		return 0;
 	options->python = PYTHON_OFF;
 	return was_asked_for ? op_fail(error, OLD_DRIVER, "--python") : 0;

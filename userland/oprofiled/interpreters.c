@@ -112,9 +112,9 @@ static bool examine_in_child(int buffer, const struct op_image_record *image,
 void describe_if_interpreter(int buffer, const struct op_image_record *image,
 			     struct op_session *session)
 {
-	struct op_interpreter_command command = { { .type = OP_COMMAND_INTERPRETER,
-						    .argument = image->cookie },
-						  { 0 } };
+	struct op_interpreter_command command = {
+		{ .type = OP_COMMAND_INTERPRETER, .argument = image->cookie }, { 0 }
+	};
 	struct finding finding;
 	char *note;
 
@@ -129,8 +129,9 @@ void describe_if_interpreter(int buffer, const struct op_image_record *image,
 		op_fail(&finding.why_not, "an interpreter that the driver refused (%s)",
 			strerror(errno));
 	}
-	note = op_format("%s is %s, so it was profiled as native code. CPython 3.9 to 3.14 is supported",
-			 image->name, finding.why_not.text);
+	note = op_format(
+		"%s is %s, so it was profiled as native code. CPython 3.9 to 3.14 is supported",
+		image->name, finding.why_not.text);
 	log_line("%s", note);
 	op_session_add_note(session, note);
 	free(note);

@@ -25,7 +25,9 @@ struct merge {
 
 static uint64_t first_offset(const struct op_code_record *record)
 {
-	return (uint64_t)record->first_line < OP_SCRIPT_LINES ? record->first_line * OP_SCRIPT_LINES : 0;
+	return (uint64_t)record->first_line < OP_SCRIPT_LINES ?
+		       record->first_line * OP_SCRIPT_LINES :
+		       0;
 }
 
 /* Python keeps a path as it was typed, such as /root/./pi.py. */
@@ -42,7 +44,8 @@ static char *file_of(const struct op_code_record *record)
 static void add_function(struct tally *tally, struct code *code)
 {
 	char *name = op_python_name(code->record), *file = file_of(code->record);
-	struct op_image_facts facts = { .kind = OP_IMAGE_SCRIPT, .text_hash = op_hash_text(1, name) };
+	struct op_image_facts facts = { .kind = OP_IMAGE_SCRIPT,
+					.text_hash = op_hash_text(1, name) };
 	uint64_t offset = first_offset(code->record);
 	struct op_image *image;
 
@@ -178,6 +181,7 @@ void merge_script_frames(struct tally *tally, const struct op_sample_record *sam
 	struct merge merge;
 
 	merge.sample = sample;
+	merge.interpreter = NULL;
 	merge.nr_native = stack->nr_frames;
 	merge.nr_frames = 0;
 	if (!name_frames(&merge, tally, script)) {

@@ -397,7 +397,8 @@ static void take_other(struct tally *tally, const struct op_record *record)
 		take_symbol(tally, (const void *)record);
 	else if (record->type == OP_RECORD_TASK && tally->tasks.count < image_budget(tally))
 		tasks_add(&tally->tasks, &tally->session, (const void *)record);
-	else if (record->type == OP_RECORD_CODE && tally->codes.bytes < table_budget(tally->options))
+	else if (record->type == OP_RECORD_CODE &&
+		 tally->codes.bytes < table_budget(tally->options))
 		codes_add(&tally->codes, (const void *)record);
 	else if (record->type == OP_RECORD_MARK || record->type == OP_RECORD_SNAPSHOT)
 		take_mark(tally, (const void *)record);

@@ -143,7 +143,8 @@ static void place_script_frames(struct op_script_attachment *script, size_t nr_w
 		size_t inside = 0;
 
 		if (*place & OP_PLACE_KNOWN) {
-			while (inside < nr_walked && walk.frames[inside].number < (*place & ~OP_PLACE_KNOWN))
+			while (inside < nr_walked &&
+			       walk.frames[inside].number < (*place & ~OP_PLACE_KNOWN))
 				inside++;
 			*place = OP_PLACE_KNOWN | (result->nr_kernel + inside);
 		} else if (*place) {

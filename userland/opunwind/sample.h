@@ -2,6 +2,7 @@
 #ifndef OPUNWIND_SAMPLE_H
 #define OPUNWIND_SAMPLE_H
 
+#include "driver/stream.h"
 #include "images.h"
 
 /* Learns from a sample with no copy whether its images still belong on the allowlist. */

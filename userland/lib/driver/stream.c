@@ -110,7 +110,8 @@ static bool accept_copy(const struct op_stream_reader *reader, struct op_stack_c
 static bool accept_script(const struct op_stream_reader *reader,
 			  struct op_script_attachment *script)
 {
-	if (script->head.size < sizeof(*script) || op_nr_script_frames(script) > OP_MAX_SCRIPT_FRAMES)
+	if (script->head.size < sizeof(*script) ||
+	    op_nr_script_frames(script) > OP_MAX_SCRIPT_FRAMES)
 		return false;
 	to_native(reader, &script->stack_pointer, "844", 1);
 	to_native(reader, script->frames, "844", op_nr_script_frames(script));
@@ -268,7 +269,8 @@ static bool accept_code(const struct op_stream_reader *reader, struct op_code_re
 	if (code->head.size < sizeof(*code))
 		return false;
 	to_native(reader, &code->cookie, CODE_LAYOUT, 1);
-	return sizeof(*code) + code->name_size + code->file_size + code->lines_size <= code->head.size;
+	return sizeof(*code) + code->name_size + code->file_size + code->lines_size <=
+	       code->head.size;
 }
 
 static bool accept_other(struct op_stream_reader *reader, struct op_record *record)

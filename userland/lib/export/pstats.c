@@ -35,7 +35,9 @@ static void write_string(FILE *out, const char *text)
 static void write_key(const struct op_model *model, uint32_t node)
 {
 	const struct op_model_function *function = &model->functions[node];
-	bool has_file = node != model->cut_node && !model->profile->functions[op_node_function(&model->graph, node)].is_built_in;
+	bool has_file =
+		node != model->cut_node &&
+		!model->profile->functions[op_node_function(&model->graph, node)].is_built_in;
 
 	write_number(model->out, '(', 3);
 	/* pstats shows the bare name for this file. */

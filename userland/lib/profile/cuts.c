@@ -45,8 +45,10 @@ static const struct op_cut_cause causes[OP_NR_STACK_ENDS] = {
 			     "Report with that release's tools to see it.", false },
 	[OP_END_UNWINDER_BUSY] = { "unwinder-busy", "opunwind was stopped, or could not keep up",
 				   "Raise the event's count, or lower --stack-copy-size.", false },
-	[OP_END_INTERPRETER] = { "interpreter", "Python's frames could not be read, or not be placed among the native ones",
-		"A little is normal, as it changes them at each call. --fold-python needs no places.", false },
+	[OP_END_INTERPRETER] = { "interpreter",
+				 "Python's frames could not be read, or not be placed among the native ones",
+				 "A little is normal, as it changes them at each call. --fold-python needs no places.",
+				 false },
 };
 
 const struct op_cut_cause *op_cut_cause(enum op_stack_end end)

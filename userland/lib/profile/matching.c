@@ -14,7 +14,8 @@ char *op_function_stem(const struct op_profile *profile, uint32_t function,
 	char *stem, *name;
 
 	/* Generated and interpreted code have the names that their runtime gave them. */
-	if (!symbol || kind == OP_IMAGE_ANON || kind == OP_IMAGE_SCRIPT || profile->functions[function].is_built_in)
+	if (!symbol || kind == OP_IMAGE_ANON || kind == OP_IMAGE_SCRIPT ||
+	    profile->functions[function].is_built_in)
 		return op_strdup(op_function_name(profile, function));
 	stem = op_format("%.*s", (int)op_stem_length(symbol->name), symbol->name);
 	name = op_demangle(stem, style);

@@ -58,7 +58,7 @@ void op_make_objects(struct op_profile *profile)
 		object_of[i] = profile->nr_objects;
 		*op_append(profile->objects, profile->nr_objects) =
 			(struct op_object){ name, *name == '/' ? op_base_name(name) : name,
-					    image->facts.kind };
+					    .kind = image->facts.kind };
 		op_index_add(&index, object_of[i], hash_object, profile);
 	}
 	op_index_free(&index);

@@ -214,7 +214,8 @@ static bool folds_python(const struct op_profile *profile,
 {
 	return profile->options->hides_interpreter || profile->names_scripts ||
 	       (profile->options->prefers_scripts && op_has_scripts(&profile->session) &&
-		!specification->values[OP_TAG_PATH].count && !specification->values[OP_TAG_IMAGE].count);
+		!specification->values[OP_TAG_PATH].count &&
+		!specification->values[OP_TAG_IMAGE].count);
 }
 
 int op_profile_load(struct op_profile *profile, const struct op_options *options,

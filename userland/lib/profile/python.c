@@ -103,7 +103,7 @@ static uint32_t add_file(struct naming *naming, const char *path)
 		return file;
 	name = op_strdup(path);
 	*op_append(profile->objects, profile->nr_objects) =
-		(struct op_object){ name, op_base_name(name), OP_IMAGE_ANON };
+		(struct op_object){ name, op_base_name(name), .kind = OP_IMAGE_ANON };
 	naming->sources = op_grow(naming->sources, file, sizeof(*naming->sources));
 	/* Any process can write a map, so it must not get other kinds of file into a report. */
 	if (suffix && !strcmp(suffix, ".py"))
@@ -153,7 +153,8 @@ static void drop_trampolines(const struct op_profile *profile, struct op_trace *
 	bool has_script = false;
 
 	for (size_t i = 0; i < trace->nr_frames; i++)
-		has_script |= profile->session.images[profile->locations[trace->frames[i]].image].facts.kind == OP_IMAGE_SCRIPT;
+		has_script |= profile->session.images[profile->locations[trace->frames[i]].image]
+				      .facts.kind == OP_IMAGE_SCRIPT;
 	if (!has_script)
 		return;
 	for (size_t i = 1; i < trace->nr_frames; i++) {
@@ -179,7 +180,8 @@ void op_name_python(struct op_profile *profile)
 		stand_in[i] = i;
 		if (!is_trampoline(profile, i))
 			continue;
-		stand_in[i] = stand_in_for(&naming, op_strdup(profile->functions[i].symbol->name), i);
+		stand_in[i] =
+			stand_in_for(&naming, op_strdup(profile->functions[i].symbol->name), i);
 		if (stand_in[i] == i)
 			name_function(&naming, &profile->functions[i]);
 	}

@@ -31,7 +31,8 @@ static enum role role_by_name(const struct op_object *object)
 		if (starts_with(object->short_name, runtimes[i]))
 			return RUNTIME;
 	}
-	if (starts_with(object->short_name, "python3") || starts_with(object->short_name, "libpython3"))
+	if (starts_with(object->short_name, "python3") ||
+	    starts_with(object->short_name, "libpython3"))
 		return INTERPRETER;
 	return NATIVE;
 }
@@ -63,8 +64,8 @@ static void name_built_ins(struct op_profile *profile, const enum role *roles)
 		const char *file = profile->objects[object].short_name;
 		const struct op_symbol *method = NULL;
 
-		if (location->in_file &&
-		    (roles[object] == INTERPRETER || strstr(file, ".cpython-") || strstr(file, ".abi3.")))
+		if (location->in_file && (roles[object] == INTERPRETER ||
+					  strstr(file, ".cpython-") || strstr(file, ".abi3.")))
 			method = op_binary_python_method(profile->binaries[location->image],
 							 location->address);
 		if (!method)
@@ -72,10 +73,10 @@ static void name_built_ins(struct op_profile *profile, const enum role *roles)
 		location->function =
 			first + op_strings_take(&names, op_format("%u %s", object, method->name));
 		if (location->function == profile->nr_functions)
-			*op_append(profile->functions, profile->nr_functions) = (struct op_function){
-				object, method, profile->binaries[location->image],
-				.is_built_in = true, .line_known = true
-			};
+			*op_append(profile->functions, profile->nr_functions) =
+				(struct op_function){ object, method,
+						      profile->binaries[location->image],
+						      .is_built_in = true, .line_known = true };
 	}
 	op_strings_free(&names);
 }
@@ -135,7 +136,8 @@ void op_fold_python(struct op_profile *profile)
 	for (size_t i = 0; i < profile->nr_traces; i++)
 		has_python |= fold_trace(profile, roles, &profile->traces[i]);
 	if (!has_python && profile->options->hides_interpreter)
-		op_add_warning(profile, OP_WHOLE_PROFILE,
-			       "no stack has a Python function. Record with --python, or with call graphs.");
+		op_add_warning(
+			profile, OP_WHOLE_PROFILE,
+			"no stack has a Python function. Record with --python, or with call graphs.");
 	free(roles);
 }

@@ -38,8 +38,10 @@ static struct op_object *script_called(const struct op_profile *profile, const c
 	struct op_object *found = NULL;
 	size_t count = 0;
 
-	for (struct op_object *object = profile->objects; object < profile->objects + profile->nr_objects; object++) {
-		if (object->kind == OP_IMAGE_SCRIPT && !strcmp(op_base_name(object->name), op_base_name(path))) {
+	for (struct op_object *object = profile->objects;
+	     object < profile->objects + profile->nr_objects; object++) {
+		if (object->kind == OP_IMAGE_SCRIPT &&
+		    !strcmp(op_base_name(object->name), op_base_name(path))) {
 			found = object;
 			count++;
 		}
@@ -60,7 +62,8 @@ static void mark_file(struct op_selector *selector, enum op_tag tag, const char 
 		const struct op_image *image = &profile->session.images[i];
 		bool is_image = op_file_is_image(path, image);
 
-		if (is_image || !strcmp(path, image->name) || &profile->objects[profile->object_of[i]] == script)
+		if (is_image || !strcmp(path, image->name) ||
+		    &profile->objects[profile->object_of[i]] == script)
 			selector->named_by[i] |= 1 << tag;
 		/* Another build of the same name is listed too, so that a warning names it. */
 		if ((is_image || is_namesake(path, image)) &&
@@ -129,8 +132,10 @@ struct op_selector *op_selector_new(struct op_profile *profile,
 	for (size_t i = 0; i < ARRAY_SIZE(image_tags); i++)
 		mark_images(selector, image_tags[i]);
 	for (size_t i = 0; i < session->nr_images; i++) {
-		if (session->images[i].facts.kind == OP_IMAGE_SCRIPT && selector->named_by[i] & CHOOSING_TAGS)
-			profile->names_scripts = profile->objects[profile->object_of[i]].is_named = true;
+		if (session->images[i].facts.kind == OP_IMAGE_SCRIPT &&
+		    selector->named_by[i] & CHOOSING_TAGS)
+			profile->names_scripts = profile->objects[profile->object_of[i]].is_named =
+				true;
 	}
 	for (size_t i = 0; i < session->nr_contexts; i++)
 		selector->context_allowed[i] =

@@ -89,7 +89,8 @@ static int read_found(struct op_source_file *source, struct op_error *error)
 static const struct op_object *find_script(const struct op_profile *profile, const char *name)
 {
 	for (size_t i = 0; i < profile->nr_objects; i++) {
-		if (profile->objects[i].kind == OP_IMAGE_SCRIPT && !strcmp(profile->objects[i].name, name))
+		if (profile->objects[i].kind == OP_IMAGE_SCRIPT &&
+		    !strcmp(profile->objects[i].name, name))
 			return &profile->objects[i];
 	}
 	return NULL;
@@ -104,7 +105,10 @@ static int check_is_python(const struct op_source_file *source, struct op_error 
 	    (!strncmp(source->bytes, "#!", 2) &&
 	     memmem(source->bytes, strcspn(source->bytes, "\n"), "python", strlen("python"))))
 		return 0;
-	return op_fail(error, "%s is not shown, as neither its name nor its first line says that it is Python", source->path);
+	return op_fail(
+		error,
+		"%s is not shown, as neither its name nor its first line says that it is Python",
+		source->path);
 }
 
 int op_source_file_read(struct op_source_file *source, const struct op_profile *profile,

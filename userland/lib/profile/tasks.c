@@ -98,7 +98,7 @@ void op_group_by_task(struct op_profile *profile)
 		char *name = op_strdup(names.items[i]);
 
 		*op_append(profile->objects, profile->nr_objects) =
-			(struct op_object){ name, name, OP_IMAGE_UNKNOWN };
+			(struct op_object){ name, name, .kind = OP_IMAGE_UNKNOWN };
 	}
 	profile->separate = OP_SEPARATE_LIB | OP_SEPARATE_KERNEL;
 	op_strings_free(&names);

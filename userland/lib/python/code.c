@@ -54,7 +54,12 @@ static int64_t signed_number(struct table table)
 /* From 3.11, only an entry's first byte has its top bit set. That holds a form and a length. */
 static int64_t line_by_locations(struct table table, int64_t line, int64_t position)
 {
-	enum { NEXT_LINES = 10, NO_COLUMNS = 13, LONG_FORM, NO_LOCATION };
+	enum {
+		NEXT_LINES = 10,
+		NO_COLUMNS = 13,
+		LONG_FORM,
+		NO_LOCATION
+	};
 
 	while (table.at < table.end) {
 		unsigned int first = *table.at++, form = first >> 3 & 15;

@@ -32,7 +32,8 @@ static unsigned int minor_version(const struct op_exports *exports)
 
 	/* Its bytes are the release level, micro, minor and major, from the lowest. */
 	if (op_exports_find(exports, "Py_Version", &symbol))
-		return op_exports_read(exports, symbol.st_value, bytes, sizeof(bytes)) ? bytes[2] : 0;
+		return op_exports_read(exports, symbol.st_value, bytes, sizeof(bytes)) ? bytes[2] :
+											 0;
 	return has(exports, "Py_NewRef") ? 10 : has(exports, "PyFrame_GetBack") ? 9 : 0;
 }
 
@@ -46,7 +47,8 @@ static const struct version *find_version(const struct op_exports *exports, stru
 	}
 	if (has(exports, "_Py_DecRefShared") || has(exports, "_Py_ForgetReference")) {
 		op_fail(error, "a %s build of Python 3.%u",
-			has(exports, "_Py_DecRefShared") ? "free-threaded" : "reference-tracing", minor);
+			has(exports, "_Py_DecRefShared") ? "free-threaded" : "reference-tracing",
+			minor);
 		return NULL;
 	}
 	for (size_t i = 0; i < ARRAY_SIZE(versions); i++) {
@@ -87,7 +89,8 @@ static bool describe(const struct op_exports *exports, const struct version *ver
 	*layout = version->layout;
 	if (version->head_in_table &&
 	    !(ask_table(exports, runtime.st_value, version->head_in_table, &head) &&
-	      ask_table(exports, runtime.st_value, version->next_in_table, &layout->interpreter_next) &&
+	      ask_table(exports, runtime.st_value, version->next_in_table,
+			&layout->interpreter_next) &&
 	      ask_table(exports, runtime.st_value, version->threads_in_table,
 			&layout->interpreter_threads)))
 		return false;
@@ -116,6 +119,7 @@ enum op_python_verdict op_recognise_python(int fd, struct op_interpreter *interp
 	if (version && describe(&exports, version, interpreter))
 		return OP_PYTHON_SUPPORTED;
 	if (version)
-		op_fail(error, "a build of Python 3.%u that hides its state", version->layout.dialect);
+		op_fail(error, "a build of Python 3.%u that hides its state",
+			version->layout.dialect);
 	return OP_PYTHON_UNSUPPORTED;
 }

@@ -122,7 +122,8 @@ Elf *op_binary_elf(struct op_binary *binary)
 		binary->file_sought = true;
 		if (kind == OP_IMAGE_VDSO)
 			open_vdso(binary);
-		else if (kind == OP_IMAGE_FILE || kind == OP_IMAGE_KERNEL || kind == OP_IMAGE_MODULE)
+		else if (kind == OP_IMAGE_FILE || kind == OP_IMAGE_KERNEL ||
+			 kind == OP_IMAGE_MODULE)
 			open_recorded_file(binary);
 	}
 	return binary->file.elf;

@@ -318,7 +318,9 @@ static uint64_t skip_patch_area(struct op_binary *binary, uint64_t start)
 
 bool op_binary_first_line(struct op_binary *binary, uint64_t start, struct op_line *line)
 {
-	uint64_t address = binary->image.facts.kind == OP_IMAGE_SCRIPT ? start / OP_SCRIPT_LINES : skip_patch_area(binary, start);
+	uint64_t address = binary->image.facts.kind == OP_IMAGE_SCRIPT ?
+				   start / OP_SCRIPT_LINES :
+				   skip_patch_area(binary, start);
 	struct unit *unit = unit_at(binary, address);
 	Dwarf_Die *function = function_at(binary, unit, address);
 

@@ -14,7 +14,12 @@
 #define MAX_SLOTS 128
 
 /* In words: PyMethodDef; then where the methods are, after the name, in a module and a type. */
-enum { METHOD_NAME, METHOD_CODE, METHOD_FLAGS, METHOD_WORDS = 4 };
+enum {
+	METHOD_NAME,
+	METHOD_CODE,
+	METHOD_FLAGS,
+	METHOD_WORDS = 4
+};
 #define MODULE_METHODS 3
 #define TYPE_METHODS 26
 /* Py_tp_methods, and METH_CLASS | METH_STATIC. */
@@ -81,7 +86,8 @@ static void add_methods(struct scan *scan, uint64_t method, const char *owner, b
 		else
 			name = op_format("<method '%s' of '%s' objects>", name, owner);
 		*op_append(table->items, table->count) = (struct op_table_symbol){
-			.symbol = { word(scan, method, METHOD_CODE) & ~(uint64_t)has_thumb, 1, name },
+			.symbol = { word(scan, method, METHOD_CODE) & ~(uint64_t)has_thumb, 1,
+				    name },
 			.owns_name = true,
 		};
 	}
@@ -176,7 +182,8 @@ static void drop_shared(struct op_symbol_table *table)
 		bool is_shared = false;
 
 		for (end = first;
-		     end < table->count && table->items[end].symbol.address == symbol->address; end++)
+		     end < table->count && table->items[end].symbol.address == symbol->address;
+		     end++)
 			is_shared |= !!strcmp(table->items[end].symbol.name, symbol->name);
 		for (size_t i = first; is_shared && i < end; i++)
 			table->items[i].symbol.size = 0;
@@ -185,7 +192,8 @@ static void drop_shared(struct op_symbol_table *table)
 
 static void load_methods(struct op_binary *binary)
 {
-	struct scan scan = { binary, gelf_getclass(binary->file.elf) == ELFCLASS64 ? 8 : 4 };
+	struct scan scan = { binary,
+			     .word_size = gelf_getclass(binary->file.elf) == ELFCLASS64 ? 8 : 4 };
 
 	if (binary->file.has_code && !op_file_is_big_endian(&binary->file) && copy_data(&scan)) {
 		relocate(&scan);

@@ -130,5 +130,6 @@ void op_check_stack(struct op_checker *checker, const struct op_stack *stored,
 		op_check_user_walk(walk);
 	keep_walk(checker, stored, stored->nr_kernel, stored->nr_frames, stack);
 	if (stored->end != OP_END_INTERPRETER)
-		stack->end = walk->end == OP_END_WHOLE || reaches_main(walk) ? OP_END_WHOLE : walk->end;
+		stack->end =
+			walk->end == OP_END_WHOLE || reaches_main(walk) ? OP_END_WHOLE : walk->end;
 }
