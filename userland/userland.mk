@@ -54,9 +54,9 @@ $(O)/obj/%.o: $(SRC)/userland/%.c $(O)/obj/settings
 	$(Q)$(CC) $(OP_CPPFLAGS) $(CPPFLAGS) $(OP_CFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
 # The HTML report's own files, as lists of bytes for C to include.
-PAGE_FILES := $(wildcard $(SRC)/userland/lib/export/page/*)
-$(O)/obj/lib/export/html.o: $(PAGE_FILES:$(SRC)/userland/%=$(O)/obj/%.bytes)
-$(O)/obj/lib/export/html.o: OP_CPPFLAGS += -I$(O)/obj
+PAGE_FILES := $(wildcard $(SRC)/userland/lib/page/files/*)
+$(O)/obj/lib/page/frame.o: $(PAGE_FILES:$(SRC)/userland/%=$(O)/obj/%.bytes)
+$(O)/obj/lib/page/frame.o: OP_CPPFLAGS += -I$(O)/obj
 $(O)/obj/%.bytes: $(SRC)/userland/%
 	@mkdir -p $(@D)
 	$(Q)od -An -v -tu1 $< | sed 's/[0-9][0-9]*/&,/g' >$@

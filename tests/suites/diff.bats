@@ -140,7 +140,7 @@ print(diff["unit"], diff["total"]["change"], rows[2]["function"], rows[rows[2]["
 @test "what --diff cannot do is refused" {
 	refuses "--fail-above needs --diff" opreport -l --fail-above=5
 	refuses "takes a percentage" opreport --diff --fail-above=-1
-	refuses "json or --format=folded" opreport --diff --format=html
+	refuses "json or --format=folded" opreport --diff --format=pprof
 	refuses "one view at a time" opreport --diff=image --tree
 	refuses "needs two profiles" opreport --diff session:old
 }

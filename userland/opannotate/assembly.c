@@ -8,7 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/progress.h"
 #include "opannotate.h"
 
 /* Up to this many lines that made no code are shown before one that did. */
@@ -26,9 +25,7 @@ struct text {
 
 struct listing {
 	const struct annotation *annotation;
-	uint32_t *locations;
-	struct routine *routines;
-	size_t nr_routines;
+	struct op_routines routines;
 	struct text *texts;
 	size_t nr_texts;
 	struct op_line shown;
@@ -37,23 +34,11 @@ struct listing {
 /* Whether any image could be disassembled. */
 static bool disassemble_all(struct listing *listing)
 {
-	struct routine *routines = listing->routines;
+	const struct annotation *annotation = listing->annotation;
 	struct op_words problems = { 0 };
-	bool any = false;
+	bool any = op_disassemble(&listing->routines, &annotation->profile,
+				  &annotation->settings->objdump, &problems);
 
-	for (size_t first = 0, end = 1; first < listing->nr_routines; end++) {
-		struct op_error error;
-
-		if (end < listing->nr_routines && routines[end].image == routines[first].image)
-			continue;
-		op_progress("Disassembling", first, listing->nr_routines);
-		if (!disassemble(listing->annotation, routines + first, end - first, &error))
-			any = true;
-		else if (!op_words_have(&problems, error.text))
-			op_words_add(&problems, error.text);
-		first = end;
-	}
-	op_progress_end();
 	for (size_t i = 0; i < problems.count; i++) {
 		if (!any && i + 1 == problems.count)
 			op_die("%s", problems.items[i]);
@@ -123,17 +108,7 @@ static void print_source(struct listing *listing, struct op_binary *binary, uint
 		text->furthest = line.number;
 }
 
-/* An instruction takes the samples from its own address up to the next one's. */
-static uint64_t instruction_end(const struct routine *routine, size_t line)
-{
-	while (++line < routine->nr_lines) {
-		if (routine->lines[line].is_instruction)
-			return routine->lines[line].address;
-	}
-	return UINT64_MAX;
-}
-
-static void print_heading(const struct annotation *annotation, const struct routine *routine)
+static void print_heading(const struct annotation *annotation, const struct op_routine *routine)
 {
 	const struct op_profile *profile = &annotation->profile;
 	FILE *out = annotation->out;
@@ -149,14 +124,14 @@ static void print_heading(const struct annotation *annotation, const struct rout
 }
 
 /* A new set of counts for each of the routine's lines. */
-static uint64_t *count_lines(const struct annotation *annotation, const struct routine *routine)
+static uint64_t *count_lines(const struct annotation *annotation, const struct op_routine *routine)
 {
 	const struct op_profile *profile = &annotation->profile;
 	const uint32_t *location = routine->locations, *end = location + routine->nr_locations;
 	uint64_t *counts = new_counts(annotation, routine->nr_lines);
 
 	for (size_t i = 0; i < routine->nr_lines; i++) {
-		uint64_t limit = routine->lines[i].is_instruction ? instruction_end(routine, i) : 0;
+		uint64_t limit = routine->lines[i].is_instruction ? op_instruction_end(routine, i) : 0;
 
 		for (; location < end && profile->locations[*location].address < limit; location++)
 			add_counts(annotation, counts + i * profile->nr_groups,
@@ -166,7 +141,7 @@ static uint64_t *count_lines(const struct annotation *annotation, const struct r
 }
 
 /* The first line from @line on that has samples, or SIZE_MAX. */
-static size_t next_sampled(const struct annotation *annotation, const struct routine *routine,
+static size_t next_sampled(const struct annotation *annotation, const struct op_routine *routine,
 			   const uint64_t *counts, size_t line)
 {
 	size_t nr_groups = annotation->profile.nr_groups;
@@ -178,7 +153,7 @@ static size_t next_sampled(const struct annotation *annotation, const struct rou
 	return SIZE_MAX;
 }
 
-static void print_instructions(struct listing *listing, const struct routine *routine)
+static void print_instructions(struct listing *listing, const struct op_routine *routine)
 {
 	const struct annotation *annotation = listing->annotation;
 	const struct settings *settings = annotation->settings;
@@ -186,7 +161,7 @@ static void print_instructions(struct listing *listing, const struct routine *ro
 	size_t sampled = next_sampled(annotation, routine, counts, 0), nr_skipped = 0;
 
 	for (size_t i = 0; i < routine->nr_lines; i++) {
-		const struct listed_line *line = &routine->lines[i];
+		const struct op_listed_line *line = &routine->lines[i];
 
 		if (i == sampled) {
 			shown_to = i + settings->context + 1;
@@ -211,7 +186,7 @@ static void print_instructions(struct listing *listing, const struct routine *ro
 	free(counts);
 }
 
-static void print_routine(struct listing *listing, const struct routine *routine)
+static void print_routine(struct listing *listing, const struct op_routine *routine)
 {
 	const struct annotation *annotation = listing->annotation;
 
@@ -226,7 +201,7 @@ static void print_routine(struct listing *listing, const struct routine *routine
 
 static int compare_routines(const void *left, const void *right)
 {
-	const struct routine *a = left, *b = right;
+	const struct op_routine *a = left, *b = right;
 
 	return op_compare(b->counts[0], a->counts[0]) ?:
 		       op_compare(a->image, b->image) ?:
@@ -235,34 +210,32 @@ static int compare_routines(const void *left, const void *right)
 
 static void free_listing(struct listing *listing)
 {
-	for (size_t i = 0; i < listing->nr_routines; i++) {
-		for (size_t line = 0; line < listing->routines[i].nr_lines; line++)
-			free(listing->routines[i].lines[line].text);
-		free(listing->routines[i].lines);
-		free(listing->routines[i].counts);
-	}
 	for (size_t i = 0; i < listing->nr_texts; i++) {
 		op_source_file_free(&listing->texts[i].source);
 		free(listing->texts[i].lines);
 	}
 	free(listing->texts);
-	free(listing->routines);
-	free(listing->locations);
+	op_routines_free(&listing->routines);
+}
+
+static bool is_hot(const void *annotation, const struct op_routine *routine)
+{
+	return reaches_threshold(annotation, routine->counts);
 }
 
 void annotate_assembly(struct annotation *annotation)
 {
 	struct listing listing = { .annotation = annotation };
 
-	listing.locations = op_calloc(annotation->profile.nr_locations, sizeof(uint32_t));
-	listing.routines = collect_routines(annotation, listing.locations, &listing.nr_routines);
+	op_collect_routines(&listing.routines, &annotation->profile);
+	op_keep_routines(&listing.routines, is_hot, annotation);
 	if (!disassemble_all(&listing))
 		op_die("no sampled code has a matching file, and passes --threshold and the symbol lists");
-	qsort(listing.routines, listing.nr_routines, sizeof(struct routine), compare_routines);
+	qsort(listing.routines.items, listing.routines.count, sizeof(struct op_routine), compare_routines);
 	print_preamble(annotation);
-	for (size_t i = 0; i < listing.nr_routines; i++) {
-		if (listing.routines[i].nr_lines)
-			print_routine(&listing, &listing.routines[i]);
+	for (size_t i = 0; i < listing.routines.count; i++) {
+		if (listing.routines.items[i].nr_lines)
+			print_routine(&listing, &listing.routines.items[i]);
 	}
 	free_listing(&listing);
 }

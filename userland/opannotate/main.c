@@ -83,10 +83,10 @@ static void take(void *data, int option, const char *value)
 		op_words_add_list(&settings->exclude_files, value);
 		break;
 	case OBJDUMP:
-		settings->objdump = value;
+		settings->objdump.program = value;
 		break;
 	case OBJDUMP_PARAMS:
-		add_params(&settings->objdump_params, value);
+		add_params(&settings->objdump.parameters, value);
 		break;
 	}
 }
@@ -128,7 +128,7 @@ static void parse_settings(struct settings *settings, int argc, char **argv)
 		op_die("--output-dir cannot be combined with --assembly");
 	if (settings->has_context && settings->output_dir)
 		op_die("--context cannot be combined with --output-dir, whose copies keep their line numbers");
-	if (!settings->assembly && (settings->objdump || settings->objdump_params.count))
+	if (!settings->assembly && (settings->objdump.program || settings->objdump.parameters.count))
 		op_die("--objdump and --objdump-params need --assembly");
 	if (!settings->source && (settings->include_files.count || settings->exclude_files.count))
 		op_die("--include-file and --exclude-file need --source");

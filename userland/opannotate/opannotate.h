@@ -2,6 +2,7 @@
 #ifndef OPANNOTATE_H
 #define OPANNOTATE_H
 
+#include "assembly/assembly.h"
 #include "profile/source_file.h"
 #include "report/table.h"
 
@@ -18,8 +19,7 @@ struct settings {
 	uint64_t context;
 	struct op_words include_files;
 	struct op_words exclude_files;
-	const char *objdump;
-	struct op_words objdump_params;
+	struct op_objdump objdump;
 };
 
 struct annotation {
@@ -49,26 +49,6 @@ static inline bool is_in_script(const struct op_profile *profile, uint32_t locat
 	       OP_IMAGE_SCRIPT;
 }
 
-/* One line of objdump's output. A remark has the address of the instruction before it. */
-struct listed_line {
-	uint64_t address;
-	char *text;
-	bool is_instruction;
-};
-
-/* A function of one image, with its sampled locations in order of address. */
-struct routine {
-	uint32_t image;
-	uint32_t function;
-	/* For code with no symbol: a stretch that holds samples, with no name. */
-	struct op_symbol symbol;
-	const uint32_t *locations;
-	size_t nr_locations;
-	uint64_t *counts;
-	struct listed_line *lines;
-	size_t nr_lines;
-};
-
 /* margin.c. A set of counts has one for each group. */
 uint64_t *new_counts(const struct annotation *annotation, size_t nr_sets);
 void add_counts(const struct annotation *annotation, uint64_t *to, const uint64_t *counts);
@@ -96,32 +76,7 @@ FILE *create_copy(const char *directory, const char *path);
 void link_copy(struct annotation *annotation, const char *name,
 	       const struct op_source_file *source);
 
-/* routines.c. In order of image and address. They point into @locations, which has room for all. */
-struct routine *collect_routines(const struct annotation *annotation, uint32_t *locations,
-				 size_t *count);
-
 /* assembly.c */
 void annotate_assembly(struct annotation *annotation);
-
-/* objdump.c. Fills in the lines of @routines, which are one image's, in order of address. */
-int disassemble(const struct annotation *annotation, struct routine *routines, size_t count,
-		struct op_error *error);
-
-/* machine.c */
-struct machine {
-	unsigned int number;
-	/* As objdump's --architecture spells it. */
-	const char *architecture;
-	/* A glob for the first word of a toolchain's name. */
-	const char *prefix;
-	const char *usual_toolchain;
-	/* Whether its code can be disassembled with no help from an ELF header. */
-	bool reads_raw;
-};
-
-/* NULL if it is not known. */
-const struct machine *machine_of(unsigned int number);
-/* NULL if there is none, and then @error names one to install. */
-const char *find_objdump(const struct machine *machine, struct op_error *error);
 
 #endif

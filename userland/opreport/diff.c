@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "opreport.h"
+#include "page/page.h"
 #include "report/diff.h"
 
 #define STATUS_GREW 3
@@ -11,12 +12,15 @@
 static void write_changes(struct op_comparison *comparison, const struct settings *settings)
 {
 	bool is_folded = settings->exports && settings->format == OP_EXPORT_FOLDED;
+	bool is_page = settings->exports && settings->format == OP_EXPORT_HTML;
 	FILE *out = op_open_output(settings->output);
 	struct op_changes changes;
 
-	op_find_changes(&changes, comparison, is_folded ? OP_DIFF_STACKS : settings->diff_view);
+	op_find_changes(&changes, comparison, is_folded || is_page ? OP_DIFF_STACKS : settings->diff_view);
 	if (is_folded)
 		op_export_changes_folded(comparison, &changes, out);
+	else if (is_page)
+		op_write_changes_page(comparison, &changes, out);
 	else if (settings->exports)
 		op_export_changes_json(comparison, &changes, out);
 	else

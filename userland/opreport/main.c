@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* opreport: where the samples fell, by image, function, line or stack. */
 #include "opreport.h"
+#include "page/page.h"
 #include "report/tasks.h"
 #include "report/timeline.h"
 
@@ -22,6 +23,8 @@ static void write_report(const struct op_profile *profile, const struct op_profi
 		op_print_marks(profile, out);
 	else if (settings->tasks)
 		op_print_tasks(profile, out);
+	else if (settings->exports && settings->format == OP_EXPORT_HTML)
+		op_write_page(profile, out);
 	else if (settings->exports)
 		op_export(profile, settings->format, out);
 	else if (settings->graphs || settings->lines)

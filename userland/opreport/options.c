@@ -305,7 +305,7 @@ static void settle_diff(struct settings *settings)
 {
 	struct op_options *options = &settings->options;
 	struct op_specification *old = &options->selection.old;
-	bool is_folded = settings->exports && settings->format == OP_EXPORT_FOLDED;
+	bool has_stacks = settings->exports && (settings->format == OP_EXPORT_FOLDED || settings->format == OP_EXPORT_HTML);
 	bool lists_symbols = options->include_symbols.count || options->exclude_symbols.count;
 
 	refuse_if(settings->details || settings->lines || settings->xml ||
@@ -314,8 +314,8 @@ static void settle_diff(struct settings *settings)
 			  settings->graph.accumulated || settings->graph.global_percent ||
 			  settings->graph.reverse || settings->nr_orders > settings->inclusive,
 		  "--diff has one layout, with the largest change first");
-	refuse_if(settings->exports && !is_folded && settings->format != OP_EXPORT_JSON,
-		  "--diff writes --format=json or --format=folded");
+	refuse_if(settings->exports && !has_stacks && settings->format != OP_EXPORT_JSON,
+		  "--diff writes --format=html, --format=json or --format=folded");
 	refuse_if(
 		settings->exports && (options->threshold > 0 || lists_symbols),
 		"--format writes the whole comparison: leave -t, -i and -e to the program that reads it");
@@ -330,9 +330,9 @@ static void settle_diff(struct settings *settings)
 		op_words_add(&old->values[OP_TAG_SESSION], "previous");
 		options->selection.is_diff = true;
 	}
-	options->warns_of_cuts = is_folded || settings->diff_view >= OP_DIFF_INCLUSIVE;
+	options->warns_of_cuts = has_stacks || settings->diff_view >= OP_DIFF_INCLUSIVE;
 	options->images_only =
-		!settings->has_limit && !is_folded && !options->hides_interpreter &&
+		!settings->has_limit && !has_stacks && !options->hides_interpreter &&
 		(settings->diff_view == OP_DIFF_IMAGES || settings->diff_view == OP_DIFF_PROGRAMS);
 }
 
@@ -371,6 +371,9 @@ static void settle_report(struct settings *settings)
 		settings->graph.view = OP_VIEW_LINES;
 		options->debug_info = true;
 	}
+	/* The page leaves them out by itself, for each selection. */
+	options->keeps_dormant = settings->exports && settings->format == OP_EXPORT_HTML &&
+				 !options->selection.new.values[OP_TAG_STATE].count;
 	options->warns_of_cuts = settings->graphs || settings->exports || settings->inclusive;
 	options->images_only = !settings->slices && !settings->symbols && !settings->lines &&
 			       !settings->xml && !options->warns_of_cuts &&

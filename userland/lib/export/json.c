@@ -15,7 +15,7 @@ static void write_texts(struct op_json *json, const char *key, char *const *text
 	op_json_close(json, ']');
 }
 
-static void write_setup(struct op_json *json, const struct op_model *model)
+void op_write_json_setup(struct op_json *json, const struct op_model *model)
 {
 	const struct op_run *run = &model->profile->session.run;
 
@@ -90,7 +90,7 @@ static void write_quality(struct op_json *json, const struct op_profile *profile
 	op_json_close(json, '}');
 }
 
-static void write_images(struct op_json *json, const struct op_profile *profile)
+void op_write_json_images(struct op_json *json, const struct op_profile *profile)
 {
 	static const char *const kinds[OP_NR_IMAGE_KINDS] = {
 		[OP_IMAGE_FILE] = "file",      [OP_IMAGE_KERNEL] = "kernel",
@@ -243,7 +243,7 @@ static void write_tasks(struct op_json *json, const struct op_model *model)
 	op_aggregate_free(&tasks);
 }
 
-void op_write_json(struct op_model *model, bool with_sources)
+void op_write_json(struct op_model *model)
 {
 	struct op_json json = { .out = model->out };
 	struct op_lines lines;
@@ -252,17 +252,15 @@ void op_write_json(struct op_model *model, bool with_sources)
 	op_json_open(&json, NULL, '{');
 	op_json_text(&json, "format", "oprofile");
 	op_json_number(&json, "version", FORMAT_VERSION);
-	write_setup(&json, model);
+	op_write_json_setup(&json, model);
 	write_quality(&json, model->profile);
-	write_images(&json, model->profile);
+	op_write_json_images(&json, model->profile);
 	write_texts(&json, "files", lines.files.items, lines.files.count);
 	write_functions(&json, model, &lines);
 	write_arcs(&json, model);
 	write_stacks(&json, model);
 	if (model->profile->session.task_names.count)
 		write_tasks(&json, model);
-	if (with_sources)
-		op_write_excerpts(&json, model, &lines);
 	op_json_close(&json, '}');
 	op_lines_free(&lines);
 }

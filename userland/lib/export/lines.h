@@ -1,9 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The cost of each source line, and the text around those lines. */
+/* The cost of each source line. */
 #ifndef OP_EXPORT_LINES_H
 #define OP_EXPORT_LINES_H
 
-#include "base/json_writer.h"
 #include "export/model.h"
 
 struct op_lines {
@@ -17,8 +16,7 @@ struct op_lines {
 void op_aggregate_lines(struct op_lines *lines, struct op_model *model);
 void op_lines_free(struct op_lines *lines);
 
-/* The member "sources": for each file, the lines that lie near one with a cost. */
-void op_write_excerpts(struct op_json *json, const struct op_model *model,
-		       const struct op_lines *lines);
+/* The line of one link of @location's chain of inlined functions. */
+struct op_line op_link_line(struct op_model *model, uint32_t location, size_t link);
 
 #endif

@@ -3,6 +3,7 @@
 #ifndef OP_EXPORT_MODEL_H
 #define OP_EXPORT_MODEL_H
 
+#include "base/json_writer.h"
 #include "base/strings.h"
 #include "profile/cuts.h"
 #include "profile/graph.h"
@@ -30,6 +31,9 @@ struct op_model {
 	struct op_inlines inlines;
 };
 
+void op_model_build(struct op_model *model, const struct op_profile *profile, FILE *out);
+void op_model_free(struct op_model *model);
+
 static inline uint32_t op_node_at(const struct op_model *model, uint32_t location)
 {
 	return model->node_of[model->profile->locations[location].function];
@@ -48,8 +52,11 @@ void op_write_pstats(struct op_model *model);
 void op_write_folded(struct op_model *model);
 void op_write_callgrind(struct op_model *model);
 void op_write_pprof(struct op_model *model);
-void op_write_json(struct op_model *model, bool with_sources);
+void op_write_json(struct op_model *model);
 void op_write_trace(struct op_model *model);
-void op_write_html(struct op_model *model);
+
+/* Members of the JSON that the HTML report has too: machine, run, depth and events; and images. */
+void op_write_json_setup(struct op_json *json, const struct op_model *model);
+void op_write_json_images(struct op_json *json, const struct op_profile *profile);
 
 #endif

@@ -9,9 +9,6 @@
 #include "profile/cuts.h"
 #include "profile/graph.h"
 
-/* Of a period drawn evenly from half to one and a half times its mean, relative to that mean. */
-#define PERIOD_VARIANCE (1.0 / 12)
-
 const char *const op_diff_view_names[] = {
 	"function", "image", "process", "inclusive", "tree", NULL
 };
@@ -100,7 +97,7 @@ static void set_noise(const struct op_comparison *comparison, struct op_change *
 		double share = fmin(cost->samples / comparison->nr_taken[side], 1);
 
 		variance += cost->squares * comparison->weights[side] *
-			    (1 - share + share * PERIOD_VARIANCE);
+			    (1 - share + share * OP_PERIOD_VARIANCE);
 	}
 	change->noise = OP_NOISE_DEVIATIONS * sqrt(variance);
 }

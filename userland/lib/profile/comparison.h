@@ -10,6 +10,8 @@
 
 /* A change is noise unless it exceeds so many standard deviations. */
 #define OP_NOISE_DEVIATIONS 3
+/* Of a period drawn evenly from half to one and a half times its mean, relative to that mean. */
+#define OP_PERIOD_VARIANCE (1.0 / 12)
 
 enum op_diff_view {
 	OP_DIFF_FUNCTIONS,

@@ -275,6 +275,7 @@ void op_profile_free(struct op_profile *profile)
 		free(profile->groups[i].title);
 	op_words_free(&profile->quality.warnings);
 	op_words_free(&profile->quality.file_problems);
+	free(profile->quality.shares);
 	op_words_free(&profile->named_files);
 	op_timeline_free(&profile->timeline);
 	op_session_free(&profile->session);

@@ -110,6 +110,9 @@ struct op_quality {
 	struct op_words warnings;
 	/* Sentences: missing, mismatched and unreadable files. */
 	struct op_words file_problems;
+	/* Their texts are those sentences. */
+	struct op_warning *shares;
+	size_t nr_shares;
 	/* Of both kinds, and on cut stacks: those that are yet to be printed. */
 	struct op_warning *pending;
 	size_t nr_pending;
@@ -176,6 +179,9 @@ int op_profile_check_files(const struct op_profile *profile, struct op_error *er
 void op_report_file_problems(struct op_profile *profile);
 /* Does that first. */
 void op_profile_free(struct op_profile *profile);
+
+/* The percentage of the samples that one of @quality's own sentences concerns. */
+double op_sentence_share(const struct op_quality *quality, const char *sentence);
 
 static inline uint32_t op_group_number(const struct op_group *group, enum op_axis axis)
 {

@@ -43,7 +43,18 @@ static void add_sentence(struct op_profile *profile, struct op_words *sentences,
 		return;
 	}
 	*op_append(sentences->items, sentences->count) = sentence;
+	*op_append(profile->quality.shares, profile->quality.nr_shares) =
+		(struct op_warning){ sentence, share, 0 };
 	op_add_warning(profile, share, sentence);
+}
+
+double op_sentence_share(const struct op_quality *quality, const char *sentence)
+{
+	for (size_t i = 0; i < quality->nr_shares; i++) {
+		if (quality->shares[i].text == sentence)
+			return quality->shares[i].share;
+	}
+	return OP_WHOLE_PROFILE;
 }
 
 static uint64_t count_lost(const struct op_session *session)
@@ -232,7 +243,7 @@ static void assess_names(struct op_profile *profile, uint64_t total)
 			     op_format("%" PRIu64 " samples (%.2f%%) in %s have no symbol: %s.",
 				       unnamed[i], share,
 				       profile->objects[profile->object_of[i]].name,
-				       op_binary_why_unnamed(profile->binaries[i])));
+				       op_binary_why_unnamed(profile->binaries[i]).reason));
 	}
 	free(unnamed);
 }

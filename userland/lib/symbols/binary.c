@@ -226,23 +226,32 @@ int op_binary_open(struct op_binary *binary, struct op_error *error)
 	return fd;
 }
 
-const char *op_binary_why_unnamed(struct op_binary *binary)
+#define UNNAMED(reason, remedy) ((struct op_unnamed){ reason, remedy })
+
+struct op_unnamed op_binary_why_unnamed(struct op_binary *binary)
 {
 	switch (binary->image.facts.kind) {
 	case OP_IMAGE_ANON:
-		return "the code has no file, and no /tmp/perf-PID.map named it";
+		return UNNAMED("the code has no file, and no /tmp/perf-PID.map named it",
+			       "Turn on the runtime's perf map, such as node --perf-basic-prof.");
 	case OP_IMAGE_UNKNOWN:
-		return "the recorder could not tell which image held the code";
+		return UNNAMED("the recorder could not tell which image held the code",
+			       "A little is normal around exec, exit and mmap.");
 	case OP_IMAGE_VDSO:
-		return op_binary_elf(binary) ?
+		return UNNAMED(op_binary_elf(binary) ?
 			       "it names only its entry points, and the kernel build's vdso.so.dbg was not found" :
-			       "the vDSO was not saved with the session";
+			       "the vDSO was not saved with the session",
+			       "Give the directory of the kernel build's vdso.so.dbg with --image-path.");
 	}
 	if (!op_binary_elf(binary))
-		return "there is no matching file";
+		return UNNAMED("there is no matching file",
+			       binary->image.facts.kind == OP_IMAGE_KERNEL ? "Give it with --vmlinux." :
+			       "Give the build that was profiled with --root or --image-path.");
 	if (!op_file_has_symbols(op_binary_richest_file(binary)))
-		return "it is stripped, and no debug file was found";
-	return "the code lies outside every symbol";
+		return UNNAMED("it is stripped, and no debug file was found",
+			       "Install its debug package, or give an unstripped copy with --image-path.");
+	return UNNAMED("the code lies outside every symbol",
+		       "Give assembly functions a .type and a .size.");
 }
 
 /* The files have been found and checked already: libdw is not to look for others. */

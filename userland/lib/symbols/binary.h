@@ -82,8 +82,15 @@ enum op_binary_state op_binary_state(struct op_binary *binary);
 /* A sentence that names the file and what is wrong; NULL if nothing is, so far. */
 const char *op_binary_problem(const struct op_binary *binary);
 
+
+struct op_unnamed {
+	/* A clause, and a sentence. */
+	const char *reason;
+	const char *remedy;
+};
+
 /* Why code in this image may have no symbol, as a clause. */
-const char *op_binary_why_unnamed(struct op_binary *binary);
+struct op_unnamed op_binary_why_unnamed(struct op_binary *binary);
 
 /* Each is NULL when there is none. The debug file is a separate one. */
 const char *op_binary_path(struct op_binary *binary);

@@ -4,10 +4,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "assembly/assembly.h"
+#include "assembly/machine.h"
 #include "base/child.h"
-#include "opannotate.h"
 
-static const struct machine machines[] = {
+static const struct op_toolchain machines[] = {
 	{ EM_AARCH64, "aarch64", "aarch64*", "aarch64-linux-gnu", true },
 	{ EM_ARM, "arm", "arm*", "arm-linux-gnueabihf", true },
 	{ EM_X86_64, "i386:x86-64", "x86_64*", "x86_64-linux-gnu", true },
@@ -18,7 +19,7 @@ static const struct machine machines[] = {
 	{ EM_PPC64, "powerpc:common64", "powerpc*", "powerpc64le-linux-gnu", false },
 };
 
-const struct machine *machine_of(unsigned int number)
+const struct op_toolchain *op_toolchain_of(unsigned int number)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(machines); i++) {
 		if (machines[i].number == number)
@@ -28,7 +29,7 @@ const struct machine *machine_of(unsigned int number)
 }
 
 /* objdump's help ends with the list of its architectures. */
-static bool knows(const char *program, const struct machine *machine)
+static bool knows(const char *program, const struct op_toolchain *machine)
 {
 	const char *const argv[] = { program, "--help", NULL };
 	struct op_child child;
@@ -43,7 +44,7 @@ static bool knows(const char *program, const struct machine *machine)
 }
 
 /* Buildroot, Yocto and vendors each put their own words in a toolchain's name. */
-static void add_from_path(struct op_words *candidates, const struct machine *machine)
+static void add_from_path(struct op_words *candidates, const struct op_toolchain *machine)
 {
 	const char *path = getenv("PATH");
 
@@ -62,7 +63,7 @@ static void add_from_path(struct op_words *candidates, const struct machine *mac
 	}
 }
 
-static char *search(const struct machine *machine)
+static char *search(const struct op_toolchain *machine)
 {
 	struct op_words candidates = { 0 };
 	char *result = NULL;
@@ -82,7 +83,7 @@ static char *search(const struct machine *machine)
 	return result;
 }
 
-const char *find_objdump(const struct machine *machine, struct op_error *error)
+const char *op_find_objdump(const struct op_toolchain *machine, struct op_error *error)
 {
 	static char *found[ARRAY_SIZE(machines)];
 

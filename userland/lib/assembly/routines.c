@@ -2,7 +2,7 @@
 /* Which code to disassemble: sampled functions, and stretches around samples that have none. */
 #include <stdlib.h>
 
-#include "opannotate.h"
+#include "assembly/assembly.h"
 
 /* Unnamed samples that are further apart than this start another stretch. */
 #define MAX_STRETCH_GAP 128
@@ -70,52 +70,96 @@ static struct op_symbol stretch_of(const struct op_profile *profile, const uint3
 	return stretch;
 }
 
-static struct routine routine_of(const struct annotation *annotation, const uint32_t *locations,
-				 size_t count)
+static struct op_routine routine_of(const struct op_profile *profile, const uint64_t *counts,
+				 const uint32_t *locations, size_t count)
 {
-	const struct op_profile *profile = &annotation->profile;
 	const struct op_location *first = &profile->locations[locations[0]];
 	/* Not the function's symbol: two builds of one program can share that, but not its code. */
 	const struct op_symbol *symbol =
 		op_binary_symbol(profile->binaries[first->image], first->address);
-	struct routine routine = {
+	struct op_routine routine = {
 		.image = first->image,
 		.function = first->function,
 		.symbol = symbol ? *symbol : stretch_of(profile, locations, count),
 		.locations = locations,
 		.nr_locations = count,
-		.counts = new_counts(annotation, 1),
+		.counts = op_calloc(profile->nr_groups, sizeof(*counts)),
 	};
 
-	for (size_t i = 0; i < count; i++)
-		add_counts(annotation, routine.counts, counts_at(annotation, locations[i]));
+	for (size_t i = 0; i < count; i++) {
+		for (size_t group = 0; group < profile->nr_groups; group++)
+			routine.counts[group] += counts[locations[i] * profile->nr_groups + group];
+	}
 	return routine;
 }
 
-struct routine *collect_routines(const struct annotation *annotation, uint32_t *locations,
-				 size_t *count)
+void op_collect_routines(struct op_routines *routines, const struct op_profile *profile)
 {
-	const struct op_profile *profile = &annotation->profile;
-	struct routine *routines = NULL;
+	uint64_t *counts = op_calloc(profile->nr_locations * profile->nr_groups, sizeof(*counts));
+	uint32_t *locations = op_calloc(profile->nr_locations, sizeof(*locations));
+	bool *is_leaf = op_calloc(profile->nr_locations, sizeof(*is_leaf));
 	size_t nr_wanted = 0;
 
+	*routines = (struct op_routines){ .locations = locations };
+	for (size_t i = 0; i < profile->nr_traces; i++) {
+		const struct op_trace *trace = &profile->traces[i];
+
+		counts[trace->frames[0] * profile->nr_groups + trace->group] += trace->count;
+		is_leaf[trace->frames[0]] = true;
+	}
 	for (size_t i = 0; i < profile->nr_locations; i++) {
-		if (is_wanted(profile, &profile->locations[i]))
+		if (is_leaf[i] && is_wanted(profile, &profile->locations[i]))
 			locations[nr_wanted++] = i;
 	}
 	sorting = profile;
 	qsort(locations, nr_wanted, sizeof(*locations), compare_locations);
 	for (size_t first = 0, end = 1; first < nr_wanted; end++) {
-		struct routine routine;
-
 		if (end < nr_wanted && follows(profile, locations[end - 1], locations[end]))
 			continue;
-		routine = routine_of(annotation, locations + first, end - first);
-		if (reaches_threshold(annotation, routine.counts))
-			*op_append(routines, *count) = routine;
-		else
-			free(routine.counts);
+		*op_append(routines->items, routines->count) =
+			routine_of(profile, counts, locations + first, end - first);
 		first = end;
 	}
-	return routines;
+	free(is_leaf);
+	free(counts);
+}
+
+static void free_routine(struct op_routine *routine)
+{
+	for (size_t i = 0; i < routine->nr_lines; i++)
+		free(routine->lines[i].text);
+	free(routine->lines);
+	free(routine->counts);
+}
+
+void op_keep_routines(struct op_routines *routines,
+		      bool (*is_kept)(const void *context, const struct op_routine *routine),
+		      const void *context)
+{
+	size_t kept = 0;
+
+	for (size_t i = 0; i < routines->count; i++) {
+		if (is_kept(context, &routines->items[i]))
+			routines->items[kept++] = routines->items[i];
+		else
+			free_routine(&routines->items[i]);
+	}
+	routines->count = kept;
+}
+
+void op_routines_free(struct op_routines *routines)
+{
+	for (size_t i = 0; i < routines->count; i++)
+		free_routine(&routines->items[i]);
+	free(routines->items);
+	free(routines->locations);
+}
+
+uint64_t op_instruction_end(const struct op_routine *routine, size_t line)
+{
+	while (++line < routine->nr_lines) {
+		if (routine->lines[line].is_instruction)
+			return routine->lines[line].address;
+	}
+	return UINT64_MAX;
 }

@@ -10,24 +10,27 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "assembly/assembly.h"
+#include "assembly/machine.h"
 #include "base/child.h"
-#include "opannotate.h"
+#include "base/progress.h"
 
 /* Reading on through a gap of this size costs less than starting objdump again. */
 #define MAX_GAP (32 << 10)
 #define MAX_INSTRUCTION 16
 
 struct job {
-	const struct settings *settings;
+	const struct op_options *options;
+	const struct op_words *parameters;
 	struct op_binary *binary;
-	const struct machine *machine;
+	const struct op_toolchain *machine;
 	const char *objdump;
 	GElf_Ehdr header;
 	int fd;
 	bool raw;
 };
 
-static uint64_t end_of(const struct routine *routine)
+static uint64_t end_of(const struct op_routine *routine)
 {
 	return routine->symbol.address + routine->symbol.size;
 }
@@ -69,7 +72,7 @@ static void make_command(struct op_words *command, const struct job *job,
 	op_words_add(command, "--disassemble");
 	op_words_add(command, "--disassemble-zeroes");
 	op_words_add(command, "--no-show-raw-insn");
-	if (job->settings->options.demangling != OP_DEMANGLE_NONE)
+	if (job->options->demangling != OP_DEMANGLE_NONE)
 		op_words_add(command, "--demangle");
 	if (job->raw) {
 		add_raw_options(command, job, first);
@@ -81,8 +84,8 @@ static void make_command(struct op_words *command, const struct job *job,
 	}
 	take_word(command, op_format("--start-address=0x%" PRIx64, first->address));
 	take_word(command, op_format("--stop-address=0x%" PRIx64, end + MAX_INSTRUCTION));
-	for (size_t i = 0; i < job->settings->objdump_params.count; i++)
-		op_words_add(command, job->settings->objdump_params.items[i]);
+	for (size_t i = 0; i < job->parameters->count; i++)
+		op_words_add(command, job->parameters->items[i]);
 	op_words_add(command, "/proc/self/fd/0");
 	take_word(command, NULL);
 }
@@ -105,7 +108,7 @@ static char *name_target(const struct job *job, const char *text)
 		symbol = op_binary_symbol(job->binary, target);
 	if (!symbol)
 		return op_strdup(text);
-	name = op_demangle(symbol->name, job->settings->options.demangling);
+	name = op_demangle(symbol->name, job->options->demangling);
 	named = op_format("%.*s%" PRIx64 " <%s%s%.0" PRIx64 ">%s", (int)(number - text), text,
 			  target, name, target > symbol->address ? "+0x" : "",
 			  target - symbol->address, end);
@@ -114,7 +117,7 @@ static char *name_target(const struct job *job, const char *text)
 }
 
 /* Updates @line from "  ADDRESS:\tINSTRUCTION" or "ADDRESS <LABEL>:". False if it is not wanted. */
-static bool parse_line(const char *text, struct listed_line *line)
+static bool parse_line(const char *text, struct op_listed_line *line)
 {
 	char *end;
 	uint64_t address = strtoull(text, &end, 16);
@@ -130,9 +133,9 @@ static bool parse_line(const char *text, struct listed_line *line)
 	return !is_label;
 }
 
-static void read_lines(const struct job *job, FILE *output, struct routine *routines, size_t count)
+static void read_lines(const struct job *job, FILE *output, struct op_routine *routines, size_t count)
 {
-	struct listed_line line = { .address = UINT64_MAX };
+	struct op_listed_line line = { .address = UINT64_MAX };
 	size_t capacity = 0, first = 0;
 	char *text = NULL;
 
@@ -156,7 +159,7 @@ static void read_lines(const struct job *job, FILE *output, struct routine *rout
 }
 
 /* How many of @routines one run should cover, and where it ends. */
-static size_t batch(const struct job *job, const struct routine *routines, size_t count,
+static size_t batch(const struct job *job, const struct op_routine *routines, size_t count,
 		    uint64_t *end)
 {
 	uint64_t start;
@@ -176,7 +179,7 @@ static size_t batch(const struct job *job, const struct routine *routines, size_
 	return taken;
 }
 
-static int run(const struct job *job, struct routine *routines, size_t count, uint64_t end,
+static int run(const struct job *job, struct op_routine *routines, size_t count, uint64_t end,
 	       struct op_error *error)
 {
 	struct op_words command = { 0 };
@@ -195,7 +198,7 @@ static int run(const struct job *job, struct routine *routines, size_t count, ui
 	return 0;
 }
 
-static bool has_code(struct op_binary *binary, const struct routine *routine)
+static bool has_code(struct op_binary *binary, const struct op_routine *routine)
 {
 	size_t available;
 
@@ -214,11 +217,12 @@ static int explain_no_code(const struct op_profile *profile, uint32_t image, str
 	return op_fail(error, "there is no code to disassemble for %s: %s", object->name, remedy);
 }
 
-int disassemble(const struct annotation *annotation, struct routine *routines, size_t count,
-		struct op_error *error)
+/* @routines are one image's. */
+static int disassemble(const struct op_profile *profile, const struct op_objdump *objdump,
+		       struct op_routine *routines, size_t count, struct op_error *error)
 {
-	const struct op_profile *profile = &annotation->profile;
-	struct job job = { annotation->settings, .binary = profile->binaries[routines->image] };
+	struct job job = { profile->options, &objdump->parameters,
+			   .binary = profile->binaries[routines->image] };
 	int result = 0;
 
 	/* A module's veneers are in no file. */
@@ -227,8 +231,8 @@ int disassemble(const struct annotation *annotation, struct routine *routines, s
 	if (!has_code(job.binary, routines))
 		return explain_no_code(profile, routines->image, error);
 	gelf_getehdr(op_binary_elf(job.binary), &job.header);
-	job.machine = machine_of(job.header.e_machine);
-	job.objdump = job.settings->objdump ?: find_objdump(job.machine, error);
+	job.machine = op_toolchain_of(job.header.e_machine);
+	job.objdump = objdump->program ?: op_find_objdump(job.machine, error);
 	if (!job.objdump)
 		return -1;
 	job.raw = job.machine && job.machine->reads_raw && op_binary_is_stripped(job.binary);
@@ -244,4 +248,26 @@ int disassemble(const struct annotation *annotation, struct routine *routines, s
 	}
 	close(job.fd);
 	return result;
+}
+
+bool op_disassemble(struct op_routines *routines, const struct op_profile *profile,
+		    const struct op_objdump *objdump, struct op_words *problems)
+{
+	struct op_routine *items = routines->items;
+	bool any = false;
+
+	for (size_t first = 0, end = 1; first < routines->count; end++) {
+		struct op_error error;
+
+		if (end < routines->count && items[end].image == items[first].image)
+			continue;
+		op_progress("Disassembling", first, routines->count);
+		if (!disassemble(profile, objdump, items + first, end - first, &error))
+			any = true;
+		else if (!op_words_have(problems, error.text))
+			op_words_add(problems, error.text);
+		first = end;
+	}
+	op_progress_end();
+	return any;
 }

@@ -1,0 +1,91 @@
+// SPDX-License-Identifier: GPL-2.0
+/* A comparison, as one view. Its stacks are of functions, and have a cost on each side. */
+#include <math.h>
+
+#include "page/internal.h"
+#include "page/page.h"
+
+static void write_sides(struct op_json *json, const struct op_comparison *comparison)
+{
+	op_json_open(json, "comparison", '{');
+	op_json_text(json, "unit", comparison->in_time ? "nanoseconds" : comparison->events[OP_NEW]->name);
+	op_json_number(json, "deviations", OP_NOISE_DEVIATIONS);
+	op_json_real(json, "period_variance", OP_PERIOD_VARIANCE);
+	op_json_open(json, "sides", '[');
+	for (enum op_side side = OP_OLD; side < OP_NR_SIDES; side++) {
+		const struct op_profile *profile = comparison->pairing.profiles[side];
+
+		op_json_open(json, NULL, '{');
+		op_json_real(json, "taken", comparison->nr_taken[side]);
+		op_json_real(json, "weight", comparison->weights[side]);
+		op_json_number(json, "depth", profile->session.run.depth);
+		op_json_text(json, "command", profile->session.run.command);
+		op_json_open(json, "warnings", '[');
+		for (size_t i = 0; i < profile->quality.warnings.count; i++)
+			op_json_text(json, NULL, profile->quality.warnings.items[i]);
+		for (size_t i = 0; i < profile->quality.file_problems.count; i++)
+			op_json_text(json, NULL, profile->quality.file_problems.items[i]);
+		op_json_close(json, ']');
+		op_json_close(json, '}');
+	}
+	op_json_close(json, ']');
+	op_json_close(json, '}');
+}
+
+/* Writes each function as it is first met. A program has no name, and a cut no image. */
+static uint32_t function_number(struct op_json *json, struct op_strings *seen,
+				const struct op_comparison *comparison, const struct op_change *change)
+{
+	size_t known = seen->count;
+	uint32_t number = op_strings_take(seen, op_format("%u %u", change->image, change->name));
+
+	if (number == known) {
+		op_json_open(json, NULL, '{');
+		op_json_text(json, "name", op_change_function(comparison, change));
+		op_json_text(json, "image", op_change_image(comparison, change));
+		op_json_close(json, '}');
+	}
+	return number;
+}
+
+/* For each side: samples, their amount, and the amount of one, weighted as for a sum of squares. */
+static void put_costs(struct op_message *numbers, const struct op_change *change)
+{
+	for (const struct op_cost *cost = change->costs; cost < change->costs + OP_NR_SIDES; cost++) {
+		op_put_varint(numbers, cost->samples);
+		op_put_varint(numbers, llround(cost->amount));
+		op_put_varint(numbers, cost->samples ? llround(cost->squares / cost->amount) : 0);
+	}
+}
+
+void op_write_changes_page(const struct op_comparison *comparison,
+			   const struct op_changes *changes, FILE *out)
+{
+	uint32_t items[OP_MAX_FRAMES + 2], functions[OP_MAX_FRAMES + 2];
+	struct op_stack_packer packer = { 0 };
+	struct op_json json = { .out = out };
+	struct op_message costs = { 0 };
+	struct op_strings seen = { 0 };
+	size_t length = 0;
+
+	op_page_begin(&json);
+	write_sides(&json, comparison);
+	op_json_open(&json, "functions", '[');
+	for (size_t i = 0; i < changes->count; i++) {
+		const struct op_change *change = &changes->items[changes->order[i]];
+
+		while (length && items[length - 1] != change->parent)
+			length--;
+		items[length] = changes->order[i];
+		functions[length++] = function_number(&json, &seen, comparison, change);
+		if (!change->costs[OP_OLD].samples && !change->costs[OP_NEW].samples)
+			continue;
+		op_pack_stack(&packer, functions, length);
+		put_costs(&costs, change);
+	}
+	op_json_close(&json, ']');
+	op_write_packed(&json, "stacks", &packer.numbers);
+	op_write_packed(&json, "costs", &costs);
+	op_page_end(&json);
+	op_strings_free(&seen);
+}

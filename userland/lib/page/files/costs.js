@@ -1,0 +1,134 @@
+// SPDX-License-Identifier: GPL-2.0
+// Adding the selection up, and showing a sum: as a share or, in a comparison, as a change.
+
+/** A sum, of whichever weights it is given. A comparison needs several. @typedef {(weights: Float64Array) => number} Cost */
+
+/** @type {WeakMap<Float64Array, {self: Float64Array, inclusive: Float64Array}>} */
+const tallies = new WeakMap();
+
+/** By entry. A recursive function counts once in a trace. @type {(weights: Float64Array) => {self: Float64Array, inclusive: Float64Array}} */
+function tally(weights) {
+	if (tallies.has(weights))
+		return tallies.get(weights);
+	const { starts, steps, entries: { length } } = selection.view;
+	const self = new Float64Array(length), inclusive = new Float64Array(length), counted = new Int32Array(length).fill(-1);
+
+	for (const trace of selection.traces) {
+		const end = starts[trace + 1], weight = weights[trace];
+
+		self[steps[end - 1]] += weight;
+		for (let i = starts[trace]; i < end; i++) {
+			if (counted[steps[i]] !== trace)
+				inclusive[steps[i]] += weight;
+			counted[steps[i]] = trace;
+		}
+	}
+	return tallies.set(weights, { self, inclusive }).get(weights);
+}
+
+/** @type {(kind: string, number: number) => Cost} */
+const functionCost = (kind, number) => weights => tally(weights)[kind][number];
+
+/** @type {(traces: number[]) => Cost} */
+const costOf = traces => weights => traces.reduce((sum, trace) => sum + weights[trace], 0);
+
+/** @type {Float64Array[]} */
+const squaredAmounts = [];
+
+/** As set_noise() in opreport's comparison.c. @type {(cost: Cost) => {before: number, after: number, change: number, noise: number, verdict: string}} */
+function changeOf(cost) {
+	const { costs } = selection.view, { sides, deviations, period_variance: periodVariance } = profile.comparison;
+	const variance = sides.reduce((sum, { taken, weight }, side) => {
+		const share = Math.min(cost(costs[3 * side]) / taken, 1);
+
+		squaredAmounts[side] ??= costs[3 * side + 1].map((amount, trace) => amount * costs[3 * side + 2][trace]);
+		return sum + cost(squaredAmounts[side]) * weight * (1 - share + share * periodVariance);
+	}, 0);
+	const before = cost(costs[1]), after = cost(costs[4]), change = after - before, noise = deviations * Math.sqrt(variance);
+
+	return { before, after, change, noise, verdict: Math.abs(change) <= noise ? "unchanged" : change > 0 ? "grew" : "shrank" };
+}
+
+/** What lists are ordered by. @type {(cost: Cost) => number} */
+const sizeOf = cost => profile.comparison ?
+	Math.abs(cost(selection.view.costs[4]) - cost(selection.view.costs[1])) : cost(selection.weights);
+
+/** @type {(amount: number) => string} */
+const formatAmount = amount => profile.comparison.unit === "nanoseconds" ? duration(amount) : grouped(amount);
+
+/** @type {(change: number) => string} */
+const signOf = change => change < 0 ? "\u2212" : "+";
+
+/** @type {(sums: {before: number, change: number}) => string} */
+const relativeChange = ({ before, change }) => before ? `${signOf(change)}${Math.abs(100 * change / before).toFixed(1)}%` : "new";
+
+/** @type {(cost: Cost) => string} */
+function describeCost(cost) {
+	if (!profile.comparison)
+		return `${percent(cost(selection.weights), selection.total)}, ${counted(cost(selection.weights), "sample")}`;
+	const sums = changeOf(cost);
+
+	return `${formatAmount(sums.before)} \u2192 ${formatAmount(sums.after)} (${relativeChange(sums)}), ` +
+		`noise ${formatAmount(sums.noise)}: ${sums.verdict}`;
+}
+
+/** Its bar is full at @fullBar. @type {(count: number, total: number, fullBar?: number) => HTMLElement} */
+function shareCell(count, total, fullBar = total) {
+	const cell = element("td", "cost");
+
+	if (count) {
+		cell.append(element("small", "", grouped(count)), element("span", "", percent(count, total)));
+		cell.style.setProperty("--share", `${100 * count / fullBar}%`);
+	}
+	return cell;
+}
+
+/** @type {(cost: Cost, total: number) => HTMLElement} */
+function costCell(cost, total) {
+	if (!profile.comparison || !cost(selection.weights))
+		return shareCell(cost(selection.weights), total);
+	const sums = changeOf(cost);
+	const cell = element("td", `cost ${sums.verdict}`,
+			     element("small", "", signOf(sums.change) + formatAmount(Math.abs(sums.change))),
+			     element("span", "", relativeChange(sums)));
+
+	cell.title = describeCost(cost);
+	return cell;
+}
+
+/** @type {(number: number) => HTMLElement} */
+function nameCell(number) {
+	const entry = selection.view.entries[number], link = element(isFunction(entry) ? "a" : "span", "", entry.name);
+
+	if (isFunction(entry)) {
+		link.setAttribute("href", `#function=${entry.id}`);
+		link.setAttribute("tabindex", "-1");
+		link.dataset.id = entry.id;
+	}
+	link.title = entry.image ? `${entry.name} in ${entry.image}` : entry.name;
+	return element("td", "name", link);
+}
+
+/** The function that the address names, or else the hottest. -1 if nothing is selected. @type {() => number} */
+function chosenFunction() {
+	const { entries, numbers } = selection.view, { inclusive } = tally(selection.weights);
+	let best = numbers.get(state.function) ?? -1, most = -1;
+
+	if (inclusive[best] && isFunction(entries[best]))
+		return best;
+	best = -1;
+	entries.forEach((entry, number) => {
+		const size = inclusive[number] && isFunction(entry) ? sizeOf(functionCost("self", number)) : -1;
+
+		if (size > most)
+			[best, most] = [number, size];
+	});
+	return best;
+}
+
+/** By entry. @type {() => boolean[]} */
+function searchMatches() {
+	const wanted = state.search.trim().toLowerCase();
+
+	return selection.view.entries.map(entry => isFunction(entry) && entry.searched.includes(wanted));
+}

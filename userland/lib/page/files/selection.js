@@ -1,0 +1,136 @@
+// SPDX-License-Identifier: GPL-2.0
+// The samples that the state selects. It follows opreport's window.c and waits.c.
+
+const SELECTING_KEYS = ["event", "process", "thread", "state", "idle", "interpreter", "range"];
+
+const selection = {
+	/** @type {View} */
+	view: null,
+	/** @type {any} */
+	event: null,
+	/** By trace: its samples, or in a comparison its old and new amounts together. */
+	weights: new Float64Array(),
+	/** Those that have any. @type {number[]} */
+	traces: [],
+	total: 0,
+	/** The samples of threads that slept throughout, if those are left out. */
+	dormant: 0,
+};
+
+/** @type {(event: any) => string} */
+const eventKey = event => [event.name, event.count, event.unit_mask].filter(Boolean).join(":");
+
+/** @type {(event: any) => boolean} */
+const isWall = event => event.name === "WALL";
+
+/** @type {() => boolean} */
+const isFolded = () => state.interpreter ? state.interpreter === "hidden" : profile.folds;
+
+/** @type {(timed: boolean) => View} */
+function viewFor(timed) {
+	const suited = views.filter(view => Boolean(view.moments) === timed), choice = suited.length ? suited : views;
+
+	return choice.find(view => view.facts.is_folded === isFolded()) ?? choice[0];
+}
+
+/** In nanoseconds from the timeline's base, and within its ends. @type {(text: string) => ?number[]} */
+function parseTimes(text) {
+	const { timeline } = viewFor(true).facts, ends = text.split("-").map(parseFloat);
+
+	if (!timeline || ends.length !== 2 || !(ends[0] <= ends[1]))
+		return null;
+	const [from, to] = ends.map(seconds => Math.round((seconds - timeline.base_seconds) * 1e6) * 1e3);
+
+	return [Math.max(from, timeline.from), Math.min(to, timeline.to)];
+}
+
+/** @type {(time: number) => string} */
+const inSeconds = time => Math.max(0, viewFor(true).facts.timeline.base_seconds + time / 1e9).toFixed(6);
+
+/** @type {(from: number, to: number) => string} */
+const formatTimes = (from, to) => `${inSeconds(from)}-${inSeconds(to)}`;
+
+/** A sample of wall time stands for a stretch, of which a part may be in range. @type {(view: View, range: number[]) => Float64Array} */
+function countsWithin(view, [from, to]) {
+	const { time, trace, weight } = view.moments, counts = new Float64Array(view.count.length);
+	const period = isWall(selection.event) ? selection.event.period_ns : 0;
+
+	for (let i = 0; i < time.length; i++) {
+		const end = time[i], start = end - period * weight[i];
+
+		if (start >= from && end <= to)
+			counts[trace[i]] += weight[i];
+		else if (end > from && start < to)
+			counts[trace[i]] += Math.floor((Math.min(end, to) - Math.max(start, from)) / period + 0.5);
+	}
+	return counts;
+}
+
+/** Which traces are of the chosen event, process and thread. @type {(view: View) => (trace: number) => boolean} */
+function traceFilter(view) {
+	const event = view.facts.events.findIndex(each => eventKey(each) === eventKey(selection.event));
+	const allowed = view.facts.tasks.map(task => (!state.process || task.process === state.process) &&
+		(!state.thread || task.thread === state.thread) && !(state.idle && task.is_idle));
+
+	return trace => view.event[trace] === event && allowed[view.task[trace]];
+}
+
+/** Threads that slept throughout are left out if there is half a thread's time of others. @type {(elapsed: number) => void} */
+function selectStates(elapsed) {
+	const { view, weights } = selection, stateOf = trace => view.facts.tasks[view.task[trace]].state;
+	const dormant = weights.reduce((sum, weight, trace) => sum + (stateOf(trace) === "dormant" ? weight : 0), 0);
+	const others = weights.reduce((sum, weight) => sum + weight, 0) - dormant;
+	const wantsAsleep = !state.state || state.state === "asleep";
+	const hides = wantsAsleep && profile.hides_dormant && others * selection.event.period_ns >= elapsed / 2;
+
+	selection.dormant = hides ? dormant : 0;
+	for (let trace = 0; trace < weights.length && state.state !== "all"; trace++) {
+		if (stateOf(trace) === "dormant" ? hides || !wantsAsleep : state.state && stateOf(trace) !== state.state)
+			weights[trace] = 0;
+	}
+}
+
+/** @type {() => void} */
+function weighSamples() {
+	const range = parseTimes(state.range), view = selection.view = viewFor(range !== null);
+	const { events } = views[0].facts;
+
+	selection.event = events.find(event => eventKey(event) === state.event) ?? events[0];
+	const isChosen = traceFilter(view), counts = range ? countsWithin(view, range) : view.count;
+
+	selection.weights = counts.map((count, trace) => isChosen(trace) ? count : 0);
+	selection.dormant = 0;
+	if (isWall(selection.event))
+		selectStates(range ? range[1] - range[0] : profile.elapsed_ns);
+}
+
+/** @type {() => void} */
+function select() {
+	if (profile.comparison) {
+		const { costs } = selection.view = views[0];
+
+		selection.weights = costs[1].map((old, trace) => old + costs[4][trace]);
+	} else {
+		weighSamples();
+	}
+	selection.traces = [];
+	selection.total = 0;
+	selection.weights.forEach((weight, trace) => {
+		selection.total += weight;
+		if (weight)
+			selection.traces.push(trace);
+	});
+}
+
+/** The command that gives the same figures. @type {() => string} */
+function selectionAsCommand() {
+	const quoted = word => /^[\w:.,=/-]*$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+
+	return [
+		"opreport -l --sort=inclusive", selection.view.facts.is_folded && "--fold-python", state.idle && "--no-idle",
+		views[0].facts.events.length > 1 && quoted(`event:${selection.event.name}`),
+		...["process", "thread"].map(key => state[key] && quoted(`${key}:${state[key]}`)),
+		isWall(selection.event) && state.state && quoted(`state:${state.state}`),
+		parseTimes(state.range) && quoted(`time:${state.range}`),
+	].filter(Boolean).join(" ");
+}

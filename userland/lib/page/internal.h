@@ -1,0 +1,48 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef OP_PAGE_INTERNAL_H
+#define OP_PAGE_INTERNAL_H
+
+#include "export/model.h"
+#include "export/protobuf.h"
+
+/* frame.c. The members of one JSON object go between the two. */
+void op_page_begin(struct op_json *json);
+void op_page_end(struct op_json *json);
+
+/* packed.c. Empties @numbers into a string: LEB128, deflated, in base 64. */
+void op_write_packed(struct op_json *json, const char *key, struct op_message *numbers);
+
+/* The stack before, so that the next need hold only what differs. */
+struct op_stack_packer {
+	struct op_message numbers;
+	uint32_t frames[OP_MAX_FRAMES + 2];
+	size_t length;
+};
+
+/* @frames are from the outermost. */
+void op_pack_stack(struct op_stack_packer *packer, const uint32_t *frames, size_t length);
+
+/* excerpts.c */
+struct op_excerpts {
+	struct op_strings files;
+	struct op_excerpt *items;
+	size_t count;
+};
+
+/* Returns the number of the line's file. @profile must last until the end. */
+uint32_t op_excerpts_add(struct op_excerpts *excerpts, const struct op_profile *profile,
+			 uint32_t location, struct op_line line);
+/* Writes the member "sources", and frees @excerpts. */
+void op_excerpts_finish(struct op_excerpts *excerpts, struct op_json *json);
+
+/* view.c. One way of loading the profile, as members of an object. */
+void op_write_view(struct op_json *json, struct op_model *model, struct op_excerpts *excerpts);
+
+/* moments.c. The member "timeline". @place_of has each trace's place among those written. */
+void op_write_moments(struct op_json *json, const struct op_profile *profile,
+		      const uint32_t *place_of);
+
+/* instructions.c. The members "routines" and "routine_problem". */
+void op_write_instructions(struct op_json *json, const struct op_model *model);
+
+#endif

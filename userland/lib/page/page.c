@@ -1,0 +1,100 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Each choice that changes how a profile is loaded has a view of its own: with or without
+ * Python's interpreter, and from the totals or the timeline. So the page's figures are opreport's.
+ */
+#include "page/page.h"
+
+#include "page/internal.h"
+#include "profile/python.h"
+
+#define MAX_VIEWS 4
+
+struct views {
+	const struct op_profile *shown[MAX_VIEWS];
+	size_t count;
+	struct op_options options[MAX_VIEWS];
+	struct op_profile loaded[MAX_VIEWS];
+};
+
+static uint64_t count_samples(const struct op_profile *profile)
+{
+	uint64_t total = 0;
+
+	for (size_t i = 0; i < profile->nr_groups; i++)
+		total += profile->groups[i].total;
+	return total;
+}
+
+static bool has_python(const struct op_profile *profile)
+{
+	for (size_t i = 0; i < profile->nr_locations; i++) {
+		if (op_is_python(profile, profile->locations[i].function))
+			return true;
+	}
+	return false;
+}
+
+/* Does nothing if there is no such view, as without a timeline. */
+static void add_view(struct views *views, const struct op_profile *like, bool timed, bool folded)
+{
+	struct op_options *options = &views->options[views->count];
+	struct op_profile *profile = &views->loaded[views->count];
+	struct op_error error;
+
+	*options = *like->options;
+	options->quiet = true;
+	options->needs_timeline = timed;
+	options->hides_interpreter = folded;
+	if (op_profile_load(profile, options, &options->selection.new, &error))
+		op_profile_free(profile);
+	else
+		views->shown[views->count++] = profile;
+}
+
+/* Returns the first that is needed: a timeline that has every sample stands for the totals too. */
+static size_t load_views(struct views *views, const struct op_profile *profile)
+{
+	bool folded = profile->options->hides_interpreter;
+	size_t first;
+
+	views->shown[views->count++] = profile;
+	if (!profile->timeline.nr_moments)
+		add_view(views, profile, true, folded);
+	first = views->count > 1 && count_samples(views->shown[1]) == count_samples(profile);
+	for (size_t i = first, end = views->count; i < end && has_python(profile); i++)
+		add_view(views, profile, views->shown[i]->options->needs_timeline, !folded);
+	return first;
+}
+
+void op_write_page(const struct op_profile *profile, FILE *out)
+{
+	const struct op_options *options = profile->options;
+	struct op_excerpts excerpts = { 0 };
+	struct op_json json = { .out = out };
+	struct views views = { 0 };
+	size_t first = load_views(&views, profile);
+
+	op_page_begin(&json);
+	op_json_flag(&json, "folds", options->hides_interpreter || op_has_scripts(&profile->session));
+	op_json_flag(&json, "hides_dormant", options->keeps_dormant);
+	op_json_number(&json, "elapsed_ns",
+		       profile->timeline.nr_moments ?
+			       profile->to_ns - profile->from_ns :
+			       op_session_stat(&profile->session, OP_STAT_NAME_ENABLED_NS));
+	op_json_open(&json, "views", '[');
+	for (size_t i = first; i < views.count; i++) {
+		struct op_model model;
+
+		op_model_build(&model, views.shown[i], out);
+		op_json_open(&json, NULL, '{');
+		op_write_view(&json, &model, &excerpts);
+		op_json_close(&json, '}');
+		op_model_free(&model);
+	}
+	op_json_close(&json, ']');
+	op_excerpts_finish(&excerpts, &json);
+	op_page_end(&json);
+	for (size_t i = 1; i < views.count; i++)
+		op_profile_free(&views.loaded[i]);
+}
