@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # "make lint" runs every check; "make lint-NAME" runs one. See tests/lint/check.
 
-LINT_TARGETS := $(addprefix lint-,format licence layers checkpatch shell python man cppcheck warnings module)
+LINT_TARGETS := $(addprefix lint-,format licence layers checkpatch shell python javascript man cppcheck warnings module)
 
 .PHONY: format lint lint-packages $(LINT_TARGETS)
 lint: lint-packages

@@ -68,7 +68,7 @@ def load_program(options: argparse.Namespace) -> Program:
     module = sys.modules["__main__"] = types.ModuleType("__main__")
     module.__file__ = name
     module.__loader__ = importlib.machinery.SourceFileLoader("__main__", name)
-    return lambda: exec(code, vars(module))
+    return lambda: exec(code, module.__dict__)
 
 
 def supply_decorator(hits: Hits | None) -> None:

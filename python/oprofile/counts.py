@@ -120,6 +120,6 @@ class Hits:
         if sys.version_info >= (3, 12):
             disconnect(LINE_EVENTS)
         else:
-            threading.settrace(None)
+            threading.settrace(None)  # type: ignore[arg-type]
         for code, line, hits in _count.take()[2]:
             self.hits[function_of(code), line] += hits

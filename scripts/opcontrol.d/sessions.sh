@@ -62,7 +62,7 @@ take_snapshot() {
 	esac
 	[ "${#save_as}" -le 63 ] || die "A snapshot's name has at most 63 characters."
 	peek "$FS/timeline"
-	[ -n "$daemon" ] && [ "$value" = latest ] || die 'A snapshot needs a daemon that was started with --timeline=SECONDS.'
+	[ "${daemon:+$value}" = latest ] || die 'A snapshot needs a daemon that was started with --timeline=SECONDS.'
 	read_active_settings
 	file=$SESSION_DIR/samples/$save_as
 	if [ -e "$file" ] || [ -L "$file" ]; then die "session $file already exists"; fi

@@ -29,6 +29,8 @@ stop_times() {
 	read_clock
 	read_cpu_time
 	elapsed=$((clock - began)) busy=$((busy - busy_before))
+	# Each is rounded by itself, so one busy thread can seem to outrun the clock.
+	[ "$busy" != $((elapsed + 1)) ] || elapsed=$busy
 }
 
 print_times() {

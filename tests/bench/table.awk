@@ -108,6 +108,15 @@ function print_python(version, calls, lines,    v, figure) {
 	slowed("  -l, and line_profiler", v, "lines", "kernprof", lines)
 }
 
+function print_page() {
+	if (!("page.bytes" in r))
+		return
+	print "\nThe HTML report of 100,000 stacks, in Chromium on this machine"
+	line("Bytes", r["page.bytes"], "", "", "<= 8 MB", r["page.bytes"] <= 8e6)
+	line("Time to open it, ms (aim: 2000)", r["page.open_ms"])
+	line("Time to apply a range of half of it, ms (aim: 100)", r["page.range_ms"])
+}
+
 function print_sizes() {
 	if ("size.perf" in r) {
 		# perf -z also samples its own compressing, so its file is scaled to our number of samples.
@@ -160,6 +169,7 @@ END {
 	}
 	print_python("3.11", 2.4, 2.9)
 	print_python("3.13", 1.9, 1.3)
+	print_page()
 	print_growth()
 	print_handler()
 	exit missed

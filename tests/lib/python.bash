@@ -9,8 +9,8 @@ JUDGE=$TOP/tests/python/judge
 boot_python() {
 	local root=$WORK/python-$1-${3:-3.13}
 	"$TOP/tests/python/make-root" "${3:-3.13}" "$2" "$root"
-	mkdir -p "$PROGRAMS"
-	boot_programs "$1" --add "$root:/" "${@:4}"
+	# Or the first Python would spend seconds gathering entropy.
+	boot "$1" --tools --append random.trust_bootloader=on --add "$root:/" "${@:4}"
 }
 
 folded_python() { report "$1" --format=folded --fold-python 2>/dev/null; }
@@ -38,6 +38,7 @@ assert_lines() {
 }
 
 # The guest's script for assert_counts.
+# shellcheck disable=SC2016
 COUNTING='for run in "monte_carlo 3000" "julia 12" "recursive 14"; do
 	set -- $run
 	python3 -m oprofile --calls -o /out/$1.ours $1.py $2

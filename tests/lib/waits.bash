@@ -25,7 +25,7 @@ assert_wall_shares() {
 	total=$(wall_samples shares '' thread:worker "$@")
 	assert_samples "$total" 3000 1
 	assert_share "$(wall_samples shares '^waits;[^[].*;worker;compute' "$@")" "$total" 19.5..20 3 120
-	assert_share "$(wall_samples shares '^waits;[^[].*;worker;nap;.*nanosleep [0-9]' state:asleep "$@")" \
+	assert_share "$(wall_samples shares '^waits;[^[].*;worker;nap;.*nanosleep[^;]* [0-9]' state:asleep "$@")" \
 		"$total" 49.5..50.1 3 120
 	assert_share "$(wall_samples shares '^waits;[^[].*;worker;take_lock;.*;futex_wait[a-z_]* [0-9]' state:asleep "$@")" \
 		"$total" 29.5..30.1 3 120

@@ -23,6 +23,7 @@ check() {
 	assert_chain alone "$5"
 	folded_python mixed | "$JUDGE" chain
 	assert_contains "$(report mixed --format=folded)" ';leaf (chain.py);_PyEval_EvalFrameDefault'
+	assert_lacks "$(warnings mixed --sort=inclusive --verbose)" 'chain.py: '
 	assert_recompiled recompile
 	assert_lines lines 200
 	assert_counts calls

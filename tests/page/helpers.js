@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 // For browse's expressions. They read what the page shows, and none of its variables.
-/* eslint-disable no-unused-vars */
+/* eslint-disable no-unused-vars, no-redeclare */
 
 const all = selector => [...document.querySelectorAll(selector)];
 const one = selector => document.querySelector(selector);

@@ -9,13 +9,14 @@ CHAIN_ROUNDS=100000
 # x86 has no high-resolution timers until it has calibrated its clock.
 sleep 3
 
-# record NAME COMMAND [SETTING...]: a session in /out/NAME.
+# record NAME COMMAND [SETTING...]: a session in /out/NAME. At this rate the unwinder falls
+# behind on ARMv7, so the ring must hold all that it has yet to do.
 record() {
 	name=$1 command=$2
 	shift 2
 	echo "rig: recording $name" >/dev/console
 	opcontrol --transient --session-dir="/out/$name" "$SAMPLING" --callgraph=64 --cpu-limit=50 \
-		"$@" --start >/dev/null
+		--cpu-buffer-size=32768 "$@" --start >/dev/null
 	eval "$command"
 	opcontrol --session-dir="/out/$name" --shutdown >/dev/null
 }

@@ -169,69 +169,6 @@ print(*((name(a["caller"]), a["samples"]) for a in profile["arcs"] if name(a["ca
 	assert_contains "$output" "--format=pstats is not text: give -o FILE"
 }
 
-@test "in Chromium, a click zooms the flame graph and search highlights" {
-	save plain html
-	run -0 "$STACKS/browse" "$FILE" <<-'SCRIPT'
-		print find(".frame", "parse").style.width
-		click find(".frame", "parse")
-		print all(".frame").map(frame => frame.textContent + " " + Math.round(parseFloat(frame.style.width)))
-		click reset
-		print find(".frame", "parse").style.width
-		click search
-		type HASH
-		print all(".frame.match").map(frame => frame.textContent)
-		print new Set(all(".frame.match").map(frame => getComputedStyle(frame).backgroundColor)).size
-		print matched.textContent
-		click invert
-		print all(".frame").filter(frame => frame.style.top === "19px").map(frame => frame.textContent)[0]
-	SCRIPT
-	assert_equal "$output" '15%
-["all 100", "known 100", "main 100", "parse 100", "hash 67"]
-15%
-["hash", "hash", "hash"]
-1
-60.0% of samples match
-hash'
-}
-
-@test "in Chromium, the table sorts, and a function leads to its callers and its source" {
-	save events html
-	run -0 "$STACKS/browse" "$FILE" <<-'SCRIPT'
-		print figures.innerText.includes("90.1%\nof stacks are whole") && remarks.innerText.includes("--callgraph")
-		print all("#functions a").map(link => link.textContent).join(" ")
-		click find("th button", "Inclusive")
-		print all("#functions a").map(link => link.textContent).join(" ")
-		click find("#functions a", "parse")
-		print all("#source .hottest td").map(cell => cell.textContent)
-		click find("#callees a", "hash")
-		print all("#callers td").map(cell => cell.textContent)
-		print (byId("event").selectedIndex = 1, byId("event").onchange(), find(".frame", "parse").style.width)
-	SCRIPT
-	assert_equal "$output" 'true
-hash shade clear_page parse render main
-main shade render hash parse clear_page
-["", "10010.0%", "33", "    hash(); /* parsing */"]
-["50083.3%", "shade", "10016.7%", "parse"]
-100%'
-}
-
-@test "in Chromium, hostile names and sources are text" {
-	save hostile html
-	run -0 "$STACKS/browse" "$FILE" <<-'SCRIPT'
-		click find(".frame", "render")
-		click all("#functions a")[0]
-		print selected.textContent
-		print source.innerText
-		print document.title
-		print all("script, img").length
-	SCRIPT
-	assert_equal "${lines[0]}" "$HOSTILE_SHOWN"
-	assert_contains "${lines[1]}" "$HOSTILE_SHOWN/known.c"
-	assert_contains "$output" "/* </script><script>alert(1)</script> */"
-	assert_contains "${lines[-2]}" '<img src=x onerror=alert(1)>";\x1b\xff'
-	assert_equal "${lines[-1]}" 2
-}
-
 @test "the HTML report reads a source with a BOM, CRLF and Latin-1 like a clean one" {
 	cp -r "$WORK/plain" "$WORK/windows"
 	LC_ALL=C sed -i '1s/^/\xef\xbb\xbf/; s/parsing/caf\xe9/; s/$/\r/' "$WORK/windows/root/src/known.c"

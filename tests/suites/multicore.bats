@@ -46,9 +46,11 @@ toggle() {
 	done
 	kill $!
 }
-echo 0 >$ONLINE
+# Each toggle has every online CPU spin until all have stopped, and the host may have only two.
+set_online() { for cpu in 1 2 3; do echo "$1" >/sys/devices/system/cpu/cpu$cpu/online; done; }
+set_online 0
 record hotplug "$EVENT" toggle
-echo 1 >$ONLINE
+set_online 1
 
 hostile_load() { ./churn 2 & ./hostile 400 && wait $!; }
 record hostile '--event=CPU_CYCLES:200000 --callgraph=256' hostile_load

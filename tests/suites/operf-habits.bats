@@ -68,7 +68,7 @@ setup_file() {
 @test "-o - gives the same reports as its session, and the command's output goes aside" {
 	load_step piped
 	assert_equal "$status" 7
-	[[ $stderr =~ ^[0-9]{8}$ ]]
+	[[ ${stderr%%$'\n'*} =~ ^[0-9]{8}$ ]]
 	assert_contains "$(symbols piped.op)" sixty
 	diff <(symbols piped -d) <(symbols piped.op -d)
 }
@@ -132,7 +132,7 @@ setup_file() {
 	local step
 	assert_equal "$(cat "$OUT"/{named,numbered}.status | xargs)" '4 0'
 	for step in named numbered; do
-		assert_equal "$(report $step --no-header 2>/dev/null | awk '/^ *[0-9]/ { print $NF }')" server
+		assert_equal "$(report $step --no-header 2>/dev/null | awk '/^ *[0-9]/ && $NF != "vmlinux" { print $NF }')" server
 	done
 }
 

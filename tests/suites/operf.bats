@@ -54,6 +54,7 @@ setup_file() {
 @test "it prints the top symbols, and leaves nothing loaded or set" {
 	load_step plain
 	assert_equal "$status" 0
+	stderr=$(grep -v ' s elapsed, ' <<<"$stderr")
 	assert_equal "$(grep -c '^[0-9]' <<<"$stderr")" 3
 	assert_equal "$(awk '/^[0-9]/ { print $NF }' <<<"$stderr" | xargs)" 'sixty thirty ten'
 	assert_share "$(samples_of sixty <<<"$stderr")" "$(total_samples <<<"$stderr")" 60 2 300
@@ -100,7 +101,7 @@ setup_file() {
 	run -0 report c -l
 	assert_share "$(samples_of wanted <<<"$output")" "$(total_samples <<<"$output")" 99.5..100 1.5 2
 	assert_lacks "$output" unwanted
-	run -0 report sh
+	run -0 --separate-stderr report sh
 	assert_share "$(samples_of split <<<"$output")" "$(total_samples <<<"$output")" 99..100 1
 	assert_lacks "$output" unrelated
 	load_step never

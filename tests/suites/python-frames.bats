@@ -9,8 +9,6 @@ load ../lib/python
 
 setup_file() {
 	boot_python arm64-bare arm64 3.11 <<-'SCRIPT'
-		# The first waits for the kernel to gather entropy.
-		python3 -c ''
 		step plain operf -d /out/plain python3 chain.py 300
 		step alone operf -d /out/alone --python -e cycles:50000 python3 chain.py 3500
 		step mixed operf -d /out/mixed -g python3 lines.py 200

@@ -44,6 +44,7 @@ stats.print_callers("fibonacci")
 stats.print_callees("is_odd")' "$OUT/recursive.ours"
 	assert_contains "$output" '{built-in method builtins.max}'
 	assert_contains "$output" '(is_even)'
+	command -v micromamba >/dev/null || skip 'gprof2dot comes from conda-forge, through micromamba'
 	gprof2dot=$("$STACKS/fetch" gprof2dot)
 	python3 "$gprof2dot" -f pstats "$OUT/monte_carlo.ours" >"$WORK/graph.dot"
 	assert_contains "$(<"$WORK/graph.dot")" '3000×'

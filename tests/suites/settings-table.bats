@@ -36,14 +36,15 @@ rows() {
 
 @test "the manual names every key and option" {
 	local key option pages
-	pages=$(tr -d \\ <"$TOP/Documentation/man/opcontrol.1")
+	# Some values are optional.
+	pages=$(sed 's/\\//g; s/ *\[=/=/' "$TOP/Documentation/man/opcontrol.1")
 	for key in $(rows 1); do
 		assert_contains "$(<"$TOP/Documentation/recording.md")" "\`$key\`"
 	done
 	for option in $(rows 2); do
 		assert_contains "$pages" "$option="
-		assert_contains "$(tr -d \\ <"$TOP/Documentation/man/operf.1")" "$option"
-		assert_contains "$(opcontrol --help 2>&1)" "$option="
+		assert_contains "$(sed 's/\\//g' "$TOP/Documentation/man/operf.1")" "$option"
+		assert_contains "$(opcontrol --help 2>&1 | tr -d [)" "$option="
 	done
 	assert_between "$(rows 2 | wc -l)" 15 100
 }

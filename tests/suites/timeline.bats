@@ -84,7 +84,7 @@ stacks_by_name() {
 }
 
 @test "a snapshot replaces no session, and its name leads nowhere else" {
-	assert_equal "$(cd "$OUT/flight/samples" && LC_ALL=C ls -d -- */ | xargs)" 'by-hand/ current.2/ current/ late.2/ late/'
+	assert_equal "$(cd "$OUT/flight/samples" && LC_ALL=C && echo */)" 'by-hand/ current.2/ current/ late.2/ late/'
 	load_step by_hand
 	assert_equal "$status" 0
 	load_step again
@@ -112,9 +112,10 @@ stacks_by_name() {
 }
 
 @test "a window that cannot be had is refused with the reason" {
+	# shellcheck disable=SC2089
 	for case in 'untimed time:1-2|record with --timeline' 'intruder time:900-901|It runs from' \
 		'intruder time:2-1|FROM-TO' 'intruder around:none|no mark "none"' 'intruder within:1|goes with around'; do
-		# shellcheck disable=SC2086
+		# shellcheck disable=SC2086,SC2090
 		run -1 report ${case%|*}
 		assert_contains "$output" "${case#*|}"
 	done

@@ -20,10 +20,11 @@ setup_file() {
 }
 
 @test "threads that sleep throughout are left out, and that is said, unless they are asked for" {
-	assert_equal "$(wall_samples shares ';idler;')" 0
+	# They do wait for the CPU as they start and end.
+	assert_equal "$(wall_samples shares ';idler;' state:asleep)" 0
 	assert_contains "$(warnings shares)" 'slept throughout'
 	assert_samples $(($(wall_samples shares ';idler;' state:all) / 100)) 3000..3040 1
-	assert_equal "$(wall_samples shares ';idler;' thread:idler)" "$(wall_samples shares ';idler;' state:all)"
+	assert_equal "$(wall_samples shares ';idler;' thread:idler)" "$(wall_samples shares ';idler;' thread:idler state:all)"
 }
 
 @test "operf --wall prints each thread's time by state, and where it waited" {

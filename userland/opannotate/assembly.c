@@ -131,7 +131,8 @@ static uint64_t *count_lines(const struct annotation *annotation, const struct o
 	uint64_t *counts = new_counts(annotation, routine->nr_lines);
 
 	for (size_t i = 0; i < routine->nr_lines; i++) {
-		uint64_t limit = routine->lines[i].is_instruction ? op_instruction_end(routine, i) : 0;
+		uint64_t limit =
+			routine->lines[i].is_instruction ? op_instruction_end(routine, i) : 0;
 
 		for (; location < end && profile->locations[*location].address < limit; location++)
 			add_counts(annotation, counts + i * profile->nr_groups,
@@ -231,7 +232,8 @@ void annotate_assembly(struct annotation *annotation)
 	op_keep_routines(&listing.routines, is_hot, annotation);
 	if (!disassemble_all(&listing))
 		op_die("no sampled code has a matching file, and passes --threshold and the symbol lists");
-	qsort(listing.routines.items, listing.routines.count, sizeof(struct op_routine), compare_routines);
+	qsort(listing.routines.items, listing.routines.count, sizeof(struct op_routine),
+	      compare_routines);
 	print_preamble(annotation);
 	for (size_t i = 0; i < listing.routines.count; i++) {
 		if (listing.routines.items[i].nr_lines)

@@ -128,7 +128,8 @@ static void parse_settings(struct settings *settings, int argc, char **argv)
 		op_die("--output-dir cannot be combined with --assembly");
 	if (settings->has_context && settings->output_dir)
 		op_die("--context cannot be combined with --output-dir, whose copies keep their line numbers");
-	if (!settings->assembly && (settings->objdump.program || settings->objdump.parameters.count))
+	if (!settings->assembly &&
+	    (settings->objdump.program || settings->objdump.parameters.count))
 		op_die("--objdump and --objdump-params need --assembly");
 	if (!settings->source && (settings->include_files.count || settings->exclude_files.count))
 		op_die("--include-file and --exclude-file need --source");

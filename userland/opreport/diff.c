@@ -16,7 +16,8 @@ static void write_changes(struct op_comparison *comparison, const struct setting
 	FILE *out = op_open_output(settings->output);
 	struct op_changes changes;
 
-	op_find_changes(&changes, comparison, is_folded || is_page ? OP_DIFF_STACKS : settings->diff_view);
+	op_find_changes(&changes, comparison,
+			is_folded || is_page ? OP_DIFF_STACKS : settings->diff_view);
 	if (is_folded)
 		op_export_changes_folded(comparison, &changes, out);
 	else if (is_page)

@@ -32,7 +32,7 @@ static const char usage[] =
 	"  -c --callgraph     callers and callees of every function\n"
 	"  --callers=FUNCTION  --callees=FUNCTION  --tree[=callers|callees]\n"
 	"  --format=pstats|folded|callgrind|pprof|json|html|trace  -X --xml\n"
-	"  --by=process|thread|process-tree|image   --timeline[=ROWS]   --marks   --no-idle\n"
+	"  --by=process|thread|process-tree|image  --timeline[=ROWS]  --marks  --no-idle\n"
 	"  --diff[=function|image|process|inclusive|tree]  --fail-above=PERCENT\n"
 	"  --watch[=SECONDS]  live, like top    --iterations=N stop after N screens\n"
 	"Layout:\n"
@@ -305,7 +305,8 @@ static void settle_diff(struct settings *settings)
 {
 	struct op_options *options = &settings->options;
 	struct op_specification *old = &options->selection.old;
-	bool has_stacks = settings->exports && (settings->format == OP_EXPORT_FOLDED || settings->format == OP_EXPORT_HTML);
+	bool has_stacks = settings->exports && (settings->format == OP_EXPORT_FOLDED ||
+						settings->format == OP_EXPORT_HTML);
 	bool lists_symbols = options->include_symbols.count || options->exclude_symbols.count;
 
 	refuse_if(settings->details || settings->lines || settings->xml ||

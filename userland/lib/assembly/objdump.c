@@ -133,7 +133,8 @@ static bool parse_line(const char *text, struct op_listed_line *line)
 	return !is_label;
 }
 
-static void read_lines(const struct job *job, FILE *output, struct op_routine *routines, size_t count)
+static void read_lines(const struct job *job, FILE *output, struct op_routine *routines,
+		       size_t count)
 {
 	struct op_listed_line line = { .address = UINT64_MAX };
 	size_t capacity = 0, first = 0;

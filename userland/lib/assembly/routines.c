@@ -71,7 +71,7 @@ static struct op_symbol stretch_of(const struct op_profile *profile, const uint3
 }
 
 static struct op_routine routine_of(const struct op_profile *profile, const uint64_t *counts,
-				 const uint32_t *locations, size_t count)
+				    const uint32_t *locations, size_t count)
 {
 	const struct op_location *first = &profile->locations[locations[0]];
 	/* Not the function's symbol: two builds of one program can share that, but not its code. */

@@ -29,8 +29,8 @@ static void add_frame(struct op_lines *lines, struct op_model *model, const stru
 	uint32_t location = trace->frames[frame];
 
 	for (size_t i = 0; i < op_chain_at(&model->inlines, location)->length; i++)
-		add_line(lines, op_node_at(model, location), op_link_line(model, location, i), trace,
-			 !frame && !i);
+		add_line(lines, op_node_at(model, location), op_link_line(model, location, i),
+			 trace, !frame && !i);
 }
 
 void op_aggregate_lines(struct op_lines *lines, struct op_model *model)

@@ -8,7 +8,8 @@
 static void write_sides(struct op_json *json, const struct op_comparison *comparison)
 {
 	op_json_open(json, "comparison", '{');
-	op_json_text(json, "unit", comparison->in_time ? "nanoseconds" : comparison->events[OP_NEW]->name);
+	op_json_text(json, "unit",
+		     comparison->in_time ? "nanoseconds" : comparison->events[OP_NEW]->name);
 	op_json_number(json, "deviations", OP_NOISE_DEVIATIONS);
 	op_json_real(json, "period_variance", OP_PERIOD_VARIANCE);
 	op_json_open(json, "sides", '[');
@@ -34,7 +35,8 @@ static void write_sides(struct op_json *json, const struct op_comparison *compar
 
 /* Writes each function as it is first met. A program has no name, and a cut no image. */
 static uint32_t function_number(struct op_json *json, struct op_strings *seen,
-				const struct op_comparison *comparison, const struct op_change *change)
+				const struct op_comparison *comparison,
+				const struct op_change *change)
 {
 	size_t known = seen->count;
 	uint32_t number = op_strings_take(seen, op_format("%u %u", change->image, change->name));
@@ -51,15 +53,16 @@ static uint32_t function_number(struct op_json *json, struct op_strings *seen,
 /* For each side: samples, their amount, and the amount of one, weighted as for a sum of squares. */
 static void put_costs(struct op_message *numbers, const struct op_change *change)
 {
-	for (const struct op_cost *cost = change->costs; cost < change->costs + OP_NR_SIDES; cost++) {
+	for (const struct op_cost *cost = change->costs; cost < change->costs + OP_NR_SIDES;
+	     cost++) {
 		op_put_varint(numbers, cost->samples);
 		op_put_varint(numbers, llround(cost->amount));
 		op_put_varint(numbers, cost->samples ? llround(cost->squares / cost->amount) : 0);
 	}
 }
 
-void op_write_changes_page(const struct op_comparison *comparison,
-			   const struct op_changes *changes, FILE *out)
+void op_write_changes_page(const struct op_comparison *comparison, const struct op_changes *changes,
+			   FILE *out)
 {
 	uint32_t items[OP_MAX_FRAMES + 2], functions[OP_MAX_FRAMES + 2];
 	struct op_stack_packer packer = { 0 };

@@ -118,7 +118,8 @@ void op_excerpts_finish(struct op_excerpts *excerpts, struct op_json *json)
 		op_json_open(json, NULL, '{');
 		op_json_text(json, "path", path);
 		if (size > MAX_EXCERPT_BYTES) {
-			op_json_text(json, "problem", "the report has reached its limit of source text");
+			op_json_text(json, "problem",
+				     "the report has reached its limit of source text");
 		} else if (op_source_file_read(&source, excerpt->profile, path, &error)) {
 			op_json_text(json, "problem", error.text);
 		} else {

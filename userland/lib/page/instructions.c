@@ -30,7 +30,11 @@ static bool has_code(const void *context, const struct op_routine *routine)
 	const struct op_profile *profile = context;
 	size_t available;
 
-	return op_binary_bytes(profile->binaries[routine->image], routine->symbol.address, &available);
+	/* With the interpreter folded away, a leaf may be a call, and no place to start decoding. */
+	if (profile->options->hides_interpreter && !routine->symbol.name)
+		return false;
+	return op_binary_bytes(profile->binaries[routine->image], routine->symbol.address,
+			       &available);
 }
 
 static bool is_chosen(const void *context, const struct op_routine *routine)
@@ -61,7 +65,8 @@ static void keep_hottest(struct op_routines *routines, const struct op_profile *
 	qsort(shares, routines->count, sizeof(*shares), largest_first);
 	for (size_t i = 0; i < MAX_ROUTINES; i++)
 		ties += shares[i] == shares[MAX_ROUTINES - 1];
-	op_keep_routines(routines, is_chosen, &(struct choice){ profile, shares[MAX_ROUTINES - 1], &ties });
+	op_keep_routines(routines, is_chosen,
+			 &(struct choice){ profile, shares[MAX_ROUTINES - 1], &ties });
 	free(shares);
 }
 
@@ -71,7 +76,8 @@ static size_t *place_locations(const struct op_profile *profile, const struct op
 	size_t *before = op_calloc(routine->nr_lines + 1, sizeof(*before)), next = 0;
 
 	for (size_t i = 0; i < routine->nr_lines; i++) {
-		uint64_t end = routine->lines[i].is_instruction ? op_instruction_end(routine, i) : 0;
+		uint64_t end =
+			routine->lines[i].is_instruction ? op_instruction_end(routine, i) : 0;
 
 		while (next < routine->nr_locations &&
 		       profile->locations[routine->locations[next]].address < end)

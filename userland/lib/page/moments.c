@@ -16,8 +16,8 @@ void op_write_moments(struct op_json *json, const struct op_profile *profile,
 	op_json_number(json, "from", profile->from_ns - base);
 	op_json_number(json, "to", profile->to_ns - base);
 	op_json_open(json, "marks", '[');
-	for (const struct op_mark *mark = timeline->marks; mark < timeline->marks + timeline->nr_marks;
-	     mark++) {
+	for (const struct op_mark *mark = timeline->marks;
+	     mark < timeline->marks + timeline->nr_marks; mark++) {
 		if (mark->ns < profile->from_ns || mark->ns > profile->to_ns)
 			continue;
 		op_json_open(json, NULL, '{');

@@ -8,7 +8,8 @@
 /* No library that the tools link with has this. The padding is left off, as atob() allows. */
 static char *to_base64(const uint8_t *bytes, size_t size)
 {
-	static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+	static const char digits[] =
+		"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
 	size_t length = size / 3 * 4 + (size % 3 ? size % 3 + 1 : 0);
 	char *text = op_calloc(length + 1, 1);
 
@@ -41,7 +42,8 @@ void op_pack_stack(struct op_stack_packer *packer, const uint32_t *frames, size_
 {
 	size_t shared = 0;
 
-	while (shared < length && shared < packer->length && frames[shared] == packer->frames[shared])
+	while (shared < length && shared < packer->length &&
+	       frames[shared] == packer->frames[shared])
 		shared++;
 	op_put_varint(&packer->numbers, shared);
 	op_put_varint(&packer->numbers, length - shared);

@@ -76,7 +76,8 @@ void op_write_page(const struct op_profile *profile, FILE *out)
 	size_t first = load_views(&views, profile);
 
 	op_page_begin(&json);
-	op_json_flag(&json, "folds", options->hides_interpreter || op_has_scripts(&profile->session));
+	op_json_flag(&json, "folds",
+		     options->hides_interpreter || op_has_scripts(&profile->session));
 	op_json_flag(&json, "hides_dormant", options->keeps_dormant);
 	op_json_number(&json, "elapsed_ns",
 		       profile->timeline.nr_moments ?

@@ -11,7 +11,7 @@
 /* Load @profile with options.callers and options.any_groups set. */
 void op_write_page(const struct op_profile *profile, FILE *out);
 /* @changes are those of OP_DIFF_STACKS. */
-void op_write_changes_page(const struct op_comparison *comparison,
-			   const struct op_changes *changes, FILE *out);
+void op_write_changes_page(const struct op_comparison *comparison, const struct op_changes *changes,
+			   FILE *out);
 
 #endif

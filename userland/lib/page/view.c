@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A profile's functions, locations and stacks, and what is known against them. */
 #include <stdlib.h>
+#include <string.h>
 
 #include "export/lines.h"
 #include "page/internal.h"
@@ -40,11 +41,16 @@ static void write_cut_causes(struct op_json *json)
 static void write_unnamed(struct op_json *json, const struct op_profile *profile, uint32_t image)
 {
 	struct op_unnamed why = op_binary_why_unnamed(profile->binaries[image]);
+	/* Some name an option, and so need no other remedy. */
+	const char *problem = op_binary_problem(profile->binaries[image]);
 
-	if (profile->hides_kernel && profile->session.images[image].facts.kind != OP_IMAGE_FILE &&
+	if (profile->hides_kernel &&
 	    profile->objects[profile->object_of[image]].kind == OP_IMAGE_KERNEL)
-		why = (struct op_unnamed){ "it was recorded with --no-vmlinux", "Give --kallsyms or --vmlinux." };
-	op_json_text(json, "reason", op_binary_problem(profile->binaries[image]) ?: why.reason);
+		why = (struct op_unnamed){ "it was recorded with --no-vmlinux",
+					   "Give --kallsyms or --vmlinux." };
+	else if (problem)
+		why = (struct op_unnamed){ problem, strstr(problem, " --") ? "" : why.remedy };
+	op_json_text(json, "reason", why.reason);
 	op_json_text(json, "remedy", why.remedy);
 }
 
@@ -75,7 +81,8 @@ static void write_functions(struct op_json *json, const struct op_model *model)
 }
 
 /* Each has a node, and a count of lines from the innermost: a file plus one, or 0, and a number. */
-static void write_locations(struct op_json *json, struct op_model *model, struct op_excerpts *excerpts)
+static void write_locations(struct op_json *json, struct op_model *model,
+			    struct op_excerpts *excerpts)
 {
 	const struct op_profile *profile = model->profile;
 	bool *is_used = op_calloc(profile->nr_locations, sizeof(*is_used));
@@ -93,9 +100,10 @@ static void write_locations(struct op_json *json, struct op_model *model, struct
 		for (size_t link = 0; link < length; link++) {
 			struct op_line line = op_link_line(model, i, link);
 
-			op_put_varint(&numbers, line.file && line.number ?
-							op_excerpts_add(excerpts, profile, i, line) + 1 :
-							0);
+			op_put_varint(&numbers,
+				      line.file && line.number ?
+					      op_excerpts_add(excerpts, profile, i, line) + 1 :
+					      0);
 			op_put_varint(&numbers, line.number);
 		}
 	}

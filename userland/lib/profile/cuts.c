@@ -67,10 +67,16 @@ static int most_samples_first(const void *left, const void *right)
 
 static uint32_t blamed_object(const struct op_profile *profile, const struct op_trace *trace)
 {
-	uint32_t outermost = op_trace_function(profile, trace, trace->nr_frames - 1);
+	size_t outermost = trace->nr_frames - 1;
 
-	return causes[trace->end].blames_image ? profile->functions[outermost].object :
-						 OP_NOT_FOUND;
+	if (!causes[trace->end].blames_image)
+		return OP_NOT_FOUND;
+	/* Interpreted frames are kept beyond the native one at which a stack was cut. */
+	while (outermost &&
+	       profile->session.images[profile->locations[trace->frames[outermost]].image]
+			       .facts.kind == OP_IMAGE_SCRIPT)
+		outermost--;
+	return profile->functions[op_trace_function(profile, trace, outermost)].object;
 }
 
 void op_find_cuts(struct op_cuts *cuts, const struct op_profile *profile)

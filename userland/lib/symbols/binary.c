@@ -238,18 +238,22 @@ struct op_unnamed op_binary_why_unnamed(struct op_binary *binary)
 		return UNNAMED("the recorder could not tell which image held the code",
 			       "A little is normal around exec, exit and mmap.");
 	case OP_IMAGE_VDSO:
-		return UNNAMED(op_binary_elf(binary) ?
-			       "it names only its entry points, and the kernel build's vdso.so.dbg was not found" :
-			       "the vDSO was not saved with the session",
-			       "Give the directory of the kernel build's vdso.so.dbg with --image-path.");
+		return UNNAMED(
+			op_binary_elf(binary) ?
+				"it names only its entry points, and the kernel build's vdso.so.dbg was not found" :
+				"the vDSO was not saved with the session",
+			"Give the directory of the kernel build's vdso.so.dbg with --image-path.");
 	}
 	if (!op_binary_elf(binary))
-		return UNNAMED("there is no matching file",
-			       binary->image.facts.kind == OP_IMAGE_KERNEL ? "Give it with --vmlinux." :
-			       "Give the build that was profiled with --root or --image-path.");
+		return UNNAMED(
+			"there is no matching file",
+			binary->image.facts.kind == OP_IMAGE_KERNEL ?
+				"Give it with --vmlinux." :
+				"Give the build that was profiled with --root or --image-path.");
 	if (!op_file_has_symbols(op_binary_richest_file(binary)))
-		return UNNAMED("it is stripped, and no debug file was found",
-			       "Install its debug package, or give an unstripped copy with --image-path.");
+		return UNNAMED(
+			"it is stripped, and no debug file was found",
+			"Install its debug package, or give an unstripped copy with --image-path.");
 	return UNNAMED("the code lies outside every symbol",
 		       "Give assembly functions a .type and a .size.");
 }

@@ -82,7 +82,6 @@ enum op_binary_state op_binary_state(struct op_binary *binary);
 /* A sentence that names the file and what is wrong; NULL if nothing is, so far. */
 const char *op_binary_problem(const struct op_binary *binary);
 
-
 struct op_unnamed {
 	/* A clause, and a sentence. */
 	const char *reason;

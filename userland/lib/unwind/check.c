@@ -129,7 +129,11 @@ void op_check_stack(struct op_checker *checker, const struct op_stack *stored,
 	if (!stored->unwound)
 		op_check_user_walk(walk);
 	keep_walk(checker, stored, stored->nr_kernel, stored->nr_frames, stack);
-	if (stored->end != OP_END_INTERPRETER)
-		stack->end =
-			walk->end == OP_END_WHOLE || reaches_main(walk) ? OP_END_WHOLE : walk->end;
+	if (stored->end == OP_END_INTERPRETER)
+		return;
+	if (walk->end == OP_END_WHOLE || reaches_main(walk))
+		stack->end = OP_END_WHOLE;
+	/* Its copy would have been unwound, whatever the code's frame pointers. */
+	else if (stored->end != OP_END_UNWINDER_BUSY)
+		stack->end = walk->end;
 }

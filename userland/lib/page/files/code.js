@@ -5,7 +5,10 @@ const LINES_AROUND = 4;
 /** Lines between two with a cost are shown if there are no more than this. */
 const LONGEST_GAP = 24;
 
-/** @typedef {{file: number, line: number, self: number, inclusive: number, counted: number}} LineCost */
+/**
+ * "direct" leaves out code that was inlined from the same file, which has a line of its own to mark.
+ * @typedef {{file: number, line: number, self: number, inclusive: number, direct: number, counted: number}} LineCost
+ */
 
 /**
  * Inlined code is a cost of its own line, and part of that of each line that called it.
@@ -22,10 +25,11 @@ function codeCosts(chosen) {
 				addTo(byLocation, places[i], weights[trace]);
 			for (let link = 0, links = lines[places[i]]; link < links.length; link += 2) {
 				const file = links[link], line = file < 0 ? 0 : links[link + 1], key = file * 2 ** 32 + line;
-				const cost = costs.get(key) ?? costs.set(key, { file, line, self: 0, inclusive: 0, counted: -1 }).get(key);
+				const cost = costs.get(key) ?? costs.set(key, { file, line, self: 0, inclusive: 0, direct: 0, counted: -1 }).get(key);
 
 				cost.self += i === leaf && !link ? weights[trace] : 0;
 				cost.inclusive += cost.counted === trace ? 0 : weights[trace];
+				cost.direct += cost.counted === trace || links[link - 2] === file ? 0 : weights[trace];
 				cost.counted = trace;
 			}
 		}
@@ -52,10 +56,11 @@ const listing = (...titles) => element("table", "", element("tr", "titles", ...t
 /** @type {(columns: number) => HTMLElement} */
 const gapRow = columns => element("tr", "gap", ...Array.from({ length: columns }, () => element("td", "")), element("td", "number", "\u22ee"));
 
-/** @lines are one file's, the hottest first. @type {(lines: LineCost[]) => HTMLElement} */
+/** @lines are one file's, the costliest first. @type {(lines: LineCost[]) => HTMLElement} */
 function sourceTable(lines) {
 	const texts = new Map(profile.sources[lines[0].file].lines), costs = new Map(lines.map(cost => [cost.line, cost]));
 	const made = listing("Self", "Inclusive", "Line", "");
+	const hottest = lines.reduce((best, cost) => cost.direct > best.direct ? cost : best);
 	let previous = 0;
 
 	for (const number of linesAround([...costs.keys()]).filter(each => texts.has(each) || costs.has(each))) {
@@ -63,7 +68,7 @@ function sourceTable(lines) {
 
 		if (previous && number > previous + 1)
 			made.append(gapRow(2));
-		made.append(element("tr", cost === lines[0] ? "hottest" : "",
+		made.append(element("tr", cost === hottest ? "hottest" : "",
 				    shareCell(cost?.self ?? 0, selection.total, lines[0].inclusive),
 				    shareCell(cost?.inclusive ?? 0, selection.total, lines[0].inclusive),
 				    element("td", "number", String(number)), element("td", "code", texts.get(number) ?? "")));
@@ -79,7 +84,7 @@ function sourceListings(entry, lines) {
 	const unknown = lines.find(cost => cost.file < 0)?.self;
 
 	if (!files.length)
-		return [element("h3", "", "Source"), element("p", "note", entry.remedy ?
+		return [element("h3", "", "Source"), element("p", "note", entry.reason ?
 			`This code has no symbol: ${entry.reason.replace(/\.$/, "")}. ${entry.remedy}` :
 			"No source lines are known for this function. Build it with -g, or install its debug package.")];
 	return [...files.flatMap(file => {

@@ -154,7 +154,9 @@ async function readView(facts) {
 
 	while (locations.at < locations.bytes.length) {
 		functionAt.push(locations.next());
-		lines.push(Array.from({ length: 2 * locations.next() }, (_, i) => locations.next() - 1 + i % 2));
+		const links = locations.next();
+
+		lines.push(links ? Array.from({ length: 2 * links }, (_, i) => locations.next() - 1 + i % 2) : null);
 	}
 	for (let i = 0; i < places.length; i++)
 		steps[i] = places[i] < 0 ? 0 : functionAt[places[i]];

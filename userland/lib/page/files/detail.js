@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 // One function: its costs, its callers and its callees.
 
-const MOST_NEIGHBOURS = 500;
+const MOST_NEIGHBOURS = 50;
 
 /** For callers and for callees: each one's traces. @type {(chosen: number) => Map<number, number[]>[]} */
 function findNeighbours(chosen) {

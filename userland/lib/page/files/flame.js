@@ -56,7 +56,8 @@ function drawFlame() {
 	for (let frame = frameAt(flame.root, state.zoom); frame; frame = frame.parent)
 		outer.unshift(frame);
 	flame.drawn = [];
-	flame.cursor = flame.zoomed = outer.reduce((above, frame) => drawFrame(frame, above, 0, 1, pixels), null);
+	for (const frame of outer)
+		flame.cursor = flame.zoomed = drawFrame(frame, flame.drawn.at(-1), 0, 1, pixels);
 	flame.drawn.slice(0, -1).forEach(({ box }) => box.classList.add("outer"));
 	drawBelow(flame.zoomed, flame.zoomed.frame.weight, pixels);
 	fill(canvas, flame.drawn.map(drawn => drawn.box));

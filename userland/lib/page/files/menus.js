@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 // The controls that choose samples. They are always set from the state, and never the reverse.
 
-const STATE_NAMES = { running: "Running", runnable: "Waiting for a CPU", asleep: "Asleep", io: "Blocked on I/O" };
+const STATE_NAMES = { running: "Running", runnable: "Wants a CPU", asleep: "Asleep", io: "I/O" };
 
 /** @type {(id: string, choices: string[][], chosen: string, isShown: boolean) => void} */
 function setMenu(id, choices, chosen, isShown) {
@@ -28,7 +28,7 @@ function taskChoices(key, process) {
 }
 
 /** @type {(event: any) => string} */
-const eventLabel = event => isWall(event) ? "Wall time" : event.period_ns ? `CPU time (${eventKey(event)})` : eventKey(event);
+const eventLabel = event => isWall(event) ? "Wall time" : event.period_ns ? `CPU time, ${eventKey(event)}` : eventKey(event);
 
 /** @type {() => void} */
 function showMenus() {

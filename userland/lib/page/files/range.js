@@ -72,6 +72,7 @@ byId("from").onchange = byId("to").onchange = () => {
 		go({ range: range.split("-").map(end => parseFloat(end).toFixed(6)).join("-"), zoom: "" });
 };
 byId("marks").onchange = () => byId("marks").value && selectAround(Number(byId("marks").value));
+byId("marks").onblur = () => byId("marks").value = "";
 byId("all-time").onclick = () => go({ range: "", span: "", zoom: "" });
 byId("magnify").onclick = () => {
 	const [from, to] = parseTimes(state.range) ?? [];

@@ -37,10 +37,14 @@ function cutSamples() {
 
 	for (const trace of selection.traces) {
 		const cut = entries[steps[starts[trace] + 1]];
+		let blamed = starts[trace] + 2;
 
-		if (cut.kind === "cut")
-			addTo(cuts, `${cut.blames_image ? ` in ${entries[steps[starts[trace] + 2]].image}` : ""}: ${cut.reason}. ${cut.remedy}`,
-			      selection.weights[trace]);
+		if (cut.kind !== "cut")
+			continue;
+		// Python's frames are kept beyond the native one at which a stack was cut.
+		while (blamed + 1 < starts[trace + 1] && entries[steps[blamed]].kind === "Python")
+			blamed++;
+		addTo(cuts, `${cut.blames_image ? ` in ${entries[steps[blamed]].image}` : ""}: ${cut.reason}. ${cut.remedy}`, selection.weights[trace]);
 	}
 	return cuts;
 }

@@ -47,7 +47,8 @@ function fillColumns(view, track, width) {
 	const columns = STATES.map(() => new Float32Array(width)), period = selection.event.period_ns;
 
 	for (const i of track.moments) {
-		const name = view.facts.tasks[view.task[trace[i]]].state, column = columns[STATES.indexOf(name === "dormant" ? "asleep" : name)];
+		const task = view.facts.tasks[view.task[trace[i]]];
+		const column = columns[STATES.indexOf(task.state === "dormant" || task.is_idle ? "asleep" : task.state)];
 		const end = (time[i] - from) * scale, start = end - (period ? period * weight[i] * scale : 1);
 
 		for (let x = Math.max(0, Math.floor(start)); column && x < Math.min(end, width); x++)

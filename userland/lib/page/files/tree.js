@@ -24,6 +24,7 @@ function childrenOf(frame) {
 		return frame.children;
 	const { weights, view: { starts, steps } } = selection, { depth } = frame, inverted = Boolean(state.first);
 	const children = new Map();
+	/** @type {Frame} */
 	let child = null;
 
 	for (const trace of frame.traces) {
