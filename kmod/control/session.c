@@ -228,11 +228,15 @@ static int start(void)
 	op_active.only_tgid = 0;
 	if (op_settings.pid_filter) {
 		struct pid *pid = find_get_pid(op_settings.pid_filter);
+		struct op_cpu *block;
 
 		if (!pid)
 			return -ESRCH;
 		op_active.only_tgid = pid_nr(pid);
 		put_pid(pid);
+		/* From now on, a task that has a slot is one that the filter let through. */
+		op_for_each_block(block)
+			op_forget_tasks(block);
 	}
 	error = op_wall_start();
 	if (error)

@@ -44,8 +44,7 @@ static void set_factor(struct op_cpu *cpu, unsigned int event, u64 factor)
 	period->shortest = mean - spread;
 	period->choices = 2 * spread + 1;
 
-	fast = period->factor == 1 && !op_active.depth && !op_active.only_tgid &&
-	       !op_active.test_period;
+	fast = period->factor == 1 && !op_active.depth && !op_active.test_period;
 	period->fast_below[0] = fast && wanted->kernel ? period->shortest : 0;
 	period->fast_below[1] = fast && wanted->user ? period->shortest : 0;
 }

@@ -201,8 +201,11 @@ enum op_stat op_record_sample(struct op_cpu *cpu, struct pt_regs *regs, unsigned
 	/* Not every source can filter by mode, and an interrupt can slip into the other. */
 	if (!(user_mode(regs) ? op_events.events[event].user : op_events.events[event].kernel))
 		return OP_STAT_FILTERED;
-	if (op_active.only_tgid && !op_task_descends_from(current, op_active.only_tgid))
+	if (op_active.only_tgid && !op_task_descends_from(current, op_active.only_tgid)) {
+		/* The fast path takes any task that has a slot, and this one may have been orphaned. */
+		WRITE_ONCE(op_task_slot(cpu, current)->key, 0);
 		return OP_STAT_FILTERED;
+	}
 	fate = write_sample(cpu, raw_cpu_ptr(&scratches), current, regs, event, weight);
 	op_wake_reader_if_due(&cpu->ring);
 	return fate;

@@ -34,6 +34,7 @@ ours() {
 	opcontrol --reset
 	# shellcheck disable=SC2086
 	opcontrol --transient --start "--event=CPU_CYCLES:$period" $options >/dev/null
+	[ "$name" != command ] || { echo 0 >$FS/enable && echo $$ >$FS/pid_filter && echo 1 >$FS/enable; }
 	read -r before <$FS/stats/interrupts
 	./measure "$name.ours" --dump "$@"
 	read -r after <$FS/stats/interrupts
@@ -77,6 +78,7 @@ flat() {
 		compare "${workload% *}" $PERIOD '' '' ./$workload
 		perf_symbols >"/out/${workload% *}.perf.report"
 	done
+	ours command $PERIOD --separate=none ./orders 6
 	compare brief 100000 '' '' ./orders 2
 }
 

@@ -35,6 +35,7 @@ function print_costs() {
 	if ("loop.perf" in r) {
 		row("Instructions a sample, flat: tight loop", cost("loop", "ours"), cost("loop", "perf"), 0.55)
 		row("  sqlite3", cost("orders", "ours"), cost("orders", "perf"), 0.55)
+		row("  sqlite3 alone, as operf COMMAND records", cost("command", "ours", "orders"), cost("orders", "perf"), 0.55)
 		row("  forking script", cost("forks", "ours"), cost("forks", "perf"), 0.55)
 		row("  sqlite3, a run of only " r["brief.ours.samples"] " samples", cost("brief", "ours"), cost("brief", "perf"))
 	}
