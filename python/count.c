@@ -352,9 +352,9 @@ static PyModuleDef definition = { PyModuleDef_HEAD_INIT, .m_name = "oprofile._co
 PyMODINIT_FUNC PyInit__count(void);
 PyMODINIT_FUNC PyInit__count(void)
 {
-	static const char built_for[] =
-		Py_STRINGIFY(PY_MAJOR_VERSION) "." Py_STRINGIFY(PY_MINOR_VERSION) ".";
+	char built_for[16];
 
+	snprintf(built_for, sizeof(built_for), "%d.%d.", PY_MAJOR_VERSION, PY_MINOR_VERSION);
 	/* The file's name has no version in it, since a cross build cannot ask for the right one. */
 	if (strncmp(Py_GetVersion(), built_for, strlen(built_for)))
 		return PyErr_Format(PyExc_ImportError, "_count.so was built for Python %s",

@@ -106,7 +106,8 @@ int op_dump_request(void)
 	spin_lock(&dump_lock);
 	if (privileged)
 		dumps.requested++;
-	else if (paid_at <= get_jiffies_64() + jiffies_to_pay_for(UNPRIVILEGED_BURST))
+	else if (time_before_eq64(paid_at,
+				  get_jiffies_64() + jiffies_to_pay_for(UNPRIVILEGED_BURST)))
 		dumps.unprivileged = ++dumps.requested;
 	else
 		error = -EAGAIN;

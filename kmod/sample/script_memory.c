@@ -8,7 +8,11 @@
 
 bool op_script_check_page(struct op_script_memory *memory, unsigned long address)
 {
-	if (!op_is_readable(memory->space, address))
+	const struct op_region *region = op_find_region(memory->space, address);
+
+	/* Some code objects are constants, and a linker may put those among the instructions. */
+	if ((region->kind != OP_REGION_CODE || region->cookie != memory->image) &&
+	    !op_is_readable(memory->space, address))
 		return false;
 	memory->pages[(address >> PAGE_SHIFT) % OP_SCRIPT_PAGES] = address | ~PAGE_MASK;
 	return true;

@@ -16,6 +16,8 @@
 struct op_script_memory {
 	struct op_address_space *space;
 	const struct op_script_layout *layout;
+	/* The cookie of the interpreter's file. */
+	u64 image;
 	bool narrow;
 	bool failed;
 	/* The last addresses of pages that this sample has found to be ordinary memory. */
@@ -24,10 +26,11 @@ struct op_script_memory {
 
 static inline void op_script_memory_begin(struct op_script_memory *memory,
 					  struct op_address_space *space,
-					  const struct op_script_layout *layout)
+					  const struct op_script_layout *layout, u64 image)
 {
 	memory->space = space;
 	memory->layout = layout;
+	memory->image = image;
 	memory->narrow = layout->word_size < sizeof(long);
 	memory->failed = false;
 	memset(memory->pages, 0, sizeof(memory->pages));
@@ -48,7 +51,6 @@ static __always_inline bool op_script_may_read(struct op_script_memory *memory,
 	static __always_inline type name(struct op_script_memory *memory, unsigned long at) \
 	{                                                                                   \
 		type value;                                                                 \
-                                                                                            \
 		at &= ~(sizeof(type) - 1);                                                  \
 		if (likely(op_script_may_read(memory, at) &&                                \
 			   !op_get_checked_user(value, (type __user *)at)))                 \

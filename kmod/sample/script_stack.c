@@ -301,7 +301,8 @@ static noinline enum op_script_answer read_frames(struct op_script_cpu *scripts,
 {
 	struct op_user_frame registers;
 
-	op_script_memory_begin(&scripts->memory, space, &thread->interpreter->layout);
+	op_script_memory_begin(&scripts->memory, space, &thread->interpreter->layout,
+			       thread->image);
 	if (!find_state(&scripts->memory, thread))
 		return OP_SCRIPT_NOT_NOW;
 	scripts->thread = thread;

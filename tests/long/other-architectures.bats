@@ -16,7 +16,8 @@ opcontrol --deinit
 GUEST
 	assert_equal "$(driver plain active_source)" "$2"
 	assert_contains "$(warnings plain)" 'there is no driver for this architecture'
-	symbols plain | assert_split
+	# On the host's clock, the share of the kernel and the vDSO follows the emulator's speed.
+	if [[ $1 == mipsel ]]; then split_of plain; else symbols plain; fi | assert_split
 	assert_accounted plain
 	symbols zeros | head -n 1 | grep -E ' vmlinux +_*(arch_|asm_)?(clear_user|bzero|read_zero)'
 }

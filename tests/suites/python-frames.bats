@@ -76,4 +76,5 @@ python_samples() {
 	load_step unsupported
 	assert_contains "$stderr" '/work/python3.20-impostor is Python 3.20, so it was profiled as native code'
 	assert_contains "$stderr" ' random'
+	assert_lacks "$stderr" 'Record with --python'
 }

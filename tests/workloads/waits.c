@@ -109,7 +109,7 @@ DISTINCT static void *ticker(void *number)
 
 static void run_threads(void *(*function)(void *), long count)
 {
-	pthread_t threads[CROWD];
+	pthread_t threads[CROWD] = { 0 };
 
 	for (long i = 0; i < count; i++)
 		threads[i] = start_thread(function, i);

@@ -126,6 +126,16 @@ static bool fold_trace(const struct op_profile *profile, const enum role *roles,
 	return true;
 }
 
+/* Such as that its version is not supported, which says more. */
+static bool has_note_on_python(const struct op_session *session)
+{
+	for (size_t i = 0; i < session->nr_notes; i++) {
+		if (strstr(session->notes[i], "CPython"))
+			return true;
+	}
+	return false;
+}
+
 void op_fold_python(struct op_profile *profile)
 {
 	enum role *roles = find_roles(profile);
@@ -135,7 +145,8 @@ void op_fold_python(struct op_profile *profile)
 		name_built_ins(profile, roles);
 	for (size_t i = 0; i < profile->nr_traces; i++)
 		has_python |= fold_trace(profile, roles, &profile->traces[i]);
-	if (!has_python && profile->options->hides_interpreter)
+	if (!has_python && profile->options->hides_interpreter &&
+	    !has_note_on_python(&profile->session))
 		op_add_warning(
 			profile, OP_WHOLE_PROFILE,
 			"no stack has a Python function. Record with --python, or with call graphs.");

@@ -45,7 +45,9 @@ static const struct version *find_version(const struct op_exports *exports, stru
 		op_fail(error, "a big-endian Python");
 		return NULL;
 	}
-	if (has(exports, "_Py_DecRefShared") || has(exports, "_Py_ForgetReference")) {
+	/* From 3.13, tracing references changes no layout. */
+	if (has(exports, "_Py_DecRefShared") ||
+	    (minor < 13 && has(exports, "_Py_ForgetReference"))) {
 		op_fail(error, "a %s build of Python 3.%u",
 			has(exports, "_Py_DecRefShared") ? "free-threaded" : "reference-tracing",
 			minor);

@@ -11,6 +11,14 @@
 static struct op_mapping *mappings;
 static size_t page_size;
 
+static bool map_zeros(void *page)
+{
+	const int flags = MAP_FIXED | MAP_PRIVATE | MAP_ANONYMOUS;
+
+	/* cppcheck-suppress [invalidFunctionArg, leakReturnValNotUsed] */
+	return mmap(page, page_size, PROT_READ | PROT_WRITE, flags, -1, 0) != MAP_FAILED;
+}
+
 /* The signal comes from an access of our own, so never while the list is being changed. */
 static void replace_lost_page(int number, siginfo_t *info, void *context)
 {
@@ -19,9 +27,7 @@ static void replace_lost_page(int number, siginfo_t *info, void *context)
 		size_t offset = (uintptr_t)info->si_addr - (uintptr_t)mapping->bytes;
 
 		if (info->si_code > 0 && offset < mapping->size &&
-		    mmap(mapping->bytes + offset / page_size * page_size, page_size,
-			 PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1,
-			 0) != MAP_FAILED) {
+		    map_zeros(mapping->bytes + offset / page_size * page_size)) {
 			mapping->lost_pages = true;
 			return;
 		}
@@ -63,7 +69,8 @@ struct op_mapping *op_map(int fd, struct op_error *error)
 	}
 	catch_lost_pages();
 	mapping = op_calloc(1, sizeof(*mapping));
-	*mapping = (struct op_mapping){ bytes, status.st_size, status, .next = mappings };
+	*mapping = (struct op_mapping){ NULL, status.st_size, status, .next = mappings };
+	mapping->bytes = bytes;
 	mappings = mapping;
 	return mapping;
 }

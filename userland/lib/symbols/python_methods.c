@@ -39,7 +39,7 @@ struct scan {
 /* 0 outside the data. */
 static uint64_t word(const struct scan *scan, uint64_t address, int index)
 {
-	uint64_t at = address + index * scan->word_size - scan->start;
+	uint64_t at = address + index * (int64_t)scan->word_size - scan->start;
 
 	if (at > scan->size - scan->word_size)
 		return 0;

@@ -90,7 +90,7 @@ int op_tar_mount(const char *path, struct op_error *error)
 	}
 	mount.store = open_temporary(error);
 	if (mount.store < 0)
-		return -1;
+		return -1; /* cppcheck-suppress memleak */
 	mount.path = op_strdup(path);
 	if (fill(&mount, error)) {
 		free_mount(&mount);
