@@ -17,7 +17,7 @@ op-y += $(addprefix buffer/,ring.o metadata.o waits.o wakeup.o dump.o diagnosis.
 op-y += arch/$(op-arch)/kernel_stack.o
 op-$(or $(CONFIG_ARM64),$(CONFIG_ARM_MODULE_PLTS)) += arch/$(op-arch)/veneers.o
 op-y += $(addprefix images/,cookie.o requests.o user_images.o elf_identity.o file_identity.o \
-	kernel_symbols.o)
+	kallsyms.o generated_text.o kernel_symbols.o)
 op-$(CONFIG_MODULES) += images/module_list.o
 op-y += $(addprefix sample/,overflow.o period.o record.o user_address.o user_stack.o stack_copy.o \
 	fp_allowlist.o task.o interpreters.o script_memory.o script_stack.o)

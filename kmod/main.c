@@ -8,6 +8,8 @@
 #include "buffer/wakeup.h"
 #include "compat/compat.h"
 #include "control/hotplug.h"
+#include "images/cookie.h"
+#include "images/generated_text.h"
 #include "images/module_list.h"
 #include "images/requests.h"
 #include "oprofile.h"
@@ -41,6 +43,8 @@ static int __init oprofile_init(void)
 		return error;
 	op_wakeup_init();
 	op_user_address_init();
+	op_inode_numbers_init();
+	op_generated_text_init();
 	error = op_percpu_init();
 	if (error)
 		return error;

@@ -122,7 +122,7 @@ struct op_setup_record {
 enum op_fixed_cookie {
 	OP_COOKIE_NONE,
 	OP_COOKIE_KERNEL,
-	/* Kernel code outside the kernel and its modules, such as a BPF program. */
+	/* Kernel code outside the kernel and its modules, which kallsyms did not name in time. */
 	OP_COOKIE_KERNEL_OTHER,
 	/* The address space was being changed, and the page tables had no answer. */
 	OP_COOKIE_BUSY,
@@ -188,6 +188,8 @@ enum op_stack_end {
 	OP_END_UNWINDER_BUSY,
 	/* An interpreter's frames could not be read, or not be placed among the native ones. */
 	OP_END_INTERPRETER,
+	/* The outermost frame was being overwritten, to resume at an exception's handler. */
+	OP_END_EXCEPTION,
 	OP_NR_STACK_ENDS
 };
 
@@ -350,13 +352,19 @@ enum op_image_kind {
 #define OP_IMAGE_COMPAT 4
 /* A file whose base is known. */
 #define OP_IMAGE_HAS_BASE 8
+/* A program's code in other memory. Offsets count from its first executable segment. */
+#define OP_IMAGE_MOVED 16
 
 /* What identifies and places an image. Fields that do not apply are zero. */
 struct op_image_facts {
 	uint32_t kind;
 	uint32_t flags;
-	/* File: its length. Module: the length of its text. */
-	uint64_t size;
+	union {
+		/* File: its length. Module: the length of its text. */
+		uint64_t size;
+		/* Anonymous: as "time", for parent_tgid. */
+		uint64_t parent_time;
+	};
 	/* File: when it was modified. Anonymous: when the process began. Unix seconds. */
 	uint64_t time;
 	/* File without a build ID: see op_text_hash(). Script: a hash of the functions' name. */
@@ -366,8 +374,12 @@ struct op_image_facts {
 	 * p_offset of its first executable segment, which a debug file alone lacks.
 	 */
 	uint64_t base;
-	/* Module: the offsets of its init and exit functions, plus one; 0 for none. */
-	uint32_t init_entry;
+	union {
+		/* Module: the offsets of its init and exit functions, plus one; 0 for none. */
+		uint32_t init_entry;
+		/* Anonymous: the inner_tgid of the process that this is a fork of, or 0. */
+		uint32_t parent_tgid;
+	};
 	uint32_t exit_entry;
 	/* Anonymous: the process, its number in its own pid namespace, its user. */
 	uint32_t tgid;

@@ -11,6 +11,7 @@
  *   op_user_memory_is_current()      whether user addresses mean those of this mm just now
  *   op_get_user_pair()               reads two words, with page faults already disabled
  *   OP_PTE_IS_CODE()                 only where page tables may be walked with no lock
+ *   op_translate_user()              only where they may not: asks the MMU for a page's frame
  *
  * All of it runs with interrupts off, except op_is_veneer().
  */

@@ -305,6 +305,13 @@ static inline struct op_span op_memory_span(const struct module *mod, enum mod_m
 #endif
 
 #ifdef CONFIG_ARM
+/* From 5.16, the unwinder looks up the return addresses that a task's kretprobes replaced. */
+#if defined(CONFIG_KRETPROBES) && !OP_BEFORE(5, 16)
+#define op_set_stackframe_task(frame, task) ((frame)->tsk = (task))
+#else
+#define op_set_stackframe_task(frame, task) ((void)(task))
+#endif
+
 /* Defines walk_stackframe()'s callback around "bool step(void *data)"; true goes on. */
 #if OP_BEFORE(6, 2)
 #define OP_ARM_WALK_CALLBACK(name, step)                      \

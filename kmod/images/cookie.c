@@ -1,6 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Changes to a set of cookies. */
+/* Numbers inodes, and changes sets of cookies. */
+#include <linux/ktime.h>
+
 #include "images/cookie.h"
+
+struct op_cookie_set op_jit_files;
+static atomic64_t last_inode_number;
+
+/* Futexes count up from 1. Ours start from the clock, so as not to repeat an earlier load's. */
+void op_inode_numbers_init(void)
+{
+	atomic64_set(&last_inode_number, BIT_ULL(62) | ktime_get_ns());
+}
+
+void op_number_inode(struct inode *inode)
+{
+	atomic64_cmpxchg(&inode->i_sequence, 0, atomic64_inc_return(&last_inode_number));
+}
 
 void op_cookie_set_add(struct op_cookie_set *set, u64 cookie)
 {

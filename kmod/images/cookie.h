@@ -35,23 +35,48 @@ static inline u64 op_mix(u64 hash, u64 word)
 }
 
 /*
- * Inodes are not pinned, so an address alone may come to mean another file. The
- * change time moves on any rewrite, even one that puts the modification time back.
+ * Nothing that an inode holds tells it from one of another mount: two builds of a filesystem
+ * image can have the same numbers, times and sizes, and the same address in memory. So it is
+ * known by i_sequence, which futexes use in the same way. That is 0 until someone gives it a
+ * number that no other inode has had, and then never changes.
+ */
+void op_number_inode(struct inode *inode);
+void op_inode_numbers_init(void);
+
+/*
+ * For the fast path. No name has been requested for an inode that has no number.
+ * The change time moves on any rewrite, even one that puts the modification time back.
  * i_size_read() is not used because it can spin on 32-bit machines.
  */
-static __always_inline u64 op_file_cookie(const struct inode *inode)
+static __always_inline u64 op_peek_file_cookie(const struct inode *inode)
 {
 	struct timespec64 changed = op_inode_ctime(inode);
-	u64 hash = (unsigned long)inode;
+	u64 hash = atomic64_read(&inode->i_sequence);
 
 	/* A polynomial, as each term then costs one multiply-add. */
-	hash = hash * OP_MIXER + inode->i_ino;
-	hash = hash * OP_MIXER + inode->i_generation;
-	hash = hash * OP_MIXER + changed.tv_sec;
-	hash = hash * OP_MIXER + changed.tv_nsec;
+	hash = hash * OP_MIXER + ((u64)changed.tv_sec << 32 | (u32)changed.tv_nsec);
 	hash = hash * OP_MIXER + READ_ONCE(inode->i_size);
 	hash *= OP_MIXER;
 	return ((hash ^ hash >> 32) | OP_COOKIE_HASHED) & ~OP_COOKIE_ANONYMOUS;
+}
+
+static inline u64 op_file_cookie(struct inode *inode)
+{
+	if (unlikely(!atomic64_read(&inode->i_sequence)))
+		op_number_inode(inode);
+	return op_peek_file_cookie(inode);
+}
+
+/* Stays the same while the file is written to. */
+static inline u64 op_inode_cookie(const struct inode *inode)
+{
+	return op_mix(0, atomic64_read(&inode->i_sequence)) | OP_COOKIE_HASHED;
+}
+
+/* For a program's code that was copied to other memory. Offsets are from mm->start_code. */
+static inline u64 op_moved_code_cookie(u64 file_cookie)
+{
+	return file_cookie ^ BIT(4);
 }
 
 /* @mm is the sampled task's, or NULL. Files and inodes are freed through RCU. */
@@ -80,6 +105,9 @@ static inline bool op_cookie_set_has(const struct op_cookie_set *set, u64 cookie
 
 	return READ_ONCE(set->slots[slot]) == cookie || READ_ONCE(set->slots[slot ^ 1]) == cookie;
 }
+
+/* The op_inode_cookie() of each executable file that proved not to be ELF. */
+extern struct op_cookie_set op_jit_files;
 
 void op_cookie_set_add(struct op_cookie_set *set, u64 cookie);
 void op_cookie_set_remove(struct op_cookie_set *set, u64 cookie);

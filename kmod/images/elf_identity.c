@@ -156,7 +156,8 @@ static int read_base_and_build_id(const struct elf *elf, struct op_image_facts *
 		if (error)
 			return error;
 		if (is_code(&segment) && !(facts->flags & OP_IMAGE_HAS_BASE)) {
-			facts->base = segment.p_vaddr - segment.p_offset;
+			facts->base = segment.p_vaddr -
+				      (facts->flags & OP_IMAGE_MOVED ? 0 : segment.p_offset);
 			facts->flags |= OP_IMAGE_HAS_BASE;
 		}
 		size = min_t(u64, segment.p_filesz, CHUNK);

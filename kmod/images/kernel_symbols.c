@@ -5,7 +5,6 @@
  * kptr_restrict says, and a module's names outlive it.
  */
 #include <linux/hash.h>
-#include <linux/kallsyms.h>
 #include <linux/rbtree.h>
 #include <linux/sched/task.h>
 #include <linux/slab.h>
@@ -14,6 +13,8 @@
 #include "arch/arch.h"
 #include "buffer/metadata.h"
 #include "buffer/ring.h"
+#include "images/generated_text.h"
+#include "images/kallsyms.h"
 #include "images/kernel_symbols.h"
 #include "images/module_list.h"
 
@@ -61,24 +62,6 @@ static struct rb_node **search(unsigned long address, struct rb_node **parent)
 	return link;
 }
 
-/* Splits "name+0xOFFSET/0xSIZE [owner]". False if kallsyms has no name. */
-static bool ask_kallsyms(unsigned long address, char *name, struct op_span *span, bool *has_owner)
-{
-	unsigned long offset;
-	char *plus;
-
-	if (!IS_ENABLED(CONFIG_KALLSYMS))
-		return false;
-	sprint_symbol(name, address);
-	plus = strchr(name, '+');
-	if (!plus || sscanf(plus, "+%lx/%lx", &offset, &span->size) != 2 || offset >= span->size)
-		return false;
-	*has_owner = strchr(plus, '[');
-	*plus = '\0';
-	span->start = address - offset;
-	return true;
-}
-
 /*
  * kallsyms takes a module's veneers for more of its last function. This narrows @span
  * to the part at @address, and returns true if that part is veneers.
@@ -113,7 +96,7 @@ static bool discover(unsigned long address, struct function *found)
 	static char name[KSYM_SYMBOL_LEN];
 	bool in_module = op_modules_find(address, &found->cookie, &found->base);
 	bool has_owner = false;
-	bool named = ask_kallsyms(address, name, &found->span, &has_owner);
+	bool named = op_ask_kallsyms(address, name, &found->span, &has_owner);
 
 	if (in_module && named && split_at_veneers(&found->span, address))
 		strscpy(name, ".plt", sizeof(name));
@@ -121,7 +104,7 @@ static bool discover(unsigned long address, struct function *found)
 		found->cookie = OP_COOKIE_KERNEL;
 		found->base = kernel_base();
 		if (has_owner || address - found->base >= 2 * OP_KERNEL_ANCHOR ||
-		    (IS_ENABLED(CONFIG_KALLSYMS) && !named)) {
+		    (named ? op_is_generated(address, name) : IS_ENABLED(CONFIG_KALLSYMS))) {
 			found->cookie = OP_COOKIE_KERNEL_OTHER;
 			found->base = address;
 			return false;
@@ -157,6 +140,9 @@ static inline void resolve_frame(struct op_stream_frame *frame)
 	const struct function **slot = &recent[hash_32(address >> 5, RECENT_BITS)];
 	const struct function *function = *slot;
 
+	/* Generated text was resolved as it was sampled. */
+	if (OP_HAS_GENERATED_TEXT && unlikely(frame->offset & OP_OFFSET_MASK))
+		return;
 	if (!function || !holds(function->span, address))
 		function = look_up(address, slot);
 	frame->cookie = function->cookie;

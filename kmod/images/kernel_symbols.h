@@ -2,7 +2,7 @@
 /*
  * The sample path leaves kernel frames as bare addresses, in the cookie field. They become
  * offsets in images here, in the rings, before they are read and before any module's text
- * is freed. Process context.
+ * is freed. Process context. generated_text.h has the one exception.
  */
 #ifndef OPROFILE_IMAGES_KERNEL_SYMBOLS_H
 #define OPROFILE_IMAGES_KERNEL_SYMBOLS_H

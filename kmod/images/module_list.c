@@ -7,6 +7,7 @@
 #include "buffer/metadata.h"
 #include "images/cookie.h"
 #include "images/elf_identity.h"
+#include "images/generated_text.h"
 #include "images/kernel_symbols.h"
 #include "images/module_list.h"
 
@@ -111,12 +112,14 @@ static void remember(struct module *mod, bool with_init, gfp_t flags)
 		known->init_text = op_module_init_text(mod);
 		known->init_entry = entry_of(known, mod->init);
 	}
+	op_add_module_text(known->text);
 	list_add(&known->link, &known_modules);
 }
 
 static void forget(struct known_module *known)
 {
 	op_kernel_symbols_forget(known->text);
+	op_remove_module_text(known->text);
 	list_del(&known->link);
 	kfree(known);
 }

@@ -74,12 +74,13 @@ void op_request_file(struct op_cpu *cpu, u64 cookie, struct file *file)
 	send_request(cpu, request);
 }
 
-void op_request_program(struct op_cpu *cpu, u64 cookie, struct mm_struct *mm)
+void op_request_program(struct op_cpu *cpu, u64 cookie, struct mm_struct *mm, bool moved)
 {
 	struct op_name_request *request = begin_request(cpu, cookie);
 
 	if (!request)
 		return;
+	request->moved = moved;
 	request->file = op_get_exe_file(mm);
 	if (request->file)
 		send_request(cpu, request);
@@ -97,10 +98,22 @@ void op_request_address(struct op_cpu *cpu, u64 cookie, struct mm_struct *mm, un
 	send_request(cpu, request);
 }
 
+/* A task's exec ID is its parent's, plus one for each exec since. */
+static struct task_struct *forked_from(struct task_struct *task)
+{
+	struct task_struct *leader = task->group_leader, *parent;
+
+	if (!pid_alive(task) || !(leader->flags & PF_FORKNOEXEC))
+		return NULL;
+	parent = rcu_dereference_raw(leader->real_parent);
+	return pid_alive(parent) && parent->self_exec_id == task->self_exec_id ? parent : NULL;
+}
+
 void op_request_anonymous(struct op_cpu *cpu, u64 cookie, struct task_struct *task,
 			  unsigned long address)
 {
 	struct op_name_request *request = begin_request(cpu, cookie);
+	struct task_struct *parent;
 
 	if (!request)
 		return;
@@ -108,6 +121,11 @@ void op_request_anonymous(struct op_cpu *cpu, u64 cookie, struct task_struct *ta
 	request->time_ns = task->group_leader->start_boottime;
 	request->tgid = task->tgid;
 	request->inner_tgid = task_tgid_nr_ns(task, task_active_pid_ns(task));
+	parent = forked_from(task);
+	if (parent) {
+		request->parent_tgid = task_tgid_nr_ns(parent, task_active_pid_ns(task));
+		request->parent_time_ns = parent->group_leader->start_boottime;
+	}
 	request->uid = __kuid_val(task_uid(task));
 	send_request(cpu, request);
 }
@@ -133,6 +151,12 @@ static void serve(struct op_cpu *cpu, const struct op_name_request *request)
 	if (anonymous ? op_name_anonymous(request) : op_name_file(request)) {
 		op_cookie_set_remove(&cpu->requested, request->cookie);
 		op_forget_tasks(cpu);
+		return;
+	}
+	/* The page tables would go on giving this cookie, where the VMA now knows better. */
+	if (request->file &&
+	    op_cookie_set_has(&op_jit_files, op_inode_cookie(request->file->f_mapping->host))) {
+		op_cookie_set_remove(&cpu->requested, request->cookie);
 		return;
 	}
 	op_cookie_set_add(&explained, request->cookie);
@@ -225,6 +249,7 @@ int op_requests_open(void)
 	if (error)
 		return error;
 	op_requests_forget();
+	memset(&op_jit_files, 0, sizeof(op_jit_files));
 	closing = false;
 	/* High priority, to name a file before a short-lived process takes it away. */
 	workqueue = alloc_ordered_workqueue("oprofile", WQ_HIGHPRI);

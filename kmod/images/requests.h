@@ -19,7 +19,8 @@ void op_requests_sync(struct op_cpu *cpu);
  * the queue is full these count a loss, and a later sample asks again.
  */
 void op_request_file(struct op_cpu *cpu, u64 cookie, struct file *file);
-void op_request_program(struct op_cpu *cpu, u64 cookie, struct mm_struct *mm);
+/* With @moved, for an op_moved_code_cookie(). */
+void op_request_program(struct op_cpu *cpu, u64 cookie, struct mm_struct *mm, bool moved);
 void op_request_address(struct op_cpu *cpu, u64 cookie, struct mm_struct *mm,
 			unsigned long address);
 void op_request_anonymous(struct op_cpu *cpu, u64 cookie, struct task_struct *task,

@@ -14,15 +14,21 @@
 /* A process can keep its own lock for ever, and must not keep the worker with it. */
 #define LOCK_ATTEMPTS 20
 
+static u64 unix_seconds(u64 since_boot_ns)
+{
+	return div_u64(ktime_get_real_ns() - ktime_get_boottime_ns() + since_boot_ns, NSEC_PER_SEC);
+}
+
 int op_name_anonymous(const struct op_name_request *request)
 {
-	u64 began = ktime_get_real_ns() - ktime_get_boottime_ns() + request->time_ns;
 	struct op_image_facts facts = {
 		.kind = OP_IMAGE_ANON,
-		.time = div_u64(began, NSEC_PER_SEC),
+		.time = unix_seconds(request->time_ns),
+		.parent_time = request->parent_tgid ? unix_seconds(request->parent_time_ns) : 0,
 		.base = request->address & ~OP_ANON_WINDOW_MASK,
 		.tgid = request->tgid,
 		.inner_tgid = request->inner_tgid,
+		.parent_tgid = request->parent_tgid,
 		.uid = request->uid,
 	};
 
@@ -54,12 +60,15 @@ static u64 modified_ns(struct file *file)
 	return timespec64_to_ns(&modified);
 }
 
-static int post_file(u64 cookie, struct file *file, u64 sampled_ns)
+static int post_file(u64 cookie, struct file *file, u64 sampled_ns, bool moved)
 {
-	struct op_image_facts facts = { .kind = OP_IMAGE_FILE };
+	struct op_image_facts facts = { .kind = OP_IMAGE_FILE,
+					.flags = moved ? OP_IMAGE_MOVED : 0 };
 	char *buffer = kmalloc(PATH_MAX, GFP_KERNEL | __GFP_NOWARN);
 	int error = buffer ? op_identify_file(file, &facts) : -ENOMEM;
 
+	if (error == -ENOEXEC && modified_ns(file) == sampled_ns)
+		op_cookie_set_add(&op_jit_files, op_inode_cookie(file->f_mapping->host));
 	if (error != -ENOMEM) {
 		/* Checked after reading: a rewritten file must not lend the old samples its ID. */
 		if (error || modified_ns(file) != sampled_ns)
@@ -110,11 +119,11 @@ int op_name_file(const struct op_name_request *request)
 	int error;
 
 	if (request->file)
-		return post_file(request->cookie, request->file, request->time_ns);
+		return post_file(request->cookie, request->file, request->time_ns, request->moved);
 	file = find_file(request);
 	if (!file)
 		return -ESTALE;
-	error = post_file(request->cookie, file, modified_ns(file));
+	error = post_file(request->cookie, file, modified_ns(file), false);
 	fput(file);
 	return error;
 }

@@ -15,7 +15,11 @@ struct op_name_request {
 	u64 time_ns;
 	pid_t tgid;
 	pid_t inner_tgid;
+	/* In the same namespace: the process that this is a fork of, or 0. */
+	pid_t parent_tgid;
+	u64 parent_time_ns;
 	uid_t uid;
+	bool moved;
 };
 
 /* They return -ESTALE if the image is out of reach. */

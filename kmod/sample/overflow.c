@@ -8,6 +8,7 @@
 #include <linux/math64.h>
 
 #include "buffer/ring.h"
+#include "images/generated_text.h"
 #include "sample/overflow.h"
 #include "sample/page_tables.h"
 #include "sample/period.h"
@@ -38,6 +39,7 @@ static noinline u32 general_overflow(struct pt_regs *regs, unsigned int event, u
 	raw_write_seqcount_begin(&cpu->sequence);
 	if (unlikely(weight > 1))
 		cpu->stats[OP_STAT_THROTTLED] += weight - 1;
+	period->nr_overdue += overshoot >= mean / 2;
 	if (unlikely(overshoot >= mean)) {
 		weight += op_late_weight(cpu, event, overshoot);
 		overshoot -= div_u64(overshoot, mean) * mean;
@@ -61,12 +63,15 @@ static noinline u32 general_overflow(struct pt_regs *regs, unsigned int event, u
 static __always_inline bool find_user_leaf(struct op_cpu *cpu, struct mm_struct *mm,
 					   unsigned long pc, struct op_stream_frame *leaf)
 {
+	struct inode *inode;
 	pgoff_t index;
 
-	if (!mm || pc >= op_user_limit() ||
-	    op_look_up_page(mm, pc, &leaf->cookie, &index) != OP_PAGE_FILE_CODE ||
-	    index > OP_OFFSET_MASK >> PAGE_SHIFT)
+	if (!mm || pc >= op_user_limit())
 		return false;
+	inode = op_look_up_own_code(mm, pc, &index);
+	if (!inode || index > OP_OFFSET_MASK >> PAGE_SHIFT)
+		return false;
+	leaf->cookie = op_peek_file_cookie(inode);
 	leaf->offset = (u64)index << PAGE_SHIFT | offset_in_page(pc);
 	return op_cookie_set_has(&cpu->requested, leaf->cookie);
 }
@@ -90,7 +95,8 @@ static __always_inline u32 fast_overflow(struct pt_regs *regs, unsigned int even
 	sample = op_ring_reserve_fast(&cpu->ring);
 	leaf = (struct op_stream_frame){ instruction_pointer(regs) };
 	if (unlikely(!sample ||
-		     (user && !find_user_leaf(cpu, mm, instruction_pointer(regs), &leaf)) ||
+		     (user ? !find_user_leaf(cpu, mm, instruction_pointer(regs), &leaf) :
+			     op_may_be_generated(instruction_pointer(regs))) ||
 		     READ_ONCE(slot->key) != op_task_key(current, mm)))
 		goto general;
 
@@ -122,4 +128,14 @@ u32 op_overflow(struct pt_regs *regs, unsigned int event, u64 overshoot)
 	if (unlikely(op_active.timeline))
 		return timed_overflow(regs, event, overshoot);
 	return fast_overflow(regs, event, overshoot, false);
+}
+
+void op_note_period_length(unsigned int event, u64 length)
+{
+	struct op_period *period = &this_cpu_ptr(op_cpus)->periods[event];
+
+	/* No period is drawn longer than one and a half times the mean. */
+	if (!op_active.test_period &&
+	    length >= 2ULL * op_events.events[event].count * period->factor)
+		period->nr_overdue++;
 }

@@ -18,4 +18,7 @@
  */
 u32 op_overflow(struct pt_regs *regs, unsigned int event, u64 overshoot);
 
+/* For a source that gives no overshoot: how many events the last period really had. */
+void op_note_period_length(unsigned int event, u64 length);
+
 #endif

@@ -41,7 +41,7 @@ static __always_inline pte_t *op_find_pte(struct mm_struct *mm, unsigned long ad
 }
 
 static __always_inline enum op_page_answer
-op_look_up_page(struct mm_struct *mm, unsigned long address, u64 *cookie, pgoff_t *index)
+op_look_up_page(struct mm_struct *mm, unsigned long address, struct inode **inode, pgoff_t *index)
 {
 	pte_t *ptep = op_find_pte(mm, address), pte;
 	unsigned long mapping;
@@ -62,15 +62,42 @@ op_look_up_page(struct mm_struct *mm, unsigned long address, u64 *cookie, pgoff_
 	if (mapping & OP_MAPPING_FLAGS)
 		return OP_PAGE_ANONYMOUS_CODE;
 	/* The inode was alive just now, and is freed through RCU. */
-	*cookie = op_file_cookie(((struct address_space *)mapping)->host);
+	*inode = ((struct address_space *)mapping)->host;
 	return OP_PAGE_FILE_CODE;
 }
 #else
 static __always_inline enum op_page_answer
-op_look_up_page(struct mm_struct *mm, unsigned long address, u64 *cookie, pgoff_t *index)
+op_look_up_page(struct mm_struct *mm, unsigned long address, struct inode **inode, pgoff_t *index)
 {
 	return OP_PAGE_UNKNOWN;
 }
 #endif
+
+/* The file whose page the current task is running in user mode, at @pc; or NULL. */
+static __always_inline struct inode *op_look_up_own_code(struct mm_struct *mm, unsigned long pc,
+							 pgoff_t *index)
+{
+#ifdef op_translate_user
+	unsigned long frame = op_translate_user(pc), mapping;
+	struct page *page;
+
+	if (!frame || !pfn_valid(frame))
+		return NULL;
+	page = pfn_to_page(frame);
+	/* A driver can map any memory, in whose struct page the field may mean something else. */
+	if (!PageLRU(page))
+		return NULL;
+	mapping = op_page_mapping(page, index);
+	/* No reference is held: what was read counts only if the page stayed mapped. */
+	rmb();
+	if (op_translate_user(pc) != frame || !mapping || mapping & OP_MAPPING_FLAGS)
+		return NULL;
+	return ((struct address_space *)mapping)->host;
+#else
+	struct inode *inode;
+
+	return op_look_up_page(mm, pc, &inode, index) == OP_PAGE_FILE_CODE ? inode : NULL;
+#endif
+}
 
 #endif

@@ -13,6 +13,7 @@
 /* One sample in this many is timed, and the throttle is reconsidered. */
 #define WINDOW 64
 #define MAX_SLOWDOWN_PER_WINDOW 16
+#define STORM_SLOWDOWN 4
 /* Past this, the place where the interrupt landed says too little about the delay. */
 #define MAX_LATE_PERIODS 4
 
@@ -78,6 +79,14 @@ void op_throttle(struct op_cpu *cpu, unsigned int event, u64 began)
 	period->sample_ns = (3 * (u64)period->sample_ns + took) / 4;
 	used = min((u64)WINDOW * (period->sample_ns + op_active.interrupt_ns),
 		   allowed * MAX_SLOWDOWN_PER_WINDOW);
+
+	/*
+	 * An interrupt can cost far more than the self-test saw. If all came late, each was due
+	 * before the last had returned, and nothing else runs, whatever the estimate says.
+	 */
+	if (period->nr_overdue >= WINDOW - 1)
+		used = max(used, allowed * STORM_SLOWDOWN);
+	period->nr_overdue = 0;
 
 	if (used > allowed)
 		set_factor(cpu, event, div64_u64(used * period->factor, allowed) + 1);

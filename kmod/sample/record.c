@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The general path's record: filters, the sampled address, and then its callers. */
 #include "buffer/wakeup.h"
+#include "images/generated_text.h"
 #include "sample/record.h"
 #include "sample/script_stack.h"
 #include "sample/user_stack.h"
@@ -166,7 +167,7 @@ static __always_inline enum op_stat write_sample(struct op_cpu *cpu, struct scra
 	struct op_script_cpu *scripts = smp_load_acquire(&cpu->scripts);
 	enum op_stat fate = OP_STAT_LOST_OVERFLOW;
 	struct op_sample_record *sample;
-	bool has_script;
+	bool has_script, has_new_names;
 
 	op_address_space_begin(&scratch->space, cpu, task, mm);
 	has_script = unlikely(scripts) && read_script(scripts, &scratch->space, key);
@@ -182,7 +183,12 @@ static __always_inline enum op_stat write_sample(struct op_cpu *cpu, struct scra
 		op_attach_script(scripts, sample);
 	if (op_active.timeline)
 		op_attach_time(sample, sample->head.size);
+	/* The wall-clock sampler's ring holds one sample at a time. */
+	has_new_names = OP_HAS_GENERATED_TEXT && sample->nr_kernel && cpu != &op_wall_block &&
+			op_name_generated_frames(cpu, sample);
 	op_ring_commit(&cpu->ring, sample->head.size);
+	if (unlikely(has_new_names))
+		op_post_generated_names(cpu);
 	return fate;
 }
 

@@ -31,7 +31,7 @@ static u64 program_cookie(struct op_cpu *cpu, struct mm_struct *mm)
 		return OP_COOKIE_KERNEL;
 	cookie = op_file_cookie(inode);
 	if (unlikely(!op_cookie_set_has(&cpu->requested, cookie)))
-		op_request_program(cpu, cookie, mm);
+		op_request_program(cpu, cookie, mm, false);
 	return cookie;
 }
 

@@ -91,6 +91,28 @@ static inline const struct op_region *found_code(struct op_address_space *space,
 	return &space->code;
 }
 
+/* Some programs copy their code to huge pages, and put those in its place. */
+static const struct op_region *found_moved(struct op_address_space *space, unsigned long address)
+{
+	struct mm_struct *mm = space->mm;
+	unsigned long start = max(address & PAGE_MASK, mm->start_code);
+	struct inode *program = op_program_inode(mm);
+	u64 cookie;
+
+	if (!program)
+		return found_other(space, address, 1, OP_REGION_BUSY);
+	cookie = op_moved_code_cookie(op_file_cookie(program));
+	if (!op_cookie_set_has(&space->cpu->requested, cookie))
+		op_request_program(space->cpu, cookie, mm, true);
+	return found_code(space, start, PAGE_SIZE - offset_in_page(start), cookie,
+			  start - mm->start_code);
+}
+
+static bool is_in_program(const struct mm_struct *mm, unsigned long address)
+{
+	return address >= mm->start_code && address < mm->end_code;
+}
+
 static const struct op_region *found_anonymous(struct op_address_space *space,
 					       unsigned long address, unsigned long start,
 					       unsigned long end)
@@ -119,19 +141,52 @@ static u64 vdso_cookie(struct task_struct *task)
 	return compat ? OP_COOKIE_COMPAT_VDSO : OP_COOKIE_VDSO;
 }
 
-/* JITs keep their code in /dev/zero, or in a shared file that has no name. */
+/* JITs keep their code in /dev/zero, or in a file that they can write to, or one that is not ELF. */
 static bool has_code_file(const struct vm_area_struct *vma)
 {
-	const struct inode *inode = vma->vm_file ? file_inode(vma->vm_file) : NULL;
+	const struct inode *inode = vma->vm_file ? vma->vm_file->f_mapping->host : NULL;
 
-	return inode && S_ISREG(inode->i_mode) && !((vma->vm_flags & VM_SHARED) && !inode->i_nlink);
+	return inode && S_ISREG(inode->i_mode) && !(vma->vm_flags & VM_SHARED) &&
+	       !op_cookie_set_has(&op_jit_files, op_inode_cookie(inode));
+}
+
+static u64 address_of_file_start(const struct vm_area_struct *vma)
+{
+	return vma->vm_start - ((u64)vma->vm_pgoff << PAGE_SHIFT);
+}
+
+/* If @vma has replaced the middle of a library's code, the mapping of the part before it. */
+static struct vm_area_struct *find_replaced(struct mm_struct *mm, const struct vm_area_struct *vma)
+{
+	struct vm_area_struct *before = op_find_vma(mm, vma->vm_start - 1), *after;
+
+	if (!before || before->vm_end != vma->vm_start || !(before->vm_flags & VM_EXEC) ||
+	    !has_code_file(before))
+		return NULL;
+	after = op_find_vma(mm, vma->vm_end);
+	if (!after || after->vm_start != vma->vm_end || !(after->vm_flags & VM_EXEC) ||
+	    after->vm_file != before->vm_file)
+		return NULL;
+	return address_of_file_start(after) == address_of_file_start(before) ? before : NULL;
+}
+
+/* @vma holds the code of @origin's file, in line with @origin. */
+static const struct op_region *found_file(struct op_address_space *space,
+					  const struct vm_area_struct *vma,
+					  const struct vm_area_struct *origin)
+{
+	u64 cookie = op_file_cookie(origin->vm_file->f_mapping->host);
+
+	if (!op_cookie_set_has(&space->cpu->requested, cookie))
+		op_request_file(space->cpu, cookie, origin->vm_file);
+	return found_code(space, vma->vm_start, vma->vm_end - vma->vm_start, cookie,
+			  vma->vm_start - address_of_file_start(origin));
 }
 
 static const struct op_region *ask_vma(struct op_address_space *space, unsigned long address)
 {
-	struct vm_area_struct *vma = op_find_vma(space->mm, address);
+	struct vm_area_struct *vma = op_find_vma(space->mm, address), *replaced;
 	unsigned long size;
-	u64 cookie;
 
 	if (!vma || address < vma->vm_start)
 		return found_other(space, address,
@@ -141,17 +196,17 @@ static const struct op_region *ask_vma(struct op_address_space *space, unsigned 
 	if (!(vma->vm_flags & VM_EXEC))
 		return found_other(space, vma->vm_start, size,
 				   vma->vm_flags & MAY_BE_DEVICE ? OP_REGION_NONE : OP_REGION_DATA);
-	if (!has_code_file(vma)) {
-		if (is_vdso(vma))
-			return found_code(space, vma->vm_start, size, vdso_cookie(space->task), 0);
-		if (vma->vm_flags & MAY_BE_DEVICE)
-			return found_other(space, vma->vm_start, size, OP_REGION_NONE);
-		return found_anonymous(space, address, vma->vm_start, vma->vm_end);
-	}
-	cookie = op_file_cookie(vma->vm_file->f_mapping->host);
-	if (!op_cookie_set_has(&space->cpu->requested, cookie))
-		op_request_file(space->cpu, cookie, vma->vm_file);
-	return found_code(space, vma->vm_start, size, cookie, (u64)vma->vm_pgoff << PAGE_SHIFT);
+	if (has_code_file(vma))
+		return found_file(space, vma, vma);
+	if (is_vdso(vma))
+		return found_code(space, vma->vm_start, size, vdso_cookie(space->task), 0);
+	if (vma->vm_flags & MAY_BE_DEVICE)
+		return found_other(space, vma->vm_start, size, OP_REGION_NONE);
+	if (is_in_program(space->mm, address))
+		return found_moved(space, address);
+	replaced = find_replaced(space->mm, vma);
+	return replaced ? found_file(space, vma, replaced) :
+			  found_anonymous(space, address, vma->vm_start, vma->vm_end);
 }
 
 static noinline const struct op_region *look_further(struct op_address_space *space,
@@ -164,7 +219,9 @@ static noinline const struct op_region *look_further(struct op_address_space *sp
 	if (try_lock(space))
 		return ask_vma(space, address);
 	if (answer == OP_PAGE_ANONYMOUS_CODE)
-		return found_anonymous(space, address, page, page + PAGE_SIZE);
+		return is_in_program(space->mm, address) ?
+			       found_moved(space, address) :
+			       found_anonymous(space, address, page, page + PAGE_SIZE);
 	if (answer != OP_PAGE_FILE_CODE)
 		return found_other(space, page, PAGE_SIZE, OP_REGION_BUSY);
 	/* The file is certain; only its name has to wait for the lock. */
@@ -177,12 +234,15 @@ const struct op_region *op_address_space_look_up(struct op_address_space *space,
 {
 	unsigned long page = address & PAGE_MASK;
 	enum op_page_answer answer;
+	struct inode *inode;
 	pgoff_t index = 0;
 	u64 cookie = 0;
 
 	if (unlikely(address >= op_user_limit()))
 		return found_other(space, address, 1, OP_REGION_NONE);
-	answer = op_look_up_page(space->mm, address, &cookie, &index);
+	answer = op_look_up_page(space->mm, address, &inode, &index);
+	if (answer == OP_PAGE_FILE_CODE)
+		cookie = op_file_cookie(inode);
 	if (answer == OP_PAGE_FILE_CODE && op_cookie_set_has(&space->cpu->requested, cookie))
 		return found_code(space, page, PAGE_SIZE, cookie, (u64)index << PAGE_SHIFT);
 	if (answer == OP_PAGE_DATA)

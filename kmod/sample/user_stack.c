@@ -9,6 +9,9 @@
 #include "sample/user_stack.h"
 #include "state/config.h"
 
+/* On arm64, Go saves the frame pointer in the word below its stack pointer. */
+#define GO_RECORD_DEPTH 8
+
 struct walk {
 	struct op_trace *trace;
 	struct op_address_space *space;
@@ -158,7 +161,9 @@ static inline enum op_stack_end follow_records(struct walk *walk, struct pt_regs
 	const bool arm = !IS_ENABLED(CONFIG_X86) && walk->frame.abi == OP_ABI_ARM;
 	const unsigned long site_mask = op_user_address_mask() & ~(unsigned long)arm;
 	const unsigned long misalignment = walk->word_size - 1;
-	unsigned long fp = walk->frame.fp, lowest = walk->frame.sp, data = 0, data_size = 0;
+	unsigned long lowest =
+		walk->frame.sp - (walk->frame.abi == OP_ABI_ARM64 ? GO_RECORD_DEPTH : 0);
+	unsigned long fp = walk->frame.fp, data = 0, data_size = 0;
 	struct op_trace *trace = walk->trace;
 	struct op_stream_frame *frames = trace->sample->frames, *next = frames + trace->nr_frames;
 	struct op_stream_frame *const first = next, *const last = next + trace->room;

@@ -11,6 +11,8 @@ struct perf_counter {
 	/* When perf's throttle last stopped it, and when it had last been started. */
 	u64 stopped_at;
 	u64 started_at;
+	/* Its count at the last overflow. */
+	u64 last_count;
 };
 
 struct perf_cpu {
@@ -60,9 +62,12 @@ static void on_overflow(struct perf_event *event, struct perf_sample_data *data,
 {
 	unsigned int index = (unsigned long)event->overflow_handler_context;
 	struct perf_cpu *state = this_cpu_ptr(&perf_cpus);
+	u64 count = local64_read(&event->count);
 
 	if (!READ_ONCE(state->started))
 		return;
+	op_note_period_length(index, count - state->counters[index].last_count);
+	state->counters[index].last_count = count;
 	/* Perf has armed the next period already, overshoot and all; this sets the one after. */
 	event->hw.sample_period = op_overflow(regs, index, 0);
 	/*

@@ -41,6 +41,8 @@ struct op_period {
 	/* The throttle: each sample stands for this many of the event's counts. */
 	u32 factor;
 	u32 window_left;
+	/* In this window: interrupts that came half a period late, or more. */
+	u32 nr_overdue;
 	u32 sample_ns;
 	u64 window_start;
 };

@@ -11,7 +11,4 @@
 /* Gives @image the map's symbols that cover any of @offsets, which are in order. */
 void read_jit_map(FILE *map, struct op_image *image, const uint64_t *offsets, size_t nr_offsets);
 
-/* Replaces the symbols of each anonymous image that the session's stacks use. */
-void name_jit_code(struct op_session *session);
-
 #endif

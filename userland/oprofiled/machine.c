@@ -9,7 +9,7 @@
 
 #include "directory.h"
 #include "driver/oprofilefs.h"
-#include "jit_map.h"
+#include "jit_names.h"
 #include "machine.h"
 #include "vdso.h"
 

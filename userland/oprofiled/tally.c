@@ -490,6 +490,7 @@ void tally_forget_old_images(struct tally *tally)
 		uint32_t kind = images[i].facts.kind;
 		bool comes_again =
 			kind == OP_IMAGE_FILE || kind == OP_IMAGE_ANON ||
+			(kind == OP_IMAGE_MODULE && images[i].facts.flags & OP_IMAGE_NO_IDENTITY) ||
 			(kind == OP_IMAGE_UNKNOWN && cookies[i] >= OP_COOKIE_FIRST_DYNAMIC);
 
 		/* The newer half stays, for samples that are still on their way. */

@@ -45,11 +45,19 @@ static bool make_next_step_safe(struct walk *walk)
 static bool step(void *data)
 {
 	struct walk *walk = data;
-	unsigned long top = (unsigned long)task_pt_regs(walk->task);
+	struct pt_regs *saved = task_pt_regs(walk->task);
+	unsigned long pc = walk->frame.pc & ~1UL;
 
-	if (walk->steps++ && !op_trace_add_kernel(walk->trace, (walk->frame.pc & ~1UL) - 1, 0))
+	/* A CPU jumps to its idle task's first function, with nothing on the stack. */
+	if (is_idle_task(walk->task) && walk->frame.sp == (unsigned long)(saved + 1)) {
+		walk->at_top = true;
+		return false;
+	}
+	walk->at_top =
+		!is_idle_task(walk->task) && (unsigned long)saved - walk->frame.sp <= TOP_SLACK;
+	/* Entry code sets lr to a label, so the address before that is in another function. */
+	if (walk->steps++ && !op_trace_add_kernel(walk->trace, pc - !walk->at_top, 0))
 		walk->full = true;
-	walk->at_top = top - walk->frame.sp <= TOP_SLACK;
 	return !walk->at_top && walk->steps < OP_MAX_KERNEL_FRAMES && make_next_step_safe(walk);
 }
 
@@ -91,12 +99,17 @@ static enum op_stack_end unwind(struct op_trace *trace, struct task_struct *task
 			     .task = task,
 			     .first_stack = ALIGN_DOWN(regs->ARM_sp, THREAD_SIZE) };
 
-	arm_get_current_stackframe(regs, &walk.frame);
+	/* arm_get_current_stackframe() can need symbols that are not exported. */
+	walk.frame.fp = frame_pointer(regs);
+	walk.frame.sp = regs->ARM_sp;
+	walk.frame.lr = regs->ARM_lr;
+	walk.frame.pc = regs->ARM_pc;
+	op_set_stackframe_task(&walk.frame, task);
 	walk_stackframe(&walk.frame, on_frame, &walk);
 	/*
 	 * The tables are wrong within a prologue or an epilogue. A walk that began in one
 	 * does not come out at the top of the stack, and none of it can be believed. The
-	 * boot CPU's idle task alone began without saved registers there.
+	 * boot CPU's idle task alone began somewhere else.
 	 */
 	if (!walk.at_top && task != &init_task) {
 		trace->nr_frames = 1;

@@ -3,6 +3,8 @@
 #ifndef OPROFILE_ARCH_ARM_USER_H
 #define OPROFILE_ARCH_ARM_USER_H
 
+#include <linux/mm.h>
+
 #include "arch/user_defaults.h"
 
 static inline enum op_abi op_user_abi(struct pt_regs *regs)
@@ -38,5 +40,33 @@ static inline bool op_user_memory_is_current(struct mm_struct *mm)
 {
 	return true;
 }
+
+#if __LINUX_ARM_ARCH__ >= 7
+#define PAR_FAULT BIT(0)
+#define PAR_SUPERSECTION BIT(1)
+
+/*
+ * Here another CPU may free a page table at any time, so only the MMU can walk one with no
+ * lock. ATS1CUR translates @address as a read by the current task. 0 if that would fault.
+ */
+static __always_inline unsigned long op_translate_user(unsigned long address)
+{
+	unsigned int access = uaccess_save_and_enable();
+	u32 low, high = 0;
+
+	asm volatile("mcr p15, 0, %0, c7, c8, 2" : : "r"(address) : "memory");
+	isb();
+	if (IS_ENABLED(CONFIG_ARM_LPAE))
+		asm volatile("mrrc p15, 0, %0, %1, c7" : "=r"(low), "=r"(high));
+	else
+		asm volatile("mrc p15, 0, %0, c7, c4, 0" : "=r"(low));
+	uaccess_restore(access);
+	if (low & (PAR_FAULT | PAR_SUPERSECTION))
+		return 0;
+	return (high & 0xff) << (32 - PAGE_SHIFT) | low >> PAGE_SHIFT;
+}
+
+#define op_translate_user op_translate_user
+#endif
 
 #endif

@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Which /tmp/perf-PID.map files may name a process's generated code. */
+#ifndef OPROFILED_JIT_NAMES_H
+#define OPROFILED_JIT_NAMES_H
+
+#include "session/session.h"
+
+/*
+ * Replaces the symbols of each anonymous image that the session's stacks use. A map that is
+ * there and cannot be used gets a note in the session.
+ */
+void name_jit_code(struct op_session *session);
+
+#endif
