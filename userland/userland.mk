@@ -21,7 +21,7 @@ OP_LDFLAGS := -Wl,--gc-sections -Wl,--as-needed $(if $(filter 1,$(STATIC)),-stat
 TOOL_PACKAGES := libdw libelf zlib liblzma
 TOOL_CPPFLAGS = $(shell $(PKG_CONFIG) --cflags $(TOOL_PACKAGES))
 TOOL_LDLIBS = $(shell $(PKG_CONFIG) --libs $(if $(filter 1,$(STATIC)),--static) $(TOOL_PACKAGES)) \
-	-liberty -lm
+	-liberty -lm -ldl
 
 # RELRO pads a file to the largest page size, which would double the recorder on arm64.
 # A distribution's LDFLAGS come later, and put it back.
@@ -35,8 +35,9 @@ $(filter-out $(RECORDER_HOT),$(RECORDER_OBJECTS) $(call objects,$(RECORDER_PROGR
 $(RECORDER_OBJECTS) $(call objects,$(RECORDER_PROGRAMS)): \
 	private OP_CFLAGS += -fno-asynchronous-unwind-tables -fno-unwind-tables
 
-.PHONY: recorder-programs FORCE
+.PHONY: recorder-programs unwinder FORCE
 recorder-programs: $(addprefix $(O)/bin/,$(RECORDER_PROGRAMS))
+unwinder: $(O)/bin/opunwind
 tools: $(addprefix $(O)/bin/,$(TOOL_PROGRAMS))
 
 # Another compiler or other flags rebuild everything.
@@ -63,6 +64,9 @@ $(O)/obj/%.bytes: $(SRC)/userland/%
 
 $(O)/obj/librecorder.a: $(RECORDER_OBJECTS)
 $(O)/obj/libtools.a: $(TOOL_OBJECTS) $(RECORDER_OBJECTS)
+# Without the demangler, the unwinder needs no libiberty.
+$(O)/obj/libunwinder.a: $(filter-out %/demangle.o %/folding.o,$(call objects,lib/tar lib/symbols lib/unwind)) \
+	$(RECORDER_OBJECTS)
 $(O)/obj/%.a:
 	$(Q)rm -f $@ && $(AR) qcs $@ $^
 
@@ -73,7 +77,8 @@ $(O)/bin/$(1): $(call objects,$(1) $(4)) $(O)/obj/$(2)
 	$$(Q)$$(CC) $$(CFLAGS) $$(OP_LDFLAGS) $$(LDFLAGS) -o $$@ $$^ $(3) $$(LDLIBS)
 endef
 $(eval $(call program_rule,oprofiled,librecorder.a,,ophelp ocount))
-$(foreach p,$(TOOL_PROGRAMS),$(eval $(call program_rule,$(p),libtools.a,$$(TOOL_LDLIBS))))
+$(eval $(call program_rule,opunwind,libunwinder.a,$$(filter-out -liberty,$$(TOOL_LDLIBS))))
+$(foreach p,$(filter-out opunwind,$(TOOL_PROGRAMS)),$(eval $(call program_rule,$(p),libtools.a,$$(TOOL_LDLIBS))))
 
 $(O)/bin/ophelp $(O)/bin/ocount: $(O)/bin/oprofiled
 	$(Q)ln -sf oprofiled $@

@@ -54,13 +54,15 @@ compile_kernel() {
 }
 
 fill_tiny_kernel() {
-	local dir=$1 version=$2 source
+	local dir=$1 version=$2 source image=Image
 	shift 2
 	source=$(kernel_source "$version")
 	say "building Linux $version, once; this takes some minutes"
 	configure_tiny_kernel "$source" "$dir/build" "$@"
-	compile_kernel "$dir/build" Image modules
-	ln -s "build/arch/$KERNEL_ARCH/boot/Image" "$dir/image"
+	# QEMU loads a 32-bit kernel where only its decompressor can run.
+	[[ $KERNEL_ARCH != arm ]] || image=zImage
+	compile_kernel "$dir/build" $image modules
+	ln -s "build/arch/$KERNEL_ARCH/boot/$image" "$dir/image"
 }
 
 # tiny_kernel VERSION FRAGMENT...: print the entry for an Arm kernel built

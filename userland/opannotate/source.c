@@ -64,6 +64,10 @@ static void mark_location(struct sources *sources, const struct annotation *anno
 	if (!has_samples(annotation, mark.inclusive ?: mark.counts))
 		return;
 	mark.line = op_location_line(profile, number);
+	/* Line 0 keeps the samples in their function's file. */
+	if (!mark.line.file)
+		mark.line =
+			(struct op_line){ op_function_line(profile, location->function).file, 0 };
 	/* Such as "<string>" and "<frozen os>", which are no files. */
 	if (mark.inclusive && *mark.line.file == '<')
 		mark.line.file = NULL;

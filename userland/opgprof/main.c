@@ -233,6 +233,8 @@ int main(int argc, char **argv)
 	if (options.selection.is_diff)
 		op_die("two profiles cannot be compared here: use opreport --diff");
 	options.callers = options.any_groups = true;
+	/* gprof knows only the functions that have symbols. */
+	options.split_unnamed = OP_SPLIT_NEVER;
 	op_profile_load_or_exit(&conversion.profile, &options, &options.selection.new);
 	op_columns_by_event(&conversion.columns, &conversion.profile);
 	op_graph_build(&conversion.graph, &conversion.columns, 0);

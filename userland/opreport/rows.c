@@ -105,9 +105,7 @@ bool has_one_owner(const struct rows *rows)
 
 uint64_t row_address(const struct row *row)
 {
-	const struct op_symbol *symbol = row->profile->functions[row->function].symbol;
-
-	return symbol ? symbol->address : 0;
+	return op_function_address(row->profile, row->function);
 }
 
 struct row **list_rows(const struct rows *rows)

@@ -75,7 +75,7 @@ static enum op_stack_end add_callers(struct images *images, struct op_cursor *cu
 			cursor->in_python |= image->is_python;
 		}
 		site = op_code_site(&image->code, cursor->offset, cursor->flags);
-		if (site->role != OP_SITE_SIGNAL && site->role != OP_SITE_IMPOSSIBLE) {
+		if (op_site_is_frame(site)) {
 			if (result->nr_frames >= limit)
 				return OP_END_DEPTH;
 			stack_pointers[result->nr_frames] = cursor->registers[cursor->machine->sp];

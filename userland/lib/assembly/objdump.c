@@ -3,6 +3,7 @@
  * Running objdump. In a file with its own symbols, it finds each function and
  * its instruction set. A stripped file is given to it as raw bytes instead: it
  * would take Arm for Thumb there, and name each call after the nearest export.
+ * It gets one routine's bytes at a time, as it reads all that it is given.
  */
 #include <ctype.h>
 #include <inttypes.h>
@@ -49,15 +50,11 @@ static bool has_big_endian_code(const GElf_Ehdr *header)
 static void add_raw_options(struct op_words *command, const struct job *job,
 			    const struct op_symbol *symbol)
 {
-	const uint8_t *file = (const uint8_t *)elf_rawfile(op_binary_elf(job->binary), NULL);
-	size_t available;
-	uint64_t offset = op_binary_bytes(job->binary, symbol->address, &available) - file;
-
 	op_words_add(command, "--disassemble-all");
 	op_words_add(command, "--target=binary");
 	op_words_add(command, has_big_endian_code(&job->header) ? "-EB" : "-EL");
 	take_word(command, op_format("--architecture=%s", job->machine->architecture));
-	take_word(command, op_format("--adjust-vma=0x%" PRIx64, symbol->address - offset));
+	take_word(command, op_format("--adjust-vma=0x%" PRIx64, symbol->address));
 	if (symbol->thumb)
 		op_words_add(command, "-Mforce-thumb");
 }
@@ -180,16 +177,29 @@ static size_t batch(const struct job *job, const struct op_routine *routines, si
 	return taken;
 }
 
+static int open_bytes(const struct job *job, uint64_t start, uint64_t end, struct op_error *error)
+{
+	size_t available, wanted = end - start + MAX_INSTRUCTION;
+	const uint8_t *bytes = op_binary_bytes(job->binary, start, &available);
+
+	return op_open_copy(bytes, wanted < available ? wanted : available, error);
+}
+
 static int run(const struct job *job, struct op_routine *routines, size_t count, uint64_t end,
 	       struct op_error *error)
 {
 	struct op_words command = { 0 };
 	struct op_child child;
+	int input = job->raw ? open_bytes(job, routines->symbol.address, end, error) : job->fd;
 	int cause;
 
+	if (input < 0)
+		return -1;
 	make_command(&command, job, &routines->symbol, end);
-	cause = op_child_start(&child, (const char *const *)command.items, job->fd, false);
+	cause = op_child_start(&child, (const char *const *)command.items, input, false);
 	op_words_free(&command);
+	if (job->raw)
+		close(input);
 	if (cause)
 		return op_fail(error, "cannot run %s: %s", job->objdump, strerror(cause));
 	read_lines(job, child.output, routines, count);

@@ -15,7 +15,7 @@ static const struct op_profile *sorting;
 static const struct op_symbol *symbol_at(const struct op_profile *profile,
 					 const struct op_location *location)
 {
-	return profile->functions[location->function].symbol;
+	return op_function_extent(&profile->functions[location->function]);
 }
 
 static uint64_t start_of(const struct op_location *location)
@@ -76,7 +76,9 @@ static struct op_routine routine_of(const struct op_profile *profile, const uint
 	const struct op_location *first = &profile->locations[locations[0]];
 	/* Not the function's symbol: two builds of one program can share that, but not its code. */
 	const struct op_symbol *symbol =
-		op_binary_symbol(profile->binaries[first->image], first->address);
+		profile->functions[first->function].unnamed ?
+			op_bounds_find(profile->bounds[first->image], first->address) :
+			op_binary_symbol(profile->binaries[first->image], first->address);
 	struct op_routine routine = {
 		.image = first->image,
 		.function = first->function,

@@ -60,8 +60,10 @@ static void write_stack(const struct op_comparison *comparison, const struct op_
 	const char *function = op_change_function(comparison, change),
 		   *image = op_change_image(comparison, change);
 	/* Such as "(no symbols)", which only its image tells from the others. */
-	bool needs_image = function && image && *function == '(' &&
-			   function[strlen(function) - 1] == ')' && !strstr(function, "::");
+	bool needs_image =
+		function && image && *function == '(' &&
+		(function[strlen(function) - 1] == ')' || strstr(function, OP_UNNAMED)) &&
+		!strstr(function, "::");
 	char *frame =
 		needs_image ? op_format("%s [%s]", function, image) : op_strdup(function ?: image);
 	char *escaped = op_escape(frame, ";");

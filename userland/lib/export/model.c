@@ -12,7 +12,8 @@ static void describe_function(struct op_model_function *described, const struct 
 {
 	const struct op_object *object = &profile->objects[profile->functions[function].object];
 	struct op_line line = op_function_line(profile, function);
-	char *unnamed = op_format("(no symbols) [%s]", object->short_name);
+	char *unnamed =
+		op_format("%s [%s]", op_function_name(profile, function), object->short_name);
 
 	described->name = op_printable(profile->functions[function].symbol ?
 					       op_function_name(profile, function) :

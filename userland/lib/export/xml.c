@@ -371,7 +371,7 @@ static void write_symbol_table(struct document *document)
 	op_xml_open(xml, "symboltable");
 	for (size_t i = 0; i < document->nr_symbols; i++) {
 		uint32_t function = document->symbols[i].function;
-		const struct op_symbol *symbol = profile->functions[function].symbol;
+		const struct op_symbol *symbol = op_function_extent(&profile->functions[function]);
 		struct op_line line = line_of(document, function);
 
 		op_xml_open(xml, "symboldata");
@@ -394,9 +394,9 @@ static void write_symbol_table(struct document *document)
 static void write_detail(struct document *document, const struct symbol *symbol, size_t number)
 {
 	const struct op_profile *profile = document->profile;
-	const struct op_symbol *start = profile->functions[symbol->function].symbol;
 	uint32_t item = symbol->details[number], location = document->items.items[item].key.subject;
-	uint64_t offset = profile->locations[location].address - (start ? start->address : 0);
+	uint64_t offset = profile->locations[location].address -
+			  op_function_address(profile, symbol->function);
 	struct op_line line = { 0 };
 	struct op_xml *xml = &document->xml;
 

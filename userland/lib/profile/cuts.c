@@ -49,6 +49,9 @@ static const struct op_cut_cause causes[OP_NR_STACK_ENDS] = {
 				 "Python's frames could not be read, or not be placed among the native ones",
 				 "A little is normal, as it changes them at each call. --fold-python needs no places.",
 				 false },
+	[OP_END_EXCEPTION] = { "exception", "an exception was being handed to its handler",
+			       "The C++ runtime overwrites its own return address then, so a little is normal.",
+			       false },
 };
 
 const struct op_cut_cause *op_cut_cause(enum op_stack_end end)

@@ -12,7 +12,7 @@ void op_path_of(const struct op_profile *profile, const struct op_trace *trace,
 	for (size_t i = 0; i < trace->nr_frames; i++) {
 		uint32_t function = op_trace_function(profile, trace, i);
 
-		if (function != previous || profile->functions[function].symbol)
+		if (function != previous || op_function_extent(&profile->functions[function]))
 			path->locations[path->length++] = trace->frames[i];
 		previous = function;
 	}

@@ -33,9 +33,16 @@ static void list_spellings(struct op_words *spellings, const struct op_profile *
 	const char *shown = op_function_name(profile, function), *parameters = strchr(shown, '(');
 
 	op_words_add(spellings, shown);
-	if (!symbol)
+	if (!symbol) {
+		op_words_add(spellings, OP_UNNAMED);
 		return;
+	}
 	op_words_add(spellings, symbol->name);
+	for (const struct op_alias *alias = symbol->aliases; alias; alias = alias->next) {
+		for (size_t i = 0; i < ARRAY_SIZE(styles); i++)
+			*op_append(spellings->items, spellings->count) =
+				op_demangle(alias->name, styles[i]);
+	}
 	if (parameters && parameters > shown && parameters[-1] != '.')
 		*op_append(spellings->items, spellings->count) =
 			op_format("%.*s", (int)(parameters - shown), shown);

@@ -86,7 +86,7 @@ const char *op_function_name(const struct op_profile *profile, uint32_t number)
 
 	if (!function->name && function->symbol)
 		function->name = op_demangle(function->symbol->name, profile->options->demangling);
-	return function->name ?: "(no symbols)";
+	return function->name ?: function->unnamed ? function->unnamed->name : OP_UNNAMED;
 }
 
 struct op_line op_function_line(const struct op_profile *profile, uint32_t number)

@@ -21,6 +21,14 @@ enum op_grouping {
 	OP_BY_PROCESS_TREE,
 };
 
+/* Whether code without symbols is listed function by function. */
+enum op_splitting {
+	/* Where callers are counted, or such a function is asked for by name. */
+	OP_SPLIT_AS_NEEDED,
+	OP_SPLIT_ALWAYS,
+	OP_SPLIT_NEVER,
+};
+
 struct op_options {
 	/* As it was typed, for reports that quote it. */
 	char *command_line;
@@ -41,6 +49,7 @@ struct op_options {
 	/* Leaves out the samples of idle CPUs. */
 	bool no_idle;
 	enum op_demangling demangling;
+	enum op_splitting split_unnamed;
 	/* Shows the kernel's functions although the profile was taken with --no-vmlinux. */
 	bool kallsyms;
 	/* Where sources are: see op_source_file_read(). */

@@ -136,20 +136,43 @@ static void warn_of_whole_images(const struct op_pairing *pairing)
 			first, count > 1 ? " and others are each" : " is");
 }
 
+/* An unnamed function is known by its address, which means nothing in another build. */
+static bool *find_unchanged_objects(const struct op_pairing *pairing, enum op_side side)
+{
+	const struct op_profile *profile = pairing->profiles[side],
+				*other = pairing->profiles[!side];
+	bool *unchanged = op_calloc(profile->nr_objects, sizeof(*unchanged));
+
+	for (size_t i = 0; profile->bounds && i < profile->session.nr_images; i++) {
+		const struct op_image_facts *ours = &profile->session.images[i].facts;
+
+		for (size_t j = 0; ours->build_id_size && j < other->session.nr_images; j++)
+			unchanged[profile->object_of[i]] |=
+				!memcmp(ours->build_id, other->session.images[j].facts.build_id,
+					ours->build_id_size);
+	}
+	return unchanged;
+}
+
 static void pair_functions(struct op_pairing *pairing, enum op_side side)
 {
 	const struct op_profile *profile = pairing->profiles[side];
+	bool *unchanged = find_unchanged_objects(pairing, side);
 
 	pairing->name_of[side] = op_calloc(profile->nr_functions, sizeof(uint32_t));
 	for (size_t i = 0; i < profile->nr_functions; i++) {
-		uint32_t image = pairing->image_of[side][profile->functions[i].object];
+		const struct op_function *function = &profile->functions[i];
+		char *name;
 
-		pairing->name_of[side][i] = op_strings_take(
-			&pairing->names,
-			pairing->images[image].is_whole ?
-				op_strdup(OP_WHOLE_IMAGE) :
-				op_function_stem(profile, i, profile->options->demangling));
+		if (pairing->images[pairing->image_of[side][function->object]].is_whole)
+			name = op_strdup(OP_WHOLE_IMAGE);
+		else if (function->unnamed && !unchanged[function->object])
+			name = op_strdup(OP_UNNAMED);
+		else
+			name = op_function_stem(profile, i, profile->options->demangling);
+		pairing->name_of[side][i] = op_strings_take(&pairing->names, name);
 	}
+	free(unchanged);
 }
 
 void op_pair(struct op_pairing *pairing, const struct op_profile *old, const struct op_profile *new)

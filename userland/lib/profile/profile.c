@@ -18,8 +18,9 @@ struct resolver {
 static uint64_t hash_function(const struct op_function *function)
 {
 	uint64_t hash = op_hash_word(0, function->object);
+	const struct op_symbol *extent = op_function_extent(function);
 
-	return function->symbol ? op_hash_word(hash, function->symbol->address) : hash;
+	return extent ? op_hash_word(hash, extent->address) : hash;
 }
 
 static uint64_t hash_function_item(const void *profile, uint32_t item)
@@ -32,11 +33,10 @@ static bool is_function(const void *profile, uint32_t item, const void *key)
 {
 	const struct op_function *a = &((const struct op_profile *)profile)->functions[item],
 				 *b = key;
+	const struct op_symbol *x = op_function_extent(a), *y = op_function_extent(b);
 
-	if (a->object != b->object || !a->symbol || !b->symbol)
-		return a->object == b->object && a->symbol == b->symbol;
-	return a->symbol == b->symbol || (a->symbol->address == b->symbol->address &&
-					  !strcmp(a->symbol->name, b->symbol->name));
+	return a->object == b->object &&
+	       (x == y || (x && y && x->address == y->address && !strcmp(x->name, y->name)));
 }
 
 static uint32_t intern_function(struct resolver *resolver, const struct op_function *function)
@@ -66,7 +66,10 @@ static void resolve(struct resolver *resolver, struct op_location *location)
 		location->in_file = op_binary_address(binary, location->offset, &location->address);
 	if (location->in_file && profile->has_symbols)
 		function.symbol = op_binary_symbol(binary, location->address);
-	if (function.symbol)
+	if (location->in_file && profile->bounds && !function.symbol)
+		function.unnamed =
+			op_bounds_find(profile->bounds[location->image], location->address);
+	if (op_function_extent(&function))
 		function.binary = binary;
 	location->function = intern_function(resolver, &function);
 }
@@ -179,6 +182,30 @@ static void make_binaries(struct op_profile *profile)
 		profile->binaries[i] = op_binary_new(&session->images[i], &profile->search);
 }
 
+static bool names_unnamed_function(const struct op_words *names)
+{
+	for (size_t i = 0; i < names->count; i++) {
+		if (strstr(names->items[i], OP_UNNAMED "+"))
+			return true;
+	}
+	return false;
+}
+
+static void make_bounds(struct op_profile *profile)
+{
+	const struct op_options *options = profile->options;
+	bool is_needed = options->warns_of_cuts || options->needs_timeline ||
+			 names_unnamed_function(&options->include_symbols) ||
+			 names_unnamed_function(&options->exclude_symbols);
+
+	if (!profile->has_symbols || options->split_unnamed == OP_SPLIT_NEVER ||
+	    (options->split_unnamed == OP_SPLIT_AS_NEEDED && !is_needed))
+		return;
+	profile->bounds = op_calloc(profile->session.nr_images, sizeof(struct op_bounds *));
+	for (size_t i = 0; i < profile->session.nr_images; i++)
+		profile->bounds[i] = op_bounds_new(profile->binaries[i]);
+}
+
 static int check_vmlinux(const struct op_profile *profile, struct op_error *error)
 {
 	const struct op_image *kernel = NULL;
@@ -241,6 +268,7 @@ int op_profile_load(struct op_profile *profile, const struct op_options *options
 	needs_all = folds || (options->explains_waits && op_has_wall_time(&profile->session));
 	profile->has_callers = options->callers || needs_all;
 	profile->has_symbols = !options->images_only || needs_all;
+	make_bounds(profile);
 	make_traces(profile, selector);
 	op_selector_finish(selector);
 	if (!profile->nr_traces)
@@ -263,6 +291,8 @@ void op_profile_free(struct op_profile *profile)
 {
 	if (profile->image_shares)
 		op_report_file_problems(profile);
+	for (size_t i = 0; profile->bounds && i < profile->session.nr_images; i++)
+		op_bounds_free(profile->bounds[i]);
 	for (size_t i = 0; profile->binaries && i < profile->session.nr_images; i++)
 		op_binary_free(profile->binaries[i]);
 	for (size_t i = 0; i < profile->nr_objects; i++) {
@@ -279,6 +309,7 @@ void op_profile_free(struct op_profile *profile)
 	op_words_free(&profile->named_files);
 	op_timeline_free(&profile->timeline);
 	op_session_free(&profile->session);
+	free(profile->bounds);
 	free(profile->binaries);
 	free(profile->objects);
 	free(profile->object_of);

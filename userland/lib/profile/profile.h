@@ -11,6 +11,7 @@
 #ifndef OP_PROFILE_H
 #define OP_PROFILE_H
 
+#include "bounds/bounds.h"
 #include "profile/options.h"
 #include "timeline/timeline.h"
 
@@ -28,10 +29,12 @@ struct op_object {
 
 struct op_function {
 	uint32_t object;
-	/* NULL for "(no symbols)", which stands for all of an object's unnamed code. */
+	/* NULL for unnamed code. */
 	const struct op_symbol *symbol;
-	/* NULL where symbol is. */
+	/* NULL where op_function_extent() is. */
 	struct op_binary *binary;
+	/* "(no symbols)+0x...". With neither, this is all the rest of the object's unnamed code. */
+	const struct op_symbol *unnamed;
 	bool listed;
 	/* One of Python's, under the name that cProfile gives it. */
 	bool is_built_in;
@@ -125,6 +128,8 @@ struct op_profile {
 	struct op_session session;
 	/* One for each of the session's images. */
 	struct op_binary **binaries;
+	/* Likewise; but NULL unless unnamed code is split into functions. */
+	struct op_bounds **bounds;
 	uint32_t *object_of;
 
 	struct op_object *objects;
@@ -188,6 +193,19 @@ static inline uint32_t op_group_number(const struct op_group *group, enum op_axi
 	return axis == OP_AXIS_CPU ? group->cpu : axis == OP_AXIS_TID ? group->tid : group->tgid;
 }
 
+/* Where the function starts and ends, named or not; NULL if it is no one function. */
+static inline const struct op_symbol *op_function_extent(const struct op_function *function)
+{
+	return function->symbol ?: function->unnamed;
+}
+
+static inline uint64_t op_function_address(const struct op_profile *profile, uint32_t function)
+{
+	const struct op_symbol *extent = op_function_extent(&profile->functions[function]);
+
+	return extent ? extent->address : 0;
+}
+
 static inline uint32_t op_trace_function(const struct op_profile *profile,
 					 const struct op_trace *trace, size_t frame)
 {
@@ -217,7 +235,7 @@ uint32_t op_owner(const struct op_profile *profile, const struct op_trace *trace
 
 /* The long or the short name, as the options ask. */
 const char *op_object_name(const struct op_profile *profile, uint32_t object);
-/* Demangled as the options ask, or "(no symbols)". */
+/* Demangled as the options ask, or one that starts with "(no symbols)". */
 const char *op_function_name(const struct op_profile *profile, uint32_t function);
 /* Where it starts in its source. The file is NULL if that is not known. */
 struct op_line op_function_line(const struct op_profile *profile, uint32_t function);
@@ -237,7 +255,7 @@ char *op_function_stem(const struct op_profile *profile, uint32_t function,
 		       enum op_demangling style);
 /*
  * A new array that says, for each function, whether one of @names means it: mangled or in
- * any style, with or without parameters and that mark, or as a shell wildcard.
+ * any style, with or without parameters and that mark, by an alias, or as a shell wildcard.
  */
 bool *op_match_functions(const struct op_profile *profile, const struct op_words *names);
 

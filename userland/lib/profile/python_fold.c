@@ -37,7 +37,7 @@ static enum role role_by_name(const struct op_object *object)
 	return NATIVE;
 }
 
-/* Under any file name, the interpreter is what holds the evaluator. */
+/* Under any file name, the interpreter is what holds the evaluator, or calls a trampoline. */
 static enum role *find_roles(const struct op_profile *profile)
 {
 	enum role *roles = op_calloc(profile->nr_objects, sizeof(*roles));
@@ -49,6 +49,19 @@ static enum role *find_roles(const struct op_profile *profile)
 
 		if (function->symbol && !strcmp(function->symbol->name, "_PyEval_EvalFrameDefault"))
 			roles[function->object] = INTERPRETER;
+	}
+	for (size_t i = 0; i < profile->nr_traces; i++) {
+		const struct op_trace *trace = &profile->traces[i];
+
+		for (size_t frame = 1; frame < trace->nr_frames; frame++) {
+			const struct op_location *callee =
+				&profile->locations[trace->frames[frame - 1]];
+
+			if (profile->session.images[callee->image].facts.kind == OP_IMAGE_ANON &&
+			    op_is_python(profile, callee->function))
+				roles[profile->functions[op_trace_function(profile, trace, frame)]
+					      .object] = INTERPRETER;
+		}
 	}
 	return roles;
 }

@@ -12,6 +12,7 @@
 /* Repeats are dropped only among the first few, to keep this linear. */
 #define MAX_COMPARED 256
 #define MAX_COMMAND_SHOWN 200
+#define MAX_FOLDED_SHOWN 4
 
 static const struct remark {
 	const char *stat;
@@ -248,6 +249,64 @@ static void assess_names(struct op_profile *profile, uint64_t total)
 	free(unnamed);
 }
 
+/* The other functions that share @symbol's address, as a new string; or NULL. */
+static char *list_folded(const struct op_profile *profile, const struct op_symbol *symbol)
+{
+	char *list = NULL;
+	size_t count = 0;
+
+	for (const struct op_alias *alias = symbol->aliases; alias; alias = alias->next) {
+		char *name, *longer;
+
+		if (!op_may_be_folded(symbol, alias) || ++count > MAX_FOLDED_SHOWN + 1)
+			continue;
+		name = count > MAX_FOLDED_SHOWN ?
+			       op_strdup("others") :
+			       op_demangle(alias->name, profile->options->demangling);
+		longer = op_format("%s%s%s", list ?: "", list ? ", " : "", name);
+		free(name);
+		free(list);
+		list = longer;
+	}
+	return list;
+}
+
+static void assess_folding(struct op_profile *profile, uint64_t total)
+{
+	uint64_t *samples = op_calloc(profile->nr_functions, sizeof(*samples));
+	size_t *last_trace = op_calloc(profile->nr_functions, sizeof(*last_trace));
+	bool is_choosy = profile->options->include_symbols.count || profile->search.verbose;
+
+	for (size_t i = 0; i < profile->nr_traces; i++) {
+		for (size_t frame = 0; frame < profile->traces[i].nr_frames; frame++) {
+			uint32_t function = op_trace_function(profile, &profile->traces[i], frame);
+
+			samples[function] +=
+				last_trace[function] != i + 1 ? profile->traces[i].count : 0;
+			last_trace[function] = i + 1;
+		}
+	}
+	for (size_t i = 0; i < profile->nr_functions; i++) {
+		const struct op_function *function = &profile->functions[i];
+		double share = op_percent(samples[i], total);
+		char *others;
+
+		if (!function->symbol || !function->listed || !samples[i] ||
+		    (share < NOTICEABLE && !is_choosy))
+			continue;
+		others = list_folded(profile, function->symbol);
+		if (others)
+			add_sentence(
+				profile, &profile->quality.file_problems, share,
+				op_format(
+					"%s (%.2f%%) shares its code with %s: the samples may belong to any of them. If the linker folded them, link without --icf to tell.",
+					op_function_name(profile, i), share, others));
+		free(others);
+	}
+	free(last_trace);
+	free(samples);
+}
+
 static void assess_files(struct op_profile *profile)
 {
 	for (size_t i = 0; i < profile->session.nr_images; i++) {
@@ -279,8 +338,10 @@ void op_assess_quality(struct op_profile *profile)
 	weigh_images(profile, total);
 	assess_counts(profile);
 	assess_sources(profile);
-	if (!profile->options->images_only)
-		assess_names(profile, total);
+	if (profile->options->images_only)
+		return;
+	assess_names(profile, total);
+	assess_folding(profile, total);
 }
 
 void op_report_quality(struct op_profile *profile)

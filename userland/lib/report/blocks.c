@@ -206,8 +206,8 @@ static int compare_by(const struct op_graph *graph, enum op_graph_order order, u
 		return strcmp(first.file ?: "", second.file ?: "") ?:
 			       op_compare(first.number, second.number);
 	case OP_ORDER_ADDRESS:
-		return op_compare(f->symbol ? f->symbol->address : 0,
-				  g->symbol ? g->symbol->address : 0);
+		return op_compare(op_function_address(profile, x->subject),
+				  op_function_address(profile, y->subject));
 	}
 	return 0;
 }

@@ -8,6 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "symbols/debuginfod.h"
 #include "tar/tar.h"
 
 /* Shared options are told from a tool's letters by this bit. */
@@ -20,6 +21,7 @@ enum {
 	SEPARATE,
 	SEARCH_DIRS,
 	BASE_DIRS,
+	SPLIT_UNNAMED,
 	HELP,
 };
 
@@ -32,6 +34,7 @@ static const struct option shared_options[] = {
 	{ "separate", required_argument, NULL, SEPARATE },
 	{ "search-dirs", required_argument, NULL, SEARCH_DIRS },
 	{ "base-dirs", required_argument, NULL, BASE_DIRS },
+	{ "split-unnamed", optional_argument, NULL, SPLIT_UNNAMED },
 	{ "help", no_argument, NULL, HELP },
 	{ "image-path", required_argument, NULL, SHARED | 'p' },
 	{ "root", required_argument, NULL, SHARED | 'R' },
@@ -51,7 +54,7 @@ static const char shared_usage[] =
 	"  -t --threshold=PERCENT  -i --include-symbols=LIST  -e --exclude-symbols=LIST\n"
 	"  -m --merge=cpu,lib,tid,tgid,unitmask,all  --separate=none|lib|kernel\n"
 	"  -x --exclude-dependent  -D --demangle=none|normal|smart|short  --kallsyms\n"
-	"  -V --verbose  -v --version  -? --help\n"
+	"  --split-unnamed[=yes|no]  -V --verbose  -v --version  -? --help\n"
 	"SPECIFICATION: a program, a library, a profile in one file, or archive: session:\n"
 	"  image: lib-image: image-exclude: session-exclude: event: count: unit-mask:\n"
 	"  cpu: tid: tgid: process: thread: state: time:FROM-TO from: to: around: within:\n";
@@ -157,9 +160,16 @@ static void add_symbols(struct op_words *symbols, const char *list)
 static void take_shared(struct op_options *options, int option, const char *value)
 {
 	static const char *const styles[] = { "normal", "none", "smart", "short", NULL };
+	static const char *const answers[] = { "yes", "no", NULL };
 	struct op_error error;
 
 	switch (option) {
+	case SPLIT_UNNAMED:
+		options->split_unnamed =
+			value && op_parse_choice("--split-unnamed", value, answers) ?
+				OP_SPLIT_NEVER :
+				OP_SPLIT_ALWAYS;
+		break;
 	case SESSION_DIR:
 		if (!*value)
 			op_die("--session-dir needs a directory");
@@ -312,6 +322,7 @@ void op_parse_options(struct op_options *options, const struct op_tool *tool, in
 	/* Were stderr closed, a file would take its number, and the warnings with it. */
 	while (fcntl(STDERR_FILENO, F_GETFD) < 0 && open("/dev/null", O_RDONLY) >= 0)
 		;
+	op_use_debuginfod(&options->search);
 	options->command_line = join_arguments(argc, argv);
 	while ((option = getopt_long(argc, argv, letters, all, NULL)) != -1) {
 		if (option == HELP || (option == '?' && optopt == '?')) {

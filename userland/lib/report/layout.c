@@ -9,10 +9,7 @@
 
 static uint64_t address_of(const struct op_profile *profile, uint32_t function)
 {
-	const struct op_symbol *symbol =
-		function == OP_NOT_FOUND ? NULL : profile->functions[function].symbol;
-
-	return symbol ? symbol->address : 0;
+	return function == OP_NOT_FOUND ? 0 : op_function_address(profile, function);
 }
 
 /* As in the flat reports, a column appears only if it tells rows apart. */

@@ -216,7 +216,8 @@ static void top_function_cell(const struct chart *chart, struct op_row *row, siz
 		text = op_format("%3.0f%% %s", 100 * top.samples / total,
 				 op_function_name(profile, top.function));
 	else
-		text = op_format("%3.0f%% (no symbols) [%s]", 100 * top.samples / total,
+		text = op_format("%3.0f%% %s [%s]", 100 * top.samples / total,
+				 op_function_name(profile, top.function),
 				 op_object_name(profile, profile->functions[top.function].object));
 	op_cell(row, 0, text);
 	free(text);

@@ -37,6 +37,7 @@ void op_binary_free(struct op_binary *binary)
 	op_file_close(&binary->shared_debug);
 	op_file_close(&binary->debug);
 	op_file_close(&binary->file);
+	free(binary->go);
 	free(binary->sections);
 	free(binary->saved);
 	free(binary->problem);
@@ -198,7 +199,7 @@ bool op_binary_is_stripped(struct op_binary *binary)
 	return op_binary_elf(binary) && !op_file_has_symbols(&binary->file);
 }
 
-static int open_copy(const void *bytes, size_t size, struct op_error *error)
+int op_open_copy(const void *bytes, size_t size, struct op_error *error)
 {
 	int fd = memfd_create("image", MFD_CLOEXEC);
 
@@ -216,12 +217,12 @@ int op_binary_open(struct op_binary *binary, struct op_error *error)
 	int fd = -1;
 
 	if (!op_binary_path(binary))
-		return open_copy(binary->image.contents, binary->image.contents_size, error);
+		return op_open_copy(binary->image.contents, binary->image.contents_size, error);
 	if (binary->file.mapping)
 		return op_input_open(binary->file.path, error);
 	/* The bytes in memory have been relocated. */
 	if (!op_file_open(&fresh, binary->file.path, error))
-		fd = open_copy(fresh.bytes, fresh.size, error);
+		fd = op_open_copy(fresh.bytes, fresh.size, error);
 	op_file_close(&fresh);
 	return fd;
 }
@@ -244,6 +245,10 @@ struct op_unnamed op_binary_why_unnamed(struct op_binary *binary)
 				"the vDSO was not saved with the session",
 			"Give the directory of the kernel build's vdso.so.dbg with --image-path.");
 	}
+	if (binary->image.facts.kind == OP_IMAGE_FILE && !op_image_has_identity(&binary->image))
+		return UNNAMED(
+			"its file could not be identified while it was profiled",
+			"Record again, while the file is readable and is not being written.");
 	if (!op_binary_elf(binary))
 		return UNNAMED(
 			"there is no matching file",
@@ -459,6 +464,19 @@ static bool is_in_stubs(const struct op_binary *binary, uint64_t address)
 	return false;
 }
 
+static void need_symbols(struct op_binary *binary)
+{
+	if (!binary->symbols_loaded)
+		op_load_symbols(binary);
+	binary->symbols_loaded = true;
+}
+
+const struct op_symbol *op_binary_nth_symbol(struct op_binary *binary, size_t nth)
+{
+	need_symbols(binary);
+	return nth < binary->symbols.count ? &binary->symbols.items[nth].symbol : NULL;
+}
+
 const struct op_symbol *op_binary_symbol(struct op_binary *binary, uint64_t address)
 {
 	bool is_module = binary->image.facts.kind == OP_IMAGE_MODULE;
@@ -467,9 +485,7 @@ const struct op_symbol *op_binary_symbol(struct op_binary *binary, uint64_t addr
 
 	if (!op_binary_elf(binary) || (is_module && !op_module_section_at(binary, address)))
 		return saved_symbol(binary, address);
-	if (!binary->symbols_loaded)
-		op_load_symbols(binary);
-	binary->symbols_loaded = true;
+	need_symbols(binary);
 	entry = op_table_find(&binary->symbols, address);
 	if (!entry && !is_module && !binary->stubs_loaded && is_in_stubs(binary, address)) {
 		binary->stubs_loaded = true;
@@ -499,6 +515,15 @@ const uint8_t *op_binary_bytes(struct op_binary *binary, uint64_t address, size_
 		return NULL;
 	*available = section->start + section->size - address;
 	return binary->file.bytes + section->file_offset + (address - section->start);
+}
+
+uint64_t op_binary_section_address(struct op_binary *binary, const char *name)
+{
+	GElf_Shdr header;
+
+	return op_binary_elf(binary) && op_find_section(&binary->file, name, &header) ?
+		       header.sh_addr :
+		       0;
 }
 
 const char *op_binary_section(struct op_binary *binary, uint64_t address, uint64_t *start)

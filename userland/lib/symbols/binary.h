@@ -31,6 +31,8 @@ struct op_search {
 	size_t nr_files;
 	/* A directory that oparchive wrote. */
 	const char *archive;
+	/* Unless NULL, the last resort: gives the path of a file that it has fetched, or NULL. */
+	char *(*fetch)(const uint8_t *build_id, size_t size, bool debug_file);
 	/* Lists the paths tried on stderr. */
 	bool verbose;
 };
@@ -52,7 +54,19 @@ struct op_symbol {
 	bool thumb;
 	bool plt;
 	bool local;
+	/* The other names of the same code. */
+	const struct op_alias *aliases;
 };
+
+struct op_alias {
+	const struct op_alias *next;
+	/* Its symbol is of a kind that only an author's alias has. */
+	bool is_declared;
+	char name[];
+};
+
+/* Whether @alias may be another function, which the linker found to have the same instructions. */
+bool op_may_be_folded(const struct op_symbol *symbol, const struct op_alias *alias);
 
 struct op_line {
 	/* Absolute where the debug information allows. Lives as long as the binary. */
@@ -105,6 +119,8 @@ Elf *op_binary_debug_elf(struct op_binary *binary);
 bool op_binary_is_stripped(struct op_binary *binary);
 /* A descriptor for the file's bytes, unpacked, for another program to read; or -1. */
 int op_binary_open(struct op_binary *binary, struct op_error *error);
+/* The same for any bytes. */
+int op_open_copy(const void *bytes, size_t size, struct op_error *error);
 /* From whichever of the two files has it. */
 Dwarf *op_binary_dwarf(struct op_binary *binary);
 
@@ -112,6 +128,8 @@ Dwarf *op_binary_dwarf(struct op_binary *binary);
 bool op_binary_address(struct op_binary *binary, uint64_t offset, uint64_t *address);
 /* The function that holds @address, or NULL: never a neighbour. */
 const struct op_symbol *op_binary_symbol(struct op_binary *binary, uint64_t address);
+/* The file's functions in order of address, and then NULL. */
+const struct op_symbol *op_binary_nth_symbol(struct op_binary *binary, size_t nth);
 /* In CPython or an extension module: the built-in whose own code holds @address, or NULL. */
 const struct op_symbol *op_binary_python_method(struct op_binary *binary, uint64_t address);
 bool op_binary_line(struct op_binary *binary, uint64_t address, struct op_line *line);
@@ -125,8 +143,24 @@ bool op_binary_first_line(struct op_binary *binary, uint64_t start, struct op_li
 size_t op_binary_inlined(struct op_binary *binary, uint64_t address, struct op_inlined *chain,
 			 size_t capacity);
 
+/* What the Go runtime's own table says of an address. */
+struct op_go_frame {
+	uint64_t function;
+	/* How far the stack pointer has moved since the function's entry. */
+	uint32_t size;
+	/* A goroutine's stack, or a thread's, starts here. */
+	bool is_outermost;
+	/* The function moves to another stack, so the size does not lead to its caller. */
+	bool switches_stack;
+};
+
+bool op_binary_is_go(struct op_binary *binary);
+bool op_binary_go_frame(struct op_binary *binary, uint64_t address, struct op_go_frame *frame);
+
 /* The file's bytes at @address, and how many follow in that segment; or NULL. */
 const uint8_t *op_binary_bytes(struct op_binary *binary, uint64_t address, size_t *available);
+/* 0 if the file has no section of that name. */
+uint64_t op_binary_section_address(struct op_binary *binary, const char *name);
 /* For a module: the section that holds @address, and where it starts. Otherwise NULL. */
 const char *op_binary_section(struct op_binary *binary, uint64_t address, uint64_t *start);
 

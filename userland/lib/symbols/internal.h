@@ -58,6 +58,8 @@ struct op_binary {
 	/* The image's own symbols, in the same order. */
 	struct op_symbol *saved;
 	struct op_debug_index *debug_index;
+	/* NULL unless it is a Go program. */
+	struct op_go_table *go;
 
 	bool file_sought;
 	bool debug_sought;
@@ -65,6 +67,7 @@ struct op_binary {
 	bool symbols_loaded;
 	bool stubs_loaded;
 	bool methods_loaded;
+	bool go_sought;
 };
 
 /* binary.c. Only the first problem is kept. */
@@ -91,6 +94,20 @@ void op_seek_shared_debug_file(struct op_binary *binary, const char *name, const
  * fixed order, one for each @nth; then NULL. A directory is read once in a run.
  */
 const char *op_find_by_name(const char *directory, const char *name, size_t nth);
+
+/* The same for the ELF files with a build ID, under any name. */
+const char *op_find_by_build_id(const char *directory, const void *id, size_t size, size_t nth);
+
+/* aliases.c */
+void op_add_alias(struct op_table_symbol *entry, const struct op_table_symbol *alias);
+void op_free_aliases(struct op_table_symbol *entry);
+
+/* go.c */
+void op_add_go_symbols(struct op_binary *binary);
+bool op_go_line(struct op_binary *binary, uint64_t address, struct op_line *line);
+
+/* discarded.c. True if it found rows of discarded code, and moved them out of the way. */
+bool op_move_discarded_lines(Dwarf *dwarf, Dwarf_Die *unit);
 
 /* module.c */
 int op_lay_out_module(struct op_binary *binary, struct op_error *error);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Source lines and inlined functions, from DWARF. */
 #include <dwarf.h>
+#include <elfutils/version.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -9,6 +10,7 @@
 #define MAX_NESTING 256
 #define MAX_PATCH_AREA 32
 #define MAX_PROTOTYPE_LINES 16
+#define READS_PACKAGES _ELFUTILS_PREREQ(0, 191)
 
 struct range {
 	uint64_t start;
@@ -32,6 +34,9 @@ struct unit {
 	uint64_t discarded_end;
 	struct ranges functions;
 	bool functions_listed;
+	bool lines_prepared;
+	/* It is a skeleton, whose other part was not found. */
+	bool lacks_contents;
 };
 
 struct file_name {
@@ -126,6 +131,7 @@ static struct op_debug_index *index_units(Dwarf *dwarf, bool zero_is_code)
 		unit = op_append(index->units, index->nr_units);
 		unit->die = die;
 		unit->contents = type == DW_UT_skeleton && split.addr ? split : die;
+		unit->lacks_contents = type == DW_UT_skeleton && !split.addr;
 		unit->discarded_end =
 			add_ranges(index, &index->unit_ranges, &die, index->nr_units - 1);
 	}
@@ -151,6 +157,7 @@ void op_debug_index_free(struct op_debug_index *index)
 static struct unit *unit_at(struct op_binary *binary, uint64_t address)
 {
 	const struct range *range;
+	struct unit *unit;
 
 	if (!op_binary_dwarf(binary))
 		return NULL;
@@ -158,7 +165,14 @@ static struct unit *unit_at(struct op_binary *binary, uint64_t address)
 		binary->debug_index =
 			index_units(binary->dwarf, binary->file.header.e_type == ET_REL);
 	range = find_range(&binary->debug_index->unit_ranges, address);
-	return range ? &binary->debug_index->units[range->unit] : NULL;
+	if (!range)
+		return NULL;
+	unit = &binary->debug_index->units[range->unit];
+	if (!unit->lines_prepared && !binary->debug_index->zero_is_code &&
+	    op_move_discarded_lines(binary->dwarf, &unit->die))
+		unit->discarded_end = 0;
+	unit->lines_prepared = true;
+	return unit;
 }
 
 static bool is_file(const void *owner, uint32_t item, const void *key)
@@ -214,7 +228,7 @@ bool op_binary_line(struct op_binary *binary, uint64_t address, struct op_line *
 	if (unit && address >= unit->discarded_end)
 		row = dwarf_getsrc_die(&unit->die, address);
 	if (!row || dwarf_lineno(row, &number))
-		return false;
+		return !unit && op_go_line(binary, address, line);
 	line->file = full_path(binary->debug_index, unit, dwarf_linesrc(row, NULL, NULL));
 	line->number = number;
 	return line->file;
@@ -234,12 +248,18 @@ static void list_functions(const struct op_debug_index *index, struct unit *unit
 	} while (!dwarf_siblingof(&die, &die));
 }
 
-static Dwarf_Die *function_at(const struct op_binary *binary, struct unit *unit, uint64_t address)
+static Dwarf_Die *function_at(struct op_binary *binary, struct unit *unit, uint64_t address)
 {
 	struct range *range;
 
 	if (!unit)
 		return NULL;
+	if (unit->lacks_contents)
+		op_binary_complain(
+			binary,
+			"the split debug information of %s was not found, so its inlined functions are not shown. Keep the .dwo files where they were built: libdw %s reads %s.",
+			binary->image.name, dwfl_version(NULL),
+			READS_PACKAGES ? "those, or a .dwp beside the program" : "no .dwp");
 	if (!unit->functions_listed) {
 		unit->functions_listed = true;
 		list_functions(binary->debug_index, unit, &unit->contents, 0);

@@ -1,13 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Finding files by name under --image-path. */
+/* Finding files by name or by build ID under --image-path. */
 #include <dirent.h>
+#include <elfutils/libdwelf.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "symbols/internal.h"
 
 #define MAX_LISTED_FILES 4000000
+/* In a larger tree, opening every file would take too long. */
+#define MAX_OPENED_FILES 50000
 
 struct listed_file {
 	char *path;
@@ -19,6 +23,12 @@ struct listing {
 	char *directory;
 	struct listed_file *files;
 	size_t nr_files;
+	bool identified;
+	struct identified_file {
+		const char *path;
+		uint8_t id[OP_MAX_BUILD_ID];
+	} * elf_files;
+	size_t nr_elf_files;
 };
 
 static bool is_directory(const struct dirent *entry, const char *path)
@@ -62,7 +72,7 @@ static int compare_listed(const void *left, const void *right)
 	return strcmp(a->name, b->name) ?: strcmp(a->path, b->path);
 }
 
-static const struct listing *listing_of(const char *directory)
+static struct listing *listing_of(const char *directory)
 {
 	static struct listing *listings;
 	struct listing *listing;
@@ -101,4 +111,40 @@ const char *op_find_by_name(const char *directory, const char *name, size_t nth)
 	if (low >= listing->nr_files || strcmp(listing->files[low].name, name))
 		return NULL;
 	return listing->files[low].path;
+}
+
+static void identify(struct listing *listing, const char *path)
+{
+	struct op_error error;
+	int fd = op_open_regular(path, 0, &error);
+	Elf *elf = fd < 0 ? NULL : elf_begin(fd, ELF_C_READ, NULL);
+	const void *id;
+	ssize_t size = elf && elf_kind(elf) == ELF_K_ELF ? dwelf_elf_gnu_build_id(elf, &id) : 0;
+
+	if (size > 0) {
+		struct identified_file *file = op_append(listing->elf_files, listing->nr_elf_files);
+
+		file->path = path;
+		memcpy(file->id, id, size < OP_MAX_BUILD_ID ? size : OP_MAX_BUILD_ID);
+	}
+	elf_end(elf);
+	if (fd >= 0)
+		close(fd);
+}
+
+const char *op_find_by_build_id(const char *directory, const void *id, size_t size, size_t nth)
+{
+	struct listing *listing = listing_of(directory);
+
+	if (!listing->identified && listing->nr_files <= MAX_OPENED_FILES) {
+		elf_version(EV_CURRENT);
+		for (size_t i = 0; i < listing->nr_files; i++)
+			identify(listing, listing->files[i].path);
+	}
+	listing->identified = true;
+	for (size_t i = 0; i < listing->nr_elf_files; i++) {
+		if (!memcmp(listing->elf_files[i].id, id, size) && !nth--)
+			return listing->elf_files[i].path;
+	}
+	return NULL;
 }

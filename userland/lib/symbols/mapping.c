@@ -11,12 +11,14 @@
 static struct op_mapping *mappings;
 static size_t page_size;
 
-static bool map_zeros(void *page)
+static bool replace_with_zeros(void *page)
 {
 	const int flags = MAP_FIXED | MAP_PRIVATE | MAP_ANONYMOUS;
 
 	/* cppcheck-suppress [invalidFunctionArg, leakReturnValNotUsed] */
-	return mmap(page, page_size, PROT_READ | PROT_WRITE, flags, -1, 0) != MAP_FAILED;
+	if (mmap(page, page_size, PROT_READ | PROT_WRITE, flags, -1, 0) == MAP_FAILED)
+		return false;
+	return true;
 }
 
 /* The signal comes from an access of our own, so never while the list is being changed. */
@@ -27,7 +29,7 @@ static void replace_lost_page(int number, siginfo_t *info, void *context)
 		size_t offset = (uintptr_t)info->si_addr - (uintptr_t)mapping->bytes;
 
 		if (info->si_code > 0 && offset < mapping->size &&
-		    map_zeros(mapping->bytes + offset / page_size * page_size)) {
+		    replace_with_zeros(mapping->bytes + offset / page_size * page_size)) {
 			mapping->lost_pages = true;
 			return;
 		}

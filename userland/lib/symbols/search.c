@@ -107,18 +107,23 @@ static void OP_PRINTF(2, 3) try_in_root(struct hunt *hunt, const char *format, .
 	free(path);
 }
 
+/* With no @name, tries the files that have the build ID. */
 static void try_in_tree(struct hunt *hunt, const char *directory, const char *name)
 {
-	const char *path;
+	for (size_t nth = 0; !hunt->done; nth++) {
+		const char *path =
+			name ? op_find_by_name(directory, name, nth) :
+			       op_find_by_build_id(directory, hunt->id, hunt->id_size, nth);
 
-	for (size_t nth = 0; !hunt->done && (path = op_find_by_name(directory, name, nth)); nth++)
+		if (!path)
+			break;
 		consider(hunt, path, false);
+	}
 }
 
-static void try_in_image_path(struct hunt *hunt, const char *stem, const char *suffix)
+static void try_in_every_tree(struct hunt *hunt, const char *name)
 {
 	const char *list = hunt->binary->search->image_path;
-	char *name = op_format("%s%s", stem, suffix);
 
 	while (list && *(list += strspn(list, ","))) {
 		char *directory = op_format("%.*s", (int)strcspn(list, ","), list);
@@ -127,7 +132,29 @@ static void try_in_image_path(struct hunt *hunt, const char *stem, const char *s
 		list += strlen(directory);
 		free(directory);
 	}
+}
+
+static void try_in_image_path(struct hunt *hunt, const char *stem, const char *suffix)
+{
+	char *name = op_format("%s%s", stem, suffix);
+
+	try_in_every_tree(hunt, name);
 	free(name);
+}
+
+/* A program that ran from a memfd, or was renamed as it was installed, has no name to go by. */
+static void try_any_name(struct hunt *hunt)
+{
+	if (hunt->id_size && hunt->binary->image.facts.kind == OP_IMAGE_FILE)
+		try_in_every_tree(hunt, NULL);
+}
+
+static void try_fetching(struct hunt *hunt, bool debug_file)
+{
+	const struct op_search *search = hunt->binary->search;
+
+	if (!hunt->done && hunt->id_size && search->fetch)
+		try_and_free(hunt, search->fetch(hunt->id, hunt->id_size, debug_file));
 }
 
 static char *hex_of(const uint8_t *bytes, size_t size)
@@ -341,6 +368,11 @@ void op_seek_file(struct op_binary *binary)
 		try_build_id(&hunt, ".debug");
 		try_in_image_path(&hunt, op_base_name(binary->image.name), ".debug");
 	}
+	if (!binary->file.elf)
+		try_any_name(&hunt);
+	try_fetching(&hunt, false);
+	if (!binary->file.elf)
+		try_fetching(&hunt, true);
 	if (binary->file.elf) {
 		binary->state = OP_BINARY_FOUND;
 	} else if (hunt.refusal) {
@@ -413,6 +445,9 @@ void op_seek_debug_file(struct op_binary *binary)
 		op_binary_complain(binary, "%s", hunt.refusal);
 	/* A copy that was never stripped serves as well. */
 	try_usual_paths(&hunt);
+	if (binary->image.facts.flags & OP_IMAGE_DELETED)
+		try_any_name(&hunt);
+	try_fetching(&hunt, true);
 	free(hunt.refusal);
 	free(usual);
 }
@@ -450,5 +485,6 @@ void op_seek_shared_debug_file(struct op_binary *binary, const char *name, const
 		try_and_free(&hunt,
 			     op_format("%.*s%s", (int)(op_base_name(user) - user), user, name));
 	try_in_image_path(&hunt, op_base_name(name), "");
+	try_fetching(&hunt, true);
 	free(hunt.refusal);
 }

@@ -123,7 +123,7 @@ static void size_labels(struct op_symbol_table *table, const struct frame_index 
 	}
 }
 
-static void sort_and_drop_aliases(struct op_symbol_table *table)
+static void sort_and_gather_aliases(struct op_symbol_table *table)
 {
 	size_t kept = 0;
 
@@ -136,6 +136,8 @@ static void sort_and_drop_aliases(struct op_symbol_table *table)
 		if (!last || last->address != symbol->address ||
 		    (symbol->size && last->size != symbol->size))
 			table->items[kept++] = table->items[i];
+		else
+			op_add_alias(&table->items[kept - 1], &table->items[i]);
 	}
 	table->count = kept;
 }
@@ -182,6 +184,7 @@ void op_table_free(struct op_symbol_table *table)
 	for (size_t i = 0; i < table->count; i++) {
 		if (table->items[i].owns_name)
 			free((char *)table->items[i].symbol.name);
+		op_free_aliases(&table->items[i]);
 	}
 	free(table->items);
 }
@@ -325,7 +328,9 @@ void op_load_symbols(struct op_binary *binary)
 	count = dwfl_module_getsymtab(binary->module);
 	for (int i = 1; i < count; i++)
 		add_symbol(binary, i, &section);
-	sort_and_drop_aliases(&binary->symbols);
+	if (!op_file_has_symbols(op_binary_richest_file(binary)))
+		op_add_go_symbols(binary);
+	sort_and_gather_aliases(&binary->symbols);
 	size_labels(&binary->symbols, &frames,
 		    !op_file_has_symbols(op_binary_richest_file(binary)));
 	link_enclosing(&binary->symbols);

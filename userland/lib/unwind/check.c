@@ -101,7 +101,7 @@ static bool reaches_main(const struct op_walk *walk)
 		    !op_binary_address(frame->code->binary, frame->offset, &address))
 			continue;
 		symbol = op_binary_symbol(frame->code->binary, address);
-		if (symbol && !strcmp(symbol->name, "main"))
+		if (symbol && (!strcmp(symbol->name, "main") || !strcmp(symbol->name, "main.main")))
 			return true;
 	}
 	return false;
@@ -131,6 +131,10 @@ void op_check_stack(struct op_checker *checker, const struct op_stack *stored,
 	keep_walk(checker, stored, stored->nr_kernel, stored->nr_frames, stack);
 	if (stored->end == OP_END_INTERPRETER)
 		return;
+	/* No file would help with code that the recorder could not place in an image. */
+	if (walk->end == OP_END_NO_FILE && walk->nr_frames &&
+	    walk->frames[walk->nr_frames - 1].code->kind == OP_IMAGE_UNKNOWN)
+		walk->end = OP_END_UNREADABLE;
 	if (walk->end == OP_END_WHOLE || reaches_main(walk))
 		stack->end = OP_END_WHOLE;
 	/* Its copy would have been unwound, whatever the code's frame pointers. */

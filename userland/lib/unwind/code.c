@@ -3,6 +3,7 @@
 
 #include "unwind/cfi.h"
 #include "unwind/code.h"
+#include "unwind/go.h"
 #include "unwind/landmarks.h"
 
 #define NR_PROBES 64
@@ -112,9 +113,11 @@ static enum op_site_role study(struct op_code *code, const struct op_point *poin
 	if (finding == OP_FOUND_SIGNAL || (!finding && op_is_inside_signal_return(point)))
 		return OP_SITE_SIGNAL;
 	if (point->in_call && !point->machine->ops->follows_call(point))
-		return OP_SITE_IMPOSSIBLE;
+		return op_is_fiber_exit(point) ? OP_SITE_PLANTED : OP_SITE_IMPOSSIBLE;
 	if (finding == OP_FOUND_OUTERMOST)
 		return OP_SITE_OUTERMOST;
+	if (finding && op_is_installing_handler(point, &site->rule))
+		return OP_SITE_EXCEPTION;
 
 	if (!finding)
 		site->rule = (struct op_rule){ 0 };
@@ -147,7 +150,25 @@ static void describe(struct op_code *code, uint64_t offset, unsigned int flags,
 				      flags & OP_SITE_THUMB :
 				      point.machine->ops->looks_like_thumb(&point);
 	site->thumb = point.thumb;
-	site->role = study(code, &point, site);
+	if (!op_study_go(&point, site))
+		site->role = study(code, &point, site);
+}
+
+enum op_stack_end op_end_at(const struct op_site *site)
+{
+	switch (site->role) {
+	case OP_SITE_OUTERMOST:
+	case OP_SITE_PLANTED:
+		return OP_END_WHOLE;
+	case OP_SITE_SIGNAL:
+		return OP_END_SIGNAL;
+	case OP_SITE_NO_FILE:
+		return OP_END_NO_FILE;
+	case OP_SITE_EXCEPTION:
+		return OP_END_EXCEPTION;
+	default:
+		return OP_END_BAD_FRAME;
+	}
 }
 
 static bool site_matches(const void *owner, uint32_t item, const void *key)
@@ -211,6 +232,9 @@ bool op_code_keeps_records(struct op_code *code)
 
 	if (!open_code(code) || op_binary_changed_path(code->binary))
 		return true;
+	/* There, older releases of Go move a growing stack and leave its frame pointers behind. */
+	if (code->machine->abi == OP_ABI_ARM64 && op_binary_is_go(code->binary))
+		return false;
 	for (int i = 0; gelf_getphdr(op_binary_elf(code->binary), i, &segment); i++) {
 		if (segment.p_type == PT_LOAD && (segment.p_flags & PF_X) &&
 		    !segment_keeps_records(code, &segment))

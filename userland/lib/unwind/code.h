@@ -25,6 +25,10 @@ enum op_site_role {
 	OP_SITE_SIGNAL,
 	/* No call returns here, so this is not a frame. */
 	OP_SITE_IMPOSSIBLE,
+	/* Nor is this: a fiber's first function was given it to return to. */
+	OP_SITE_PLANTED,
+	/* The frame is true, but what it saved of its caller is being overwritten. */
+	OP_SITE_EXCEPTION,
 };
 
 struct op_site {
@@ -37,6 +41,16 @@ struct op_site {
 	bool cfa_is_lower_bound;
 	struct op_rule rule;
 };
+
+/* A return address may name no call, and would then name a neighbour. */
+static inline bool op_site_is_frame(const struct op_site *site)
+{
+	return site->role != OP_SITE_SIGNAL && site->role != OP_SITE_IMPOSSIBLE &&
+	       site->role != OP_SITE_PLANTED;
+}
+
+/* Why no stack goes past @site, which is neither ordinary nor anonymous. */
+enum op_stack_end op_end_at(const struct op_site *site);
 
 struct op_code {
 	struct op_binary *binary;

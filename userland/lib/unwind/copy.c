@@ -221,18 +221,10 @@ bool op_cursor_step(struct op_cursor *cursor, const struct op_site *site)
 	bool needs_fp = cursor->sp_is_lower_bound && site->rule.cfa.base == cursor->machine->sp;
 	struct op_rule rule;
 
-	switch (site->role) {
-	case OP_SITE_ANONYMOUS:
+	if (site->role == OP_SITE_ANONYMOUS)
 		return step_anonymous(cursor);
-	case OP_SITE_OUTERMOST:
-		return fail(cursor, OP_END_WHOLE);
-	case OP_SITE_SIGNAL:
-		return fail(cursor, OP_END_SIGNAL);
-	case OP_SITE_NO_FILE:
-		return fail(cursor, OP_END_NO_FILE);
-	case OP_SITE_IMPOSSIBLE:
-		return fail(cursor, OP_END_BAD_FRAME);
-	}
+	if (site->role != OP_SITE_ORDINARY)
+		return fail(cursor, op_end_at(site));
 	cursor->sp_is_lower_bound = site->cfa_is_lower_bound;
 	if (!needs_fp)
 		return apply(cursor, &site->rule);

@@ -5,6 +5,8 @@
 
 #define MAX_SIGNAL_RETURN 9
 #define MAX_START_CODE 96
+#define MAX_INSTALLING_CODE 64
+#define MAX_CALL_SIZE 5
 
 bool op_is_signal_return(const struct op_point *point)
 {
@@ -37,4 +39,51 @@ bool op_is_start_code(const struct op_point *point)
 		return false;
 	symbol = op_binary_symbol(point->binary, address);
 	return !symbol || strstr(symbol->name, "_start");
+}
+
+bool op_is_fiber_exit(const struct op_point *point)
+{
+	const struct op_symbol *symbol;
+
+	if (op_resumes_with(point, point->machine->fiber_exits))
+		return true;
+	symbol = op_binary_symbol(point->binary, point->resume);
+	return symbol && symbol->address == point->resume;
+}
+
+/* In its last instructions, such a function's table no longer shows what it is. */
+static bool is_exported_installer(const struct op_point *point)
+{
+	static const char *const names[] = { "_Unwind_RaiseException", "_Unwind_Resume",
+					     "_Unwind_Resume_or_Rethrow", "_Unwind_ForcedUnwind" };
+	const struct op_symbol *symbol = NULL;
+
+	if (strstr(op_binary_image(point->binary)->name, "libgcc_s"))
+		symbol = op_binary_symbol(point->binary, point->resume);
+	for (size_t i = 0; symbol && i < ARRAY_SIZE(names); i++) {
+		if (!strcmp(symbol->name, names[i]))
+			return true;
+	}
+	return false;
+}
+
+/*
+ * libgcc copies the handler's registers over those that it saved, calls an empty function for
+ * debuggers to stop in, and returns. Its earlier calls, which search the stack, do no harm.
+ */
+bool op_is_installing_handler(const struct op_point *point, const struct op_rule *rule)
+{
+	if (!point->machine->ops->find_callee)
+		return false;
+	if (!point->in_call)
+		return rule->installs_handlers || is_exported_installer(point);
+	for (int ahead = -MAX_CALL_SIZE; rule->installs_handlers && ahead < MAX_INSTALLING_CODE;
+	     ahead++) {
+		enum op_callee callee =
+			point->machine->ops->find_callee(point, point->resume + ahead);
+
+		if (callee == OP_CALLEE_EMPTY || (callee && ahead >= 0))
+			return callee == OP_CALLEE_EMPTY;
+	}
+	return false;
 }

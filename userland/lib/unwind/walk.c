@@ -71,7 +71,8 @@ static enum step after_anonymous(const struct op_walk *walk, size_t at)
 {
 	if (!is_candidate(walk, at + 1))
 		return TAKE_NEXT;
-	if (candidate_is_caller(walk, at + 1) && site_at(walk, at + 1)->role != OP_SITE_IMPOSSIBLE)
+	if (candidate_is_caller(walk, at + 1) && (op_site_is_frame(site_at(walk, at + 1)) ||
+						  site_at(walk, at + 1)->role == OP_SITE_SIGNAL))
 		return TAKE_NEXT;
 	return SKIP_NEXT;
 }
@@ -106,16 +107,11 @@ static enum step after(struct op_walk *walk, size_t at, const struct op_site *si
 	if (was_stopped_by_limit(walk, at))
 		return STOP;
 
-	switch (site->role) {
-	case OP_SITE_ANONYMOUS:
+	if (site->role == OP_SITE_ANONYMOUS)
 		return after_anonymous(walk, at);
-	case OP_SITE_NO_FILE:
-		return stop(walk, OP_END_NO_FILE);
-	case OP_SITE_SIGNAL:
-		return stop(walk, OP_END_SIGNAL);
-	default:
-		return after_ordinary(walk, at, site->fp_use);
-	}
+	if (site->role != OP_SITE_ORDINARY)
+		return stop(walk, op_end_at(site));
+	return after_ordinary(walk, at, site->fp_use);
 }
 
 static bool is_unsure(const struct op_walk *walk, size_t at)
@@ -133,9 +129,8 @@ void op_check_user_walk(struct op_walk *walk)
 		const struct op_site *site = site_at(walk, i);
 		bool skips_next = step == TAKE_CANDIDATE && is_unsure(walk, i + 1);
 
-		/* A signal's return address is not in a call, so it would name a neighbour. */
-		if (i && (site->role == OP_SITE_SIGNAL || site->role == OP_SITE_IMPOSSIBLE)) {
-			walk->end = site->role == OP_SITE_SIGNAL ? OP_END_SIGNAL : OP_END_BAD_FRAME;
+		if (i && !op_site_is_frame(site)) {
+			walk->end = op_end_at(site);
 			break;
 		}
 		if (!i)

@@ -23,12 +23,13 @@ const figure = (value, caption, verdict = "") => element("span", `figure ${verdi
 /** @type {(bad: number, total: number) => string} */
 const verdictOn = (bad, total) => bad > NOTICEABLE * total ? "doubt" : "good";
 
-/** Samples by entry. @type {() => Map<Entry, number>} */
+/** Samples by image and cause. @type {() => Map<string, number>} */
 function unnamedSamples() {
-	const { self } = tally(selection.weights);
+	const { self } = tally(selection.weights), unnamed = new Map();
 
-	return new Map(selection.view.entries.flatMap((entry, number) =>
-		entry.reason && self[number] ? [[entry, self[number]]] : []));
+	selection.view.entries.forEach(({ image, reason, remedy }, number) => reason && self[number] &&
+		addTo(unnamed, `in ${image}, have no symbol: ${reason.replace(/\.$/, "")}. ${remedy}`, self[number]));
+	return unnamed;
 }
 
 /** Samples by what is to be said of them. @type {() => Map<string, number>} */
@@ -74,14 +75,13 @@ function showRemarks(remarks) {
 	fill(box.querySelector("ul"), remarks.map(remark => element("li", "", remark.text)));
 }
 
-/** @type {(unnamed: Map<Entry, number>, cuts: Map<string, number>) => Remark[]} */
+/** @type {(unnamed: Map<string, number>, cuts: Map<string, number>) => Remark[]} */
 function remarksOnSelection(unnamed, cuts) {
 	const { total, event, dormant } = selection, remarks = [...selection.view.facts.warnings];
 	const remark = (count, text) => count >= WORTH_A_REMARK * total &&
 		remarks.push({ share: 100 * count / total, text: `${percent(count, total)} of ${text}` });
 
-	unnamed.forEach((count, { image, reason, remedy }) =>
-		remark(count, `samples, in ${image}, have no symbol: ${reason.replace(/\.$/, "")}. ${remedy}`));
+	unnamed.forEach((count, text) => remark(count, `samples, ${text}`));
 	cuts.forEach((count, text) => remark(count, `stacks are cut${text}`));
 	if (dormant)
 		remarks.push({ share: 0, text: `${duration(dormant * event.period_ns)} of threads that slept throughout are left out. ` +

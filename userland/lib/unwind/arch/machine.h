@@ -11,6 +11,12 @@
 
 struct op_instruction;
 
+enum op_callee {
+	OP_CALLEE_NONE,
+	OP_CALLEE_EMPTY,
+	OP_CALLEE_OTHER,
+};
+
 /* An operation that finds a rule leaves @rule unspecified if it finds none. */
 struct op_machine_ops {
 	/* Whether the instruction before @point is a call. */
@@ -26,6 +32,11 @@ struct op_machine_ops {
 	bool (*looks_like_thumb)(const struct op_point *point);
 	/* Whether constants, and not code, follow @point. */
 	bool (*is_literal_pool)(const struct op_point *point);
+
+	/* For Go code that was interrupted while it had a frame. */
+	enum op_fp_use (*find_go_fp_use)(const struct op_point *point);
+	/* What the bytes at @address call, if they are a direct call. */
+	enum op_callee (*find_callee)(const struct op_point *point, uint64_t address);
 
 	/* These five go together. This one follows the instructions as far as a return. */
 	enum op_finding (*rule_from_code)(const struct op_point *point, struct op_rule *rule);
@@ -63,6 +74,8 @@ struct op_machine {
 	/* Code that calls sigreturn or rt_sigreturn, and code that ends a thread. */
 	const struct op_sequence *signal_returns;
 	const struct op_sequence *thread_exits;
+	/* Where the function that was given to makecontext() returns to. */
+	const struct op_sequence *fiber_exits;
 	const struct op_machine_ops *ops;
 };
 

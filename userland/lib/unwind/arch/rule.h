@@ -43,6 +43,8 @@ struct op_rule {
 	} cfa_terms;
 	struct op_place return_address;
 	struct op_place kept[OP_NR_KEPT];
+	/* The function is one that ends by resuming at an exception's handler. */
+	bool installs_handlers;
 };
 
 static inline struct op_place op_unchanged(uint8_t reg)
@@ -72,6 +74,12 @@ struct op_stretch {
 	bool thumb;
 };
 
+/* The frame of the function at @start, once its prologue is over. */
+struct op_settled_frame {
+	uint64_t start;
+	struct op_rule rule;
+};
+
 /* What is remembered of an open binary's instructions. Starts zeroed. */
 struct op_text {
 	/* The segment that was read last. */
@@ -80,6 +88,8 @@ struct op_text {
 	size_t size;
 	struct op_stretch stretches[8];
 	unsigned int nr_searches;
+	/* Of the last function in which no path could be followed. */
+	struct op_settled_frame settled;
 };
 
 /* An instruction that a frame stands on. */

@@ -13,6 +13,7 @@
 #define MAX_PATHS 48
 #define MAX_SLOTS 10
 #define MAX_LEAD_IN 8
+#define MAX_PROLOGUE_BYTES 256
 #define VISITED_SIZE (2 * MAX_STEPS)
 #define MAX_FRAME_SIZE (1 << 28)
 #define ARM64_IP0 16
@@ -40,6 +41,9 @@ struct search {
 	enum op_finding finding;
 	/* If set, paths lead from this prologue to the point, and not from the point to a return. */
 	uint64_t prologue;
+	/* On the way from a prologue: the frame as it stood at the first call or computed jump. */
+	struct op_rule settled;
+	bool met_computed_jump;
 	unsigned int nr_steps;
 	size_t nr_paths;
 	/* A hash set of addresses, and the slots that each step filled. */
@@ -166,23 +170,42 @@ static struct op_place find_saved(const struct path *path, uint8_t reg)
 }
 
 /* A frame pointer is needed, and can be believed, once sp has moved by an unknown amount. */
-static void reach_point(struct search *search, const struct path *path)
+static bool describe_frame(const struct op_machine *machine, const struct path *path,
+			   struct op_rule *rule)
 {
-	const struct op_machine *machine = search->machine;
 	uint8_t base = path->registers[machine->sp].where == OP_COMPUTED ?
 			       machine->sp :
 			       machine->kept[path->thumb];
 	struct op_place value = path->registers[base];
-	struct op_rule *rule = search->rule;
 
 	rule->cfa = (struct op_place){ OP_COMPUTED, base, -value.offset };
 	rule->return_address = find_saved(path, machine->lr);
 	for (size_t i = 0; i < OP_NR_KEPT; i++)
 		rule->kept[i] = find_saved(path, machine->kept[i]);
-	if (value.where == OP_COMPUTED && value.base == machine->sp && value.offset <= 0 &&
-	    (rule->return_address.where == OP_IN_MEMORY ||
-	     (rule->return_address.where == OP_COMPUTED && !search->point->in_call)))
+	return value.where == OP_COMPUTED && value.base == machine->sp && value.offset <= 0;
+}
+
+static void reach_point(struct search *search, const struct path *path)
+{
+	const struct op_place *link = &search->rule->return_address;
+
+	if (describe_frame(search->machine, path, search->rule) &&
+	    (link->where == OP_IN_MEMORY ||
+	     (link->where == OP_COMPUTED && !search->point->in_call)))
 		search->finding = OP_FOUND_RULE;
+}
+
+/* True if @path stands in a function's body, with its frame made. */
+static bool settle(struct search *search, const struct path *path)
+{
+	struct op_rule rule = { 0 };
+
+	if (!search->prologue || !describe_frame(search->machine, path, &rule) ||
+	    rule.return_address.where != OP_IN_MEMORY || !rule.cfa.offset)
+		return false;
+	if (search->settled.cfa.where == OP_LOST)
+		search->settled = rule;
+	return true;
 }
 
 /* A jump through a register is a return, a tail call or a switch. */
@@ -194,6 +217,7 @@ static void jump(struct search *search, const struct path *path, uint8_t reg)
 							reg == ARM64_IP0 || reg == ARM64_IP1;
 	bool link_popped = link.where == OP_IN_MEMORY && link.base == sp.base;
 
+	search->met_computed_jump |= settle(search, path);
 	if (reg == machine->lr || link_popped)
 		arrive(search, path, link, OP_FOUND_RULE);
 	else if (for_veneers)
@@ -222,6 +246,7 @@ static bool may_return(const struct search *search, const struct path *path)
 
 static void call(struct search *search, struct path *path)
 {
+	settle(search, path);
 	path->registers[search->machine->lr] = lost;
 	path->nr_calls++;
 	path->after_call = true;
@@ -256,6 +281,8 @@ static bool execute(struct search *search, struct path *path,
 			return true;
 		if (instruction->base == OP_ARM_SP || instruction->nr_registers > 1)
 			arrive(search, path, path->registers[OP_ARM_PC], OP_FOUND_RULE);
+		else
+			search->met_computed_jump |= settle(search, path);
 		break;
 	case OP_CALLS:
 		call(search, path);
@@ -376,6 +403,8 @@ static enum op_finding search_from(const struct op_point *point, uint64_t prolog
 	search.machine = machine;
 	search.rule = rule;
 	search.prologue = prologue;
+	search.settled.cfa.where = OP_LOST;
+	search.met_computed_jump = false;
 
 	path.registers[machine->sp] = op_unchanged(machine->sp);
 	for (size_t i = 0; i < OP_NR_KEPT; i++)
@@ -395,6 +424,13 @@ static enum op_finding search_from(const struct op_point *point, uint64_t prolog
 			continue;
 		path.after_call = false;
 		follow(&search, &path);
+	}
+	/* Code that only a jump table leads to, or that is too far to follow, has the body's frame. */
+	if (!search.finding && search.settled.cfa.where != OP_LOST &&
+	    (search.met_computed_jump || search.nr_steps == MAX_STEPS)) {
+		point->text->settled = (struct op_settled_frame){ prologue, search.settled };
+		*rule = search.settled;
+		return OP_FOUND_RULE;
 	}
 	return search.finding;
 }
@@ -421,6 +457,24 @@ static uint64_t start_of_prologue(const struct op_point *point, uint64_t link_st
 	return start;
 }
 
+static enum op_finding search_from_prologue(const struct op_point *point, uint64_t prologue,
+					    struct op_rule *rule)
+{
+	if (point->text->settled.start != prologue || point->resume - prologue < MAX_PROLOGUE_BYTES)
+		return search_from(point, prologue, rule);
+	*rule = point->text->settled.rule;
+	return OP_FOUND_RULE;
+}
+
+/* A constant can look like a push. */
+static bool is_constant(const struct op_point *point, uint64_t address)
+{
+	struct op_point word = *point;
+
+	word.resume = address & ~3ULL;
+	return point->machine->ops->is_literal_pool && point->machine->ops->is_literal_pool(&word);
+}
+
 enum op_finding op_rule_from_prologue(const struct op_point *point, struct op_rule *rule)
 {
 	const struct op_symbol *symbol = op_binary_symbol(point->binary, op_point_address(point));
@@ -430,13 +484,14 @@ enum op_finding op_rule_from_prologue(const struct op_point *point, struct op_ru
 
 	/* The part of a function that gcc moves away is entered with the frame already made. */
 	if (symbol)
-		return strstr(symbol->name, ".cold") ? OP_FOUND_NOTHING :
-						       search_from(point, symbol->address, rule);
+		return strstr(symbol->name, ".cold") ?
+			       OP_FOUND_NOTHING :
+			       search_from_prologue(point, symbol->address, rule);
 	do
 		at = op_previous_link_store(point, at, &store);
-	while (at && pushes && !store.step);
+	while (at && pushes && (!store.step || is_constant(point, at)));
 	/* The rule counts from the entry's sp, so the first change to that must be found. */
 	if (at && (store.step || start_of_prologue(point, at) != at))
-		return search_from(point, start_of_prologue(point, at), rule);
+		return search_from_prologue(point, start_of_prologue(point, at), rule);
 	return OP_FOUND_NOTHING;
 }

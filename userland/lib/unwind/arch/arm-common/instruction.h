@@ -18,8 +18,8 @@ enum op_action {
 	/* The registers, a word each, upwards from base + offset; then base += step. */
 	OP_LOADS,
 	OP_STORES,
+	/* Both to target, whose lowest bit is set for Thumb. It is 0 for a call through a register. */
 	OP_CALLS,
-	/* To target, whose lowest bit is set for Thumb. */
 	OP_BRANCHES,
 	/* To the address in base. */
 	OP_JUMPS,

@@ -22,6 +22,12 @@ static const struct op_sequence thread_exits[] = {
 	{ 0 },
 };
 
+/* glibc's __startcontext: "movs r0, r4". */
+static const struct op_sequence fiber_exits[] = {
+	OP_SEQUENCE("\x04\x00\xb0\xe1"),
+	{ 0 },
+};
+
 /* What aligns a pool of constants after Thumb code. */
 static const struct op_sequence paddings[] = {
 	OP_SEQUENCE("\x00\xbf"),
@@ -140,5 +146,6 @@ const struct op_machine op_machine_arm = {
 	.has_thumb = true,
 	.signal_returns = signal_returns,
 	.thread_exits = thread_exits,
+	.fiber_exits = fiber_exits,
 	.ops = &ops,
 };

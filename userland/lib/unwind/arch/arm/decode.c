@@ -20,6 +20,12 @@ static void set_jump(struct op_instruction *instruction, uint8_t reg)
 	instruction->base = reg;
 }
 
+static void set_call(struct op_instruction *instruction, uint32_t target)
+{
+	instruction->action = OP_CALLS;
+	instruction->target = target;
+}
+
 static void set_add(struct op_instruction *instruction, uint8_t to, uint8_t from, int32_t amount)
 {
 	if (to != OP_ARM_PC)
@@ -95,12 +101,15 @@ void op_decode_a32(uint32_t word, uint32_t address, struct op_instruction *instr
 {
 	if (word >> 28 == 0xf) {
 		if ((word & 0xfe000000) == 0xfa000000)
-			instruction->action = OP_CALLS;
+			set_call(instruction, address + 8 + 4 * op_signed_bits(word, 0, 24) +
+						      2 * op_bits(word, 24, 1) + 1);
 		return;
 	}
 	instruction->conditional = word >> 28 != ALWAYS;
 
-	if ((word & 0x0f000000) == 0x0b000000 || (word & 0x0ffffff0) == 0x012fff30) {
+	if ((word & 0x0f000000) == 0x0b000000) {
+		set_call(instruction, address + 8 + 4 * op_signed_bits(word, 0, 24));
+	} else if ((word & 0x0ffffff0) == 0x012fff30) {
 		instruction->action = OP_CALLS;
 	} else if ((word & 0x0f000000) == 0x0a000000) {
 		op_set_branch(instruction, address + 8 + 4 * op_signed_bits(word, 0, 24));
@@ -195,11 +204,13 @@ static void decode_wide_branch(uint32_t word, uint32_t address, struct op_instru
 	uint32_t sign = op_bits(word, 26, 1), j1 = op_bits(word, 13, 1), j2 = op_bits(word, 11, 1);
 	uint32_t next = address + 4 + 1, halves = word & 0x7ff;
 
-	if (word & 0x4000) {
-		instruction->action = OP_CALLS;
-	} else if (word & 0x1000) {
+	if (word & 0x5000) {
 		halves |= op_bits(word, 16, 10) << 11 | (j2 == sign) << 21 | (j1 == sign) << 22;
-		op_set_branch(instruction, next + 2 * op_signed_bits(halves | sign << 23, 0, 24));
+		next += 2 * op_signed_bits(halves | sign << 23, 0, 24);
+		if (word & 0x4000)
+			set_call(instruction, word & 0x1000 ? next : next & ~3U);
+		else
+			op_set_branch(instruction, next);
 	} else if (op_bits(word, 22, 4) < ALWAYS) {
 		halves |= op_bits(word, 16, 6) << 11 | j1 << 17 | j2 << 18;
 		op_set_branch(instruction, next + 2 * op_signed_bits(halves | sign << 19, 0, 20));

@@ -5,6 +5,20 @@
 #define ARM64_PLT_PUSH 0xa9bf7bf0
 #define ARM64_PLT_HEADER_WORDS 5
 
+#define RET 0xd65f03c0
+/* Such as nop and bti. */
+#define HINT 0xd503201f
+#define HINT_NUMBER 0xfe0
+#define MAX_HINTS 3
+#define ADD_IMMEDIATE 0x3ffc00
+
+/* Go's record lies just below its stack pointer. */
+#define GO_SAVE_FP 0xf81f83fd /* stur x29, [sp, #-8] */
+#define GO_POINT_FP 0xd10023fd /* sub x29, sp, #8 */
+#define GO_RESTORE_FP 0xf85f83fd /* ldur x29, [sp, #-8] */
+#define GO_RESTORE_BOTH 0xa97ffbfd /* ldp x29, x30, [sp, #-8] */
+#define GO_POINT_FP_BACK 0x910003fd /* add x29, sp, #N */
+
 /* Each loads the number of sigreturn or rt_sigreturn, and enters the kernel. */
 static const struct op_sequence signal_returns[] = {
 	OP_SEQUENCE("\x68\x11\x80\xd2\x01\x00\x00\xd4"),
@@ -17,22 +31,60 @@ static const struct op_sequence thread_exits[] = {
 	{ 0 },
 };
 
+/* glibc's __startcontext: nop or bti, then "mov x0, x19". */
+static const struct op_sequence fiber_exits[] = {
+	OP_SEQUENCE("\x1f\x20\x03\xd5\xe0\x03\x13\xaa"),
+	OP_SEQUENCE("\x5f\x24\x03\xd5\xe0\x03\x13\xaa"),
+	{ 0 },
+};
+
+/* 0 where there is no code. */
+static uint32_t instruction_at(const struct op_point *point, uint64_t address)
+{
+	size_t available;
+	const uint8_t *bytes = op_text_at(point, address, &available);
+
+	return bytes && available >= 4 ? op_word_at(bytes) : 0;
+}
+
 /* The PLT's header has no table, and leaves what it pushes for the lazy binder to pop. */
 static bool rule_from_plt_header(const struct op_point *point, struct op_rule *rule)
 {
 	if (point->in_call)
 		return false;
 	for (size_t done = 0; done < ARM64_PLT_HEADER_WORDS; done++) {
-		size_t available;
-		const uint8_t *bytes = op_text_at(point, point->resume - 4 * done, &available);
-
-		if (bytes && available >= 4 && op_word_at(bytes) == ARM64_PLT_PUSH) {
+		if (instruction_at(point, point->resume - 4 * done) == ARM64_PLT_PUSH) {
 			*rule = op_entry_rule(point->machine);
 			rule->cfa.offset = done ? 16 : 0;
 			return true;
 		}
 	}
 	return false;
+}
+
+static enum op_fp_use find_go_fp_use(const struct op_point *point)
+{
+	uint32_t last = instruction_at(point, point->resume - 4);
+	uint32_t next = instruction_at(point, point->resume);
+
+	if (next == GO_SAVE_FP || next == GO_POINT_FP || last == GO_RESTORE_BOTH ||
+	    (last & ~ADD_IMMEDIATE) == GO_POINT_FP_BACK)
+		return OP_FP_CALLERS;
+	return last == GO_RESTORE_FP ? OP_FP_LACKING : OP_FP_OWN_RECORD;
+}
+
+static enum op_callee find_callee(const struct op_point *point, uint64_t address)
+{
+	struct op_instruction call;
+
+	if (address % 4 || !op_decode(point, address, false, &call) || call.action != OP_CALLS)
+		return OP_CALLEE_NONE;
+	for (int i = 0; call.target && i < MAX_HINTS; i++, call.target += 4) {
+		if ((instruction_at(point, call.target) & ~HINT_NUMBER) != HINT)
+			break;
+	}
+	return call.target && instruction_at(point, call.target) == RET ? OP_CALLEE_EMPTY :
+									  OP_CALLEE_OTHER;
 }
 
 static bool decode(const uint8_t *bytes, size_t available, uint64_t address, bool thumb,
@@ -61,6 +113,8 @@ static const struct op_machine_ops ops = {
 	.follows_call = op_follows_decoded_call,
 	.find_fp_use = op_find_arm_fp_use,
 	.rule_from_stub = rule_from_plt_header,
+	.find_go_fp_use = find_go_fp_use,
+	.find_callee = find_callee,
 	.rule_from_code = op_rule_from_code,
 	.rule_from_prologue = op_rule_from_prologue,
 	.is_in_body = op_is_in_body,
@@ -80,5 +134,6 @@ const struct op_machine op_machine_arm64 = {
 	.record_floats = true,
 	.signal_returns = signal_returns,
 	.thread_exits = thread_exits,
+	.fiber_exits = fiber_exits,
 	.ops = &ops,
 };

@@ -26,6 +26,7 @@ static bool decode_flow(uint32_t word, uint64_t address, struct op_instruction *
 {
 	if ((word & 0xfc000000) == 0x94000000) {
 		instruction->action = OP_CALLS;
+		instruction->target = address + 4LL * op_signed_bits(word, 0, 26);
 	} else if ((word & 0xfc000000) == 0x14000000) {
 		op_set_branch(instruction, address + 4LL * op_signed_bits(word, 0, 26));
 	} else if ((word & 0xff000000) == 0x54000000 || (word & 0x7e000000) == 0x34000000) {

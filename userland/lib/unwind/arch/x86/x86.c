@@ -4,6 +4,7 @@
 #include <string.h>
 
 #define X86_PROLOGUE_BYTES 32
+#define V8_BUILT_IN "Builtins_"
 
 /* Each loads the number of sigreturn or rt_sigreturn, and enters the kernel. */
 static const struct op_sequence signal_returns_64[] = {
@@ -14,6 +15,39 @@ static const struct op_sequence signal_returns_64[] = {
 static const struct op_sequence signal_returns_32[] = {
 	OP_SEQUENCE("\x58\xb8\x77\x00\x00\x00\xcd\x80"),
 	OP_SEQUENCE("\xb8\xad\x00\x00\x00\xcd\x80"),
+	{ 0 },
+};
+
+/* glibc's __start_context: "mov %rbx,%rsp". */
+static const struct op_sequence fiber_exits_64[] = {
+	OP_SEQUENCE("\x48\x89\xdc"),
+	OP_SEQUENCE("\xf3\x0f\x1e\xfa\x48\x89\xdc"),
+	{ 0 },
+};
+
+/* In Go, %rbp is not the function's own before any of these has run. */
+static const struct op_sequence go_without_record[] = {
+	/* mov %rbp,N(%rsp) */
+	OP_SEQUENCE("\x48\x89\x2c\x24"),
+	OP_SEQUENCE("\x48\x89\x6c\x24"),
+	OP_SEQUENCE("\x48\x89\xac\x24"),
+	/* lea N(%rsp),%rbp; mov %rsp,%rbp */
+	OP_SEQUENCE("\x48\x8d\x2c\x24"),
+	OP_SEQUENCE("\x48\x8d\x6c\x24"),
+	OP_SEQUENCE("\x48\x8d\xac\x24"),
+	OP_SEQUENCE("\x48\x89\xe5"),
+	/* add $N,%rsp; sub $-128,%rsp */
+	OP_SEQUENCE("\x48\x83\xc4"),
+	OP_SEQUENCE("\x48\x81\xc4"),
+	OP_SEQUENCE("\x48\x83\xec\x80"),
+	{ 0 },
+};
+
+static const struct op_sequence empty_functions[] = {
+	OP_SEQUENCE("\xc3"),
+	OP_SEQUENCE("\x90\xc3"),
+	OP_SEQUENCE("\xf3\x0f\x1e\xfa\xc3"),
+	OP_SEQUENCE("\xf3\x0f\x1e\xfa\x90\xc3"),
 	{ 0 },
 };
 
@@ -83,7 +117,9 @@ static void guess_x86_rule(const struct op_point *point, struct op_rule *rule)
 		if (next[0] == 0xe9 || next[0] == 0xeb || next[0] == 0xff)
 			return;
 	}
-	if (prologue && point->resume >= symbol->address + prologue)
+	/* V8's built-ins make their records late, but always before a call. */
+	if ((prologue && point->resume >= symbol->address + prologue) ||
+	    (symbol && point->in_call && !strncmp(symbol->name, V8_BUILT_IN, strlen(V8_BUILT_IN))))
 		*rule = op_record_rule(point->machine, 0);
 }
 
@@ -109,9 +145,36 @@ static enum op_fp_use find_fp_use(const struct op_point *point, struct op_rule *
 	return op_same_place(rule->cfa, entry.cfa) ? OP_FP_CALLERS_PUSHED : OP_FP_LACKING;
 }
 
-static const struct op_machine_ops ops = {
+static enum op_fp_use find_go_fp_use(const struct op_point *point)
+{
+	return op_resumes_with(point, go_without_record) ? OP_FP_LACKING : OP_FP_OWN_RECORD;
+}
+
+static enum op_callee find_callee(const struct op_point *point, uint64_t address)
+{
+	struct op_point callee = *point;
+	size_t available;
+	const uint8_t *bytes = op_text_at(point, address, &available);
+
+	if (!bytes || available < 5 || bytes[0] != 0xe8)
+		return OP_CALLEE_NONE;
+	callee.resume = address + 5 + (int32_t)op_word_at(bytes + 1);
+	if (!op_text_at(point, callee.resume, &available))
+		return OP_CALLEE_NONE;
+	return op_resumes_with(&callee, empty_functions) ? OP_CALLEE_EMPTY : OP_CALLEE_OTHER;
+}
+
+static const struct op_machine_ops ops_64 = {
 	.follows_call = follows_call,
 	.find_fp_use = find_fp_use,
+	.find_go_fp_use = find_go_fp_use,
+	.find_callee = find_callee,
+};
+
+static const struct op_machine_ops ops_32 = {
+	.follows_call = follows_call,
+	.find_fp_use = find_fp_use,
+	.find_callee = find_callee,
 };
 
 /* The second kept register is the one that glibc's lazy binder finds its frame by. */
@@ -125,7 +188,8 @@ const struct op_machine op_machine_x86_64 = {
 	.kept = { 6, 3 },
 	.has_bare_trampolines = true,
 	.signal_returns = signal_returns_64,
-	.ops = &ops,
+	.fiber_exits = fiber_exits_64,
+	.ops = &ops_64,
 };
 
 const struct op_machine op_machine_i386 = {
@@ -137,5 +201,5 @@ const struct op_machine op_machine_i386 = {
 	.pc = 8,
 	.kept = { 5, 3 },
 	.signal_returns = signal_returns_32,
-	.ops = &ops,
+	.ops = &ops_32,
 };
