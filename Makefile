@@ -42,7 +42,7 @@ clean:
 
 help:
 	@echo 'make [recorder|tools]   build what a board needs, the report tools, or both'
-	@echo 'make install | install-recorder | install-tools | install-python | uninstall'
+	@echo 'make install | install-recorder | install-unwinder | install-tools | install-python | uninstall'
 	@echo '    [ARCH= CROSS_COMPILE= KDIR= O= STATIC=1 DESTDIR= PREFIX=]'
 	@echo 'make demo               profile a real program on an emulated board'
 	@echo 'make test | test-all | bench | lint | dist | clean'

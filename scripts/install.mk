@@ -24,7 +24,7 @@ define install_files
 endef
 
 .PHONY: install install-recorder install-recorder-programs install-module install-tools \
-	install-manual uninstall dist deb
+	install-unwinder install-manual uninstall dist deb
 install: install-recorder install-tools install-manual
 install-recorder: install-module install-recorder-programs
 
@@ -38,6 +38,10 @@ install-recorder-programs: recorder-programs
 	$(Q)$(call strip_if_asked,$(call installed,$(BINDIR),oprofiled))
 	$(Q)ln -sf oprofiled $(call installed,$(BINDIR),ophelp)
 	$(Q)ln -sf oprofiled $(call installed,$(BINDIR),ocount)
+
+install-unwinder: unwinder
+	$(call install_files,755,$(BINDIR),$(O)/bin/opunwind)
+	$(Q)$(call strip_if_asked,$(call installed,$(BINDIR),opunwind))
 
 install-tools: tools
 	$(call install_files,755,$(BINDIR),$(addprefix $(O)/bin/,$(TOOL_PROGRAMS)))

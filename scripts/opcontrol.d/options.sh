@@ -188,6 +188,12 @@ resolve_events() {
 	warn "note: there are no counters here, so the timer stands in for $EVENTS, at $TIMER_RATE Hz."
 }
 
+# For operf. A stack costs up to forty flat samples. Without counters, the timer's rate stands.
+sample_stacks_less_often() {
+	[ -d "$FS/0" ] && locate ophelp || return 0
+	resolved=$("$value" --resolve CYCLES:1000000 2>/dev/null) || resolved=
+}
+
 check_settings() {
 	peek "$FS/buffer_size"
 	[ "$BUF_SIZE" = 0 ] || value=$BUF_SIZE
@@ -199,6 +205,7 @@ check_settings() {
 		die "The driver was loaded with timer=1, so --source=$SOURCE cannot work."
 	[ -z "$frequency" ] || apply_frequency
 	resolve_events
+	[ -z "$command" ] || [ -n "$EVENTS" ] || [ "$CALLGRAPH" = 0 ] || sample_stacks_less_often
 }
 
 # Leaves the kept settings, with those of the command line over them, in the variables.

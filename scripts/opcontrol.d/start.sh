@@ -58,6 +58,14 @@ show_warnings() {
 	done <"$FS/diagnosis"
 }
 
+warn_if_stacks_need_unwinder() {
+	peek "$FS/backtrace_depth"
+	[ "$value" != 0 ] && [ "$UNWIND" = auto ] && [ "$PYTHON" != only ] && ! locate opunwind || return 0
+	case $(uname -m) in arm*) ;; *) return 0 ;; esac
+	warn 'warning: opunwind is not installed, so stacks will be cut in Thumb code and in code without' \
+		'frame pointers, which is nearly all on 32-bit ARM. make install-unwinder adds it.'
+}
+
 # systemd kills what is left in a login's control group at logout. The daemon inherits ours,
 # so move to the top one. A service's group is left alone: its unit is meant to hold the daemon.
 leave_login() {
@@ -101,6 +109,7 @@ start_daemon() {
 	say 'Daemon started.'
 	[ ! -s "$RUN/said" ] || cat "$RUN/said" >&2
 	show_warnings
+	warn_if_stacks_need_unwinder
 }
 
 start() {
