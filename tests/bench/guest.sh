@@ -1,14 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=sh
-# The measurements of "make bench". Each becomes a line of /out/results.
-set -e
-FS=/dev/oprofile
+# The parts of "make bench" that run on the arm64 board alone. It follows measuring.sh.
 # About 100,000 samples of each workload.
 PERIOD=20000
-PROFILE=/var/lib/oprofile/samples/current/profile
-
-result() { echo "$1 $2" >>/out/results; }
-progress() { echo "bench: $*" >/dev/console; }
 
 cat >forks <<'FORKS'
 #!/bin/sh
@@ -20,47 +14,6 @@ done
 FORKS
 chmod +x forks
 
-bare() {
-	name=$1
-	shift
-	./measure "$name.bare" "$@"
-}
-
-# ours NAME PERIOD OPTIONS COMMAND...
-ours() {
-	name=$1 period=$2 options=$3
-	shift 3
-	progress "$name, oprofile"
-	opcontrol --reset
-	# shellcheck disable=SC2086
-	opcontrol --transient --start "--event=CPU_CYCLES:$period" $options >/dev/null
-	[ "$name" != command ] || { echo 0 >$FS/enable && echo $$ >$FS/pid_filter && echo 1 >$FS/enable; }
-	read -r before <$FS/stats/interrupts
-	./measure "$name.ours" --dump "$@"
-	read -r after <$FS/stats/interrupts
-	echo 0 >$FS/enable
-	result "$name.ours.samples" $((after - before))
-	result "$name.ours.locked" "$(cat $FS/stats/address_space_locked)"
-	result "$name.ours.longest" "$(cat $FS/stats/longest_sample_ns)"
-	result "$name.ours.daemon_kb" "$(awk '/^VmHWM/ { print $2 }' "/proc/$(cat $FS/reader_pid)/status")"
-	opcontrol --shutdown >/dev/null
-	result "$name.ours.bytes" "$(wc -c <$PROFILE)"
-	[ -n "$options" ] || opreport -l --no-header >"/out/$name.ours.report" 2>/dev/null
-}
-
-# theirs NAME PERIOD OPTIONS COMMAND...
-theirs() {
-	name=$1 period=$2 options=$3
-	shift 3
-	progress "$name, perf"
-	rm -f perf.data
-	# shellcheck disable=SC2086
-	./measure "$name.perf.process" perf record -q -a -N -e cycles -c "$period" $options -- \
-		./measure "$name.perf" "$@"
-	result "$name.perf.samples" "$(perf report --stats | awk '/SAMPLE events/ { print $3; exit }')"
-	result "$name.perf.bytes" "$(wc -c <perf.data)"
-}
-
 perf_symbols() { perf report --stdio -q -g none --no-children --sort symbol 2>/dev/null; }
 
 # compare NAME PERIOD OUR_OPTIONS PERF_OPTIONS COMMAND...
@@ -69,7 +22,7 @@ compare() {
 	shift 4
 	bare "$label" "$@"
 	ours "$label" "$count" "$our_options" "$@"
-	theirs "$label" "$count" "$perf_options" "$@"
+	theirs "$label" "$count" "-a $perf_options" "$@"
 }
 
 flat() {
@@ -78,7 +31,6 @@ flat() {
 		compare "${workload% *}" $PERIOD '' '' ./$workload
 		perf_symbols >"/out/${workload% *}.perf.report"
 	done
-	ours command $PERIOD --separate=none ./orders 6
 	compare brief 100000 '' '' ./orders 2
 }
 
@@ -102,7 +54,7 @@ slow_down() {
 }
 
 pmu_interrupts() { awk '/arm-pmu/ { print $2 }' /proc/interrupts; }
-wake_ups() { awk '/ctxt_switches/ { sum += $2 } END { print sum }' "/proc/$(cat $FS/reader_pid)/status"; }
+wake_ups() { awk '/ctxt_switches/ { sum += $2 } END { print sum }' "/proc/$(cat "$FS/reader_pid")/status"; }
 
 stopped() {
 	opcontrol --transient --start >/dev/null
@@ -122,10 +74,10 @@ sizes() {
 	bare size ./orders 3
 	dense=$(awk '$1 == "size.bare" { print int($2 / 100000) }' /out/results)
 	ours size "$dense" '' ./orders 3
-	theirs size "$dense" -z ./orders 3
+	theirs size "$dense" '-a -z' ./orders 3
 	ours million "$dense" '' ./orders 30
 	./measure report.ours opreport -l >/dev/null 2>&1
-	theirs million "$dense" '' ./orders 30
+	theirs million "$dense" -a ./orders 30
 	./measure report.perf perf report --stdio >/dev/null 2>&1
 }
 
@@ -185,10 +137,6 @@ python() {
 	ours beside_with $PERIOD --python sh -c 'python3 deep.py 100000; ./loop 1000'
 }
 
-# Perf would otherwise drop samples at the highest rate used here.
-echo 1000000 >/proc/sys/kernel/perf_event_max_sample_rate
-echo 0 >/proc/sys/kernel/perf_cpu_time_max_percent
-opcontrol --init
 [ ! -e orders ] || ./orders 1
 ./forks 10
 read -r parts <wanted

@@ -35,7 +35,6 @@ function print_costs() {
 	if ("loop.perf" in r) {
 		row("Instructions a sample, flat: tight loop", cost("loop", "ours"), cost("loop", "perf"), 0.55)
 		row("  sqlite3", cost("orders", "ours"), cost("orders", "perf"), 0.55)
-		row("  sqlite3 alone, as operf COMMAND records", cost("command", "ours", "orders"), cost("orders", "perf"), 0.55)
 		row("  forking script", cost("forks", "ours"), cost("forks", "perf"), 0.55)
 		row("  sqlite3, a run of only " r["brief.ours.samples"] " samples", cost("brief", "ours"), cost("brief", "perf"))
 	}
@@ -57,6 +56,27 @@ function print_costs() {
 	if ("stopped.wakes" in r)
 		line("Stopped for 20 minutes: interrupts, wake-ups", r["stopped.interrupts"] ", " r["stopped.wakes"],
 		     "", "", "none", r["stopped.interrupts"] + r["stopped.wakes"] == 0)
+}
+
+function slow_down(name, who, baseline) { return 100 * added(name, who, baseline) / r[baseline ".bare"] }
+
+function slowed_by(title, workload, kind, limit,    ours, perf) {
+	ours = slow_down(workload kind, "ours", workload)
+	perf = slow_down(workload kind, "perf", workload)
+	line(title, sprintf("%.2f%%", ours), sprintf("%.2f%%", perf), sprintf("%.3f", ours / perf),
+	     limit ? "<= " limit : "", limit ~ /%/ ? ours <= limit + 0 : ours / perf <= limit)
+}
+
+function print_commands(board, program,    name) {
+	name = board "." program
+	if (!((name ".bare") in r))
+		return
+	printf "\n%-52s %10s %10s\n", "Slow-down of " program " on " board ", by default", "oprofile", "perf"
+	slowed_by("operf COMMAND, and perf record COMMAND", name, ".command")
+	slowed_by("opcontrol, and perf record -a", name, ".system")
+	slowed_by("operf -g, and --call-graph dwarf without unwinding", name, ".graph", "5%")
+	line("  samples lost", r[name ".graph.ours.lost"], "", "", "none", r[name ".graph.ours.lost"] == 0)
+	line("  longest sample that was timed, instructions", r[name ".graph.ours.longest"])
 }
 
 # The share of ten seconds that --wall adds, in percent.
@@ -168,6 +188,10 @@ END {
 		agreement("orders", "sqlite3")
 		agreement("forks", "forking script")
 	}
+	print_commands("arm64", "sqlite")
+	print_commands("arm64", "lua")
+	print_commands("armv7", "sqlite")
+	print_commands("armv7", "lua")
 	print_python("3.11", 2.4, 2.9)
 	print_python("3.13", 1.9, 1.3)
 	print_page()
