@@ -98,3 +98,18 @@ drop_section_headers() {
 	dd if=/dev/zero of="$1" bs=1 seek=40 count=8 conv=notrunc status=none
 	dd if=/dev/zero of="$1" bs=1 seek=60 count=4 conv=notrunc status=none
 }
+
+# build_go GOARCH OUTPUT [FLAG...]: tests/stacks/chain.go. Its runtime is compiled once for all runs.
+build_go() {
+	GOCACHE=${OPROFILE_BUILD:-$TOP/build}/go GOARCH=$1 GOFLAGS='' CGO_ENABLED=0 \
+		/usr/bin/go build -o "$2" "${@:3}" "$TOP/tests/stacks/chain.go"
+}
+
+# assert_unnamed_shares SESSION FILE: FILE is shares.c, and a stripped copy of it was recorded.
+assert_unnamed_shares() {
+	local name shares=()
+	for name in sixty=60 thirty=30 ten=10; do
+		shares+=("symbols)+0x$(address_of "$2" "${name%=*}")=${name#*=}")
+	done
+	assert_shares "$(symbols "$1" --split-unnamed -x "*/${2##*/}")" "${shares[@]}"
+}

@@ -112,3 +112,24 @@ assert_threads_and_signals() {
 	assert_equal "$(report errands --format=folded 2>/dev/null | grep '^errands;.*\[vdso' | grep -v 'cut: signal')" ''
 	assert_stacks errands 98 '^errands-clock;.*(\[vdso|clock_gettime)' ';main;read_clock;'
 }
+
+# build_runtimes TRIPLE GOARCH: programs whose stacks do not start at main, or are not C's.
+build_runtimes() {
+	mkdir -p "$PROGRAMS"
+	"$1-gcc" -O2 -o "$PROGRAMS/fibers" "$STACKS/fibers.c"
+	build_go "$2" "$PROGRAMS/goroutine" -ldflags='-s -w'
+}
+
+assert_fiber_is_whole() { assert_stacks "$1" 100 ';in_fiber [0-9]' '^fibers;fiber;in_fiber '; }
+
+assert_goroutine_is_whole() {
+	assert_stacks "$1" 95 ';main.leaf [0-9]' '^goroutine;runtime.goexit;(main.main.func1;)?main.worker;main.middle;main.leaf '
+}
+
+# assert_true_throws SESSION: no stack has a call that throws.cc does not make.
+assert_true_throws() {
+	assert_equal "$(report "$1" --format=folded 2>/dev/null |
+		grep -E ';throws;(cleans|catches)|;cleans;(cleans|catches)|;catches;(catches|throws)|;main;(cleans|throws|_Unwind_R)|;catches;_Unwind_R')" ''
+	# A tenth of the time goes on installing handlers, where stacks are cut.
+	TRULY=87 assert_stacks "$1" 82 '^throws;.*_Unwind' '^throws;[^[].*;main;catches;'
+}

@@ -22,7 +22,8 @@ profiles() {
 	boot "$1" --shift 2 --workload split <<-GUEST
 		set -e
 		for source in ${*:2}; do
-			options="--source=\$source --event=CPU_CYCLES:200000 --timer-rate=5000 --callgraph=8"
+			options="--source=\$source --timer-rate=5000 --callgraph=8"
+			[ \$source = timer ] || options="\$options --event=CPU_CYCLES:200000"
 			record \$source "\$options" ./split 6000
 			record \$source-kernel "\$options" dd if=/dev/zero of=/dev/null bs=64k count=2000
 		done

@@ -28,7 +28,7 @@ works_on() {
 		opcontrol --init
 		opcontrol --no-vmlinux --timer-rate=10000 --session-dir=/out/session
 		opcontrol --event=CPU_CYCLES:100000:0:1:1
-		opcontrol --start; ./split 500; opcontrol --dump; opcontrol --stop; opcontrol --shutdown
+		opcontrol --start; ./split 1000; opcontrol --dump; opcontrol --stop; opcontrol --shutdown
 		! command -v opreport || opreport --session-dir=/out/session -l -x image:/work/split >/out/report
 		opcontrol --deinit
 	GUEST

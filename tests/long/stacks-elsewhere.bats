@@ -40,7 +40,7 @@ setup() {
 }
 
 @test "Python stacks are whole on x86, where neither it nor its trampolines keep frame pointers" {
-	boot_python x86 amd64 <<<'operf -g --timer-rate=10000 -d /out/pi python3.13 -X perf pi.py 30000'
+	boot_python x86 amd64 <<<'sleep 3; operf -g --timer-rate=10000 -d /out/pi python3.13 -X perf pi.py 30000'
 	assert_python_stacks_whole
 }
 
@@ -64,7 +64,7 @@ setup() {
 
 @test "Debian's stripped Thumb sqlite3, which has no tables, is whole with the default settings" {
 	install -D "$TOP/tests/demo/orders" "$PROGRAMS/orders"
-	boot_programs armv7 --package sqlite3 <<<'operf -g -e CPU_CYCLES:200000 -d /out/sql ./orders 1'
+	boot_programs armv7 --package sqlite3 <<<'operf -g -e CPU_CYCLES:200000 -d /out/sql ./orders 2'
 	TRULY=97 assert_stacks sql 95 '^sqlite3;' '^sqlite3;[^[]'
 }
 

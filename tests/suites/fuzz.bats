@@ -17,4 +17,5 @@ fuzz() {
 @test "the readers of an interpreter's exports and built-ins" { fuzz python_file; }
 @test "the event specification parser" { fuzz event_spec; }
 @test "the profile specification parser" { fuzz specification; }
+@test "the finders of functions in stripped code, and the reader of Go's table" { fuzz stripped; }
 @test "the tar reader" { fuzz tar; }

@@ -9,10 +9,12 @@ load ../lib/python
 
 setup_file() {
 	boot_python arm64-bare arm64 3.11 <<-'SCRIPT'
+		# The first to start spins in the kernel until that has random numbers.
+		python3 -c ''
 		step plain operf -d /out/plain python3 chain.py 300
 		step alone operf -d /out/alone --python -e cycles:50000 python3 chain.py 3500
-		step mixed operf -d /out/mixed -g python3 lines.py 200
-		step library operf -d /out/library -g embedded chain.py 200
+		step mixed operf -d /out/mixed -g -e cycles python3 lines.py 200
+		step library operf -d /out/library -g -e cycles embedded chain.py 200
 		step recompile operf -d /out/recompile --python python3 recompile.py 100
 		step unsupported operf -d /out/unsupported ./python3.20-impostor 30
 

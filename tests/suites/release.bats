@@ -10,6 +10,8 @@ load ../lib/stacks
 
 COMMIT=8140970
 BOARD=arm64-nmi
+# The release took all the unnamed code of a file for one function, which was wrong in a call graph.
+UNSPLIT=--split-unnamed=no
 
 FLAT_REPORTS=('opreport' 'opreport -f --separate=kernel' 'opreport -lagw' 'opreport -dgf'
 	'opreport --format=callgrind' 'opreport --format=pprof' 'opannotate -s' 'opannotate -a -t 5 /work/split')
@@ -44,9 +46,11 @@ current() { (cd today && loudly "$@"); }
 # same COMMAND [ARG...]: COMMAND is split into words.
 # shellcheck disable=SC2086
 same() {
+	local unsplit=
+	[[ ! $1 =~ format|tree|call|inclusive|-c|opstack ]] || unsplit=$UNSPLIT
 	echo "$*"
 	released $1 "${@:2}" >expected 2>/dev/null
-	current $1 "${@:2}" >got 2>/dev/null
+	current $1 $unsplit "${@:2}" >got 2>/dev/null
 	[[ -s expected ]]
 	diff -u expected got
 }
@@ -65,6 +69,12 @@ shows() {
 	for name in $1; do assert_contains "$rows"$'\n' " $name"$'\n'; done
 }
 
+# without_addresses <FOLDED: with each run of unnamed frames in one file as one frame.
+without_addresses() {
+	sed -E 's/ #[0-9]+//g; s/(no symbols.)\+0x[0-9a-f]+/\1/g; s/(;.no symbols. [^]]*\])\1+/\1/g' |
+		awk '{ count = $NF; $NF = ""; sum[$0] += count } END { for (stack in sum) print stack sum[stack] }' | sort
+}
+
 IN_CAPTURES='sixty leaf library_inner in_child early_sixty'
 EVERY_KIND="$IN_CAPTURES jit_sixty __kernel_clock_gettime"
 
@@ -81,6 +91,13 @@ EVERY_KIND="$IN_CAPTURES jit_sixty __kernel_clock_gettime"
 	done
 }
 
+@test "by default, stacks differ only in that unnamed functions are told apart" {
+	local folded=(opreport --format=folded --session-dir="$OUT/graphs" "${FILES[@]}")
+	current "${folded[@]}" >got
+	grep -qF '(no symbols)+0x' got
+	assert_equal "$(without_addresses <got)" "$(released "${folded[@]}" | without_addresses)"
+}
+
 @test "a session separated in every way, with two events" {
 	local session=(--session-dir="$OUT/separated" "${FILES[@]}")
 	same_reports FLAT_REPORTS --merge=tgid,cpu "${session[@]}"
@@ -90,7 +107,7 @@ EVERY_KIND="$IN_CAPTURES jit_sixty __kernel_clock_gettime"
 
 @test "JSON keeps every key and value that it had" {
 	released opreport --format=json --session-dir="$OUT/graphs" "${FILES[@]}" >expected
-	current opreport --format=json --session-dir="$OUT/graphs" "${FILES[@]}" >got
+	current opreport --format=json "$UNSPLIT" --session-dir="$OUT/graphs" "${FILES[@]}" >got
 	"$TOP/tests/release/json-within" expected got
 }
 
@@ -139,7 +156,7 @@ unnumbered() { sed 's/ #[0-9]*//g' | sort; }
 
 @test "today's daemon, started from that daemonrc, adds to the release's session" {
 	local old=(opreport --session-dir="$OUT/before" --merge=tgid "${FILES[@]}")
-	assert_equal "$(report 'added to' --merge=tgid --format=folded | grep '^split;' | unnumbered)" \
+	assert_equal "$(report 'added to' --merge=tgid --format=folded "$UNSPLIT" | grep '^split;' | unnumbered)" \
 		"$(released "${old[@]}" --format=folded | unnumbered)"
 	assert_equal "$(report 'added to' --merge=tgid -dn session:saved)" "$(released "${old[@]}" -dn session:saved)"
 	report 'added to' --merge=tgid --format=folded | grep '^later;.*;main[^;]*;later_sixty '
