@@ -102,6 +102,10 @@ one_function() {
 	build "$ARM64" aliases shares.c -Wl,--defsym=__libc_sixty=sixty
 	one_function aliases sixty
 	assert_equal "$(warnings "$PWD/session")" ''
+	echo 'void free(void *p) {} void cfree(void *p) __attribute__((alias("free")));' >libc.c
+	SOURCES=. build "$ARM64" libc.so.6 libc.c -shared -nostdlib
+	rm -r session && one_function libc.so.6 free
+	assert_equal "$(warnings "$PWD/session")" ''
 }
 
 @test "code that the linker discarded hides no lines" {

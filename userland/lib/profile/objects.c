@@ -65,6 +65,18 @@ void op_make_objects(struct op_profile *profile)
 	profile->object_of = object_of;
 }
 
+bool op_is_c_library(const struct op_object *object)
+{
+	static const char *const prefixes[] = { "libc.so", "libc-",	 "libm.so",
+						"libm-",   "libpthread", "ld-" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(prefixes); i++) {
+		if (!strncmp(object->short_name, prefixes[i], strlen(prefixes[i])))
+			return true;
+	}
+	return false;
+}
+
 uint32_t op_owner(const struct op_profile *profile, const struct op_trace *trace, uint32_t object)
 {
 	bool in_kernel = op_is_kernel_kind(profile->objects[object].kind);

@@ -22,15 +22,8 @@ static bool starts_with(const char *text, const char *prefix)
 
 static enum role role_by_name(const struct op_object *object)
 {
-	static const char *const runtimes[] = { "libc.so", "libc-",	 "libm.so",
-						"libm-",   "libpthread", "ld-" };
-
-	if (object->kind != OP_IMAGE_FILE)
+	if (object->kind != OP_IMAGE_FILE || op_is_c_library(object))
 		return RUNTIME;
-	for (size_t i = 0; i < ARRAY_SIZE(runtimes); i++) {
-		if (starts_with(object->short_name, runtimes[i]))
-			return RUNTIME;
-	}
 	if (starts_with(object->short_name, "python3") ||
 	    starts_with(object->short_name, "libpython3"))
 		return INTERPRETER;

@@ -291,7 +291,9 @@ static void assess_folding(struct op_profile *profile, uint64_t total)
 		double share = op_percent(samples[i], total);
 		char *others;
 
+		/* The C library is full of old names, such as cfree for free. */
 		if (!function->symbol || !function->listed || !samples[i] ||
+		    op_is_c_library(&profile->objects[function->object]) ||
 		    (share < NOTICEABLE && !is_choosy))
 			continue;
 		others = list_folded(profile, function->symbol);
