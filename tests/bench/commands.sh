@@ -33,6 +33,3 @@ typed() {
 }
 
 typed sqlite ./orders 10
-# Lua seeds its hashes from the date and from an address on its stack, which would move its work by 1%.
-echo 0 >/proc/sys/kernel/randomize_va_space
-typed lua sh -c 'date -s @0 >/dev/null && exec env -i /usr/bin/lua5.4 strings.lua 250'

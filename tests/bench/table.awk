@@ -189,9 +189,7 @@ END {
 		agreement("forks", "forking script")
 	}
 	print_commands("arm64", "sqlite")
-	print_commands("arm64", "lua")
 	print_commands("armv7", "sqlite")
-	print_commands("armv7", "lua")
 	print_python("3.11", 2.4, 2.9)
 	print_python("3.13", 1.9, 1.3)
 	print_page()

@@ -3,7 +3,6 @@
 for _ = 1, tonumber(arg[1]) do
   local words = {}
   for i = 1, 500 do words[i] = string.format("%x-%d", i * 7919 % 1021, i) end
-  -- A longer list would have its pivots chosen by the clock.
   for first = 1, 500, 50 do
     table.sort({ table.unpack(words, first, first + 49) }, function(a, b) return a:upper() < b:upper() end)
   end
