@@ -20,13 +20,15 @@ compare() {
 	library=$root/lib/$2/libc.so.6
 	# Only with its symbols can objdump tell Thumb from ARM, and both from data.
 	eu-unstrip -o "$WORK/whole.so" "$library" "$(build_id_path "$root" "$library")"
-	read -r compared _ differing _ unknown _ < <("$2-objdump" -d "$WORK/whole.so" |
+	read -r compared _ differing _ unknown _ by_sp _ < <("$2-objdump" -d "$WORK/whole.so" |
 		perl -ne 'printf "%x\n", hex($1) + (length $2 == 4)
 			if /^ *([0-9a-f]+):\t([0-9a-f]+)[^\t]*\t(?!\.|nop|udf)/' |
 		"$WORK/compare-rules" "$library" "$root" 2>/dev/null)
-	echo "# $1: $compared compared, $differing differing, $unknown unknown" >&3
+	echo "# $1: $compared compared, $differing differing, $unknown unknown, $by_sp by sp" >&3
 	assert_between "$compared" 200000 1000000
 	assert_between "$unknown" 0 $((compared / 25))
+	# Where the table goes by the frame pointer, sp is used only if no return can be reached.
+	assert_between "$by_sp" 0 $((compared / 50))
 }
 
 # The rest is code that ends in abort(), and places where the table is an instruction late.

@@ -49,7 +49,7 @@ int main(int argc, char **argv)
 	bool is_arm64 = gelf_getclass(op_binary_elf(point.binary)) == ELFCLASS64;
 	Dwarf_CFI *cfi = is_arm64 ? dwarf_getcfi_elf(op_binary_elf(point.binary)) :
 				    dwarf_getcfi(op_binary_dwarf(point.binary));
-	unsigned long compared = 0, unknown = 0, differing = 0;
+	unsigned long compared = 0, unknown = 0, differing = 0, other_base = 0;
 	struct op_rule table, code;
 
 	point.machine = op_machine(is_arm64 ? OP_ABI_ARM64 : OP_ABI_ARM);
@@ -60,13 +60,17 @@ int main(int argc, char **argv)
 			continue;
 		if (!op_rule_from_code(&point, &code) && !op_rule_from_prologue(&point, &code)) {
 			unknown++;
-		} else if (table.cfa.base == code.cfa.base && ++compared && !agree(&table, &code)) {
+		} else if (table.cfa.base != code.cfa.base) {
+			/* Right only while the frame has not grown. */
+			other_base += code.cfa.base == point.machine->sp;
+		} else if (++compared && !agree(&table, &code)) {
 			fprintf(stderr, "%" PRIx64 ": table %d %d, code %d %d\n", point.resume,
 				table.cfa.offset, table.return_address.offset, code.cfa.offset,
 				code.return_address.offset);
 			differing++;
 		}
 	}
-	printf("%lu compared, %lu differing, %lu unknown\n", compared, differing, unknown);
+	printf("%lu compared, %lu differing, %lu unknown, %lu by sp\n", compared, differing,
+	       unknown, other_base);
 	return 0;
 }

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdlib.h>
+#include <string.h>
 
 #include "unwind/cfi.h"
 #include "unwind/code.h"
@@ -187,6 +188,7 @@ const struct op_site *op_code_site(struct op_code *code, uint64_t offset, unsign
 	static const struct op_site no_file = { .role = OP_SITE_NO_FILE };
 	uint64_t key = offset << OP_SITE_FLAG_BITS | flags;
 	struct op_site site = { .key = key };
+	struct timespec now = { 0 };
 	uint32_t item;
 
 	if (code->kind == OP_IMAGE_ANON)
@@ -196,11 +198,14 @@ const struct op_site *op_code_site(struct op_code *code, uint64_t offset, unsign
 		return &code->sites[item];
 
 	/* This is not remembered: the file may be the right one again when it is next opened. */
-	if (op_binary_changed_path(code->binary))
+	clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
+	if (memcmp(&now, &code->unchanged_at, sizeof(now)) && op_binary_changed_path(code->binary))
 		return &no_file;
 	describe(code, offset, flags, &site);
+	/* The look above only spares us reading a changed file. This one decides. */
 	if (op_binary_changed_path(code->binary))
 		return &no_file;
+	code->unchanged_at = now;
 	*op_append(code->sites, code->nr_sites) = site;
 	op_index_add(&code->index, code->nr_sites - 1, hash_site, code);
 	return &code->sites[code->nr_sites - 1];

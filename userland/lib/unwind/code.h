@@ -8,6 +8,8 @@
 #ifndef OP_CODE_H
 #define OP_CODE_H
 
+#include <time.h>
+
 #include "unwind/machines.h"
 
 /* How a frame's offset is meant. */
@@ -57,6 +59,8 @@ struct op_code {
 	enum op_image_kind kind;
 	/* The rest is private. */
 	bool opened;
+	/* The tick of a coarse clock in which the file was last seen to be the same. */
+	struct timespec unchanged_at;
 	const struct op_machine *machine;
 	Dwarf_CFI *eh_frame;
 	struct op_text text;

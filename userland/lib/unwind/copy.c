@@ -17,7 +17,12 @@ static bool fail(struct op_cursor *cursor, enum op_stack_end end)
 static void set_register(struct op_cursor *cursor, uint8_t reg, uint64_t value)
 {
 	cursor->registers[reg] = value;
-	cursor->known |= 1ULL << reg;
+	cursor->known |= 1U << reg;
+}
+
+static inline bool is_known(const struct op_cursor *cursor, uint8_t reg)
+{
+	return reg < OP_NR_REGISTERS ? cursor->known >> reg & 1 : reg == OP_BASE_CFA;
 }
 
 bool op_cursor_start(struct op_cursor *cursor, const struct op_setup_record *setup,
@@ -27,7 +32,7 @@ bool op_cursor_start(struct op_cursor *cursor, const struct op_setup_record *set
 	cursor->copy = copy;
 	cursor->machine = op_machine(copy->abi);
 	memcpy(cursor->registers, copy->regs, sizeof(copy->regs));
-	cursor->known = (1ULL << OP_NR_REGISTERS) - 1;
+	cursor->known = UINT32_MAX;
 	cursor->sp_is_lower_bound = false;
 	cursor->innermost = true;
 	cursor->in_python = false;
@@ -58,7 +63,7 @@ static inline bool read_word(struct op_cursor *cursor, uint64_t address, uint64_
 
 static inline bool evaluate(struct op_cursor *cursor, struct op_place place, uint64_t *value)
 {
-	if (place.where == OP_LOST || !(cursor->known >> place.base & 1))
+	if (place.where == OP_LOST || !is_known(cursor, place.base))
 		return fail(cursor, OP_END_NO_TABLES);
 	*value = cursor->registers[place.base] + place.offset;
 	return place.where == OP_COMPUTED || read_word(cursor, *value, value);
@@ -69,8 +74,10 @@ static inline bool evaluate_cfa(struct op_cursor *cursor, const struct op_rule *
 	const struct op_cfa_terms *terms = &rule->cfa_terms;
 	struct op_place place = rule->cfa;
 
+	if (place.base == OP_BASE_CFA || terms->index == OP_BASE_CFA)
+		return fail(cursor, OP_END_NO_TABLES);
 	if (terms->scale) {
-		if (!(cursor->known >> terms->index & 1))
+		if (!is_known(cursor, terms->index))
 			return fail(cursor, OP_END_NO_TABLES);
 		place.offset += cursor->registers[terms->index] * terms->scale;
 	}
@@ -128,14 +135,15 @@ static bool land(struct op_cursor *cursor, uint64_t return_address)
 static bool apply(struct op_cursor *cursor, const struct op_rule *rule)
 {
 	const struct op_machine *machine = cursor->machine;
-	uint64_t cfa, return_address, kept[OP_NR_KEPT], known = 0;
+	uint64_t cfa, return_address, kept[OP_NR_KEPT];
+	uint32_t known = 0;
 
 	if (!evaluate_cfa(cursor, rule, &cfa))
 		return false;
 	/* Only the innermost frame can be empty, so every stack comes to an end. */
 	if (cfa < cursor->registers[machine->sp] + !cursor->innermost)
 		return fail(cursor, OP_END_BAD_FRAME);
-	set_register(cursor, OP_BASE_CFA, cfa);
+	cursor->registers[OP_BASE_CFA] = cfa;
 	if (!evaluate(cursor, rule->return_address, &return_address))
 		return false;
 
@@ -146,7 +154,7 @@ static bool apply(struct op_cursor *cursor, const struct op_rule *rule)
 			place = op_unchanged(machine->kept[i]);
 		kept[i] = 0;
 		if (evaluate(cursor, place, &kept[i]))
-			known |= 1ULL << machine->kept[i];
+			known |= 1U << machine->kept[i];
 	}
 	for (size_t i = 0; i < OP_NR_KEPT; i++)
 		cursor->registers[machine->kept[i]] = kept[i];

@@ -11,8 +11,8 @@ struct op_cursor {
 	const struct op_stack_copy *copy;
 	const struct op_machine *machine;
 	uint64_t registers[OP_BASE_CFA + 1];
-	/* A bit for each register whose value is known. */
-	uint64_t known;
+	/* A bit for each register whose value is known. The CFA is, once it is needed. */
+	uint32_t known;
 	bool sp_is_lower_bound;
 	bool innermost;
 	/* For the caller to set: anonymous code here is one of CPython's trampolines. */

@@ -90,6 +90,8 @@ struct op_text {
 	unsigned int nr_searches;
 	/* Of the last function in which no path could be followed. */
 	struct op_settled_frame settled;
+	/* Tells its waypoints from those of other files. 0 until it has one. */
+	uint32_t number;
 };
 
 /* An instruction that a frame stands on. */

@@ -4,34 +4,27 @@
  * a return, and see what became of sp and lr on the way. That is right in
  * prologues and epilogues, which Arm's tables often leave out, and needs no table.
  */
-#include <stdlib.h>
+#include <limits.h>
 #include <string.h>
 
-#include "unwind/arch/arm-common/instruction.h"
+#include "unwind/arch/arm-common/path.h"
+#include "unwind/arch/arm-common/waypoints.h"
 
 #define MAX_STEPS 1024
 #define MAX_PATHS 48
-#define MAX_SLOTS 10
 #define MAX_LEAD_IN 8
 #define MAX_PROLOGUE_BYTES 256
 #define VISITED_SIZE (2 * MAX_STEPS)
-#define MAX_FRAME_SIZE (1 << 28)
 #define ARM64_IP0 16
 #define ARM64_IP1 17
 
-/* Every value is given in terms of the registers at the starting point. */
-struct path {
+/* A place that may become a waypoint. */
+struct op_passed {
 	uint64_t address;
-	bool thumb;
-	/* Instructions left in a Thumb IT block. */
-	uint8_t governed;
-	uint8_t nr_slots;
+	/* A bit for each register that no longer held what it did at the starting point. */
+	uint32_t changed;
 	unsigned int nr_calls;
-	bool after_call;
-	struct op_place registers[OP_NO_REGISTER + 1];
-	/* What the path itself stored of the registers that matter. */
-	struct op_place slots[MAX_SLOTS];
-	struct op_place slot_values[MAX_SLOTS];
+	const struct op_passed *previous;
 };
 
 struct search {
@@ -39,6 +32,9 @@ struct search {
 	const struct op_machine *machine;
 	struct op_rule *rule;
 	enum op_finding finding;
+	/* Of the path that gave the rule. Only a path with fewer calls can give a better. */
+	unsigned int nr_calls;
+	const struct op_passed *last_passed;
 	/* If set, paths lead from this prologue to the point, and not from the point to a return. */
 	uint64_t prologue;
 	/* On the way from a prologue: the frame as it stood at the first call or computed jump. */
@@ -46,88 +42,13 @@ struct search {
 	bool met_computed_jump;
 	unsigned int nr_steps;
 	size_t nr_paths;
+	size_t nr_passed;
 	/* A hash set of addresses, and the slots that each step filled. */
 	uint32_t visited[VISITED_SIZE];
 	uint16_t filled[MAX_STEPS];
-	struct path paths[MAX_PATHS];
+	struct op_path paths[MAX_PATHS];
+	struct op_passed passed[MAX_STEPS];
 };
-
-static const struct op_place lost = { .where = OP_LOST };
-
-static struct op_place plus(struct op_place value, int32_t amount)
-{
-	int64_t offset = (int64_t)value.offset + amount;
-
-	if (!amount)
-		return value;
-	if (value.where != OP_COMPUTED || llabs(offset) > MAX_FRAME_SIZE)
-		return lost;
-	value.offset = offset;
-	return value;
-}
-
-static size_t find_slot(const struct path *path, struct op_place address)
-{
-	size_t i = 0;
-
-	while (i < path->nr_slots && !op_same_place(path->slots[i], address))
-		i++;
-	return i;
-}
-
-static struct op_place load(const struct path *path, struct op_place address)
-{
-	size_t slot = find_slot(path, address);
-
-	if (address.where != OP_COMPUTED)
-		return lost;
-	if (slot < path->nr_slots)
-		return path->slot_values[slot];
-	address.where = OP_IN_MEMORY;
-	return address;
-}
-
-static bool store(const struct op_machine *machine, struct path *path, struct op_place address,
-		  uint8_t reg)
-{
-	size_t slot = find_slot(path, address);
-
-	if (address.where != OP_COMPUTED || address.base != machine->sp)
-		return true;
-	if (reg != machine->lr && reg != machine->kept[0] && reg != machine->kept[1])
-		return true;
-	if (slot == MAX_SLOTS)
-		return false;
-	path->nr_slots += slot == path->nr_slots;
-	path->slots[slot] = address;
-	path->slot_values[slot] = path->registers[reg];
-	return true;
-}
-
-/* Where the registers are moved; false if that cannot be followed. */
-static bool transfer(const struct op_machine *machine, struct path *path,
-		     const struct op_instruction *instruction)
-{
-	struct op_place base = path->registers[instruction->base];
-
-	if (instruction->step)
-		path->registers[instruction->base] = plus(base, instruction->step);
-	for (int i = 0; i < instruction->nr_registers; i++) {
-		struct op_place address = plus(base, instruction->offset + i * machine->word);
-		uint8_t reg = instruction->registers[i];
-
-		if (instruction->action == OP_STORES) {
-			if (!store(machine, path, address, reg))
-				return false;
-		} else if (reg == machine->sp && i + 2 == instruction->nr_registers) {
-			/* An APCS frame ends with sp, lr and pc. */
-			path->registers[reg] = plus(address, 3 * machine->word);
-		} else if (reg != OP_NO_REGISTER) {
-			path->registers[reg] = load(path, address);
-		}
-	}
-	return true;
-}
 
 static bool is_plausible(const struct op_machine *machine, struct op_place cfa,
 			 struct op_place target)
@@ -143,14 +64,23 @@ static bool is_plausible(const struct op_machine *machine, struct op_place cfa,
 	return target.base != cfa.base || target.offset < cfa.offset;
 }
 
-static void arrive(struct search *search, const struct path *path, struct op_place target,
+static void arrive(struct search *search, const struct op_path *path, struct op_place target,
 		   enum op_finding finding)
 {
 	const struct op_machine *machine = search->machine;
 	struct op_place cfa = path->registers[machine->sp];
 
-	if (search->prologue || finding <= search->finding || !is_plausible(machine, cfa, target))
+	if (search->prologue || !is_plausible(machine, cfa, target))
 		return;
+	if (finding == OP_FOUND_RULE ? path->nr_calls >= search->nr_calls :
+				       finding <= search->finding)
+		return;
+	if (finding == OP_FOUND_RULE) {
+		search->nr_calls = path->nr_calls;
+		/* Another way to the same places may have moved sp, so this is no rule for them. */
+		search->last_passed =
+			path->has_restored_sp && cfa.base == machine->sp ? NULL : path->passed;
+	}
 	search->finding = finding;
 	search->rule->cfa = cfa;
 	search->rule->return_address = target;
@@ -158,49 +88,24 @@ static void arrive(struct search *search, const struct path *path, struct op_pla
 		search->rule->kept[i] = path->registers[machine->kept[i]];
 }
 
-/* Where the path saved the value that @reg came in with, counted from the entry's sp. */
-static struct op_place find_saved(const struct path *path, uint8_t reg)
-{
-	for (size_t i = 0; i < path->nr_slots; i++) {
-		if (op_is_unchanged(path->slot_values[i], reg))
-			return (struct op_place){ OP_IN_MEMORY, OP_BASE_CFA,
-						  path->slots[i].offset };
-	}
-	return op_is_unchanged(path->registers[reg], reg) ? op_unchanged(reg) : lost;
-}
-
-/* A frame pointer is needed, and can be believed, once sp has moved by an unknown amount. */
-static bool describe_frame(const struct op_machine *machine, const struct path *path,
-			   struct op_rule *rule)
-{
-	uint8_t base = path->registers[machine->sp].where == OP_COMPUTED ?
-			       machine->sp :
-			       machine->kept[path->thumb];
-	struct op_place value = path->registers[base];
-
-	rule->cfa = (struct op_place){ OP_COMPUTED, base, -value.offset };
-	rule->return_address = find_saved(path, machine->lr);
-	for (size_t i = 0; i < OP_NR_KEPT; i++)
-		rule->kept[i] = find_saved(path, machine->kept[i]);
-	return value.where == OP_COMPUTED && value.base == machine->sp && value.offset <= 0;
-}
-
-static void reach_point(struct search *search, const struct path *path)
+static void reach_point(struct search *search, const struct op_path *path)
 {
 	const struct op_place *link = &search->rule->return_address;
 
-	if (describe_frame(search->machine, path, search->rule) &&
+	if (op_path_frame(search->machine, path, search->rule) &&
 	    (link->where == OP_IN_MEMORY ||
-	     (link->where == OP_COMPUTED && !search->point->in_call)))
+	     (link->where == OP_COMPUTED && !search->point->in_call))) {
 		search->finding = OP_FOUND_RULE;
+		search->nr_calls = 0;
+	}
 }
 
 /* True if @path stands in a function's body, with its frame made. */
-static bool settle(struct search *search, const struct path *path)
+static bool settle(struct search *search, const struct op_path *path)
 {
 	struct op_rule rule = { 0 };
 
-	if (!search->prologue || !describe_frame(search->machine, path, &rule) ||
+	if (!search->prologue || !op_path_frame(search->machine, path, &rule) ||
 	    rule.return_address.where != OP_IN_MEMORY || !rule.cfa.offset)
 		return false;
 	if (search->settled.cfa.where == OP_LOST)
@@ -209,7 +114,7 @@ static bool settle(struct search *search, const struct path *path)
 }
 
 /* A jump through a register is a return, a tail call or a switch. */
-static void jump(struct search *search, const struct path *path, uint8_t reg)
+static void jump(struct search *search, const struct op_path *path, uint8_t reg)
 {
 	const struct op_machine *machine = search->machine;
 	struct op_place link = path->registers[machine->lr], sp = path->registers[machine->sp];
@@ -224,7 +129,7 @@ static void jump(struct search *search, const struct path *path, uint8_t reg)
 		arrive(search, path, link, OP_FOUND_LIKELY);
 }
 
-static void postpone(struct search *search, const struct path *path)
+static void postpone(struct search *search, const struct op_path *path)
 {
 	/* A branch to below the prologue is a tail call, whatever lies there. */
 	if (search->nr_paths < MAX_PATHS && path->address >= search->prologue)
@@ -232,7 +137,7 @@ static void postpone(struct search *search, const struct path *path)
 }
 
 /* What follows a call that never returns is data, or another function. */
-static bool may_return(const struct search *search, const struct path *path)
+static bool may_return(const struct search *search, const struct op_path *path)
 {
 	const struct op_machine_ops *ops = search->machine->ops;
 	struct op_point after = *search->point;
@@ -240,14 +145,17 @@ static bool may_return(const struct search *search, const struct path *path)
 
 	after.resume = path->address;
 	after.thumb = path->thumb;
-	return (!symbol || after.resume - symbol->address < symbol->size) &&
-	       !(ops->is_literal_pool && ops->is_literal_pool(&after));
+	if (symbol && after.resume - symbol->address >= symbol->size)
+		return false;
+	/* A waypoint is code, and far cheaper to look for. */
+	return !ops->is_literal_pool || op_find_waypoint(after.text, after.resume | after.thumb) ||
+	       !ops->is_literal_pool(&after);
 }
 
-static void call(struct search *search, struct path *path)
+static void call(struct search *search, struct op_path *path)
 {
 	settle(search, path);
-	path->registers[search->machine->lr] = lost;
+	path->registers[search->machine->lr] = OP_PLACE_LOST;
 	path->nr_calls++;
 	path->after_call = true;
 	postpone(search, path);
@@ -262,20 +170,22 @@ static bool loads_pc(const struct search *search, const struct op_instruction *i
 }
 
 /* False if the path does not simply go on to the next instruction. */
-static bool execute(struct search *search, struct path *path,
+static bool execute(struct search *search, struct op_path *path,
 		    const struct op_instruction *instruction)
 {
 	switch (instruction->action) {
 	case OP_DOES_NOTHING:
 		return true;
 	case OP_ADDS:
+		path->has_restored_sp |= instruction->registers[0] == search->machine->sp &&
+					 instruction->base != search->machine->sp;
 		if (instruction->registers[0] != OP_NO_REGISTER)
 			path->registers[instruction->registers[0]] =
-				plus(path->registers[instruction->base], instruction->offset);
+				op_plus(path->registers[instruction->base], instruction->offset);
 		return true;
 	case OP_LOADS:
 	case OP_STORES:
-		if (!transfer(search->machine, path, instruction))
+		if (!op_path_transfer(search->machine, path, instruction))
 			return false;
 		if (!loads_pc(search, instruction))
 			return true;
@@ -320,17 +230,87 @@ static bool first_visit(struct search *search, uint64_t address)
 	return true;
 }
 
+static void arrive_by(struct search *search, struct op_path *path,
+		      const struct op_waypoint *waypoint)
+{
+	const struct op_machine *machine = search->machine;
+	struct op_place target = op_path_carry_back(path, waypoint->return_address),
+			kept[OP_NR_KEPT];
+
+	for (size_t i = 0; i < OP_NR_KEPT; i++)
+		kept[i] = op_path_carry_back(path, waypoint->kept[i]);
+	path->registers[machine->sp] = op_path_carry_back(path, waypoint->cfa);
+	for (size_t i = 0; i < OP_NR_KEPT; i++)
+		path->registers[machine->kept[i]] = kept[i];
+	path->nr_calls += waypoint->nr_calls;
+	path->has_restored_sp |= waypoint->cfa.base != machine->sp;
+	arrive(search, path, target, OP_FOUND_RULE);
+}
+
+static uint32_t bit_if_changed(const struct op_path *path, uint8_t reg)
+{
+	return (uint32_t)!op_is_unchanged(path->registers[reg], reg) << reg;
+}
+
+/* At the start of a straight run of instructions. True if the rest of the way is known. */
+static bool meets_waypoint(struct search *search, struct op_path *path)
+{
+	const struct op_machine *machine = search->machine;
+	uint64_t address = path->address | path->thumb;
+	const struct op_waypoint *waypoint;
+
+	if (search->prologue || path->governed)
+		return false;
+	waypoint = op_find_waypoint(search->point->text, address);
+	if (waypoint) {
+		arrive_by(search, path, waypoint);
+		return true;
+	}
+	path->has_left_frame |= !!bit_if_changed(path, machine->sp);
+	if (path->has_left_frame || search->nr_passed == MAX_STEPS)
+		return false;
+	search->passed[search->nr_passed] =
+		(struct op_passed){ address,
+				    bit_if_changed(path, machine->lr) |
+					    bit_if_changed(path, machine->kept[0]) |
+					    bit_if_changed(path, machine->kept[1]),
+				    path->nr_calls, path->passed };
+	path->passed = &search->passed[search->nr_passed++];
+	return false;
+}
+
+static uint32_t bit_of_base(struct op_place place)
+{
+	return place.where == OP_LOST ? 0 : 1U << place.base;
+}
+
+/* The rule holds wherever the path that found it had yet to change the registers that it names. */
+static void leave_waypoints(const struct search *search)
+{
+	const struct op_rule *rule = search->rule;
+	uint32_t needed = bit_of_base(rule->cfa) | bit_of_base(rule->return_address) |
+			  bit_of_base(rule->kept[0]) | bit_of_base(rule->kept[1]);
+
+	for (const struct op_passed *at = search->last_passed; at; at = at->previous) {
+		if (!(at->changed & needed))
+			op_add_waypoint(search->point->text, at->address,
+					search->nr_calls - at->nr_calls, rule);
+	}
+}
+
 /*
  * A run of conditional instructions is taken as a whole. If it ends by going
  * elsewhere, the path that skips the run is followed too.
  */
-static void follow(struct search *search, struct path *path)
+static void follow(struct search *search, struct op_path *path)
 {
 	struct op_instruction instruction;
-	struct path skipping;
+	struct op_path skipping;
 	bool in_run = false;
 
-	while (search->finding != OP_FOUND_RULE && first_visit(search, path->address) &&
+	if (meets_waypoint(search, path))
+		return;
+	while (path->nr_calls < search->nr_calls && first_visit(search, path->address) &&
 	       op_decode(search->point, path->address, path->thumb, &instruction)) {
 		uint64_t next = path->address + instruction.size;
 		uint8_t governed = path->governed ? path->governed - 1 : instruction.governs;
@@ -340,6 +320,18 @@ static void follow(struct search *search, struct path *path)
 		    (search->point->in_call ? next : path->address) == search->point->resume) {
 			reach_point(search, path);
 			return;
+		}
+		/* The usual run is this one instruction, which needs no copy to go back to. */
+		if (instruction.action == OP_BRANCHES && instruction.conditional && !in_run &&
+		    !path->governed) {
+			bool thumb = path->thumb;
+
+			execute(search, path, &instruction);
+			path->address = next;
+			path->thumb = thumb;
+			if (meets_waypoint(search, path))
+				return;
+			continue;
 		}
 		if (conditional && !in_run)
 			skipping = *path;
@@ -358,23 +350,22 @@ static void follow(struct search *search, struct path *path)
 }
 
 /* On the way to a return, any call may be one that never returns: the fewer, the better. */
-static uint64_t distance(const struct search *search, const struct path *path)
+static uint64_t distance(const struct search *search, const struct op_path *path)
 {
 	return search->prologue ? search->point->resume - path->address : path->nr_calls;
 }
 
-static struct path take_best_path(struct search *search)
+static void take_best_path(struct search *search, struct op_path *path)
 {
 	size_t best = search->nr_paths - 1;
-	struct path path;
 
 	for (size_t i = best; i--;) {
 		if (distance(search, &search->paths[i]) < distance(search, &search->paths[best]))
 			best = i;
 	}
-	path = search->paths[best];
-	search->paths[best] = search->paths[--search->nr_paths];
-	return path;
+	*path = search->paths[best];
+	if (best != --search->nr_paths)
+		search->paths[best] = search->paths[search->nr_paths];
 }
 
 /* It follows "mov ip, sp". */
@@ -391,13 +382,16 @@ static enum op_finding search_from(const struct op_point *point, uint64_t prolog
 				   struct op_rule *rule)
 {
 	const struct op_machine *machine = point->machine;
-	struct path path = { .address = prologue ?: point->resume, .thumb = point->thumb };
+	struct op_path path = { .address = prologue ?: point->resume, .thumb = point->thumb };
 	/* Too large to clear each time, or to put on a stack that may itself be copied. */
 	static struct search search;
 
 	while (search.nr_steps)
 		search.visited[search.filled[--search.nr_steps]] = 0;
 	search.nr_paths = 0;
+	search.nr_passed = 0;
+	search.nr_calls = UINT_MAX;
+	search.last_passed = NULL;
 	search.finding = OP_FOUND_NOTHING;
 	search.point = point;
 	search.machine = machine;
@@ -418,13 +412,17 @@ static enum op_finding search_from(const struct op_point *point, uint64_t prolog
 		postpone(&search, &path);
 	}
 
-	while (search.nr_paths && search.finding != OP_FOUND_RULE) {
-		path = take_best_path(&search);
+	while (search.nr_paths && search.nr_steps < MAX_STEPS) {
+		take_best_path(&search, &path);
+		if (path.nr_calls >= search.nr_calls)
+			break;
 		if (path.after_call && !may_return(&search, &path))
 			continue;
 		path.after_call = false;
 		follow(&search, &path);
 	}
+	if (search.last_passed)
+		leave_waypoints(&search);
 	/* Code that only a jump table leads to, or that is too far to follow, has the body's frame. */
 	if (!search.finding && search.settled.cfa.where != OP_LOST &&
 	    (search.met_computed_jump || search.nr_steps == MAX_STEPS)) {

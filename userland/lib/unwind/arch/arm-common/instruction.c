@@ -13,7 +13,14 @@ bool op_decode(const struct op_point *point, uint64_t address, bool thumb,
 	size_t available;
 	const uint8_t *bytes = op_text_at(point, address, &available);
 
-	*instruction = (struct op_instruction){ .size = 4 };
+	/* Not by an initialiser, which calls memset() on 32-bit ARM. */
+	instruction->action = OP_DOES_NOTHING;
+	instruction->size = 4;
+	instruction->conditional = false;
+	instruction->governs = instruction->base = instruction->nr_registers = 0;
+	instruction->registers[0] = 0;
+	instruction->offset = instruction->step = 0;
+	instruction->target = 0;
 	return bytes && point->machine->ops->decode(bytes, available, address, thumb, instruction);
 }
 

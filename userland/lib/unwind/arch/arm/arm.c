@@ -49,7 +49,7 @@ static bool follows_call(const struct op_point *point)
 }
 
 /* Where the instruction at @bytes loads a constant from, counted from its aligned pc; or -1. */
-static int32_t literal_offset(const uint8_t *bytes, bool thumb)
+static inline int32_t literal_offset(const uint8_t *bytes, bool thumb)
 {
 	uint32_t word = op_word_at(bytes);
 
@@ -60,9 +60,30 @@ static int32_t literal_offset(const uint8_t *bytes, bool thumb)
 	return (word & 0xffff) == 0xf8df ? (int32_t)op_bits(word, 16, 12) : -1;
 }
 
+/* One byte rules out most instructions: both Thumb loads have these bits in their second. */
+static inline bool may_load_literal(const uint8_t *bytes, bool thumb)
+{
+	return thumb ? (bytes[1] & 0x48) == 0x48 : bytes[2] == 0x9f;
+}
+
+/* Whether the @size bytes of code at @address load a constant from @pool. */
+static inline __attribute__((always_inline)) bool
+loads_from(const uint8_t *bytes, size_t size, uint32_t address, uint32_t pool, bool thumb)
+{
+	const unsigned int step = thumb ? 2 : 4;
+
+	for (const uint8_t *at = bytes; at <= bytes + size - 4; at += step) {
+		int32_t offset = may_load_literal(at, thumb) ? literal_offset(at, thumb) : -1;
+
+		if (offset >= 0 &&
+		    ((address + (uint32_t)(at - bytes) + 2 * step) & ~3U) + offset == pool)
+			return true;
+	}
+	return false;
+}
+
 static bool is_literal_pool(const struct op_point *point)
 {
-	unsigned int step = point->thumb ? 2 : 4;
 	size_t reach = point->resume < LITERAL_REACH ? point->resume & ~3U : LITERAL_REACH;
 	uint64_t pool = (point->resume + 3) & ~3ULL;
 	const uint8_t *bytes;
@@ -71,14 +92,10 @@ static bool is_literal_pool(const struct op_point *point)
 		return false;
 	while (!(bytes = op_bytes_before(point, reach)) && reach)
 		reach = reach / 8 * 4;
-	for (size_t at = 0; bytes && at + 4 <= reach; at += step) {
-		int32_t offset = literal_offset(bytes + at, point->thumb);
-
-		if (offset >= 0 &&
-		    ((point->resume - reach + at + 2 * step) & ~3ULL) + offset == pool)
-			return true;
-	}
-	return false;
+	if (!bytes || reach < 4)
+		return false;
+	return point->thumb ? loads_from(bytes, reach, point->resume - reach, pool, true) :
+			      loads_from(bytes, reach, point->resume - reach, pool, false);
 }
 
 /* Sessions keep no Thumb bit. Nearly every A32 instruction has the condition "always". */
