@@ -7,6 +7,7 @@
 #include <Python.h>
 #include <frameobject.h>
 #include <stdbool.h>
+#include <structmember.h>
 
 #include "tallies.h"
 
@@ -74,20 +75,35 @@ static void give_up(void)
 	ran_out_of_memory = true;
 }
 
-static inline void enter(void *key, PyObject *called, PyObject *bound_to)
+static inline void push(struct tally *arc)
+{
+	stack[depth++] = arc;
+	begin(arc);
+	begin(arc->function);
+}
+
+static __attribute__((noinline)) void enter_slowly(struct tally *caller, void *key,
+						   PyObject *called, PyObject *bound_to)
+{
+	struct tally *arc =
+		tally_find(&arcs, key, (uintptr_t)caller) ?: add_arc(caller, key, called, bound_to);
+
+	if (arc && (depth < max_depth || grow_stack()))
+		push(arc);
+	else
+		give_up();
+}
+
+static inline __attribute__((always_inline)) void enter(void *key, PyObject *called,
+							PyObject *bound_to)
 {
 	struct tally *caller = depth ? stack[depth - 1]->function : NULL;
 	struct tally *arc = tally_find(&arcs, key, (uintptr_t)caller);
 
-	if (!arc)
-		arc = add_arc(caller, key, called, bound_to);
-	if (!arc || (depth == max_depth && !grow_stack())) {
-		give_up();
-		return;
-	}
-	stack[depth++] = arc;
-	begin(arc);
-	begin(arc->function);
+	if (arc && depth < max_depth)
+		push(arc);
+	else
+		enter_slowly(caller, key, called, bound_to);
 }
 
 /* Calls that began before the counting return too. */
@@ -100,36 +116,63 @@ static inline void leave(void)
 	stack[depth]->function->under_way--;
 }
 
+static __attribute__((noinline)) void hit_first(PyObject *code, long line)
+{
+	struct tally *tally;
+
+	if (!tally_find(&chosen, code, 0))
+		return;
+	tally = tally_add(&lines, code, line, code);
+	if (tally)
+		tally->count++;
+	else
+		give_up();
+}
+
 static inline void hit(PyObject *code, long line)
 {
 	struct tally *tally = tally_find(&lines, code, line);
 
-	if (!tally && tally_find(&chosen, code, 0)) {
-		tally = tally_add(&lines, code, line, code);
-		if (!tally)
-			give_up();
-	}
 	if (tally)
 		tally->count++;
+	else
+		hit_first(code, line);
 }
 
 #if HAS_MONITORING
 
 static PyObject *disable_event, *missing_argument;
 
-#define CALLBACK(name) \
-	static PyObject *name(PyObject *Py_UNUSED(module), PyObject *const *event, Py_ssize_t size)
+/* The interpreter calls these directly, where a built-in function would cost as much again. */
+struct callback {
+	PyObject head;
+	vectorcallfunc call;
+};
+
+static PyTypeObject callback_type = {
+	.ob_base = { PyObject_HEAD_INIT(NULL) 0 },
+	.tp_name = "oprofile._count.callback",
+	.tp_basicsize = sizeof(struct callback),
+	.tp_flags = Py_TPFLAGS_DEFAULT | Py_TPFLAGS_HAVE_VECTORCALL,
+	.tp_vectorcall_offset = offsetof(struct callback, call),
+	.tp_call = PyVectorcall_Call,
+};
+
+#define CALLBACK(name)                                                                         \
+	static PyObject *name(PyObject *Py_UNUSED(self), PyObject *const *event, size_t flags, \
+			      PyObject *Py_UNUSED(keywords))
 
 CALLBACK(on_enter)
 {
-	if (size && PyCode_Check(event[0]) && PyThreadState_Get() == counted_thread)
+	if (PyVectorcall_NARGS(flags) && PyCode_Check(event[0]) &&
+	    PyThreadState_Get() == counted_thread)
 		enter(event[0], event[0], NULL);
 	Py_RETURN_NONE;
 }
 
 CALLBACK(on_leave)
 {
-	if (size && event[0] && PyThreadState_Get() == counted_thread)
+	if (PyVectorcall_NARGS(flags) && event[0] && PyThreadState_Get() == counted_thread)
 		leave();
 	Py_RETURN_NONE;
 }
@@ -147,7 +190,7 @@ static inline PyMethodDef *built_in_of(PyObject *const *event, Py_ssize_t size)
 
 CALLBACK(on_call)
 {
-	PyMethodDef *method = built_in_of(event, size);
+	PyMethodDef *method = built_in_of(event, PyVectorcall_NARGS(flags));
 
 	if (method && PyThreadState_Get() == counted_thread)
 		enter(method, event[2], event[3]);
@@ -156,15 +199,16 @@ CALLBACK(on_call)
 
 CALLBACK(on_result)
 {
-	if (built_in_of(event, size) && PyThreadState_Get() == counted_thread)
+	if (built_in_of(event, PyVectorcall_NARGS(flags)) && PyThreadState_Get() == counted_thread)
 		leave();
 	Py_RETURN_NONE;
 }
 
 CALLBACK(on_line)
 {
-	if (size == 2 && counts_lines && PyLong_Check(event[1]))
-		hit(event[0], PyLong_AsLong(event[1]));
+	if (PyVectorcall_NARGS(flags) == 2 && counts_lines && PyLong_Check(event[1]) &&
+	    PyUnstable_Long_IsCompact((PyLongObject *)event[1]))
+		hit(event[0], PyUnstable_Long_CompactValue((PyLongObject *)event[1]));
 	Py_RETURN_NONE;
 }
 
@@ -175,7 +219,7 @@ CALLBACK(on_jump)
 	long from, to;
 	int line;
 
-	if (size != 3 || !PyCode_Check(event[0]) || !PyLong_Check(event[1]) ||
+	if (PyVectorcall_NARGS(flags) != 3 || !PyCode_Check(event[0]) || !PyLong_Check(event[1]) ||
 	    !PyLong_Check(event[2]))
 		Py_RETURN_NONE;
 	code = (PyCodeObject *)event[0];
@@ -193,18 +237,37 @@ static void set_hooks(void)
 {
 }
 
-static bool find_constants(void)
+static bool add_callback(PyObject *module, const char *name, vectorcallfunc call)
+{
+	struct callback *callback = PyObject_New(struct callback, &callback_type);
+	bool added;
+
+	if (!callback)
+		return false;
+	callback->call = call;
+	added = !PyModule_AddObjectRef(module, name, &callback->head);
+	Py_DECREF(callback);
+	return added;
+}
+
+#define ADD_CALLBACK(module, name) add_callback(module, #name, name)
+
+static bool prepare(PyObject *module)
 {
 	PyObject *monitoring = PySys_GetObject("monitoring");
 
 	disable_event = monitoring ? PyObject_GetAttrString(monitoring, "DISABLE") : NULL;
 	missing_argument = disable_event ? PyObject_GetAttrString(monitoring, "MISSING") : NULL;
-	return missing_argument;
+	return missing_argument && !PyType_Ready(&callback_type) &&
+	       ADD_CALLBACK(module, on_enter) && ADD_CALLBACK(module, on_leave) &&
+	       ADD_CALLBACK(module, on_call) && ADD_CALLBACK(module, on_result) &&
+	       ADD_CALLBACK(module, on_line) && ADD_CALLBACK(module, on_jump);
 }
 
 #else
 
-static PyObject *trace_lines_name;
+/* Of a frame's f_trace_lines. Setting that by name would cost 250 instructions a call. */
+static Py_ssize_t trace_lines_offset;
 
 /* The frame keeps it alive. */
 static inline PyObject *code_of(PyFrameObject *frame)
@@ -237,7 +300,7 @@ static int trace_hook(PyObject *Py_UNUSED(self), PyFrameObject *frame, int what,
 	if (what == PyTrace_LINE && counts_lines)
 		hit(code_of(frame), PyFrame_GetLineNumber(frame));
 	else if (what == PyTrace_CALL && !tally_find(&chosen, code_of(frame), 0))
-		return PyObject_SetAttr((PyObject *)frame, trace_lines_name, Py_False);
+		((char *)frame)[trace_lines_offset] = 0;
 	return 0;
 }
 
@@ -252,10 +315,16 @@ static void set_hooks(void)
 		PyEval_SetTrace(counts_lines ? trace_hook : NULL, NULL);
 }
 
-static bool find_constants(void)
+static bool prepare(PyObject *Py_UNUSED(module))
 {
-	trace_lines_name = PyUnicode_InternFromString("f_trace_lines");
-	return trace_lines_name;
+	for (const PyMemberDef *member = PyFrame_Type.tp_members; member && member->name;
+	     member++) {
+		if (!strcmp(member->name, "f_trace_lines") && member->type == T_BOOL)
+			trace_lines_offset = member->offset;
+	}
+	if (!trace_lines_offset)
+		PyErr_SetString(PyExc_ImportError, "this Python's frames have no f_trace_lines");
+	return trace_lines_offset;
 }
 
 #endif
@@ -330,20 +399,8 @@ static PyObject *take(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(none))
 	}
 
 static PyMethodDef methods[] = {
-	METHOD(start_calls, METH_NOARGS),
-	METHOD(start_lines, METH_NOARGS),
-	METHOD(choose, METH_O),
-	METHOD(stop, METH_NOARGS),
-	METHOD(take, METH_NOARGS),
-#if HAS_MONITORING
-	METHOD(on_enter, METH_FASTCALL),
-	METHOD(on_leave, METH_FASTCALL),
-	METHOD(on_call, METH_FASTCALL),
-	METHOD(on_result, METH_FASTCALL),
-	METHOD(on_line, METH_FASTCALL),
-	METHOD(on_jump, METH_FASTCALL),
-#endif
-	{ 0 },
+	METHOD(start_calls, METH_NOARGS), METHOD(start_lines, METH_NOARGS), METHOD(choose, METH_O),
+	METHOD(stop, METH_NOARGS),	  METHOD(take, METH_NOARGS),	    { 0 },
 };
 
 static PyModuleDef definition = { PyModuleDef_HEAD_INIT, .m_name = "oprofile._count", .m_size = -1,
@@ -353,11 +410,15 @@ PyMODINIT_FUNC PyInit__count(void);
 PyMODINIT_FUNC PyInit__count(void)
 {
 	char built_for[16];
+	PyObject *module;
 
 	snprintf(built_for, sizeof(built_for), "%d.%d.", PY_MAJOR_VERSION, PY_MINOR_VERSION);
 	/* The file's name has no version in it, since a cross build cannot ask for the right one. */
 	if (strncmp(Py_GetVersion(), built_for, strlen(built_for)))
 		return PyErr_Format(PyExc_ImportError, "_count.so was built for Python %s",
 				    PY_VERSION);
-	return find_constants() ? PyModule_Create(&definition) : NULL;
+	module = PyModule_Create(&definition);
+	if (module && !prepare(module))
+		Py_CLEAR(module);
+	return module;
 }
