@@ -14,6 +14,7 @@
 #include "images/requests.h"
 #include "oprofile.h"
 #include "sample/user_address.h"
+#include "state/config.h"
 
 static bool timer;
 module_param(timer, bool, 0644);
@@ -22,6 +23,9 @@ MODULE_PARM_DESC(timer, "Sample by timer and offer no counters");
 static char *source = "auto";
 module_param(source, charp, 0444);
 MODULE_PARM_DESC(source, "Where samples come from: auto, pmu, perf or timer");
+
+module_param_named(time_every_sample, op_settings.time_every_sample, bool, 0644);
+MODULE_PARM_DESC(time_every_sample, "Make stats/longest_sample_ns cover every sample, at a cost");
 
 static int take_parameters(void)
 {

@@ -409,7 +409,7 @@ struct op_symbol_record {
 /*
  * Counts are in periods, so a sample adds its weight. Exactly:
  * received = stored + filtered + the sum of the lost. Samples of OP_EVENT_WALL are in
- * none of these but WALL_LOST.
+ * none of these but WALL_LOST. HANDLER_NS is an estimate of time, and no count.
  */
 #define OP_STATS(X)                                  \
 	X(RECEIVED, "sample_received")               \
@@ -428,7 +428,8 @@ struct op_symbol_record {
 	X(BT_LOST_NO_MAPPING, "bt_lost_no_mapping")  \
 	X(LOCKED, "address_space_locked")            \
 	X(NAMES_LOST, "event_lost_overflow")         \
-	X(WALL_LOST, "wall_lost")
+	X(WALL_LOST, "wall_lost")                    \
+	X(HANDLER_NS, "handler_ns")
 
 #define OP_STAT_ENUM(id, name) OP_STAT_##id,
 enum op_stat {
@@ -475,6 +476,8 @@ enum op_command_type {
 	OP_COMMAND_FORGET,
 	/* See script.h. */
 	OP_COMMAND_INTERPRETER,
+	/* The reader spends "argument" ns of CPU time on a sample. That counts towards cpu_limit. */
+	OP_COMMAND_READER_COST,
 };
 
 struct op_command {

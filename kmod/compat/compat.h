@@ -152,6 +152,15 @@ static inline struct vm_area_struct *op_find_vma(struct mm_struct *mm, unsigned 
 #endif
 }
 
+/* The same for each mapping in turn. */
+#if OP_BEFORE(6, 1)
+#define OP_VMA_ITERATOR(name, mm) struct mm_struct *name = (mm)
+#define op_for_each_vma(iterator, vma) for (vma = (iterator)->mmap; vma; vma = vma->vm_next)
+#else
+#define OP_VMA_ITERATOR(name, mm) VMA_ITERATOR(name, mm, 0)
+#define op_for_each_vma for_each_vma
+#endif
+
 /* The last user unmaps everything, which can wait on a filesystem. Exported from 6.1. */
 #if OP_BEFORE(6, 1)
 #define op_mmput_async mmput

@@ -54,6 +54,8 @@ static void take_up_settings(void)
 	op_active.copy_size = round_down(op_settings.stack_copy_size, 8);
 	op_active.jitter = op_settings.jitter;
 	op_active.cpu_limit = op_settings.cpu_limit;
+	op_active.reader_ns = 0;
+	op_active.times_every_sample = READ_ONCE(op_settings.time_every_sample);
 	op_active.timeline = op_settings.timeline;
 	op_active.script_frames = op_settings.script_frames;
 	op_active.wall_period_ns = op_settings.wall_rate ? NSEC_PER_SEC / op_settings.wall_rate : 0;
@@ -345,6 +347,9 @@ int op_session_command(const struct op_interpreter_command *whole)
 		WRITE_ONCE(op_active.unwind, OP_UNWIND_FP);
 		op_requests_forget();
 		op_request_pass();
+		return 0;
+	case OP_COMMAND_READER_COST:
+		op_note_reader_cost(command->argument);
 		return 0;
 	case OP_COMMAND_DUMP:
 		return op_dump_request();

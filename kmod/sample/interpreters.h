@@ -8,7 +8,7 @@
 
 /* What one CPU has learnt of one thread. */
 struct op_script_thread {
-	u64 key;
+	unsigned long key;
 	/* NULL unless its process runs one. It lasts until the buffer is closed. */
 	const struct op_interpreter *interpreter;
 	u64 image;

@@ -33,7 +33,7 @@ static noinline u32 general_overflow(struct pt_regs *regs, unsigned int event, u
 
 	if (unlikely(op_active.test_period))
 		return count_test_overflow(cpu);
-	if (unlikely(!--period->window_left))
+	if (unlikely(!--period->window_left || op_active.times_every_sample))
 		began = ktime_get_mono_fast_ns();
 
 	raw_write_seqcount_begin(&cpu->sequence);
@@ -47,10 +47,12 @@ static noinline u32 general_overflow(struct pt_regs *regs, unsigned int event, u
 	cpu->stats[OP_STAT_INTERRUPTS]++;
 	cpu->stats[OP_STAT_RECEIVED] += weight;
 	cpu->stats[op_record_sample(cpu, regs, event, weight)] += weight;
-	raw_write_seqcount_end(&cpu->sequence);
-
 	if (unlikely(!period->window_left))
 		op_throttle(cpu, event, began);
+	else if (unlikely(began))
+		op_time_sample(cpu, began, ktime_get_mono_fast_ns());
+	raw_write_seqcount_end(&cpu->sequence);
+
 	/* A period drawn at random might be over already, and its excess would be lost. */
 	if (unlikely(overshoot >= period->shortest))
 		length = period->shortest + period->choices / 2;
@@ -79,6 +81,8 @@ static __always_inline bool find_user_leaf(struct op_cpu *cpu, struct mm_struct 
 static __always_inline u32 fast_overflow(struct pt_regs *regs, unsigned int event, u64 overshoot,
 					 bool timed)
 {
+	/* First, while there are few registers to save. */
+	u64 now = timed ? ktime_get_mono_fast_ns() : 0;
 	struct op_cpu *cpu = raw_cpu_ptr(op_cpus);
 	struct op_period *period = &cpu->periods[event];
 	struct mm_struct *mm = op_task_mm(current);
@@ -102,7 +106,7 @@ static __always_inline u32 fast_overflow(struct pt_regs *regs, unsigned int even
 
 	op_fill_sample(sample, current, event, 1, slot->cookie, user, leaf);
 	if (timed)
-		op_attach_time(sample, sizeof(*sample) + sizeof(leaf));
+		op_attach_time(sample, sizeof(*sample) + sizeof(leaf), now);
 	raw_write_seqcount_begin(&cpu->sequence);
 	op_ring_commit(&cpu->ring,
 		       sizeof(*sample) + sizeof(leaf) + timed * sizeof(struct op_time_attachment));
@@ -117,16 +121,13 @@ general:
 	return general_overflow(regs, event, overshoot);
 }
 
-/* Apart, so that reading the clock costs the untimed path no saving of registers. */
-static noinline u32 timed_overflow(struct pt_regs *regs, unsigned int event, u64 overshoot)
+u32 op_timed_overflow(struct pt_regs *regs, unsigned int event, u64 overshoot)
 {
 	return fast_overflow(regs, event, overshoot, true);
 }
 
-u32 op_overflow(struct pt_regs *regs, unsigned int event, u64 overshoot)
+u32 op_untimed_overflow(struct pt_regs *regs, unsigned int event, u64 overshoot)
 {
-	if (unlikely(op_active.timeline))
-		return timed_overflow(regs, event, overshoot);
 	return fast_overflow(regs, event, overshoot, false);
 }
 

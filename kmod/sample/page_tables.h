@@ -17,27 +17,63 @@ enum op_page_answer {
 
 #if defined(OP_HAVE_LOCKLESS_PAGE_TABLES) && defined(OP_PTE_IS_CODE)
 /* As in fast GUP, tables cannot be freed while interrupts are off. */
-static __always_inline pte_t *op_find_pte(struct mm_struct *mm, unsigned long address)
+static __always_inline bool op_find_pmd(struct mm_struct *mm, unsigned long address, pmd_t *pmd)
 {
 	pgd_t *pgdp = pgd_offset(mm, address), pgd = READ_ONCE(*pgdp);
 	p4d_t *p4dp, p4d;
 	pud_t *pudp, pud;
-	pmd_t pmd;
 
 	if (pgd_none(pgd))
-		return NULL;
+		return false;
 	p4dp = p4d_offset_lockless(pgdp, pgd, address);
 	p4d = READ_ONCE(*p4dp);
 	if (!p4d_present(p4d))
-		return NULL;
+		return false;
 	pudp = pud_offset_lockless(p4dp, p4d, address);
 	pud = READ_ONCE(*pudp);
 	if (!pud_present(pud) || pud_leaf(pud))
-		return NULL;
-	pmd = READ_ONCE(*pmd_offset_lockless(pudp, pud, address));
-	if (!pmd_present(pmd) || pmd_leaf(pmd))
+		return false;
+	*pmd = READ_ONCE(*pmd_offset_lockless(pudp, pud, address));
+	return pmd_present(*pmd);
+}
+
+static __always_inline pte_t *op_find_pte(struct mm_struct *mm, unsigned long address)
+{
+	pmd_t pmd;
+
+	if (!op_find_pmd(mm, address, &pmd) || pmd_leaf(pmd))
 		return NULL;
 	return pte_offset_kernel(&pmd, address);
+}
+
+static __always_inline bool op_maps_ram(pte_t pte)
+{
+	return pte_present(pte) && !pte_special(pte) && !pte_protnone(pte);
+}
+
+/* A driver can map a device in huge pages too, but none of those is anonymous. */
+static inline bool op_is_anonymous_huge_page(pmd_t pmd)
+{
+	struct page *page;
+
+	if (!pfn_valid(pmd_pfn(pmd)))
+		return false;
+	page = pfn_to_page(pmd_pfn(pmd));
+	return PageHead(page) && !is_zone_device_page(page) && PageAnon(page);
+}
+
+/* True only for ordinary memory. If it is false, the address may still be that. */
+static __always_inline bool op_is_data_page(struct mm_struct *mm, unsigned long address)
+{
+	pmd_t pmd;
+	pte_t pte;
+
+	if (address >= op_user_limit() || !op_find_pmd(mm, address, &pmd))
+		return false;
+	if (pmd_leaf(pmd))
+		return op_is_anonymous_huge_page(pmd);
+	pte = READ_ONCE(*pte_offset_kernel(&pmd, address));
+	return op_maps_ram(pte) && !OP_PTE_IS_CODE(pte);
 }
 
 static __always_inline enum op_page_answer
@@ -49,7 +85,7 @@ op_look_up_page(struct mm_struct *mm, unsigned long address, struct inode **inod
 	if (!ptep)
 		return OP_PAGE_UNKNOWN;
 	pte = READ_ONCE(*ptep);
-	if (!pte_present(pte) || pte_special(pte) || pte_protnone(pte))
+	if (!op_maps_ram(pte))
 		return OP_PAGE_UNKNOWN;
 	if (!OP_PTE_IS_CODE(pte))
 		return OP_PAGE_DATA;
@@ -66,6 +102,11 @@ op_look_up_page(struct mm_struct *mm, unsigned long address, struct inode **inod
 	return OP_PAGE_FILE_CODE;
 }
 #else
+static __always_inline bool op_is_data_page(struct mm_struct *mm, unsigned long address)
+{
+	return false;
+}
+
 static __always_inline enum op_page_answer
 op_look_up_page(struct mm_struct *mm, unsigned long address, struct inode **inode, pgoff_t *index)
 {

@@ -14,6 +14,8 @@
 #define WINDOW 64
 #define MAX_SLOWDOWN_PER_WINDOW 16
 #define STORM_SLOWDOWN 4
+/* In interrupts. Work that does not fall with the rate must not stretch the period for ever. */
+#define MAX_READER_COST 256
 /* Past this, the place where the interrupt landed says too little about the delay. */
 #define MAX_LATE_PERIODS 4
 
@@ -45,7 +47,8 @@ static void set_factor(struct op_cpu *cpu, unsigned int event, u64 factor)
 	period->shortest = mean - spread;
 	period->choices = 2 * spread + 1;
 
-	fast = period->factor == 1 && !op_active.depth && !op_active.test_period;
+	fast = period->factor == 1 && !op_active.depth && !op_active.test_period &&
+	       !op_active.times_every_sample;
 	period->fast_below[0] = fast && wanted->kernel ? period->shortest : 0;
 	period->fast_below[1] = fast && wanted->user ? period->shortest : 0;
 }
@@ -63,21 +66,35 @@ u32 op_first_period(unsigned int cpu_number, unsigned int event)
 	return op_active.jitter ? 1 + op_random_below(cpu, length) : length;
 }
 
+void op_note_reader_cost(u64 ns)
+{
+	WRITE_ONCE(op_active.reader_ns, min(ns, (u64)op_active.interrupt_ns * MAX_READER_COST));
+}
+
+u32 op_time_sample(struct op_cpu *cpu, u64 began, u64 now)
+{
+	u32 took = clamp_t(s64, now - began, 0, NSEC_PER_SEC);
+
+	WRITE_ONCE(cpu->longest_sample_ns, max(cpu->longest_sample_ns, took));
+	return took;
+}
+
 /* Holds each event to an equal part of the CPU's limit. */
 void op_throttle(struct op_cpu *cpu, unsigned int event, u64 began)
 {
 	struct op_period *period = &cpu->periods[event];
 	u64 now = ktime_get_mono_fast_ns();
-	u32 took = clamp_t(s64, now - began, 0, NSEC_PER_SEC);
+	u32 took = op_time_sample(cpu, began, now);
 	u64 elapsed = clamp_t(s64, now - period->window_start, 1, NSEC_PER_SEC);
 	u64 allowed = div_u64(elapsed * op_active.cpu_limit, 100 * op_events.nr) + 1;
 	u64 used;
 
-	WRITE_ONCE(cpu->longest_sample_ns, max(cpu->longest_sample_ns, took));
 	/* One stall, such as a hypervisor's, must not pass for the usual cost. */
 	took = min(took, 4 * (period->sample_ns + op_active.interrupt_ns));
 	period->sample_ns = (3 * (u64)period->sample_ns + took) / 4;
-	used = min((u64)WINDOW * (period->sample_ns + op_active.interrupt_ns),
+	used = (u64)WINDOW * (period->sample_ns + op_active.interrupt_ns);
+	cpu->stats[OP_STAT_HANDLER_NS] += used;
+	used = min(used + (u64)WINDOW * READ_ONCE(op_active.reader_ns),
 		   allowed * MAX_SLOWDOWN_PER_WINDOW);
 
 	/*

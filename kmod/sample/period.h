@@ -13,8 +13,13 @@ u32 op_first_period(unsigned int cpu_number, unsigned int event);
 
 /* The periods that went by unseen in @overshoot, as far as this sample may stand for them. */
 u32 op_late_weight(struct op_cpu *cpu, unsigned int event, u64 overshoot);
+/* Gives how long a sample took, and keeps the longest. */
+u32 op_time_sample(struct op_cpu *cpu, u64 began, u64 now);
 /* Reconsiders the throttle at the end of a window, whose last sample began at @began. */
 void op_throttle(struct op_cpu *cpu, unsigned int event, u64 began);
+
+/* In process context: what the reader spends on a sample, which the throttle adds to its own. */
+void op_note_reader_cost(u64 ns);
 
 /* 0 to @limit - 1, from the high bits of a linear congruential generator. */
 static inline u32 op_random_below(struct op_cpu *cpu, u32 limit)

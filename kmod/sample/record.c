@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The general path's record: filters, the sampled address, and then its callers. */
+#include <linux/ktime.h>
+
 #include "buffer/wakeup.h"
 #include "images/generated_text.h"
 #include "sample/record.h"
@@ -142,7 +144,8 @@ static __always_inline enum op_stat build_sample(struct op_sample_record *sample
 	return fate;
 }
 
-static bool read_script(struct op_script_cpu *scripts, struct op_address_space *space, u64 key)
+static bool read_script(struct op_script_cpu *scripts, struct op_address_space *space,
+			unsigned long key)
 {
 	enum op_script_answer answer = op_read_script(scripts, space, key);
 	struct op_task_slot *slot = op_task_slot(space->cpu, space->task);
@@ -159,7 +162,7 @@ static __always_inline enum op_stat write_sample(struct op_cpu *cpu, struct scra
 {
 	const struct op_task_slot *slot = op_task_slot(cpu, task);
 	struct mm_struct *mm = op_task_mm(task);
-	u64 key = op_task_key(task, mm);
+	unsigned long key = op_task_key(task, mm);
 	u64 who = likely((READ_ONCE(slot->key) | OP_KEY_SLOW) == (key | OP_KEY_SLOW)) ?
 			  slot->cookie :
 			  op_describe_task(cpu, task, mm, key);
@@ -182,7 +185,7 @@ static __always_inline enum op_stat write_sample(struct op_cpu *cpu, struct scra
 	if (has_script)
 		op_attach_script(scripts, sample);
 	if (op_active.timeline)
-		op_attach_time(sample, sample->head.size);
+		op_attach_time(sample, sample->head.size, ktime_get_mono_fast_ns());
 	/* The wall-clock sampler's ring holds one sample at a time. */
 	has_new_names = OP_HAS_GENERATED_TEXT && sample->nr_kernel && cpu != &op_wall_block &&
 			op_name_generated_frames(cpu, sample);

@@ -3,8 +3,6 @@
 #ifndef OPROFILE_SAMPLE_RECORD_H
 #define OPROFILE_SAMPLE_RECORD_H
 
-#include <linux/ktime.h>
-
 #include "sample/task.h"
 
 /* Writes a whole sample with no callers. Every path starts its records so. */
@@ -13,29 +11,30 @@ static __always_inline void op_fill_sample(struct op_sample_record *sample,
 					   u32 weight, u64 who, bool user,
 					   struct op_stream_frame leaf)
 {
-	*sample = (struct op_sample_record){
-		.head = { sizeof(*sample) + sizeof(leaf), OP_RECORD_SAMPLE },
-		.application = who,
-		.tgid = task->tgid,
-		.tid = task->pid,
-		.weight = weight,
-		.cpu = raw_smp_processor_id(),
-		.nr_frames = 1,
-		.nr_kernel = !user,
-		.event = event,
-		.end = OP_END_NOT_WALKED,
-		.header_size = sizeof(*sample),
-	};
+	/* Field by field, as an initialiser calls memset() on 32-bit ARM. None may be left out. */
+	BUILD_BUG_ON(sizeof(*sample) != 40);
+	sample->head = (struct op_record){ sizeof(*sample) + sizeof(leaf), OP_RECORD_SAMPLE };
+	sample->application = who;
+	sample->tgid = task->tgid;
+	sample->tid = task->pid;
+	sample->weight = weight;
+	sample->cpu = raw_smp_processor_id();
+	sample->nr_frames = 1;
+	sample->nr_kernel = !user;
+	sample->event = event;
+	sample->end = OP_END_NOT_WALKED;
+	sample->flags = 0;
+	sample->state = OP_STATE_RUNNING;
+	sample->header_size = sizeof(*sample);
 	sample->frames[0] = leaf;
 }
 
 /* The last attachment, so that its value is the record's last word. */
-static __always_inline void op_attach_time(struct op_sample_record *sample, size_t size)
+static __always_inline void op_attach_time(struct op_sample_record *sample, size_t size, u64 ns)
 {
 	struct op_time_attachment *time = (void *)sample + size;
 
-	*time = (struct op_time_attachment){ { sizeof(*time), OP_ATTACHMENT_TIME },
-					     ktime_get_mono_fast_ns() };
+	*time = (struct op_time_attachment){ { sizeof(*time), OP_ATTACHMENT_TIME }, ns };
 	sample->head.size = size + sizeof(*time);
 }
 

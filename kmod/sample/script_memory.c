@@ -1,18 +1,24 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The interpreter's texts and strings of bytes. */
 #include "images/cookie.h"
+#include "sample/page_tables.h"
 #include "sample/script_memory.h"
 
 /* Names that differ do so near their ends, as a rule. */
 #define IDENTIFYING_BYTES 64
 
-bool op_script_check_page(struct op_script_memory *memory, unsigned long address)
+static noinline bool is_readable(struct op_script_memory *memory, unsigned long address)
 {
 	const struct op_region *region = op_find_region(memory->space, address);
 
 	/* Some code objects are constants, and a linker may put those among the instructions. */
-	if ((region->kind != OP_REGION_CODE || region->cookie != memory->image) &&
-	    !op_is_readable(memory->space, address))
+	return (region->kind == OP_REGION_CODE && region->cookie == memory->image) ||
+	       op_is_readable(memory->space, address);
+}
+
+bool op_script_check_page(struct op_script_memory *memory, unsigned long address)
+{
+	if (!op_is_data_page(memory->space->mm, address) && !is_readable(memory, address))
 		return false;
 	memory->pages[(address >> PAGE_SHIFT) % OP_SCRIPT_PAGES] = address | ~PAGE_MASK;
 	return true;
@@ -30,8 +36,9 @@ static size_t copy(struct op_script_memory *memory, u8 *to, unsigned long from, 
 	return memory->failed ? 0 : size;
 }
 
-size_t op_script_copy_text(struct op_script_memory *memory, void *to, size_t room,
-			   unsigned long text, u16 *width)
+/* As much of a text's end as fits in @room. */
+static __always_inline struct op_span find_end(struct op_script_memory *memory, size_t room,
+					       unsigned long text, u16 *width)
 {
 	const struct op_script_layout *layout = memory->layout;
 	unsigned long length = op_script_word(memory, text + layout->text_length), kept;
@@ -40,11 +47,19 @@ size_t op_script_copy_text(struct op_script_memory *memory, void *to, size_t roo
 	*width = state >> layout->text_width_shift & 7;
 	if (!is_power_of_2(*width)) {
 		memory->failed = true;
-		return 0;
+		return (struct op_span){};
 	}
 	kept = min_t(unsigned long, length, room >> ilog2(*width));
 	text += state & layout->text_short_flag ? layout->text_short_data : layout->text_data;
-	return copy(memory, to, text + (length - kept) * *width, kept * *width);
+	return (struct op_span){ text + (length - kept) * *width, kept * *width };
+}
+
+size_t op_script_copy_text(struct op_script_memory *memory, void *to, size_t room,
+			   unsigned long text, u16 *width)
+{
+	struct op_span end = find_end(memory, room, text, width);
+
+	return copy(memory, to, end.start, end.size);
 }
 
 size_t op_script_copy_bytes(struct op_script_memory *memory, void *to, size_t room,
@@ -56,19 +71,24 @@ size_t op_script_copy_bytes(struct op_script_memory *memory, void *to, size_t ro
 		    min_t(unsigned long, length, room));
 }
 
-static noinline u64 hash_end_of_text(struct op_script_memory *memory, unsigned long text)
+/* By whole words. The few bytes that this takes in on either side last as long as the text. */
+u64 op_script_hash_text(struct op_script_memory *memory, unsigned long text)
 {
-	u8 end[IDENTIFYING_BYTES];
+	struct op_script_object words;
+	unsigned int at;
 	u16 width;
-	size_t size = op_script_copy_text(memory, end, sizeof(end), text, &width);
+	struct op_span end = find_end(memory, IDENTIFYING_BYTES, text, &width);
+	unsigned int before = end.start % sizeof(long);
+	u64 hash = end.size;
 
-	return op_text_hash(size, end, size);
-}
-
-u64 op_script_text_identity(struct op_script_memory *memory, unsigned long text)
-{
-	unsigned long hash = op_script_word(memory, text + memory->layout->text_hash);
-
-	return hash == (memory->narrow ? U32_MAX : ULONG_MAX) ? hash_end_of_text(memory, text) :
-								hash;
+	if (!end.size)
+		return 0;
+	if (!op_script_open(&words, memory, end.start - before, before + end.size)) {
+		memory->failed = true;
+		return 0;
+	}
+	for (at = 0; at < before + end.size; at += sizeof(long))
+		hash = op_mix(hash, op_field_long(&words, at));
+	memory->failed |= words.error;
+	return hash;
 }

@@ -20,6 +20,9 @@ struct op_script_memory {
 	u64 image;
 	bool narrow;
 	bool failed;
+	/* How much of a frame, and of a code object, holds the fields that are read. */
+	unsigned int frame_size;
+	unsigned int code_size;
 	/* The last addresses of pages that this sample has found to be ordinary memory. */
 	unsigned long pages[OP_SCRIPT_PAGES];
 };
@@ -33,6 +36,13 @@ static inline void op_script_memory_begin(struct op_script_memory *memory,
 	memory->image = image;
 	memory->narrow = layout->word_size < sizeof(long);
 	memory->failed = false;
+	memory->frame_size = max(max(layout->frame_caller, layout->frame_code),
+				 max(layout->frame_position, layout->frame_kind)) +
+			     layout->word_size;
+	memory->code_size =
+		max(max3(layout->code_type, layout->code_length, layout->code_first_line),
+		    max3(layout->code_name, layout->code_file, layout->code_lines)) +
+		layout->word_size;
 	memset(memory->pages, 0, sizeof(memory->pages));
 }
 
@@ -70,13 +80,65 @@ static __always_inline unsigned long op_script_word(struct op_script_memory *mem
 								       op_script_long(memory, at);
 }
 
+/* For the fields of an object, which are cheaper to check all at once. */
+struct op_script_object {
+	unsigned long address;
+	bool narrow;
+	/* Non-zero once a read has failed. */
+	int error;
+};
+
+/* @size is less than a page. No field may be read unless this gives true. */
+static __always_inline bool op_script_open(struct op_script_object *object,
+					   struct op_script_memory *memory, unsigned long address,
+					   unsigned int size)
+{
+	object->narrow = IS_ENABLED(CONFIG_COMPAT) && memory->narrow;
+	object->address = address;
+	object->error = 0;
+	return op_script_may_read(memory, address) &&
+	       (likely(offset_in_page(address) + size <= PAGE_SIZE) ||
+		op_script_may_read(memory, address + size - 1));
+}
+
+/* Aligning an address takes it to no other page. */
+#define OP_DEFINE_FIELD_READ(name, type)                                                       \
+	static __always_inline type name(struct op_script_object *object, unsigned int offset) \
+	{                                                                                      \
+		unsigned long at = (object->address + offset) & ~(sizeof(type) - 1);           \
+		type value = 0;                                                                \
+		object->error |= op_get_checked_user(value, (type __user *)at);                \
+		return value;                                                                  \
+	}
+
+OP_DEFINE_FIELD_READ(op_field_u8, u8)
+OP_DEFINE_FIELD_READ(op_field_u32, u32)
+OP_DEFINE_FIELD_READ(op_field_long, unsigned long)
+
+static __always_inline unsigned long op_field_word(struct op_script_object *object,
+						   unsigned int offset)
+{
+	return unlikely(object->narrow) ? op_field_u32(object, offset) :
+					  op_field_long(object, offset);
+}
+
 /* Copies as much of a text's end as fits in @room, and returns the number of bytes. */
 size_t op_script_copy_text(struct op_script_memory *memory, void *to, size_t room,
 			   unsigned long text, u16 *width);
 /* The same for the start of a string of bytes. */
 size_t op_script_copy_bytes(struct op_script_memory *memory, void *to, size_t room,
 			    unsigned long bytes);
+u64 op_script_hash_text(struct op_script_memory *memory, unsigned long text);
+
 /* A number that differs between texts, even if one has taken the other's address. */
-u64 op_script_text_identity(struct op_script_memory *memory, unsigned long text);
+static __always_inline u64 op_script_text_identity(struct op_script_memory *memory,
+						   unsigned long text)
+{
+	unsigned long hash = op_script_word(memory, text + memory->layout->text_hash);
+
+	return likely(hash != (memory->narrow ? U32_MAX : ULONG_MAX)) ?
+		       hash :
+		       op_script_hash_text(memory, text);
+}
 
 #endif

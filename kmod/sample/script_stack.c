@@ -189,55 +189,61 @@ static noinline bool explain_code(struct op_script_cpu *scripts, u64 cookie, uns
 }
 
 /* Freed objects are replaced at once, at the same addresses. So the texts themselves count too. */
-static __always_inline u64 code_cookie(struct op_script_cpu *scripts, unsigned long code,
-				       unsigned long length)
+static __always_inline u64 code_cookie(struct op_script_cpu *scripts,
+				       const struct op_script_layout *layout,
+				       struct op_script_object *code, unsigned long length)
 {
 	struct op_script_memory *memory = &scripts->memory;
-	const struct op_script_layout *layout = memory->layout;
-	unsigned long name = op_script_word(memory, code + layout->code_name);
-	unsigned long file = op_script_word(memory, code + layout->code_file);
-	u64 hash = memory->space->task->tgid;
+	unsigned long name = op_field_word(code, layout->code_name);
+	unsigned long file = op_field_word(code, layout->code_file);
+	u64 hash = memory->space->task->tgid, mixer = OP_MIXER;
 
+	/* As in op_task_key(). */
+	OPTIMIZER_HIDE_VAR(mixer);
+	hash = hash * mixer + code->address;
+	hash = hash * mixer + length;
+	hash = hash * mixer + op_field_u32(code, layout->code_first_line);
+	hash = hash * mixer + op_field_word(code, layout->code_lines);
 	if (file != scripts->last_file) {
 		scripts->last_file = file;
 		scripts->last_file_identity = op_script_text_identity(memory, file);
 	}
-	hash = hash * OP_MIXER + code;
-	hash = hash * OP_MIXER + length;
-	hash = hash * OP_MIXER + op_script_u32(memory, code + layout->code_first_line);
-	hash = hash * OP_MIXER + op_script_word(memory, code + layout->code_lines);
-	hash = hash * OP_MIXER + scripts->last_file_identity;
-	return op_mix(hash * OP_MIXER, op_script_text_identity(memory, name)) | OP_COOKIE_HASHED;
+	hash = hash * mixer + scripts->last_file_identity;
+	hash = (hash * mixer + op_script_text_identity(memory, name)) * mixer;
+	return (hash ^ hash >> 32) | OP_COOKIE_HASHED;
 }
 
-static __always_inline enum op_stack_end add_frame(struct op_script_cpu *scripts,
-						   unsigned long frame, unsigned long code_type)
+static __always_inline bool add_frame(struct op_script_cpu *scripts,
+				      const struct op_script_layout *layout,
+				      struct op_script_object *frame, unsigned long code_type)
 {
 	struct op_script_memory *memory = &scripts->memory;
-	const struct op_script_layout *layout = memory->layout;
-	unsigned long code = op_script_word(memory, frame + layout->frame_code) &
-			     ~(unsigned long)layout->frame_code_tags;
+	unsigned long address =
+		op_field_word(frame, layout->frame_code) & ~(unsigned long)layout->frame_code_tags;
 	unsigned long length = 0, position;
+	struct op_script_object code;
 	u64 cookie;
 
-	if (op_script_word(memory, code + layout->code_type) != code_type)
-		return OP_END_INTERPRETER;
+	if (!op_script_open(&code, memory, address, memory->code_size) ||
+	    op_field_word(&code, layout->code_type) != code_type)
+		return false;
 	if (layout->code_instructions) {
-		length = op_script_word(memory, code + layout->code_length);
-		position = op_script_word(memory, frame + layout->frame_position) - code -
+		length = op_field_word(&code, layout->code_length);
+		position = op_field_word(frame, layout->frame_position) - address -
 			   layout->code_instructions;
 		/* A frame that has yet to start is one instruction before its first. */
 		if (position / sizeof(u16) > length && position != -sizeof(u16))
-			return OP_END_INTERPRETER;
+			return false;
 	} else {
-		position = op_script_u32(memory, frame + layout->frame_position);
+		position = op_field_u32(frame, layout->frame_position);
 	}
-	cookie = code_cookie(scripts, code, length);
-	if (memory->failed || (!op_cookie_set_has(&scripts->explained, cookie) &&
-			       !explain_code(scripts, cookie, code)))
-		return OP_END_INTERPRETER;
+	cookie = code_cookie(scripts, layout, &code, length);
+	if (frame->error | code.error | memory->failed ||
+	    (!op_cookie_set_has(&scripts->explained, cookie) &&
+	     !explain_code(scripts, cookie, address)))
+		return false;
 	scripts->frames[scripts->nr_frames++] = (struct op_script_frame){ cookie, position };
-	return OP_END_WHOLE;
+	return true;
 }
 
 /* The frames so far are run by the evaluator whose native frame holds @mark. */
@@ -269,15 +275,22 @@ static enum op_stack_end follow_frames(struct op_script_cpu *scripts)
 		link = op_script_word(memory, link + layout->thread_link);
 	frame = op_script_word(memory, link + layout->top_frame);
 	for (steps = 0; frame; steps++) {
-		unsigned long caller = op_script_word(memory, frame + layout->frame_caller);
-		u8 kind = layout->grouping ? op_script_u8(memory, frame + layout->frame_kind) : 0;
+		struct op_script_object fields;
+		unsigned long caller;
+		u8 kind;
 
 		if (scripts->nr_frames == OP_MAX_SCRIPT_FRAMES || steps == 2 * OP_MAX_SCRIPT_FRAMES)
 			return OP_END_DEPTH;
+		if (!op_script_open(&fields, memory, frame, memory->frame_size))
+			return OP_END_INTERPRETER;
+		caller = op_field_word(&fields, layout->frame_caller);
+		kind = layout->grouping ? op_field_u8(&fields, layout->frame_kind) : 0;
+		if (fields.error)
+			return OP_END_INTERPRETER;
 		if (layout->grouping == OP_GROUP_BY_SHIMS && kind >= layout->shim_kind) {
 			if (!end_group(scripts, frame, &last_mark))
 				return OP_END_INTERPRETER;
-		} else if (add_frame(scripts, frame, code_type) != OP_END_WHOLE) {
+		} else if (!add_frame(scripts, layout, &fields, code_type)) {
 			return OP_END_INTERPRETER;
 		} else if (layout->grouping == OP_GROUP_BY_LINKS && kind) {
 			if (!end_group(scripts, link, &last_mark))
@@ -321,7 +334,7 @@ static noinline enum op_script_answer read_frames(struct op_script_cpu *scripts,
 }
 
 enum op_script_answer op_read_script(struct op_script_cpu *scripts, struct op_address_space *space,
-				     u64 key)
+				     unsigned long key)
 {
 	struct task_struct *task = space->task;
 	struct op_script_thread *thread =

@@ -27,7 +27,7 @@ enum op_script_answer {
  * before the sample is begun. @key is op_task_key(). Room for the sample is left.
  */
 enum op_script_answer op_read_script(struct op_script_cpu *scripts, struct op_address_space *space,
-				     u64 key);
+				     unsigned long key);
 /* After OP_SCRIPT_FOUND: for op_trace.records. */
 unsigned long *op_script_records(struct op_script_cpu *scripts);
 /* And after the native frames are in @sample. */

@@ -2,7 +2,7 @@
 /*
  * Copies registers and a piece of user stack into a sample, for user space to unwind
  * by tables. By then the process may be gone, so every word that could be a return
- * address is tied to its file now.
+ * address is tied to its file now: by listing all of its code, or by scanning the words.
  */
 #include <linux/hash.h>
 #include <linux/jiffies.h>
@@ -14,6 +14,10 @@
 
 #define NR_REMEMBERED 256
 #define REMEMBERED_JIFFIES 32
+/* Passing one mapping costs about as much as scanning this many bytes. */
+#define BYTES_A_MAPPING 64
+/* And where each look-up is by mapping, those of a scan cost about as much as this many. */
+#define MAPPINGS_A_SCAN 48
 
 /*
  * Most words are numbers, or point at the same data as last time. What is stale here
@@ -21,6 +25,8 @@
  */
 struct not_code {
 	unsigned long salt;
+	/* Listing its code was tried, and failed. */
+	bool must_scan;
 	/* Nothing is mapped below this. */
 	unsigned long lowest;
 	/* The largest other range that was seen. */
@@ -111,6 +117,7 @@ static struct not_code *recall(struct op_address_space *space)
 		known->salt = salt;
 		known->lowest = bottom->kind == OP_REGION_CODE ? 0 : bottom->size;
 		known->size = 0;
+		known->must_scan = false;
 	}
 	return known;
 }
@@ -183,6 +190,19 @@ static noinline void scan_wide(const struct scan *scan, const void *words, size_
 	scan_words(scan, words, size, sizeof(u64));
 }
 
+static bool list_if_cheaper(const struct scan *scan, size_t size)
+{
+	struct op_address_space *space = scan->space;
+	int worth = size / BYTES_A_MAPPING + (space->locked ? MAPPINGS_A_SCAN : 0);
+
+	if (scan->known->must_scan || READ_ONCE(space->mm->map_count) > worth)
+		return false;
+	/* That leaves room for the two registers. */
+	scan->copy->nr_mappings = op_list_code(space, scan->mappings, OP_MAX_COPY_MAPPINGS - 2);
+	scan->known->must_scan = !scan->copy->nr_mappings;
+	return scan->copy->nr_mappings;
+}
+
 static void set_registers(struct op_stack_copy *copy, struct pt_regs *regs,
 			  const struct op_user_frame *frame, bool continues)
 {
@@ -208,6 +228,7 @@ static size_t write_copy(struct op_stack_copy *copy, struct op_address_space *sp
 	u8 *bytes = (u8 *)(copy + 1);
 	struct op_user_frame own;
 	size_t padded;
+	bool listed;
 
 	op_user_frame(regs, &own);
 	memset(copy, 0, sizeof(*copy));
@@ -216,16 +237,17 @@ static size_t write_copy(struct op_stack_copy *copy, struct op_address_space *sp
 	padded = round_up(copy->size, 8);
 	memset(bytes + copy->size, 0, padded - copy->size);
 
-	/* The likeliest first, in case the list fills up. */
 	scan.mappings = (void *)(bytes + padded);
+	listed = list_if_cheaper(&scan, padded);
+	/* The likeliest first, in case the list fills up. */
 	map_word(&scan, copy->pc);
 	map_word(&scan, own.lr & op_user_address_mask());
-	if (own.abi == OP_ABI_ARM || own.abi == OP_ABI_I386)
+	if (!listed && (own.abi == OP_ABI_ARM || own.abi == OP_ABI_I386))
 		scan_narrow(&scan, bytes, padded);
-	else
+	else if (!listed)
 		scan_wide(&scan, bytes, padded);
 	/* A few functions, such as vfork(), keep their return address in another register. */
-	if (!resume)
+	if (!listed && !resume)
 		scan_wide(&scan, copy->regs, sizeof(copy->regs));
 
 	return sizeof(*copy) + padded + copy->nr_mappings * sizeof(*scan.mappings);

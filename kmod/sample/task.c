@@ -88,7 +88,8 @@ static u64 record_task(struct op_cpu *cpu, struct task_struct *task, u64 program
 	return cookie;
 }
 
-u64 op_describe_task(struct op_cpu *cpu, struct task_struct *task, struct mm_struct *mm, u64 key)
+u64 op_describe_task(struct op_cpu *cpu, struct task_struct *task, struct mm_struct *mm,
+		     unsigned long key)
 {
 	u64 program = program_cookie(cpu, mm);
 	u64 cookie = op_active.stream_version == 1 ? program : record_task(cpu, task, program);

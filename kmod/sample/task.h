@@ -23,22 +23,34 @@ static inline const struct task_struct *op_task_leader(const struct task_struct 
 	return unlikely(task->exit_state) ? task : task->group_leader;
 }
 
-static __always_inline u64 op_add_name_to_key(u64 key, const struct task_struct *task)
+static __always_inline unsigned long op_add_name_to_key(unsigned long key, unsigned long mixer,
+							const struct task_struct *task)
 {
-	u64 words[2];
+	unsigned long word;
+	unsigned int at;
 
-	BUILD_BUG_ON(sizeof(task->comm) < sizeof(words));
-	memcpy(words, task->comm, sizeof(words));
-	return (key * OP_MIXER + words[0]) * OP_MIXER + words[1];
+	BUILD_BUG_ON(sizeof(task->comm) < OP_TASK_NAME_SIZE);
+#pragma GCC unroll 4
+	for (at = 0; at < OP_TASK_NAME_SIZE; at += sizeof(word)) {
+		memcpy(&word, task->comm + at, sizeof(word));
+		key = key * mixer + word;
+	}
+	return key;
 }
 
-static __always_inline u64 op_task_key(const struct task_struct *task, struct mm_struct *mm)
+/* One word will do, as it is only ever compared with the last key in the same slot. */
+static __always_inline unsigned long op_task_key(const struct task_struct *task,
+						 struct mm_struct *mm)
 {
-	u64 key = task->start_time * OP_MIXER + task->self_exec_id;
+	unsigned long key = task->self_exec_id, mixer = (unsigned long)OP_MIXER;
 
+	/* Or the compiler builds the constant afresh for each term. */
+	OPTIMIZER_HIDE_VAR(mixer);
 	if (mm)
-		key = key * OP_MIXER + (unsigned long)rcu_access_pointer(mm->exe_file);
-	return op_add_name_to_key(op_add_name_to_key(key, task), op_task_leader(task));
+		key = key * mixer + (unsigned long)rcu_access_pointer(mm->exe_file);
+	key = op_add_name_to_key(op_add_name_to_key(key, mixer, task), mixer, op_task_leader(task));
+	/* Not a name last: a change in one letter could pass for OP_KEY_SLOW. */
+	return key * mixer + (unsigned long)task->start_time;
 }
 
 /* Flipped in a slot's key, this keeps the task's samples off the fast path. */
@@ -53,7 +65,8 @@ static inline struct op_task_slot *op_task_slot(struct op_cpu *cpu, const struct
  * For a task whose slot does not hold its key: gives its cookie, and writes a task record
  * to @cpu's ring if that is new. OP_COOKIE_NONE if the ring is full.
  */
-u64 op_describe_task(struct op_cpu *cpu, struct task_struct *task, struct mm_struct *mm, u64 key);
+u64 op_describe_task(struct op_cpu *cpu, struct task_struct *task, struct mm_struct *mm,
+		     unsigned long key);
 
 /* Whether pid_filter lets @task through. Within an RCU read-side section. */
 bool op_task_descends_from(struct task_struct *task, pid_t tgid);

@@ -126,9 +126,15 @@ static const struct op_region *found_anonymous(struct op_address_space *space,
 	return found_code(space, start, last - start + 1, cookie, start & OP_ANON_WINDOW_MASK);
 }
 
+/* The kernel names the mappings that it makes itself. */
+static const char *name_of_special(struct vm_area_struct *vma)
+{
+	return vma->vm_ops && vma->vm_ops->name ? vma->vm_ops->name(vma) : NULL;
+}
+
 static bool is_vdso(struct vm_area_struct *vma)
 {
-	const char *name = vma->vm_ops && vma->vm_ops->name ? vma->vm_ops->name(vma) : NULL;
+	const char *name = name_of_special(vma);
 
 	return name && !strcmp(name, "[vdso]");
 }
@@ -268,6 +274,37 @@ bool op_next_mapping(struct op_address_space *space, unsigned long from, struct 
 		region->offset = (u64)vma->vm_pgoff << PAGE_SHIFT;
 	}
 	return true;
+}
+
+unsigned int op_list_code(struct op_address_space *space, struct op_copy_mapping *mappings,
+			  unsigned int room)
+{
+	OP_VMA_ITERATOR(iterator, space->mm);
+	const struct op_region *region;
+	struct vm_area_struct *vma;
+	unsigned int count = 0;
+
+	if (!try_lock(space))
+		return 0;
+	op_for_each_vma(iterator, vma) {
+		if (!(vma->vm_flags & VM_EXEC))
+			continue;
+		if (has_code_file(vma))
+			region = found_file(space, vma, vma);
+		else if (is_vdso(vma))
+			region = found_code(space, vma->vm_start, vma->vm_end - vma->vm_start,
+					    vdso_cookie(space->task), 0);
+		/* Such as 32-bit ARM's page of signal returns, which makes no calls. */
+		else if (name_of_special(vma))
+			continue;
+		else
+			return 0;
+		if (region->kind != OP_REGION_CODE || count == room)
+			return 0;
+		mappings[count++] = (struct op_copy_mapping){ vma->vm_start, vma->vm_end,
+							      region->cookie, region->offset };
+	}
+	return count;
 }
 
 bool op_read_user(struct op_address_space *space, void *to, unsigned long address, size_t size)

@@ -90,6 +90,13 @@ static inline bool op_trace_add_user(struct op_trace *trace, const struct op_reg
  */
 bool op_next_mapping(struct op_address_space *space, unsigned long from, struct op_region *region);
 
+/*
+ * Lists all the code that a return address can lie in, and gives the number of mappings. That
+ * is 0 if the address space is busy, or has more than @room, or has code that no file holds.
+ */
+unsigned int op_list_code(struct op_address_space *space, struct op_copy_mapping *mappings,
+			  unsigned int room);
+
 /* Whether @address is in ordinary memory. */
 static inline bool op_is_readable(struct op_address_space *space, unsigned long address)
 {

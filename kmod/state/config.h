@@ -75,6 +75,8 @@ struct op_settings {
 	u32 script_frames;
 	u32 stream_version;
 	struct op_counter_settings counters[OP_MAX_EVENTS];
+	/* The module's parameter. */
+	bool time_every_sample;
 };
 
 extern struct op_settings op_settings;
@@ -92,8 +94,11 @@ struct op_active {
 	/* 0 unless threads are sampled by elapsed time, as the event after op_events. */
 	u32 wall_period_ns;
 	pid_t only_tgid;
+	bool times_every_sample;
 	/* What an interrupt costs outside op_overflow(), as the self-test timed it. */
 	u32 interrupt_ns;
+	/* What the reader says that a sample costs it. */
+	u32 reader_ns;
 	u32 cpu_khz;
 	/* Non-zero during the self-test, whose overflows are counted and not recorded. */
 	u32 test_period;

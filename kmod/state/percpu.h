@@ -58,7 +58,7 @@ struct op_cookie_set {
 
 /* See sample/task.h. */
 struct op_task_slot {
-	u64 key;
+	unsigned long key;
 	u64 cookie;
 };
 

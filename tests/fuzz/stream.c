@@ -55,6 +55,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	tally_init(&tally, &options);
 	tally_bytes(&tally, data, size);
 	op_session_init(&session);
+	tally_complete_names(&tally);
 	bytes = merge_tally(&session, &tally, &size);
 	check_bytes(bytes, size, tally.weight);
 	tally_clear(&tally);

@@ -5,7 +5,7 @@
 load ../lib/common
 
 setup_file() {
-	boot arm64-bare --shift 3 --tools --workload names --workload split <<'GUEST'
+	boot arm64-bare --shift 3 --tools --workload names --workload renamer --workload split <<'GUEST'
 set -e
 SAMPLING=--event=CPU_CYCLES:400000
 ln -s split a-very-long-link-name
@@ -18,6 +18,7 @@ printf '#!/bin/sh\ni=0; while [ $i -lt 1000 ]; do i=$((i + 1)); done\n./split 10
 printf '#!/bin/sh\n./S20conf\n./S30net\nseq 3000 | sed s/1/2/ >/dev/null\nsleep 1\n' >rcS
 chmod +x S20conf S30net rcS
 record threads $SAMPLING ./names 1200
+record leader $SAMPLING ./renamer
 record boot $SAMPLING ./rcS
 record columns "$SAMPLING --separate=thread" ./names 200
 GUEST
@@ -32,6 +33,13 @@ by() { report "$2" --by="$1" --no-header "${@:3}" 2>/dev/null; }
 	assert_share "$(samples_of names/beta <<<"$output")" "$total" 29.7..30.1 2 1
 	assert_share "$(samples_of names/renamed <<<"$output")" "$total" 9.9..10.1 2 1
 	assert_equal "$(by process threads | samples_of names)" "$total"
+}
+
+@test "a thread's process has each name that its main thread takes, however alike" {
+	run -0 by thread leader thread:worker
+	for step in {0..9}; do
+		assert_between "$(samples_of "renamer-$step/worker" <<<"$output")" 20 100
+	done
 }
 
 @test "a name is text, on a terminal and in JSON" {
