@@ -89,10 +89,22 @@ static int save(struct recorder *recorder)
 	return 0;
 }
 
+static void count_own_cost(struct recorder *recorder)
+{
+	struct op_command command = { .type = OP_COMMAND_READER_COST };
+
+	recorder->tally.cost_ns += own_cost_take(&recorder->cost, recorder->unwinder.process.pid);
+	/* A module that gives version 1 knows no such command. */
+	if (own_cost_of_sample(&recorder->cost, &recorder->tally.counts, &command.argument) &&
+	    recorder->reader.version > 1)
+		tell_driver(recorder, command);
+}
+
 static void on_counts(struct recorder *recorder)
 {
 	uint64_t dump = recorder->tally.counts.dump;
 
+	count_own_cost(recorder);
 	if (*recorder->timeline_files.wanted)
 		unwinder_settle(&recorder->unwinder);
 	keep_latest_seconds(&recorder->timeline_files, &recorder->tally);
@@ -105,6 +117,7 @@ static void on_counts(struct recorder *recorder)
 		if (recorder->reader.version > 1)
 			done.bytes = recorder->tally.saved_bytes;
 		tell_driver(recorder, done);
+		own_cost_skip(&recorder->cost);
 	} else if (!recorder->asked_for_room && (tally_has_many_images(&recorder->tally) ||
 						 timeline_wants_save(&recorder->tally))) {
 		recorder->asked_for_room = true;
@@ -157,6 +170,8 @@ int recorder_start(struct recorder *recorder, const struct options *options, int
 	if (recorder->unwinder.failed)
 		return op_fail(error, "opunwind does not run; see the log, or use --unwind=fp");
 	stamp_run(&recorder->tally.session.run);
+	/* Starting up is no cost of the samples. */
+	recorder->tally.cost_ns = recorder->cost.untold_ns = 0;
 	return 0;
 }
 

@@ -7,6 +7,7 @@
 #include <time.h>
 
 #include "driver/stream.h"
+#include "own_cost.h"
 #include "timeline_files.h"
 #include "unwinder.h"
 
@@ -16,6 +17,7 @@ struct recorder {
 	int buffer;
 	struct unwinder unwinder;
 	struct timeline_files timeline_files;
+	struct own_cost cost;
 	sigset_t waiting_mask;
 	uint64_t answered_dump;
 	/* On the monotonic clock; 0 while there is nothing to save. */

@@ -39,6 +39,8 @@ static void add_counts(struct op_session *session, const struct tally *tally)
 	for (size_t i = 0; i < OP_NR_STATS; i++)
 		op_session_add_stat(session, stat_names[i], now->values[i] - before->values[i]);
 	op_session_add_stat(session, OP_STAT_NAME_ENABLED_NS, now->enabled_ns - before->enabled_ns);
+	if (tally->cost_ns)
+		op_session_add_stat(session, OP_STAT_NAME_DAEMON_NS, tally->cost_ns);
 	if (stored > weight) {
 		op_session_add_stat(session, OP_STAT_NAME_DAEMON_LOST, stored - weight);
 	} else {
@@ -114,7 +116,6 @@ uint8_t *merge_tally(struct op_session *session, struct tally *tally, size_t *si
 	if (session->run.depth < deepest)
 		session->run.depth = deepest;
 	add_counts(session, tally);
-	tally_complete_names(tally);
 	left_out = op_session_merge_listed(session, &tally->session, tally->options->image_filter,
 					   NULL);
 	if (left_out)

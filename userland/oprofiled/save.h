@@ -6,6 +6,8 @@
 
 #define CURRENT_SESSION "samples/current"
 
+/* Both of these come after tally_complete_names(). */
+
 /* Adds the tally to @session, and returns its bytes, shrunk to fit the limits. */
 uint8_t *merge_tally(struct op_session *session, struct tally *tally, size_t *size);
 

@@ -5,7 +5,7 @@
 
 #define FIRST_SIZE 64
 
-static void grow(struct seen *seen)
+void seen_grow(struct seen *seen)
 {
 	struct seen larger = { .size = seen->size ? seen->size * 2 : FIRST_SIZE,
 			       .used = seen->used };
@@ -17,14 +17,6 @@ static void grow(struct seen *seen)
 	}
 	free(seen->slots);
 	*seen = larger;
-}
-
-void seen_add(struct seen *seen, uint64_t fingerprint, uint32_t position)
-{
-	if (seen->used >= seen->size / 4 * 3)
-		grow(seen);
-	*seen_find(seen, fingerprint) = (struct sighting){ fingerprint, position };
-	seen->used++;
 }
 
 void seen_clear(struct seen *seen)

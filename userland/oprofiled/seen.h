@@ -44,7 +44,23 @@ static inline size_t seen_bytes(const struct seen *seen)
 	return seen->size * sizeof(*seen->slots);
 }
 
-void seen_add(struct seen *seen, uint64_t fingerprint, uint32_t position);
+void seen_grow(struct seen *seen);
+
+/* Makes room for one more, which may move the slots. */
+static inline void seen_reserve(struct seen *seen)
+{
+	if (seen->used >= seen->size / 4 * 3)
+		seen_grow(seen);
+}
+
+/* @slot is the free one that seen_find() gave, after seen_reserve(). */
+static inline void seen_fill(struct seen *seen, struct sighting *slot, uint64_t fingerprint,
+			     uint32_t position)
+{
+	*slot = (struct sighting){ fingerprint, position };
+	seen->used++;
+}
+
 void seen_clear(struct seen *seen);
 
 #endif

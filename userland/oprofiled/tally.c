@@ -79,7 +79,7 @@ uint32_t tally_image_of(struct tally *tally, uint64_t cookie)
 
 static void forget_last_context(struct tally *tally)
 {
-	tally->last_context.application = OP_NOT_FOUND;
+	tally->last_context.number = OP_NOT_FOUND;
 }
 
 void tally_init(struct tally *tally, const struct options *options)
@@ -106,13 +106,13 @@ void tally_free(struct tally *tally)
 	op_timeline_writer_free(&tally->timeline);
 }
 
-static inline uint32_t context_of(struct tally *tally, const struct op_sample_record *sample)
+static uint32_t find_context(struct tally *tally, const struct op_sample_record *sample)
 {
 	/* In version 1 the cookie is the program's own. */
 	const struct task nameless = { .program = sample->application };
 	const struct task *task = tasks_find(&tally->tasks, sample->application) ?: &nameless;
 	bool by_thread = tally->options->separate & OP_SEPARATE_THREAD;
-	struct op_context *last = &tally->last_context, context = {
+	const struct op_context context = {
 		.event = tally->event_of[sample->event],
 		.application = image_of(tally, task->program),
 		.tgid = by_thread ? sample->tgid : OP_ALL,
@@ -124,11 +124,24 @@ static inline uint32_t context_of(struct tally *tally, const struct op_sample_re
 		.ancestors = task->ancestors,
 	};
 
-	if (memcmp(&context, last, sizeof(context))) {
-		*last = context;
-		tally->last_context_number = op_session_add_context(&tally->session, last);
-	}
-	return tally->last_context_number;
+	return op_session_add_context(&tally->session, &context);
+}
+
+static inline uint32_t context_of(struct tally *tally, const struct op_sample_record *sample)
+{
+	typeof(tally->last_context) *last = &tally->last_context;
+
+	if (last->number == OP_NOT_FOUND || sample->application != last->application ||
+	    sample->tid != last->tid || sample->tgid != last->tgid || sample->cpu != last->cpu ||
+	    sample->event != last->event || sample->state != last->state)
+		*last = (typeof(*last)){ sample->application,
+					 sample->tgid,
+					 sample->tid,
+					 sample->cpu,
+					 sample->event,
+					 sample->state,
+					 find_context(tally, sample) };
+	return last->number;
 }
 
 void tally_complete_names(struct tally *tally)
@@ -192,29 +205,35 @@ static inline __attribute__((always_inline)) void count_repeats(struct tally *ta
 	const uint8_t *first = reader->buffer + reader->start, *at = first;
 	const uint8_t *end = reader->buffer + reader->end;
 	uint64_t *counts = tally->session.stacks.words, weight = 0;
+	static const struct op_record time_head = { sizeof(struct op_time_attachment),
+						    OP_ATTACHMENT_TIME };
+	struct op_timeline_cursor next_entry = tally->timeline.next;
 	const struct op_time_attachment *time;
 	const struct op_sample_record *sample;
 	const struct seen seen = tally->seen;
 	unsigned int until_check = tally->until_check;
 
-	for (; (sample = op_unchecked_sample(at, end, timed ? sizeof(*time) : 0));
-	     at += sample->head.size) {
+	while ((sample = op_unchecked_sample(at, end, timed ? sizeof(*time) : 0))) {
 		const struct sighting *sighting =
 			seen_find(&seen, fingerprint_of(sample, separate));
+		const uint32_t word = sighting->position - 1, periods = sample->weight;
+		const uint32_t size = sample->head.size;
 
 		if (!sighting->position || (counts_down && until_check == 1))
 			break;
 		if (timed) {
-			time = (const void *)(sample->frames + sample->nr_frames);
-			if (time->head.type != OP_ATTACHMENT_TIME ||
-			    time->head.size != sizeof(*time) || !sample->weight)
+			time = (const void *)(at + size - sizeof(*time));
+			if (memcmp(&time->head, &time_head, sizeof(time_head)) ||
+			    !op_timeline_try_add(&next_entry, sample, time->ns, word))
 				break;
-			op_timeline_add(&tally->timeline, sample, time->ns, sighting->position - 1);
 		}
 		until_check -= counts_down;
-		counts[sighting->position - 1] += sample->weight;
-		weight += sample->weight;
+		counts[word] += periods;
+		weight += periods;
+		at += size;
 	}
+	if (timed)
+		tally->timeline.next = next_entry;
 	tally->until_check = until_check;
 	tally->weight += weight;
 	op_stream_skip(reader, at - first);
@@ -251,16 +270,20 @@ static size_t add_stack(struct tally *tally, const struct op_sample_record *samp
 
 void tally_add_sample(struct tally *tally, const struct op_sample_record *sample)
 {
-	bool has_more = sample->head.size > op_sample_frames_end(sample);
-	const struct op_time_attachment *time = has_more ? op_sample_time(sample) : NULL;
-	const struct op_script_attachment *script = has_more ? op_sample_script(sample) : NULL;
+	size_t attached = sample->head.size - op_sample_frames_end(sample);
+	const struct op_time_attachment *time = attached ? op_sample_time(sample) : NULL;
+	const struct op_script_attachment *script =
+		attached > (time ? sizeof(*time) : 0) ? op_sample_script(sample) : NULL;
 	uint64_t fingerprint = fingerprint_of(sample, tally->options->separate);
+	struct sighting *sighting;
 	uint32_t position;
 	size_t word;
 
 	if (script)
 		fingerprint = add_script_to_fingerprint(fingerprint, script);
-	position = tally->seen.size ? seen_find(&tally->seen, fingerprint)->position : 0;
+	seen_reserve(&tally->seen);
+	sighting = seen_find(&tally->seen, fingerprint);
+	position = sighting->position;
 	word = position ? position - 1 : add_stack(tally, sample, script);
 	tally->weight += sample->weight;
 	if (time) {
@@ -271,7 +294,7 @@ void tally_add_sample(struct tally *tally, const struct op_sample_record *sample
 		tally->session.stacks.words[word] += sample->weight;
 		return;
 	}
-	seen_add(&tally->seen, fingerprint, word + 1);
+	seen_fill(&tally->seen, sighting, fingerprint, word + 1);
 	if (op_session_table_bytes(&tally->session) + seen_bytes(&tally->seen) >
 	    table_budget(tally->options))
 		shrink_to_fit(tally);
@@ -381,6 +404,12 @@ static void take_symbol(struct tally *tally, const struct op_symbol_record *reco
 			    record->name);
 }
 
+static void take_task(struct tally *tally, const struct op_task_record *record)
+{
+	tasks_add(&tally->tasks, &tally->session, record);
+	forget_last_context(tally);
+}
+
 static void take_mark(struct tally *tally, const struct op_mark_record *record)
 {
 	tally->is_timed = true;
@@ -396,7 +425,7 @@ static void take_other(struct tally *tally, const struct op_record *record)
 	else if (record->type == OP_RECORD_SYMBOL)
 		take_symbol(tally, (const void *)record);
 	else if (record->type == OP_RECORD_TASK && tally->tasks.count < image_budget(tally))
-		tasks_add(&tally->tasks, &tally->session, (const void *)record);
+		take_task(tally, (const void *)record);
 	else if (record->type == OP_RECORD_CODE &&
 		 tally->codes.bytes < table_budget(tally->options))
 		codes_add(&tally->codes, (const void *)record);
@@ -426,7 +455,9 @@ const struct op_record *tally_read(struct tally *tally, struct op_stream_reader 
 		bool can_repeat = tally->seen.size && !reader->swapped && !reader->failed;
 		const struct op_record *record;
 
-		if (can_repeat && tally->is_timed)
+		if (can_repeat && tally->is_timed && !separate && !tally->until_check)
+			count_repeats(tally, reader, 0, false, true);
+		else if (can_repeat && tally->is_timed)
 			count_repeats(tally, reader, separate, tally->until_check, true);
 		else if (can_repeat && tally->until_check)
 			count_repeats(tally, reader, separate, true, false);
@@ -461,6 +492,7 @@ void tally_clear(struct tally *tally)
 	seen_clear(&tally->seen);
 	forget_last_context(tally);
 	tally->weight = 0;
+	tally->cost_ns = 0;
 	tally->saved_counts = tally->counts;
 }
 
@@ -479,6 +511,7 @@ void tally_forget_old_images(struct tally *tally)
 	uint64_t *cookies = tally->cookies;
 
 	tasks_forget_old(&tally->tasks, &tally->session);
+	forget_last_context(tally);
 	codes_forget_old(&tally->codes);
 	tally->session.images = NULL;
 	tally->session.nr_images = 0;

@@ -30,8 +30,16 @@ struct tally {
 	} recent[RECENT_COOKIES];
 	struct tasks tasks;
 	struct codes codes;
-	struct op_context last_context;
-	uint32_t last_context_number;
+	/* The sample that last needed a context, and its number, or OP_NOT_FOUND. */
+	struct {
+		uint64_t application;
+		uint32_t tgid;
+		uint32_t tid;
+		uint32_t cpu;
+		uint8_t event;
+		uint8_t state;
+		uint32_t number;
+	} last_context;
 	uint32_t event_of[OP_MAX_EVENTS];
 	size_t symbol_bytes;
 
@@ -52,6 +60,8 @@ struct tally {
 	size_t saved_bytes;
 	/* The periods in the stacks. */
 	uint64_t weight;
+	/* The CPU time that taking them in has cost. 0 in a replay. */
+	uint64_t cost_ns;
 	/* The driver's counts, as they last came and as they stood at the last save. */
 	struct op_stats_record counts;
 	struct op_stats_record saved_counts;

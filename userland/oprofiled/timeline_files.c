@@ -72,10 +72,10 @@ int save_with_timeline(struct timeline_files *files, struct tally *tally, struct
 {
 	struct op_timeline_writer *timeline = &tally->timeline;
 
+	tally_complete_names(tally);
 	if (tally->options->timeline_seconds || !tally->is_timed)
 		return save_tally(tally, error);
 	/* Before the save, which then has these notes. */
-	tally_complete_names(tally);
 	op_timeline_seal(timeline, &tally->session);
 	if (timeline->is_full)
 		op_session_add_note(
@@ -220,7 +220,7 @@ void keep_latest_seconds(struct timeline_files *files, struct tally *tally)
 	uint64_t lost = tally->counts.values[OP_STAT_LOST_OVERFLOW] +
 			tally->counts.values[OP_STAT_WALL_LOST];
 	/* The latest entry, not the clock: a snapshot may have been asked for while we were behind. */
-	uint64_t latest_ns = tally->timeline.tick << TICK_SHIFT;
+	uint64_t latest_ns = tally->timeline.next.tick << TICK_SHIFT;
 
 	if (!tally->options->timeline_seconds)
 		return;

@@ -177,34 +177,19 @@ static inline bool accept_sample(const struct op_stream_reader *reader,
 	return accept_attachments(reader, sample);
 }
 
-static struct op_record *find_attachment(const struct op_sample_record *sample,
-					 enum op_attachment_type type)
-{
-	struct op_record *head = NULL;
-
-	while ((head = op_next_attachment(sample, head)) && head->type != type)
-		;
-	return head;
-}
-
-struct op_time_attachment *op_sample_time(const struct op_sample_record *sample)
-{
-	return (struct op_time_attachment *)find_attachment(sample, OP_ATTACHMENT_TIME);
-}
-
 struct op_stack_copy *op_sample_copy(const struct op_sample_record *sample)
 {
 	struct op_record *head;
 
 	if (sample->flags & OP_SAMPLE_BARE_COPY)
 		return (struct op_stack_copy *)(sample->frames + sample->nr_frames);
-	head = find_attachment(sample, OP_ATTACHMENT_STACK_COPY);
+	head = op_find_attachment(sample, OP_ATTACHMENT_STACK_COPY);
 	return head ? (struct op_stack_copy *)(head + 1) : NULL;
 }
 
 struct op_script_attachment *op_sample_script(const struct op_sample_record *sample)
 {
-	return (struct op_script_attachment *)find_attachment(sample, OP_ATTACHMENT_SCRIPT);
+	return (struct op_script_attachment *)op_find_attachment(sample, OP_ATTACHMENT_SCRIPT);
 }
 
 void op_keep_attachments(union op_sample_buffer *to, const struct op_sample_record *from)

@@ -79,8 +79,22 @@ static inline struct op_record *op_next_attachment(const struct op_sample_record
 	return (struct op_record *)at;
 }
 
-/* NULL if the sample has none. */
-struct op_time_attachment *op_sample_time(const struct op_sample_record *sample);
+/* Each of these gives NULL if the sample has none. */
+static inline struct op_record *op_find_attachment(const struct op_sample_record *sample,
+						   enum op_attachment_type type)
+{
+	struct op_record *head = NULL;
+
+	while ((head = op_next_attachment(sample, head)) && head->type != type)
+		;
+	return head;
+}
+
+static inline struct op_time_attachment *op_sample_time(const struct op_sample_record *sample)
+{
+	return (struct op_time_attachment *)op_find_attachment(sample, OP_ATTACHMENT_TIME);
+}
+
 struct op_stack_copy *op_sample_copy(const struct op_sample_record *sample);
 struct op_script_attachment *op_sample_script(const struct op_sample_record *sample);
 

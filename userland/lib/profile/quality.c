@@ -9,6 +9,9 @@
 
 /* What does not change any count is mentioned only from this share, in percent. */
 #define NOTICEABLE 1.0
+/* The profiler's own cost is mentioned from this share, in a run long enough to spread its start. */
+#define HIGH_COST 5.0
+#define LEAST_JUDGED_NS 1e9
 /* Repeats are dropped only among the first few, to keep this linear. */
 #define MAX_COMPARED 256
 #define MAX_COMMAND_SHOWN 200
@@ -98,6 +101,38 @@ static void assess_counts(struct op_profile *profile)
 				       " periods passed with no sample, beside the %" PRIu64
 				       " that were counted.",
 				       missed, quality->received));
+}
+
+/* The CPU time that the samples stand for; or, where that is unknown, how long sampling was on. */
+static double profiled_ns(const struct op_session *session)
+{
+	const struct op_event *event = session->events;
+
+	if (session->nr_events == 1 && event->period_ns)
+		return (double)event->period_ns * op_session_stat(session, "sample_received");
+	return op_session_stat(session, OP_STAT_NAME_ENABLED_NS);
+}
+
+static void assess_cost(struct op_profile *profile)
+{
+	const struct op_session *session = &profile->session;
+	double handler = op_session_stat(session, "handler_ns");
+	double daemon = op_session_stat(session, OP_STAT_NAME_DAEMON_NS);
+	double profiled = profiled_ns(session), share;
+	bool unwinds = session->run.depth && session->run.unwind != OP_UNWIND_FP;
+
+	if (profiled < LEAST_JUDGED_NS)
+		return;
+	share = 100 * (handler + daemon) / profiled;
+	if (share > HIGH_COST)
+		add_sentence(
+			profile, &profile->quality.warnings, share,
+			op_format(
+				"the profiler itself took about %.0f%% as much CPU time as it profiled, which may have changed what it saw. Raise the count%s.",
+				share,
+				unwinds && daemon > handler ?
+					", or build with frame pointers and give --unwind=fp" :
+					""));
 }
 
 static void assess_sources(struct op_profile *profile)
@@ -339,6 +374,7 @@ void op_assess_quality(struct op_profile *profile)
 		op_add_warning(profile, OP_WHOLE_PROFILE, profile->quality.warnings.items[i]);
 	weigh_images(profile, total);
 	assess_counts(profile);
+	assess_cost(profile);
 	assess_sources(profile);
 	if (profile->options->images_only)
 		return;

@@ -218,35 +218,39 @@ struct previous {
 	uint64_t keys[OP_MAX_FRAMES];
 };
 
-static void put_frame(struct output *out, uint64_t key, uint64_t previous)
+static inline uint8_t *put_frame(uint8_t *at, uint64_t key, uint64_t previous)
 {
 	int64_t step = (key & OP_OFFSET_MASK) - (previous & OP_OFFSET_MASK);
 	bool new_image = (key ^ previous) >> OP_OFFSET_BITS;
 
-	put_number(out, (step < 0 ? ~step * 2 + 1 : step * 2) * 2 + new_image);
-	if (new_image)
-		put_number(out, key >> OP_OFFSET_BITS);
+	at = op_put_leb128(at, (step < 0 ? ~step * 2 + 1 : step * 2) * 2 + new_image);
+	return new_image ? op_put_leb128(at, key >> OP_OFFSET_BITS) : at;
 }
 
 static void put_stack(struct output *out, const struct op_stack *stack, struct previous *previous)
 {
-	bool new_shape = stack->context != previous->context || shape_of(stack) != previous->shape;
+	const size_t nr_frames = stack->nr_frames;
+	uint8_t *at = room_for(out, (4 + 2 * nr_frames) * OP_MAX_LEB128);
+	uint64_t context = stack->context, shape = shape_of(stack);
+	bool new_shape = context != previous->context || shape != previous->shape;
+	uint64_t key = 0;
 	size_t level = 0;
 
-	while (level < stack->nr_frames && key_at_level(stack, level) == previous->keys[level])
+	while (level < nr_frames && (key = key_at_level(stack, level)) == previous->keys[level])
 		level++;
-	put_number(out, level * 2 + new_shape);
+	at = op_put_leb128(at, level * 2 + new_shape);
 	if (new_shape) {
-		previous->context = stack->context;
-		previous->shape = shape_of(stack);
-		put_number(out, previous->context);
-		put_number(out, previous->shape);
+		previous->context = context;
+		previous->shape = shape;
+		at = op_put_leb128(op_put_leb128(at, context), shape);
 	}
-	for (; level < stack->nr_frames; level++) {
-		put_frame(out, key_at_level(stack, level), previous->keys[level]);
-		previous->keys[level] = key_at_level(stack, level);
+	while (level < nr_frames) {
+		at = put_frame(at, key, previous->keys[level]);
+		previous->keys[level] = key;
+		if (++level < nr_frames)
+			key = key_at_level(stack, level);
 	}
-	put_number(out, stack->count);
+	out->size = op_put_leb128(at, stack->count) - out->bytes;
 }
 
 static uint32_t *table_order(const struct op_stack_table *table)
@@ -265,14 +269,16 @@ static uint64_t put_stacks(struct output *out, const struct op_stack_table *tabl
 	uint64_t total = 0;
 	size_t i;
 
-	op_for_each_stack(stack, table)
-		total += stack->count;
 	for (i = 0; i < table->nr_stacks;) {
 		struct previous previous = { 0 };
 
 		begin_section(out, SECTION_STACKS);
-		while (i < table->nr_stacks && out->size - out->section < STACK_SECTION_BYTES)
-			put_stack(out, op_stack_at(table, order[i++]), &previous);
+		while (i < table->nr_stacks && out->size - out->section < STACK_SECTION_BYTES) {
+			const struct op_stack *stack = op_stack_at(table, order[i++]);
+
+			put_stack(out, stack, &previous);
+			total += stack->count;
+		}
 		end_section(out);
 	}
 	free(order);

@@ -35,6 +35,7 @@
 #define OP_STAT_NAME_IMAGE_FILTERED "daemon_filtered"
 #define OP_STAT_NAME_SHRUNK "daemon_folded"
 #define OP_STAT_NAME_DAEMON_LOST "daemon_lost"
+#define OP_STAT_NAME_DAEMON_NS "daemon_ns"
 /* Not a count of periods: the time for which sampling was on. */
 #define OP_STAT_NAME_ENABLED_NS "enabled_ns"
 

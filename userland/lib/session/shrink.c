@@ -3,13 +3,6 @@
 
 #include "session/shrink.h"
 
-size_t op_session_table_bytes(const struct op_session *session)
-{
-	return session->stacks.nr_words * sizeof(*session->stacks.words) +
-	       session->nr_contexts * sizeof(*session->contexts) +
-	       (session->stacks.index.size + session->context_index.size) * sizeof(uint32_t);
-}
-
 void op_session_drop_tables(struct op_session *session)
 {
 	op_stacks_free(&session->stacks);

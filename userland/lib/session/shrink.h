@@ -20,7 +20,13 @@ struct op_shrink {
 };
 
 /* The memory that a session's stacks and contexts take. */
-size_t op_session_table_bytes(const struct op_session *session);
+static inline size_t op_session_table_bytes(const struct op_session *session)
+{
+	return session->stacks.nr_words * sizeof(*session->stacks.words) +
+	       session->nr_contexts * sizeof(*session->contexts) +
+	       (session->stacks.index.size + session->context_index.size) * sizeof(uint32_t);
+}
+
 void op_session_drop_tables(struct op_session *session);
 
 /* Takes one more step, which renumbers contexts. False if nothing is left to give up. */

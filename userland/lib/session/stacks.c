@@ -53,7 +53,11 @@ size_t op_stacks_append(struct op_stack_table *table, const struct op_stack *sta
 		table->capacity = (word + size) * 3 / 2;
 		table->words = op_realloc(table->words, table->capacity, sizeof(*table->words));
 	}
-	memcpy(table->words + word, stack, size * sizeof(*table->words));
+	/* A constant size needs no call, and most stacks are one frame. */
+	if (stack->nr_frames == 1)
+		memcpy(table->words + word, stack, sizeof(*stack) + sizeof(*stack->frames));
+	else
+		memcpy(table->words + word, stack, size * sizeof(*table->words));
 	table->nr_words += size;
 	table->nr_stacks++;
 	return word;

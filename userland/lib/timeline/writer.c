@@ -24,7 +24,7 @@ static void drop_first(struct op_timeline_writer *writer, struct op_timeline_pie
 	if (!list->first)
 		list->last = NULL;
 	if (list == &writer->open && !list->first)
-		writer->at = writer->end = NULL;
+		writer->next.at = writer->next.end = NULL;
 	writer->bytes -= list == &writer->open ? PIECE_BYTES : piece->size;
 	free(piece);
 }
@@ -36,9 +36,9 @@ static void update_last_piece(struct op_timeline_writer *writer)
 
 	if (!piece)
 		return;
-	piece->size = writer->at - piece->bytes;
-	if (writer->tick > piece->tick)
-		piece->tick = writer->tick;
+	piece->size = writer->next.at - piece->bytes;
+	if (writer->next.tick > piece->tick)
+		piece->tick = writer->next.tick;
 }
 
 static void keep_within_memory(struct op_timeline_writer *writer)
@@ -59,40 +59,39 @@ static void make_room_for_entry(struct op_timeline_writer *writer)
 	struct op_timeline_piece *piece;
 
 	update_last_piece(writer);
-	if (writer->at < writer->end)
+	if (writer->next.at < writer->next.end)
 		return;
 	keep_within_memory(writer);
 	piece = op_calloc(1, sizeof(*piece) + PIECE_BYTES);
 	append(writer, &writer->open, piece);
-	writer->at = op_put_leb128(piece->bytes, ENTRY_RESTART);
-	writer->end = piece->bytes + PIECE_BYTES - LONGEST_ENTRY;
-	writer->tick = writer->tgid = writer->tid = writer->cpu = 0;
+	writer->next.at = op_put_leb128(piece->bytes, ENTRY_RESTART);
+	writer->next.end = piece->bytes + PIECE_BYTES - LONGEST_ENTRY;
+	writer->next.tick = writer->next.place = writer->next.tgid = 0;
 }
 
 static void put(struct op_timeline_writer *writer, uint64_t number)
 {
-	writer->at = op_put_leb128(writer->at, number);
+	writer->next.at = op_put_leb128(writer->next.at, number);
 }
 
 static void begin_entry(struct op_timeline_writer *writer, enum entry_kind kind, uint64_t ns)
 {
 	make_room_for_entry(writer);
-	put(writer, zigzag((ns >> TICK_SHIFT) - writer->tick) << ENTRY_KIND_BITS | kind);
-	writer->tick = ns >> TICK_SHIFT;
+	put(writer, zigzag((ns >> TICK_SHIFT) - writer->next.tick) << ENTRY_KIND_BITS | kind);
+	writer->next.tick = ns >> TICK_SHIFT;
 }
 
 void op_timeline_add_any(struct op_timeline_writer *writer, const struct op_sample_record *sample,
 			 uint64_t ns, size_t stack_word)
 {
 	begin_entry(writer, ENTRY_ANY_SAMPLE, ns);
-	put(writer, zigzag((int32_t)(sample->tgid - writer->tgid)));
+	put(writer, zigzag((int32_t)(sample->tgid - writer->next.tgid)));
 	put(writer, zigzag((int32_t)(sample->tid - sample->tgid)));
 	put(writer, sample->cpu);
 	put(writer, sample->weight);
 	put(writer, op_stack_id(stack_word));
-	writer->tgid = sample->tgid;
-	writer->tid = sample->tid;
-	writer->cpu = sample->cpu;
+	writer->next.tgid = sample->tgid;
+	writer->next.place = op_timeline_place(sample);
 }
 
 void op_timeline_add_mark(struct op_timeline_writer *writer, uint64_t ns, const char *text)
@@ -101,8 +100,8 @@ void op_timeline_add_mark(struct op_timeline_writer *writer, uint64_t ns, const 
 
 	begin_entry(writer, ENTRY_MARK, ns);
 	put(writer, length + 1);
-	writer->at = mempcpy(writer->at, text, length);
-	*writer->at++ = '\0';
+	writer->next.at = mempcpy(writer->next.at, text, length);
+	*writer->next.at++ = '\0';
 }
 
 /* With as many of the open pieces as fit in @room. NULL if that is none. */

@@ -24,6 +24,21 @@ struct op_timeline_pieces {
 	struct op_timeline_piece *last;
 };
 
+/* Where the next entry goes in the last open piece, and what it is a difference from. */
+struct op_timeline_cursor {
+	uint8_t *at;
+	uint8_t *end;
+	uint64_t tick;
+	uint32_t tgid;
+	/* The tid and CPU as one word, so that they compare in one step. */
+	uint64_t place;
+};
+
+static inline uint64_t op_timeline_place(const struct op_sample_record *sample)
+{
+	return (uint64_t)sample->cpu << 32 | sample->tid;
+}
+
 /* Zeroed, but for its limits, it is empty. */
 struct op_timeline_writer {
 	/* Past this in memory, the oldest pieces are dropped. */
@@ -38,34 +53,34 @@ struct op_timeline_writer {
 	/* Nothing before this is kept, for want of memory. */
 	uint64_t dropped_until_ns;
 
-	/* Where the next entry goes in the last open piece, and what it is a difference from. */
-	uint8_t *at;
-	uint8_t *end;
-	uint64_t tick;
-	uint32_t tgid;
-	uint32_t tid;
-	uint32_t cpu;
+	struct op_timeline_cursor next;
 };
 
 void op_timeline_add_any(struct op_timeline_writer *writer, const struct op_sample_record *sample,
 			 uint64_t ns, size_t stack_word);
 
-/* Inline, as the daemon runs it for each sample. */
+/* The usual entry. A caller with many to add can keep a copy of writer->next in registers. */
+static inline bool op_timeline_try_add(struct op_timeline_cursor *next,
+				       const struct op_sample_record *sample, uint64_t ns,
+				       size_t stack_word)
+{
+	uint64_t tick = ns >> TICK_SHIFT;
+
+	if (next->at >= next->end || op_timeline_place(sample) != next->place ||
+	    sample->weight != 1 || tick < next->tick)
+		return false;
+	next->at = op_put_leb128(op_put_leb128(next->at, (tick - next->tick) << ENTRY_KIND_BITS),
+				 op_stack_id(stack_word));
+	next->tick = tick;
+	return true;
+}
+
 static inline void op_timeline_add(struct op_timeline_writer *writer,
 				   const struct op_sample_record *sample, uint64_t ns,
 				   size_t stack_word)
 {
-	uint64_t tick = ns >> TICK_SHIFT;
-
-	if (writer->at >= writer->end || sample->tid != writer->tid || sample->cpu != writer->cpu ||
-	    sample->weight != 1 || tick < writer->tick) {
+	if (!op_timeline_try_add(&writer->next, sample, ns, stack_word))
 		op_timeline_add_any(writer, sample, ns, stack_word);
-		return;
-	}
-	writer->at =
-		op_put_leb128(op_put_leb128(writer->at, (tick - writer->tick) << ENTRY_KIND_BITS),
-			      op_stack_id(stack_word));
-	writer->tick = tick;
 }
 
 void op_timeline_add_mark(struct op_timeline_writer *writer, uint64_t ns, const char *text);
