@@ -2,22 +2,6 @@
 # shellcheck shell=sh
 # What the commands that users type cost, beside perf's, with their defaults. It follows measuring.sh.
 
-# by_operf NAME OPTIONS COMMAND...
-by_operf() {
-	name=$1 options=$2
-	shift 2
-	progress "$name, operf"
-	# shellcheck disable=SC2016,SC2086
-	operf --top=0 -d "/out/$name" $options sh -c 'name=$1 stats=/dev/oprofile/stats && shift
-		read -r before <$stats/interrupts
-		./measure "$name.ours" --dump "$@" || exit
-		read -r after <$stats/interrupts
-		echo "$name.ours.samples $((after - before))"
-		echo "$name.ours.longest $(cat $stats/longest_sample_ns)"
-		echo "$name.ours.lost $(cat $stats/sample_lost_overflow)"' sh "$name" "$@" >said 2>/dev/null
-	cat said >>/out/results
-}
-
 # typed WORKLOAD COMMAND...
 typed() {
 	workload=$1
@@ -30,6 +14,14 @@ typed() {
 	theirs "$workload.system" 100000 -a "$@"
 	by_operf "$workload.graph" -g "$@"
 	theirs "$workload.graph" 1000000 --call-graph=dwarf "$@"
+	# Apart, since the timing has a cost.
+	echo 1 >/sys/module/oprofile/parameters/time_every_sample
+	by_operf "$workload.timed" -g "$@"
+	echo 0 >/sys/module/oprofile/parameters/time_every_sample
 }
 
 typed sqlite ./orders 10
+typed lua lua5.4 numbers.lua 5000
+bare brief ./orders 2
+by_operf brief '' ./orders 2
+theirs brief 100000 '' ./orders 2

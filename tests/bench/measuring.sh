@@ -35,6 +35,22 @@ ours() {
 	[ -n "$options" ] || opreport -l --no-header >"/out/$name.ours.report" 2>/dev/null
 }
 
+# by_operf NAME OPTIONS COMMAND...
+by_operf() {
+	name=$1 options=$2
+	shift 2
+	progress "$name, operf"
+	# shellcheck disable=SC2016,SC2086
+	operf --top=0 -d "/out/$name" $options sh -c 'name=$1 stats=/dev/oprofile/stats && shift
+		read -r before <$stats/interrupts
+		./measure "$name.ours" --dump "$@" || exit
+		read -r after <$stats/interrupts
+		echo "$name.ours.samples $((after - before))"
+		echo "$name.ours.longest $(cat $stats/longest_sample_ns)"
+		echo "$name.ours.lost $(cat $stats/sample_lost_overflow)"' sh "$name" "$@" >said 2>/dev/null
+	cat said >>/out/results
+}
+
 # theirs NAME PERIOD OPTIONS COMMAND...
 theirs() {
 	name=$1 period=$2 options=$3
@@ -51,4 +67,7 @@ theirs() {
 # Perf would otherwise drop samples at the highest rate used here.
 echo 1000000 >/proc/sys/kernel/perf_event_max_sample_rate
 echo 0 >/proc/sys/kernel/perf_cpu_time_max_percent
+# khugepaged would collapse pages at moments of its own, which moves a figure by several per cent.
+pages=/sys/kernel/mm/transparent_hugepage/khugepaged/pages_to_scan
+[ ! -e $pages ] || echo 1 >$pages
 opcontrol --init

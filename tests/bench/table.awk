@@ -36,11 +36,11 @@ function print_costs() {
 		row("Instructions a sample, flat: tight loop", cost("loop", "ours"), cost("loop", "perf"), 0.55)
 		row("  sqlite3", cost("orders", "ours"), cost("orders", "perf"), 0.55)
 		row("  forking script", cost("forks", "ours"), cost("forks", "perf"), 0.55)
-		row("  sqlite3, a run of only " r["brief.ours.samples"] " samples", cost("brief", "ours"), cost("brief", "perf"))
+		row("  sqlite3, a run of only " r["brief.ours.samples"] " samples", cost("brief", "ours"), cost("brief", "perf"), 0.70)
 	}
 	if ("fp.perf" in r) {
 		row("With frame pointers, 12 deep: --unwind=fp", cost("fp", "ours"), cost("fp", "perf"), 0.60)
-		row("  --unwind=auto", cost("auto", "ours", "fp"), cost("fp", "perf"))
+		row("  --unwind=auto", cost("auto", "ours", "fp"), cost("fp", "perf"), 0.60)
 	}
 	if ("tables.perf" in r)
 		row("With table unwinding, all in: sqlite3", cost("tables", "ours"),
@@ -67,16 +67,49 @@ function slowed_by(title, workload, kind, limit,    ours, perf) {
 	     limit ? "<= " limit : "", limit ~ /%/ ? ours <= limit + 0 : ours / perf <= limit)
 }
 
+function none_lost(title, name) {
+	line(title, r[name ".ours.lost"] " of " r[name ".ours.samples"], "", "", "none",
+	     r[name ".ours.samples"] > 0 && r[name ".ours.lost"] == 0)
+}
+
 function print_commands(board, program,    name) {
 	name = board "." program
 	if (!((name ".bare") in r))
 		return
 	printf "\n%-52s %10s %10s\n", "Slow-down of " program " on " board ", by default", "oprofile", "perf"
-	slowed_by("operf COMMAND, and perf record COMMAND", name, ".command")
-	slowed_by("opcontrol, and perf record -a", name, ".system")
+	slowed_by("operf COMMAND, and perf record COMMAND", name, ".command", 0.60)
+	slowed_by("opcontrol, and perf record -a", name, ".system", 0.50)
 	slowed_by("operf -g, and --call-graph dwarf without unwinding", name, ".graph", "5%")
-	line("  samples lost", r[name ".graph.ours.lost"], "", "", "none", r[name ".graph.ours.lost"] == 0)
-	line("  longest sample that was timed, instructions", r[name ".graph.ours.longest"])
+	slowed_by("  the same, as a ratio", name, ".graph", 0.80)
+	none_lost("  samples lost", name ".graph")
+	line("  longest of all samples, instructions", r[name ".timed.ours.longest"], "", "", "<= 10000",
+	     r[name ".timed.ours.longest"] <= 10000)
+}
+
+function print_large(board,    b, allowed) {
+	b = board "."
+	if (!((b "clang.ours") in r))
+		return
+	printf "\nLarge programs on %s, under operf -g\n", board
+	none_lost("Samples lost: clang", b "clang")
+	none_lost("  Redis", b "redis")
+	none_lost("  Go", b "go")
+	line("opunwind's own memory on clang, KB", r[b "clang.unwinder_kb"], "", "", "<= 10240",
+	     r[b "clang.unwinder_kb"] > 0 && r[b "clang.unwinder_kb"] <= 10240)
+	allowed = 5 * r[b "symbols.ms"] > 10000 ? 5 * r[b "symbols.ms"] : 10000
+	line("opannotate -a, and opreport -l: " r[b "symbols.count"] " functions, ms", r[b "assembly.ms"],
+	     r[b "symbols.ms"], "", "<= " allowed, r[b "assembly.ms"] <= allowed)
+}
+
+function print_board(board,    name) {
+	print_commands(board, "sqlite")
+	print_commands(board, "lua")
+	name = board ".brief"
+	if ((name ".bare") in r) {
+		print ""
+		slowed_by("operf, " r[name ".ours.samples"] " samples with the dump, on " board, name, "", 0.70)
+	}
+	print_large(board)
 }
 
 # The share of ten seconds that --wall adds, in percent.
@@ -188,8 +221,8 @@ END {
 		agreement("orders", "sqlite3")
 		agreement("forks", "forking script")
 	}
-	print_commands("arm64", "sqlite")
-	print_commands("armv7", "sqlite")
+	print_board("arm64")
+	print_board("armv7")
 	print_python("3.11", 2.4, 2.9)
 	print_python("3.13", 1.9, 1.3)
 	print_page()
