@@ -8,9 +8,11 @@ load ../lib/programs
 load ../lib/stacks
 
 setup_file() {
-	cc -O2 -D_GNU_SOURCE -I"$TOP" -I"$TOP/userland/lib" -o "$WORK/compare-rules" \
-		"$STACKS/compare-rules.c" "${OPROFILE_BUILD:-$TOP/build}/host/obj/libtools.a" \
-		-ldw -lelf -lz -llzma -liberty
+	for tool in compare-rules table-memory; do
+		cc -O2 -D_GNU_SOURCE -I"$TOP" -I"$TOP/userland/lib" -o "$WORK/$tool" \
+			"$STACKS/$tool.c" "${OPROFILE_BUILD:-$TOP/build}/host/obj/libtools.a" \
+			-ldw -lelf -lz -llzma -liberty
+	done
 }
 
 # compare ARCH TRIPLE: sets compared, differing and unknown.
@@ -40,6 +42,17 @@ compare() {
 @test "on ARM and Thumb they agree at 99.9% of instructions" {
 	compare armhf "$ARM"
 	assert_between "$differing" 0 $((compared / 1000))
+}
+
+@test "one rule of 20,000 is found without keeping the others, whichever linker laid them out" {
+	seq 20000 | sed 's/.*/.globl f&; f&: .cfi_startproc; ret; .cfi_endproc/' >"$WORK/many.s"
+	for linker in bfd gold; do
+		"$ARM64-gcc" -shared -nostdlib -fuse-ld=$linker -Wl,--eh-frame-hdr -o "$WORK/many.so" "$WORK/many.s"
+		last=$("$ARM64-nm" "$WORK/many.so" | awk '$3 == "f20000" { print $1 }')
+		run -0 "$WORK/table-memory" "$WORK/many.so" "$last"
+		# Under a byte for each.
+		assert_between "$output" 1 20000
+	done
 }
 
 @test "corrupt code, tables and stacks do no harm" {

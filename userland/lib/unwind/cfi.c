@@ -5,6 +5,7 @@
  */
 #include <dwarf.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "unwind/cfi.h"
 
@@ -258,4 +259,46 @@ enum op_finding op_rule_from_cfi(const struct op_point *point, Dwarf_CFI *cfi, s
 	finding = read_frame(point, frame, rule);
 	free(frame);
 	return finding;
+}
+
+/* .eh_frame, if its index comes after it, as the gold linker has them. */
+static Elf_Scn *frames_before_index(Elf *elf)
+{
+	Elf_Scn *section = NULL, *frames = NULL;
+	GElf_Shdr header;
+	size_t names;
+
+	if (elf_getshdrstrndx(elf, &names))
+		return NULL;
+	while ((section = elf_nextscn(elf, section)) && gelf_getshdr(section, &header)) {
+		const char *name = elf_strptr(elf, names, header.sh_name);
+
+		if (!name || header.sh_type == SHT_NOBITS)
+			continue;
+		if (!strcmp(name, ".eh_frame_hdr"))
+			return frames;
+		if (!strcmp(name, ".eh_frame"))
+			frames = section;
+	}
+	return NULL;
+}
+
+/*
+ * libdw stops looking for the index once it meets .eh_frame, and then reads and keeps every
+ * entry: 15 MB for clang. If no section has that name it goes by the segments, which find both.
+ */
+Dwarf_CFI *op_open_eh_frame(Elf *elf)
+{
+	Elf_Scn *frames = frames_before_index(elf);
+	GElf_Shdr header, nameless;
+	Dwarf_CFI *cfi = NULL;
+
+	if (frames && gelf_getshdr(frames, &header)) {
+		nameless = header;
+		nameless.sh_name = 0;
+		gelf_update_shdr(frames, &nameless);
+		cfi = dwarf_getcfi_elf(elf);
+		gelf_update_shdr(frames, &header);
+	}
+	return cfi ?: dwarf_getcfi_elf(elf);
 }

@@ -8,5 +8,7 @@
 /* @cfi may be NULL. Leaves @rule unspecified unless it finds one. */
 enum op_finding op_rule_from_cfi(const struct op_point *point, Dwarf_CFI *cfi,
 				 struct op_rule *rule);
+/* @elf's headers must be writable. NULL if it has no table. */
+Dwarf_CFI *op_open_eh_frame(Elf *elf);
 
 #endif

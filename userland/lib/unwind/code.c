@@ -23,7 +23,7 @@ static bool open_code(struct op_code *code)
 
 		code->opened = true;
 		code->machine = op_machine_of_elf(elf);
-		code->eh_frame = code->machine ? dwarf_getcfi_elf(elf) : NULL;
+		code->eh_frame = code->machine ? op_open_eh_frame(elf) : NULL;
 	}
 	return code->machine;
 }
