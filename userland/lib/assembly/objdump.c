@@ -19,6 +19,8 @@
 /* Reading on through a gap of this size costs less than starting objdump again. */
 #define MAX_GAP (32 << 10)
 #define MAX_INSTRUCTION 16
+/* Starting objdump is most of a short run's time, so some start ahead of their turn. */
+#define MAX_RUNS 4
 
 struct job {
 	const struct op_options *options;
@@ -29,6 +31,12 @@ struct job {
 	GElf_Ehdr header;
 	int fd;
 	bool raw;
+};
+
+struct run {
+	struct op_child child;
+	struct op_routine *routines;
+	size_t count;
 };
 
 static uint64_t end_of(const struct op_routine *routine)
@@ -185,25 +193,27 @@ static int open_bytes(const struct job *job, uint64_t start, uint64_t end, struc
 	return op_open_copy(bytes, wanted < available ? wanted : available, error);
 }
 
-static int run(const struct job *job, struct op_routine *routines, size_t count, uint64_t end,
-	       struct op_error *error)
+static int start_run(const struct job *job, struct run *run, uint64_t end, struct op_error *error)
 {
+	const struct op_symbol *first = &run->routines->symbol;
+	int input = job->raw ? open_bytes(job, first->address, end, error) : job->fd;
 	struct op_words command = { 0 };
-	struct op_child child;
-	int input = job->raw ? open_bytes(job, routines->symbol.address, end, error) : job->fd;
 	int cause;
 
 	if (input < 0)
 		return -1;
-	make_command(&command, job, &routines->symbol, end);
-	cause = op_child_start(&child, (const char *const *)command.items, input, false);
+	make_command(&command, job, first, end);
+	cause = op_child_start(&run->child, (const char *const *)command.items, input, false);
 	op_words_free(&command);
 	if (job->raw)
 		close(input);
-	if (cause)
-		return op_fail(error, "cannot run %s: %s", job->objdump, strerror(cause));
-	read_lines(job, child.output, routines, count);
-	if (!op_child_finish(&child) || !routines->nr_lines)
+	return cause ? op_fail(error, "cannot run %s: %s", job->objdump, strerror(cause)) : 0;
+}
+
+static int finish_run(const struct job *job, struct run *run, struct op_error *error)
+{
+	read_lines(job, run->child.output, run->routines, run->count);
+	if (!op_child_finish(&run->child) || !run->routines->nr_lines)
 		return op_fail(error, "%s could not disassemble %s", job->objdump,
 			       op_binary_image(job->binary)->name);
 	return 0;
@@ -214,6 +224,32 @@ static bool has_code(struct op_binary *binary, const struct op_routine *routine)
 	size_t available;
 
 	return op_binary_bytes(binary, routine->symbol.address, &available);
+}
+
+static int run_all(const struct job *job, struct op_routine *routines, size_t count,
+		   struct op_error *error)
+{
+	long nr_cpus = sysconf(_SC_NPROCESSORS_ONLN);
+	size_t most = nr_cpus > 1 ? MAX_RUNS : 1, started = 0, finished = 0;
+	struct run runs[MAX_RUNS];
+	int result = 0;
+
+	for (size_t done = 0, taken; !result && done < count; done += taken) {
+		struct run *run = &runs[started % most];
+		uint64_t end;
+
+		taken = batch(job, routines + done, count - done, &end);
+		if (!has_code(job->binary, routines + done))
+			continue;
+		*run = (struct run){ .routines = routines + done, .count = taken };
+		result = start_run(job, run, end, error);
+		/* The first goes alone, so that what is wrong with all of them is said once. */
+		if (!result && (++started - finished == most || !finished))
+			result = finish_run(job, &runs[finished++ % most], error);
+	}
+	while (finished < started)
+		result |= finish_run(job, &runs[finished++ % most], error);
+	return result;
 }
 
 static int explain_no_code(const struct op_profile *profile, uint32_t image, struct op_error *error)
@@ -234,7 +270,7 @@ static int disassemble(const struct op_profile *profile, const struct op_objdump
 {
 	struct job job = { profile->options, &objdump->parameters,
 			   .binary = profile->binaries[routines->image] };
-	int result = 0;
+	int result;
 
 	/* A module's veneers are in no file. */
 	while (count > 1 && !has_code(job.binary, routines))
@@ -250,13 +286,7 @@ static int disassemble(const struct op_profile *profile, const struct op_objdump
 	job.fd = op_binary_open(job.binary, error);
 	if (job.fd < 0)
 		return -1;
-	for (size_t done = 0, taken; !result && done < count; done += taken) {
-		uint64_t end;
-
-		taken = batch(&job, routines + done, count - done, &end);
-		if (has_code(job.binary, routines + done))
-			result = run(&job, routines + done, taken, end, error);
-	}
+	result = run_all(&job, routines, count, error);
 	close(job.fd);
 	return result;
 }
