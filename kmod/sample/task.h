@@ -42,7 +42,7 @@ static __always_inline unsigned long op_add_name_to_key(unsigned long key, unsig
 static __always_inline unsigned long op_task_key(const struct task_struct *task,
 						 struct mm_struct *mm)
 {
-	unsigned long key = task->self_exec_id, mixer = (unsigned long)OP_MIXER;
+	unsigned long key = task->self_exec_id, mixer = OP_MIXER & ULONG_MAX;
 
 	/* Or the compiler builds the constant afresh for each term. */
 	OPTIMIZER_HIDE_VAR(mixer);
