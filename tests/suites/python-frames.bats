@@ -38,8 +38,8 @@ python_samples() {
 @test "operf prints the Python view of a script that lives a tenth of a second" {
 	load_step plain
 	assert_contains "$(grep -m1 '^[0-9]' <<<"$stderr" | tr -s ' ')" ' chain.py leaf'
-	# The flat report is still that of the machine's code.
-	assert_contains "$(symbols plain | head -n 1)" _PyEval_EvalFrameDefault
+	# The flat report is still that of the machine's code. All that is unnamed makes one row, about as large.
+	assert_contains "$(symbols plain | grep -v -m 1 'no symbols')" _PyEval_EvalFrameDefault
 }
 
 @test "--python gives whole chains, and no false one" { assert_chain alone 10000; }
