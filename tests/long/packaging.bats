@@ -82,6 +82,27 @@ in_root() { unshare --mount --pid --fork --mount-proc="$PWD/root/proc" chroot ro
 	works_on arm64-bare
 }
 
+@test "the README's recipe, with a static unwinder, gives whole stacks of Thumb code" {
+	local root
+	root=$(rig_call debian_tree armhf libdw-dev libelf-dev liblzma-dev zlib1g-dev libbz2-dev)
+	# The toolchain's own C library comes first.
+	PKG_CONFIG_SYSROOT_DIR=$root PKG_CONFIG_LIBDIR=$root/usr/lib/arm-linux-gnueabihf/pkgconfig \
+		make -s -C source -j"$(nproc)" O="$PWD/objects" ARCH=arm CROSS_COMPILE=arm-linux-gnueabihf- \
+		KDIR="$(kernel_of armv7)" TOOL_CPPFLAGS="-idirafter $root/usr/include" \
+		LDFLAGS=-L/usr/arm-linux-gnueabihf/lib STATIC=1 DESTDIR="$STAGE" PREFIX=/usr INSTALL_STRIP=1 \
+		install-recorder install-unwinder
+	assert_between "$(wc -c <"$STAGE/usr/bin/opunwind")" 1 1000000
+	boot armv7 --no-profiler --add "$STAGE:." --workload split <<-'GUEST'
+		set -e
+		opcontrol --session-dir=/out/session --event=CPU_CYCLES:100000 --callgraph=16 --start
+		./split 1000
+		opcontrol --deinit
+	GUEST
+	run -0 --separate-stderr report session --format=folded image:/work/split
+	assert_between "$(grep -c '^split;_start;.*;main;' <<<"$output")" 3 1000
+	assert_lacks "$(grep ';main;' <<<"$output")" 'stack cut'
+}
+
 @test "the Debian packages install, build the module by DKMS, profile, and purge" {
 	((EUID == 0)) || skip 'installing into a scratch root needs root'
 	local release
