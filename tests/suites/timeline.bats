@@ -150,5 +150,8 @@ for event in json.load(sys.stdin)["traceEvents"]:
         names.add(event["args"]["name"])
 assert not any(open_spans.values()) and "moments" in names
 print(length)' < <(report intruder --format=trace 2>/dev/null)
-	assert_between "$output" 14000 15500
+	# In microseconds. The longest period is 300: a span may begin or end early by one, and the
+	# 5% of samples that may be in other code are three more. 3 are for rounding.
+	window=$(awk -F- '{ printf "%.0f", ($2 - $1) * 1e6 }' "$OUT/intruder.out")
+	assert_between "$output" $((window - 4 * 300)) $((window + 300 + 3))
 }
