@@ -11,8 +11,9 @@ struct perf_counter {
 	/* When perf's throttle last stopped it, and when it had last been started. */
 	u64 stopped_at;
 	u64 started_at;
-	/* Its count at the last overflow. */
+	/* Its count at the last overflow, and where that landed. */
 	u64 last_count;
+	unsigned long last_pc;
 };
 
 struct perf_cpu {
@@ -62,12 +63,19 @@ static void on_overflow(struct perf_event *event, struct perf_sample_data *data,
 {
 	unsigned int index = (unsigned long)event->overflow_handler_context;
 	struct perf_cpu *state = this_cpu_ptr(&perf_cpus);
+	struct perf_counter *counter = &state->counters[index];
 	u64 count = local64_read(&event->count);
 
 	if (!READ_ONCE(state->started))
 		return;
-	op_note_period_length(index, count - state->counters[index].last_count);
-	state->counters[index].last_count = count;
+	/*
+	 * A long period is a sign of a storm only if nothing ran in it. QEMU's RISC-V counters
+	 * can read as several times the period that they were given, however long that is.
+	 */
+	if (instruction_pointer(regs) == counter->last_pc)
+		op_note_period_length(index, count - counter->last_count);
+	counter->last_count = count;
+	counter->last_pc = instruction_pointer(regs);
 	/* Perf has armed the next period already, overshoot and all; this sets the one after. */
 	event->hw.sample_period = op_overflow(regs, index, 0);
 	/*
@@ -78,7 +86,7 @@ static void on_overflow(struct perf_event *event, struct perf_sample_data *data,
 		event->hw.interrupts = 0;
 		return;
 	}
-	state->counters[index].stopped_at = ktime_get_mono_fast_ns();
+	counter->stopped_at = ktime_get_mono_fast_ns();
 	irq_work_queue(&state->restart);
 }
 

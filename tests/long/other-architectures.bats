@@ -42,6 +42,7 @@ compiles() {
 
 @test "64-bit RISC-V gives them from its counters, through perf" {
 	profiles riscv64 perf --shift 3
+	assert_equal "$(driver plain sample_throttled)" 0
 }
 
 @test "the recorder compiles for 64-bit PowerPC with no warning" {
