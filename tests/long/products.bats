@@ -73,7 +73,9 @@ real_libraries() {
 		for method in auto fp; do
 			record $method "--timer-rate=10000 --callgraph=32 --unwind=$method" sh -c './fibers; ./goroutine'
 		done
-		record throws '--timer-rate=10000 --callgraph=32' ./throws
+		# This board runs on the host's clock, so the samples of one run are no fixed number.
+		throw_enough() { until [ "$(cat /dev/oprofile/stats/interrupts)" -ge 8000 ]; do ./throws; done; }
+		record throws '--timer-rate=10000 --callgraph=32' throw_enough
 	SCRIPT
 	assert_unnamed_shares stripped "$PWD/tables"
 	assert_unnamed_shares stripped "$PWD/bare"
