@@ -17,12 +17,14 @@ function row(title, ours, perf, limit) {
 	     limit ? sprintf("<= %.3g", limit) : "", ours / perf <= limit)
 }
 
-function agreement(name, title,    ratio) {
+function agreement(name, title,    ratio, has_gap) {
+	# First, since reading an entry makes it.
+	has_gap = (name ".gap") in r
 	ratio = r[name ".ours.samples"] / r[name ".perf.samples"]
 	line("Samples, " title, r[name ".ours.samples"], r[name ".perf.samples"], sprintf("%.3f", ratio),
 	     "1 +- 0.03", ratio > 0.97 && ratio < 1.03)
 	line("  widest gap in perf's top ten, points", sprintf("%.2f", r[name ".gap"]), "", "", "<= 2",
-	     (name ".gap") in r && r[name ".gap"] <= 2)
+	     has_gap && r[name ".gap"] <= 2)
 }
 
 function grows(title, small, large, limit) {
