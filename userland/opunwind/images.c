@@ -6,6 +6,7 @@
 
 #include "base/paths.h"
 #include "images.h"
+#include "unwind/arch/arm-common/waypoints.h"
 
 #define SAMPLES_TO_ALLOW 16
 /* Every image has some assembly. It may cut one stack in this many, or two in quick succession. */
@@ -184,6 +185,7 @@ void images_close_files(struct images *images)
 		if (images->items[i]->code.opened)
 			close_files(images, images->items[i]);
 	}
+	op_forget_waypoints();
 }
 
 bool images_tidy(struct images *images)

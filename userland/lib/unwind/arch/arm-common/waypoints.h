@@ -19,9 +19,11 @@ struct op_waypoint {
 	struct op_place kept[OP_NR_KEPT];
 };
 
-/* NULL if there is none, or a later one has taken its place. */
+/* NULL if there is none, or a later one has taken its place. Good until the next is added. */
 const struct op_waypoint *op_find_waypoint(const struct op_text *text, uint64_t address);
 void op_add_waypoint(struct op_text *text, uint64_t address, unsigned int nr_calls,
 		     const struct op_rule *rule);
+/* Frees them all. */
+void op_forget_waypoints(void);
 
 #endif
