@@ -132,7 +132,7 @@ setup_file() {
 	local step
 	assert_equal "$(cat "$OUT"/{named,numbered}.status | xargs)" '4 0'
 	for step in named numbered; do
-		assert_equal "$(report $step --no-header 2>/dev/null | awk '/^ *[0-9]/ && $NF != "vmlinux" { print $NF }')" server
+		assert_equal "$(report $step --no-header --by=process 2>/dev/null | awk '{ print $NF }')" server
 	done
 }
 
