@@ -26,6 +26,18 @@ frame() { address_of "$WORK/realigned.so" "$1"; }
 	assert_equal "${lines[*]}" "1120 1128 1118 1008"
 }
 
+@test "no rule is believed up to the end of a signal's return, though a function starts there" {
+	x86_64-linux-gnu-gcc -shared -nostdlib -Wa,--noexecstack -o restorer.so -x assembler - <<-'CODE'
+		restorer: mov $15, %rax
+		syscall
+		neighbour: .cfi_startproc; nop; ret; .cfi_endproc
+	CODE
+	run -0 "$WORK/step" "$PWD/restorer.so" < <(for offset in 0 7 9 10; do
+		address_of restorer.so restorer $offset
+	done)
+	assert_equal "${lines[*]}" "cut cut cut 1008"
+}
+
 @test "the unwinder outlives a file that is rewritten, and believes only what it read before" {
 	local change
 	for change in ': >library' 'cp /bin/true library' 'cp -p other library'; do

@@ -111,7 +111,7 @@ static enum op_site_role study(struct op_code *code, const struct op_point *poin
 	if (op_is_signal_return(point))
 		return OP_SITE_SIGNAL;
 	finding = find_rule(code, point, &site->rule);
-	if (finding == OP_FOUND_SIGNAL || (!finding && op_is_inside_signal_return(point)))
+	if (finding == OP_FOUND_SIGNAL)
 		return OP_SITE_SIGNAL;
 	if (point->in_call && !point->machine->ops->follows_call(point))
 		return op_is_fiber_exit(point) ? OP_SITE_PLANTED : OP_SITE_IMPOSSIBLE;

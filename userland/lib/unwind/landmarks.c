@@ -3,23 +3,26 @@
 
 #include <string.h>
 
-#define MAX_SIGNAL_RETURN 9
 #define MAX_START_CODE 96
 #define MAX_INSTALLING_CODE 64
 #define MAX_CALL_SIZE 5
 
+/*
+ * In the system call, the program counter is just past the sequence, while the kernel replaces the
+ * registers one by one. Whatever code lies there, its rule would give a false caller.
+ */
 bool op_is_signal_return(const struct op_point *point)
 {
-	return op_resumes_with(point, point->machine->signal_returns);
-}
+	const struct op_sequence *sequences = point->machine->signal_returns;
 
-bool op_is_inside_signal_return(const struct op_point *point)
-{
-	struct op_point start = *point;
+	for (const struct op_sequence *s = sequences; s && s->size; s++) {
+		for (size_t done = 0; done <= (point->in_call ? 0 : s->size); done++) {
+			size_t available;
+			const uint8_t *bytes = op_text_at(point, point->resume - done, &available);
 
-	while (!point->in_call && point->resume - --start.resume <= MAX_SIGNAL_RETURN) {
-		if (op_is_signal_return(&start))
-			return true;
+			if (bytes && available >= s->size && !memcmp(bytes, s->bytes, s->size))
+				return true;
+		}
 	}
 	return false;
 }

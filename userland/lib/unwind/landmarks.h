@@ -5,9 +5,8 @@
 
 #include "unwind/arch/machine.h"
 
+/* The code that a signal handler returns to, or the system call that it makes. */
 bool op_is_signal_return(const struct op_point *point);
-/* Past its first instruction, or in the system call that it makes. */
-bool op_is_inside_signal_return(const struct op_point *point);
 /* The code that a process or thread starts in, where it has no table to say so. */
 bool op_is_start_code(const struct op_point *point);
 /* For a return address that follows no call: whether a library of fibers planted it. */
