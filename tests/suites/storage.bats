@@ -91,9 +91,13 @@ assert_runs() { assert_samples "$(split_of "$1" | total_samples)" "$(due_in $(($
 }
 
 @test "if the unwinder is killed, recording goes on and says so" {
+	local processes due profiler
 	assert_accounted orphaned
-	# While it lives, the unwinder takes up to a tenth of the first run's time.
-	assert_samples "$(split_of orphaned | total_samples)" 1910..2024 2
+	processes=$(report orphaned --by=process --no-header 2>/dev/null)
+	due=$(due_in "$(awk '{ ns += $1 } END { print int(ns / 400000) }' "$OUT/orphaned.out")")
+	# The runs go by the clock, so they lose whatever time the scheduler gives the profiler.
+	profiler=$(grep -E ' (opunwind|oprofiled)$' <<<"$processes" | total_samples)
+	assert_samples "$(samples_of split <<<"$processes")" "$((${due%..*} - profiler))..${due#*..}" 2
 	assert_contains "$(warnings orphaned)" 'the unwinder stopped early'
 }
 
