@@ -69,10 +69,11 @@ static void on_overflow(struct perf_event *event, struct perf_sample_data *data,
 	if (!READ_ONCE(state->started))
 		return;
 	/*
-	 * A long period is a sign of a storm only if nothing ran in it. QEMU's RISC-V counters
-	 * can read as several times the period that they were given, however long that is.
+	 * A long period is a sign of a storm. QEMU's RISC-V counters can read as several times any
+	 * period, so there nothing must have run in it. Elsewhere that would miss a storm which
+	 * lets a few instructions through.
 	 */
-	if (instruction_pointer(regs) == counter->last_pc)
+	if (!IS_ENABLED(CONFIG_RISCV) || instruction_pointer(regs) == counter->last_pc)
 		op_note_period_length(index, count - counter->last_count);
 	counter->last_count = count;
 	counter->last_pc = instruction_pointer(regs);
