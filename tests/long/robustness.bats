@@ -54,29 +54,31 @@ for kind in failslab fail_page_alloc; do
 done
 mkdir /dev/oprofile
 ./starve >/out/failures
-
-# Counters are claimed in the kernel's hotplug threads, which only failures at large reach.
-load_profiler
-cd /sys/kernel/debug/failslab
-echo 1 >task-filter && echo -1 >times && echo 20 >probability
-for thread in $(pidof cpuhp/0 cpuhp/1); do echo 1 >"/proc/$thread/make-it-fail"; done
-for source in pmu perf; do
-	echo $source >/dev/oprofile/source
-	failed=0
-	for _ in $(seq 30); do (: </dev/oprofile/buffer) 2>/dev/null || failed=$((failed + 1)); done
-	echo "$source $failed" >>/out/failures
-done
-echo 0 >probability
-cd /work
-unload_profiler
 record afterwards --event=CPU_CYCLES:1000000 ./split 500
 opcontrol --deinit
 scan_for_leaks
 GUEST
 	cat "$OUT/failures"
-	for stage in load mount open pmu perf; do
+	for stage in load mount auto pmu perf; do
 		assert_between "$(sed -n "s/^$stage //p" "$OUT/failures")" 1 100000
 	done
 	assert_equal "$(driver afterwards active_source)" pmu
 	assert_accounted afterwards
+}
+
+# On this kernel an interrupt costs many times what the self-test measures. The rig fails
+# the boot on an RCU stall.
+@test "the perf source at its shortest period starves no CPU" {
+	boot arm64-debug --cpus 4 --timeout 600 --workload split <<'GUEST'
+set -e
+load_profiler
+cd /dev/oprofile
+echo perf >source && echo 1 >0/enabled && echo 0x11 >0/event && echo 1000 >0/count
+for depth in 0 256 0 256; do
+	echo $depth >backtrace_depth
+	(echo 1 >enable && /work/split 2000 && echo 0 >enable) <buffer
+done
+cp stats/sample_throttled /out
+GUEST
+	(($(<"$OUT/sample_throttled") > 0))
 }

@@ -31,6 +31,16 @@ static void starve(const char *name, bool (*attempt)(void), bool (*undo)(void))
 	printf("%s %d\n", name, refused);
 }
 
+/* Each source claims its counters as the buffer opens. */
+static void starve_opening(const char *source)
+{
+	if (!put(FS "/source", source))
+		err(1, "choosing %s", source);
+	starve(source, open_buffer, close_buffer);
+	if (!close_buffer())
+		err(1, "closing");
+}
+
 int main(void)
 {
 	find_module();
@@ -39,6 +49,8 @@ int main(void)
 		err(1, "fail-nth");
 	starve("load", load, unload);
 	starve("mount", attach, detach);
-	starve("open", open_buffer, close_buffer);
-	return !(close_buffer() && detach() && unload());
+	starve_opening("auto");
+	starve_opening("pmu");
+	starve_opening("perf");
+	return !(detach() && unload());
 }
