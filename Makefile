@@ -32,7 +32,7 @@ all: recorder tools
 
 include $(SRC)/kmod/module.mk
 include $(SRC)/userland/userland.mk
-include $(SRC)/python/python.mk
+include $(SRC)/userland/python/python.mk
 include $(wildcard $(SRC)/scripts/*.mk $(SRC)/tests/*.mk)
 
 recorder: module recorder-programs

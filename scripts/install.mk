@@ -68,7 +68,7 @@ uninstall:
 
 DIST := oprofile-$(VERSION)
 DIST_ROOTS := Makefile Kbuild README.md COPYING .ci .clang-format .gitignore \
-	Documentation kmod oprofilefs python scripts tests userland
+	Documentation kmod oprofilefs scripts tests userland
 source_files = { [ -e .git ] && git ls-files -co --exclude-standard $(1) || \
 	find $(1) ! -type d; } | LC_ALL=C sort
 

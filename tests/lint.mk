@@ -16,5 +16,5 @@ $(LINT_TARGETS): lint-%: lint-packages
 
 # FILES= limits it to those.
 format: lint-packages
-	$(Q)clang-format -i $(or $(FILES),$(shell find $(addprefix $(SRC)/,kmod oprofilefs python userland tests \
+	$(Q)clang-format -i $(or $(FILES),$(shell find $(addprefix $(SRC)/,kmod oprofilefs userland tests \
 		Documentation) -name '*.[ch]'))

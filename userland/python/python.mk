@@ -7,10 +7,10 @@ ifdef PYTHON_INCLUDE
 PYTHON_SITE ?= $(PREFIX)/lib/$(notdir $(abspath $(PYTHON_INCLUDE)))/site-packages
 else
 PYTHON_INCLUDE = $(shell $(PYTHON) -c 'import sysconfig; print(sysconfig.get_path("include"))')
-PYTHON_SITE ?= $(shell $(PYTHON) $(SRC)/python/site-directory.py \
+PYTHON_SITE ?= $(shell $(PYTHON) $(SRC)/userland/python/site-directory.py \
 	$(if $(filter file,$(origin PREFIX)),,'$(PREFIX)'))
 endif
-PYTHON_FILES := $(wildcard $(addprefix $(SRC)/python/oprofile/,*.py *.pyi py.typed))
+PYTHON_FILES := $(wildcard $(addprefix $(SRC)/userland/python/oprofile/,*.py *.pyi py.typed))
 
 .PHONY: python install-python uninstall-python
 python: $(O)/python/_count.so
@@ -23,7 +23,7 @@ $(O)/python/_count.so: FORCE
 	@mkdir -p $(@D)
 	$(Q)$(CC) -isystem "$(PYTHON_INCLUDE)" -idirafter "$(PYTHON_INCLUDE)/.." -DNDEBUG $(CPPFLAGS) \
 		-std=gnu11 -Wall -Wextra -fPIC -fvisibility=hidden $(CFLAGS) -shared $(LDFLAGS) \
-		-o $@ $(SRC)/python/count.c $(SRC)/python/tallies.c
+		-o $@ $(SRC)/userland/python/count.c $(SRC)/userland/python/tallies.c
 
 install-python: python
 	$(call install_files,644,$(PYTHON_SITE)/oprofile,$(PYTHON_FILES) $(O)/python/_count.so)
