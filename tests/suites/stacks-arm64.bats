@@ -20,6 +20,7 @@ setup_file() {
 		-fno-asynchronous-unwind-tables
 	build_errands "$ARM64"
 	build_musl_errands "$ARM64" arm64
+	"$ARM64-gcc" -O2 -pthread -o "$PROGRAMS/last-calls" "$STACKS/last_calls.c"
 	boot_programs arm64 <<-'SCRIPT'
 		read_so_far() {
 			opcontrol --dump
@@ -38,6 +39,7 @@ setup_file() {
 		record tables every_chain --unwind=tables
 		record lazy 'never_bound gcc-fp gcc-omit'
 		record errands every_errand
+		for method in fp tables; do record "last-$method" './last-calls 3000' --unwind=$method; done
 		record musl './errands-musl sort 150'
 		cp chain-gcc-fp chain-gcc-fp+150
 		(SAMPLING=--event=CPU_CYCLES:100000 record deep './chain-gcc-fp+150 24000 150' --callgraph=200)
@@ -124,6 +126,17 @@ setup_file() {
 
 @test "a read of /dev/zero is one stack from main into the kernel" {
 	assert_zero_reaches_kernel 'el0t_64_sync;.*;__arm64_sys_read;ksys_read;vfs_read;read_zero'
+}
+
+@test "a system call that ends its function is not charged to the next function" {
+	local session call samples
+	for session in last-fp last-tables; do
+		for call in rt_sigreturn exit; do
+			samples=$(count_stacks "$session" "^last-calls;.*;__arm64_sys_${call}[; ]" .)
+			assert_between "${samples#* }" 100 100000
+		done
+		assert_lacks "$(report "$session" --format=folded 2>/dev/null)" never_run
+	done
 }
 
 @test "threads are whole, and signal handlers are marked" {

@@ -126,6 +126,9 @@ void op_check_stack(struct op_checker *checker, const struct op_stack *stored,
 	stack->nr_kernel = stack->nr_frames;
 
 	load_walk(checker, stored, stored->nr_kernel, stored->nr_frames);
+	if (stored->nr_kernel && walk->nr_frames &&
+	    op_code_names_neighbour(walk->frames[0].code, walk->frames[0].offset, &walk->end))
+		walk->nr_frames = 0;
 	if (!stored->unwound)
 		op_check_user_walk(walk);
 	keep_walk(checker, stored, stored->nr_kernel, stored->nr_frames, stack);

@@ -211,6 +211,22 @@ const struct op_site *op_code_site(struct op_code *code, uint64_t offset, unsign
 	return &code->sites[code->nr_sites - 1];
 }
 
+bool op_code_names_neighbour(struct op_code *code, uint64_t offset, enum op_stack_end *end)
+{
+	struct op_point point = { .binary = code->binary, .text = &code->text };
+
+	if (!open_code(code) || !op_binary_address(code->binary, offset, &point.resume))
+		return false;
+	point.machine = code->machine;
+	if (op_is_past_signal_return(&point))
+		*end = OP_END_SIGNAL;
+	else if (op_is_past_thread_exit(&point))
+		*end = OP_END_UNREADABLE;
+	else
+		return false;
+	return true;
+}
+
 /* Only .eh_frame is asked: a probe may land in data, where the instructions would mislead. */
 static bool segment_keeps_records(struct op_code *code, const GElf_Phdr *segment)
 {

@@ -78,6 +78,12 @@ void op_code_free(struct op_code *code);
 /* The result is good until the next call for the same code. */
 const struct op_site *op_code_site(struct op_code *code, uint64_t offset, unsigned int flags);
 
+/*
+ * For where a task entered the kernel. A system call that never returns may be the last of its
+ * function, which leaves the program counter in the next. If so, sets @end to why it made the call.
+ */
+bool op_code_names_neighbour(struct op_code *code, uint64_t offset, enum op_stack_end *end);
+
 /* Looks at places all over the code, sampled or not, for functions without frame records. */
 bool op_code_keeps_records(struct op_code *code);
 

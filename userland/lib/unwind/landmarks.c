@@ -27,6 +27,35 @@ bool op_is_signal_return(const struct op_point *point)
 	return false;
 }
 
+static bool follows(const struct op_point *point, const struct op_sequence *sequences)
+{
+	for (const struct op_sequence *s = sequences; s && s->size; s++) {
+		const uint8_t *bytes = op_bytes_before(point, s->size);
+
+		if (bytes && !memcmp(bytes, s->bytes, s->size))
+			return true;
+	}
+	return false;
+}
+
+static bool starts_symbol(const struct op_point *point)
+{
+	const struct op_symbol *symbol = op_binary_symbol(point->binary, point->resume);
+
+	return symbol && symbol->address == point->resume;
+}
+
+bool op_is_past_signal_return(const struct op_point *point)
+{
+	return follows(point, point->machine->signal_returns);
+}
+
+/* glibc makes the call in a loop, so there its function does go on. */
+bool op_is_past_thread_exit(const struct op_point *point)
+{
+	return follows(point, point->machine->thread_exits) && starts_symbol(point);
+}
+
 bool op_is_start_code(const struct op_point *point)
 {
 	uint64_t address = op_point_address(point), entry;
@@ -46,12 +75,7 @@ bool op_is_start_code(const struct op_point *point)
 
 bool op_is_fiber_exit(const struct op_point *point)
 {
-	const struct op_symbol *symbol;
-
-	if (op_resumes_with(point, point->machine->fiber_exits))
-		return true;
-	symbol = op_binary_symbol(point->binary, point->resume);
-	return symbol && symbol->address == point->resume;
+	return op_resumes_with(point, point->machine->fiber_exits) || starts_symbol(point);
 }
 
 /* In its last instructions, such a function's table no longer shows what it is. */
