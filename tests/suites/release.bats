@@ -12,6 +12,8 @@ COMMIT=8140970
 BOARD=arm64-nmi
 # The release took all the unnamed code of a file for one function, which was wrong in a call graph.
 UNSPLIT=--split-unnamed=no
+# It also gave false frames to a sample in the return from a signal. Only the shell takes any.
+NO_SHELL='image-exclude:*/busybox'
 
 FLAT_REPORTS=('opreport' 'opreport -f --separate=kernel' 'opreport -lagw' 'opreport -dgf'
 	'opreport --format=callgrind' 'opreport --format=pprof' 'opannotate -s' 'opannotate -a -t 5 /work/split')
@@ -37,6 +39,7 @@ setup() {
 	has_history || skip "release $COMMIT is not in this tree's history"
 	cd "$BATS_TEST_TMPDIR" && mkdir release today
 	FILES=(--root="$OUT/root" --image-path="$OUT/root/work")
+	STACKS_OF=("${FILES[@]}" "$NO_SHELL")
 }
 
 # released COMMAND..., current COMMAND...: with that version's programs, in its own directory.
@@ -86,13 +89,13 @@ EVERY_KIND="$IN_CAPTURES jit_sixty __kernel_clock_gettime"
 @test "sessions with call graphs" {
 	local session
 	for session in graphs frame-pointers; do
-		same_reports GRAPH_REPORTS --session-dir="$OUT/$session" "${FILES[@]}"
+		same_reports GRAPH_REPORTS --session-dir="$OUT/$session" "${STACKS_OF[@]}"
 		shows "$EVERY_KIND main do_one_initcall" --session-dir="$OUT/$session" "${FILES[@]}"
 	done
 }
 
 @test "by default, stacks differ only in that unnamed functions are told apart" {
-	local folded=(opreport --format=folded --session-dir="$OUT/graphs" "${FILES[@]}")
+	local folded=(opreport --format=folded --session-dir="$OUT/graphs" "${STACKS_OF[@]}")
 	current "${folded[@]}" >got
 	grep -qF '(no symbols)+0x' got
 	assert_equal "$(without_addresses <got)" "$(released "${folded[@]}" | without_addresses)"
@@ -106,8 +109,8 @@ EVERY_KIND="$IN_CAPTURES jit_sixty __kernel_clock_gettime"
 }
 
 @test "JSON keeps every key and value that it had" {
-	released opreport --format=json --session-dir="$OUT/graphs" "${FILES[@]}" >expected
-	current opreport --format=json "$UNSPLIT" --session-dir="$OUT/graphs" "${FILES[@]}" >got
+	released opreport --format=json --session-dir="$OUT/graphs" "${STACKS_OF[@]}" >expected
+	current opreport --format=json "$UNSPLIT" --session-dir="$OUT/graphs" "${STACKS_OF[@]}" >got
 	"$TOP/tests/release/json-within" expected got
 }
 
@@ -119,7 +122,7 @@ EVERY_KIND="$IN_CAPTURES jit_sixty __kernel_clock_gettime"
 		"$version" oprofiled --replay "$OUT/frame-pointers.capture" --session-dir=graphs
 	done
 	same 'opreport -dgf' --session-dir=flat "${FILES[@]}"
-	same_reports GRAPH_REPORTS --session-dir=graphs "${FILES[@]}"
+	same_reports GRAPH_REPORTS --session-dir=graphs "${STACKS_OF[@]}"
 	shows "$IN_CAPTURES" --session-dir=flat "${FILES[@]}"
 }
 
@@ -130,8 +133,8 @@ EVERY_KIND="$IN_CAPTURES jit_sixty __kernel_clock_gettime"
 		"$version" oprofiled --replay "$PWD/$version.unwound" --session-dir=by-itself
 		"$version" oprofiled --replay "$PWD/released.unwound" --session-dir=by-release
 	done
-	same 'opreport --format=folded' --session-dir=by-release "${FILES[@]}"
-	same 'opreport --format=folded' --session-dir=by-itself "${FILES[@]}"
+	same 'opreport --format=folded' --session-dir=by-release "${STACKS_OF[@]}"
+	same 'opreport --format=folded' --session-dir=by-itself "${STACKS_OF[@]}"
 	grep -E '^chain-frameless;.*;main[^;]*;(descend[^;]*;){4}library_enter.*;leaf' got
 }
 
@@ -139,7 +142,7 @@ EVERY_KIND="$IN_CAPTURES jit_sixty __kernel_clock_gettime"
 	released oparchive -o "$PWD/flat" --session-dir="$OUT/flat" "${FILES[@]}"
 	released oparchive -o "$PWD/graphs" --session-dir="$OUT/graphs" "${FILES[@]}"
 	same_reports FLAT_REPORTS "archive:$PWD/flat"
-	same_reports GRAPH_REPORTS "archive:$PWD/graphs"
+	same_reports GRAPH_REPORTS "archive:$PWD/graphs" "$NO_SHELL"
 	same 'opreport -l' { "archive:$PWD/flat" } { "archive:$PWD/graphs" }
 	shows "$EVERY_KIND" "archive:$PWD/flat"
 }
