@@ -6,7 +6,10 @@ test test-all: export OPROFILE_SEED := $(or $(SEED),$(OPROFILE_SEED),1)
 package_lists = $(basename $(notdir $(wildcard $(SRC)/tests/packages/$(1)-*.txt)))
 NEED := $(SRC)/tests/rig/need-packages
 QUICK_SUITES := $(sort $(wildcard $(SRC)/tests/suites/*.bats))
-LONG_SUITES := $(sort $(wildcard $(SRC)/tests/long/*.bats))
+# These go first, or one core would idle while the other finished them.
+LONGEST_SUITES := $(patsubst %,$(SRC)/tests/long/%.bats,robustness soak time-and-waits)
+LONG_SUITES := $(LONGEST_SUITES) \
+	$(filter-out $(LONGEST_SUITES),$(sort $(wildcard $(SRC)/tests/long/*.bats)))
 
 .PHONY: host-programs test test-all demo bench
 host-programs:
