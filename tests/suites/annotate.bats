@@ -23,6 +23,9 @@ setup_file() {
 		opcontrol --save=before
 		./lines 10000000
 		opcontrol --shutdown
+		opcontrol --start --session-dir=/out/many
+		awk 'BEGIN { while (i++ < 2000) words[i % 50] = sprintf("%x", i * i) }'
+		opcontrol --shutdown
 	SCRIPT
 }
 
@@ -104,6 +107,17 @@ with_line_above() { awk '/^ *[0-9]+ / { print $1, $2, line } /SPIN|^ *:[{}]/ { l
 		assert_between "$(instructions <<<"$output" | wc -l)" 2 4
 		assert_equal "$(instructions <<<"$output")" "$(annotate -a "/work/$program" | instructions)"
 	done
+}
+
+@test "one run of objdump takes many routines of a stripped file, and gives each its own code" {
+	printf '#!/bin/sh\necho >>runs\nexec %s "$@"\n' "$ARM64-objdump" >counted && chmod +x counted
+	opannotate -a --session-dir="$OUT/many" -R "$OUT/root" --objdump=./counted lib-image:busybox >listing
+	assert_between "$(grep -c '(no symbols) total:' listing)" 10 256
+	assert_equal "$(wc -l <runs)" 1
+	mnemonics() { sed -nE 's/^(.*[: ])?([0-9a-f]+):\t([a-z0-9.]+).*/\2 \3/p' | sort -u; }
+	mnemonics <listing >got
+	assert_between "$(wc -l <got)" 100 100000
+	assert_equal "$("$ARM64-objdump" -dz --no-show-raw-insn "$OUT/root/bin/busybox" | mnemonics | comm -13 - got)" ''
 }
 
 @test "a source with CRLF and Latin-1 keeps its bytes and line numbers" {

@@ -3,7 +3,7 @@
  * Running objdump. In a file with its own symbols, it finds each function and
  * its instruction set. A stripped file is given to it as raw bytes instead: it
  * would take Arm for Thumb there, and name each call after the nearest export.
- * It gets one routine's bytes at a time, as it reads all that it is given.
+ * It gets only the routines' bytes, as it reads all that it is given.
  */
 #include <ctype.h>
 #include <inttypes.h>
@@ -12,13 +12,14 @@
 #include <unistd.h>
 
 #include "assembly/assembly.h"
+#include "assembly/excerpt.h"
 #include "assembly/machine.h"
 #include "base/child.h"
 #include "base/progress.h"
 
 /* Reading on through a gap of this size costs less than starting objdump again. */
 #define MAX_GAP (32 << 10)
-#define MAX_INSTRUCTION 16
+#define MAX_RAW_ROUTINES 256
 /* Starting objdump is most of a short run's time, so some start ahead of their turn. */
 #define MAX_RUNS 4
 
@@ -28,7 +29,6 @@ struct job {
 	struct op_binary *binary;
 	const struct op_toolchain *machine;
 	const char *objdump;
-	GElf_Ehdr header;
 	int fd;
 	bool raw;
 };
@@ -49,46 +49,43 @@ static void take_word(struct op_words *words, char *word)
 	*op_append(words->items, words->count) = word;
 }
 
-static bool has_big_endian_code(const GElf_Ehdr *header)
-{
-	return header->e_ident[EI_DATA] == ELFDATA2MSB && header->e_machine == EM_ARM &&
-	       !(header->e_flags & EF_ARM_BE8);
-}
-
 static void add_raw_options(struct op_words *command, const struct job *job,
 			    const struct op_symbol *symbol)
 {
-	op_words_add(command, "--disassemble-all");
-	op_words_add(command, "--target=binary");
-	op_words_add(command, has_big_endian_code(&job->header) ? "-EB" : "-EL");
 	take_word(command, op_format("--architecture=%s", job->machine->architecture));
-	take_word(command, op_format("--adjust-vma=0x%" PRIx64, symbol->address));
 	if (symbol->thumb)
 		op_words_add(command, "-Mforce-thumb");
+}
+
+static void add_range_options(struct op_words *command, const struct job *job, uint64_t start,
+			      uint64_t end)
+{
+	uint64_t section_start;
+	const char *section = op_binary_section(job->binary, start, &section_start);
+
+	if (section) {
+		/* A module's calls are not yet linked: only their relocations name the targets. */
+		op_words_add(command, "--reloc");
+		take_word(command, op_format("--section=%s", section));
+		take_word(command, op_format("--adjust-vma=0x%" PRIx64, section_start));
+	}
+	take_word(command, op_format("--start-address=0x%" PRIx64, start));
+	take_word(command, op_format("--stop-address=0x%" PRIx64, end + OP_MAX_INSTRUCTION));
 }
 
 static void make_command(struct op_words *command, const struct job *job,
 			 const struct op_symbol *first, uint64_t end)
 {
-	uint64_t section_start;
-	const char *section = op_binary_section(job->binary, first->address, &section_start);
-
 	op_words_add(command, job->objdump);
 	op_words_add(command, "--disassemble");
 	op_words_add(command, "--disassemble-zeroes");
 	op_words_add(command, "--no-show-raw-insn");
 	if (job->options->demangling != OP_DEMANGLE_NONE)
 		op_words_add(command, "--demangle");
-	if (job->raw) {
+	if (job->raw)
 		add_raw_options(command, job, first);
-	} else if (section) {
-		/* A module's calls are not yet linked: only their relocations name the targets. */
-		op_words_add(command, "--reloc");
-		take_word(command, op_format("--section=%s", section));
-		take_word(command, op_format("--adjust-vma=0x%" PRIx64, section_start));
-	}
-	take_word(command, op_format("--start-address=0x%" PRIx64, first->address));
-	take_word(command, op_format("--stop-address=0x%" PRIx64, end + MAX_INSTRUCTION));
+	else
+		add_range_options(command, job, first->address, end);
 	for (size_t i = 0; i < job->parameters->count; i++)
 		op_words_add(command, job->parameters->items[i]);
 	op_words_add(command, "/proc/self/fd/0");
@@ -138,8 +135,13 @@ static bool parse_line(const char *text, struct op_listed_line *line)
 	return !is_label;
 }
 
-static void read_lines(const struct job *job, FILE *output, struct op_routine *routines,
-		       size_t count)
+static void add_line(struct op_routine *routine, struct op_listed_line line, char *text)
+{
+	line.text = text;
+	*op_append(routine->lines, routine->nr_lines) = line;
+}
+
+static void read_lines(FILE *output, struct op_routine *routines, size_t count)
 {
 	struct op_listed_line line = { .address = UINT64_MAX };
 	size_t capacity = 0, first = 0;
@@ -154,14 +156,50 @@ static void read_lines(const struct job *job, FILE *output, struct op_routine *r
 		/* One symbol can enclose another. */
 		for (size_t i = first; i < count && routines[i].symbol.address <= line.address;
 		     i++) {
-			if (line.address >= end_of(&routines[i]))
-				continue;
-			line.text = job->raw && line.is_instruction ? name_target(job, text) :
-								      op_strdup(text);
-			*op_append(routines[i].lines, routines[i].nr_lines) = line;
+			if (line.address < end_of(&routines[i]))
+				add_line(&routines[i], line, op_strdup(text));
 		}
 	}
 	free(text);
+}
+
+/* With no symbols, the only labels are those that start each routine's section. */
+static void read_raw_lines(const struct job *job, FILE *output, struct op_routine *routines,
+			   size_t count)
+{
+	struct op_listed_line line = { .address = UINT64_MAX };
+	struct op_routine *routine = NULL, *next = routines;
+	size_t capacity = 0;
+	char *text = NULL;
+
+	while (getline(&text, &capacity, output) > 0) {
+		text[strcspn(text, "\n")] = '\0';
+		if (!parse_line(text, &line))
+			routine = next < routines + count ? next++ : NULL;
+		else if (routine && line.address < end_of(routine))
+			add_line(routine, line,
+				 line.is_instruction ? name_target(job, text) : op_strdup(text));
+	}
+	free(text);
+}
+
+static bool has_code(struct op_binary *binary, const struct op_routine *routine)
+{
+	size_t available;
+
+	return op_binary_bytes(binary, routine->symbol.address, &available);
+}
+
+/* As batch(). objdump takes one instruction set for all that it is given. */
+static size_t raw_batch(const struct job *job, const struct op_routine *routines, size_t count)
+{
+	size_t taken = 1;
+
+	while (taken < count && taken < MAX_RAW_ROUTINES &&
+	       has_code(job->binary, routines + taken) &&
+	       routines[taken].symbol.thumb == routines->symbol.thumb)
+		taken++;
+	return taken;
 }
 
 /* How many of @routines one run should cover, and where it ends. */
@@ -173,7 +211,9 @@ static size_t batch(const struct job *job, const struct op_routine *routines, si
 	size_t taken = 1;
 
 	*end = end_of(routines);
-	for (; !job->raw && taken < count; taken++) {
+	if (job->raw)
+		return raw_batch(job, routines, count);
+	for (; taken < count; taken++) {
 		uint64_t address = routines[taken].symbol.address;
 
 		if (address > *end + MAX_GAP ||
@@ -185,18 +225,11 @@ static size_t batch(const struct job *job, const struct op_routine *routines, si
 	return taken;
 }
 
-static int open_bytes(const struct job *job, uint64_t start, uint64_t end, struct op_error *error)
-{
-	size_t available, wanted = end - start + MAX_INSTRUCTION;
-	const uint8_t *bytes = op_binary_bytes(job->binary, start, &available);
-
-	return op_open_copy(bytes, wanted < available ? wanted : available, error);
-}
-
 static int start_run(const struct job *job, struct run *run, uint64_t end, struct op_error *error)
 {
 	const struct op_symbol *first = &run->routines->symbol;
-	int input = job->raw ? open_bytes(job, first->address, end, error) : job->fd;
+	int input =
+		job->raw ? op_open_excerpt(job->binary, run->routines, run->count, error) : job->fd;
 	struct op_words command = { 0 };
 	int cause;
 
@@ -212,18 +245,14 @@ static int start_run(const struct job *job, struct run *run, uint64_t end, struc
 
 static int finish_run(const struct job *job, struct run *run, struct op_error *error)
 {
-	read_lines(job, run->child.output, run->routines, run->count);
+	if (job->raw)
+		read_raw_lines(job, run->child.output, run->routines, run->count);
+	else
+		read_lines(run->child.output, run->routines, run->count);
 	if (!op_child_finish(&run->child) || !run->routines->nr_lines)
 		return op_fail(error, "%s could not disassemble %s", job->objdump,
 			       op_binary_image(job->binary)->name);
 	return 0;
-}
-
-static bool has_code(struct op_binary *binary, const struct op_routine *routine)
-{
-	size_t available;
-
-	return op_binary_bytes(binary, routine->symbol.address, &available);
 }
 
 static int run_all(const struct job *job, struct op_routine *routines, size_t count,
@@ -238,9 +267,10 @@ static int run_all(const struct job *job, struct op_routine *routines, size_t co
 		struct run *run = &runs[started % most];
 		uint64_t end;
 
-		taken = batch(job, routines + done, count - done, &end);
+		taken = 1;
 		if (!has_code(job->binary, routines + done))
 			continue;
+		taken = batch(job, routines + done, count - done, &end);
 		*run = (struct run){ .routines = routines + done, .count = taken };
 		result = start_run(job, run, end, error);
 		/* The first goes alone, so that what is wrong with all of them is said once. */
@@ -270,6 +300,7 @@ static int disassemble(const struct op_profile *profile, const struct op_objdump
 {
 	struct job job = { profile->options, &objdump->parameters,
 			   .binary = profile->binaries[routines->image] };
+	GElf_Ehdr header;
 	int result;
 
 	/* A module's veneers are in no file. */
@@ -277,8 +308,8 @@ static int disassemble(const struct op_profile *profile, const struct op_objdump
 		routines++, count--;
 	if (!has_code(job.binary, routines))
 		return explain_no_code(profile, routines->image, error);
-	gelf_getehdr(op_binary_elf(job.binary), &job.header);
-	job.machine = op_toolchain_of(job.header.e_machine);
+	gelf_getehdr(op_binary_elf(job.binary), &header);
+	job.machine = op_toolchain_of(header.e_machine);
 	job.objdump = objdump->program ?: op_find_objdump(job.machine, error);
 	if (!job.objdump)
 		return -1;
