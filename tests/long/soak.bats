@@ -35,12 +35,18 @@ peak() {
 		"$OUT/soak.out"
 }
 
+# daemon_median THIRD. A save briefly takes more, and a reading lands in one only by chance.
+daemon_median() {
+	local rows=$((MINUTES * 2 / 3))
+	head -n $((rows * $1)) "$OUT/soak.out" | tail -n $rows | cut -d' ' -f2 | sort -n | sed -n "$((rows / 2))p"
+}
+
 @test "the daemon's, the unwinder's and the kernel's memory stay flat" {
 	assert_equal "$(wc -l <"$OUT/soak.out")" $((MINUTES * 2))
 	for column in 2 3 4; do
 		echo "# KB at its peak in each third: $(peak $column 1) $(peak $column 2) $(peak $column 3)" >&3
 	done
-	assert_between "$(peak 2 3)" 1 $(($(peak 2 2) + 256))
+	assert_between "$(daemon_median 3)" 1 $(($(daemon_median 2) + 256))
 	for column in 3 4; do
 		assert_between "$(peak $column 3)" 1 $(($(peak $column 2) + 512))
 	done
