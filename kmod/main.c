@@ -13,6 +13,7 @@
 #include "images/module_list.h"
 #include "images/requests.h"
 #include "oprofile.h"
+#include "sample/stack_copy.h"
 #include "sample/user_address.h"
 #include "state/config.h"
 
@@ -48,13 +49,21 @@ static int __init oprofile_init(void)
 	op_wakeup_init();
 	op_user_address_init();
 	op_inode_numbers_init();
-	op_generated_text_init();
 	error = op_percpu_init();
 	if (error)
 		return error;
-	error = op_requests_init();
+	error = op_generated_text_init();
 	if (error)
 		goto exit_percpu;
+	error = op_stack_copy_init();
+	if (error)
+		goto exit_generated_text;
+	error = op_pmu_info_init();
+	if (error)
+		goto exit_stack_copy;
+	error = op_requests_init();
+	if (error)
+		goto exit_pmu_info;
 	error = op_hotplug_init();
 	if (error)
 		goto exit_requests;
@@ -78,6 +87,12 @@ exit_hotplug:
 	op_hotplug_exit();
 exit_requests:
 	op_requests_exit();
+exit_pmu_info:
+	op_pmu_info_exit();
+exit_stack_copy:
+	op_stack_copy_exit();
+exit_generated_text:
+	op_generated_text_exit();
 exit_percpu:
 	op_percpu_exit();
 	return error;
@@ -90,6 +105,9 @@ static void __exit oprofile_exit(void)
 	op_modules_exit();
 	op_hotplug_exit();
 	op_requests_exit();
+	op_pmu_info_exit();
+	op_stack_copy_exit();
+	op_generated_text_exit();
 	op_percpu_exit();
 }
 

@@ -33,7 +33,7 @@ struct naming {
 	} new[MAX_NEW_NAMES];
 };
 
-static DEFINE_PER_CPU(struct naming, namings);
+static struct naming __percpu *namings;
 
 void op_add_module_text(struct op_span text)
 {
@@ -112,15 +112,24 @@ static unsigned long find_edge(unsigned long inside, long direction)
 	return inside;
 }
 
-void op_generated_text_init(void)
+int op_generated_text_init(void)
 {
 	unsigned long inside = (unsigned long)schedule, first;
 
+	namings = alloc_percpu(struct naming);
+	if (!namings)
+		return -ENOMEM;
 	/* There, a function's address may be that of a descriptor. */
 	if (!OP_HAS_GENERATED_TEXT || IS_ENABLED(CONFIG_PPC64) || !is_core_text(inside))
-		return;
+		return 0;
 	first = find_edge(inside, -1);
 	op_core_text = (struct op_span){ first, find_edge(inside, 1) - first + 1 };
+	return 0;
+}
+
+void op_generated_text_exit(void)
+{
+	free_percpu(namings);
 }
 
 static void name_frame(struct op_cpu *cpu, struct naming *naming, struct op_stream_frame *frame)
@@ -145,7 +154,7 @@ static void name_frame(struct op_cpu *cpu, struct naming *naming, struct op_stre
 
 bool op_name_generated_frames(struct op_cpu *cpu, struct op_sample_record *sample)
 {
-	struct naming *naming = raw_cpu_ptr(&namings);
+	struct naming *naming = raw_cpu_ptr(namings);
 	unsigned int i;
 
 	naming->nr_new = 0;
@@ -195,7 +204,7 @@ static void post_name(struct op_cpu *cpu, const struct new_name *new)
 
 void op_post_generated_names(struct op_cpu *cpu)
 {
-	const struct naming *naming = raw_cpu_ptr(&namings);
+	const struct naming *naming = raw_cpu_ptr(namings);
 	unsigned int i;
 
 	for (i = 0; i < naming->nr_new; i++)

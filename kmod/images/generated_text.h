@@ -23,7 +23,8 @@ static __always_inline bool op_may_be_generated(unsigned long address)
 }
 
 /* Process context. */
-void op_generated_text_init(void);
+int op_generated_text_init(void);
+void op_generated_text_exit(void);
 /* Under op_kernel_symbols_lock. Spares the sample path a search of a module's symbols. */
 void op_add_module_text(struct op_span text);
 void op_remove_module_text(struct op_span text);

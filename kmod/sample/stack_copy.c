@@ -36,7 +36,7 @@ struct not_code {
 	unsigned long pages[NR_REMEMBERED];
 };
 
-static DEFINE_PER_CPU(struct not_code, not_code);
+static struct not_code __percpu *not_code;
 static struct not_code wall_not_code;
 
 /* DWARF numbers. */
@@ -106,7 +106,7 @@ struct scan {
 static struct not_code *recall(struct op_address_space *space)
 {
 	struct not_code *known =
-		space->cpu == &op_wall_block ? &wall_not_code : this_cpu_ptr(&not_code);
+		space->cpu == &op_wall_block ? &wall_not_code : this_cpu_ptr(not_code);
 	unsigned long salt = (unsigned long)space->mm + READ_ONCE(space->mm->exec_vm) +
 			     (jiffies / REMEMBERED_JIFFIES << 20);
 	const struct op_region *bottom;
@@ -271,4 +271,15 @@ enum op_stack_end op_copy_stack(struct op_trace *trace, struct op_address_space 
 		*attachment = (struct op_record){ trace->copy_size, OP_ATTACHMENT_STACK_COPY };
 	}
 	return OP_END_NO_UNWINDER;
+}
+
+int op_stack_copy_init(void)
+{
+	not_code = alloc_percpu(struct not_code);
+	return not_code ? 0 : -ENOMEM;
+}
+
+void op_stack_copy_exit(void)
+{
+	free_percpu(not_code);
 }

@@ -12,4 +12,7 @@
 enum op_stack_end op_copy_stack(struct op_trace *trace, struct op_address_space *space,
 				struct pt_regs *regs, const struct op_user_frame *resume);
 
+int op_stack_copy_init(void);
+void op_stack_copy_exit(void);
+
 #endif

@@ -22,7 +22,7 @@ struct perf_cpu {
 	bool started;
 };
 
-static DEFINE_PER_CPU(struct perf_cpu, perf_cpus);
+static struct perf_cpu __percpu *perf_cpus;
 
 static bool is_throttled(const struct perf_event *event)
 {
@@ -62,7 +62,7 @@ static void on_overflow(struct perf_event *event, struct perf_sample_data *data,
 			struct pt_regs *regs)
 {
 	unsigned int index = (unsigned long)event->overflow_handler_context;
-	struct perf_cpu *state = this_cpu_ptr(&perf_cpus);
+	struct perf_cpu *state = this_cpu_ptr(perf_cpus);
 	struct perf_counter *counter = &state->counters[index];
 	u64 count = local64_read(&event->count);
 
@@ -168,7 +168,7 @@ static struct perf_event *create_counter(unsigned int cpu, unsigned int index)
 
 static void perf_release_cpu(unsigned int cpu)
 {
-	struct perf_cpu *state = per_cpu_ptr(&perf_cpus, cpu);
+	struct perf_cpu *state = per_cpu_ptr(perf_cpus, cpu);
 	unsigned int i;
 
 	for (i = 0; i < op_events.nr && state->counters[i].event; i++) {
@@ -203,7 +203,7 @@ static bool all_fit(struct perf_cpu *state)
 
 static int perf_claim_cpu(unsigned int cpu)
 {
-	struct perf_cpu *state = per_cpu_ptr(&perf_cpus, cpu);
+	struct perf_cpu *state = per_cpu_ptr(perf_cpus, cpu);
 	unsigned int i;
 
 	state->restart = IRQ_WORK_INIT_HARD(restart_throttled);
@@ -230,7 +230,7 @@ static int perf_claim_cpu(unsigned int cpu)
 
 static void perf_switch_cpu(unsigned int cpu, bool on)
 {
-	struct perf_cpu *state = per_cpu_ptr(&perf_cpus, cpu);
+	struct perf_cpu *state = per_cpu_ptr(perf_cpus, cpu);
 	unsigned int i;
 
 	if (!on) {
@@ -251,8 +251,24 @@ static void perf_switch_cpu(unsigned int cpu, bool on)
 		perf_event_enable(state->counters[i].event);
 }
 
+static int perf_claim(void)
+{
+	perf_cpus = alloc_percpu(struct perf_cpu);
+	if (perf_cpus)
+		return 0;
+	op_finding("there is no memory for perf's counters");
+	return -ENOMEM;
+}
+
+static void perf_release(void)
+{
+	free_percpu(perf_cpus);
+}
+
 const struct op_source op_perf_source = {
 	.name = "perf",
+	.claim = perf_claim,
+	.release = perf_release,
 	.claim_cpu = perf_claim_cpu,
 	.release_cpu = perf_release_cpu,
 	.switch_cpu = perf_switch_cpu,

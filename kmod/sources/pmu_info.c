@@ -5,12 +5,23 @@
 
 #include "sources/pmu_info.h"
 
-static DEFINE_PER_CPU(struct op_pmu_info, pmus);
+static struct op_pmu_info __percpu *pmus;
 u32 op_cycles_event = PERF_COUNT_HW_CPU_CYCLES;
+
+int op_pmu_info_init(void)
+{
+	pmus = alloc_percpu(struct op_pmu_info);
+	return pmus ? 0 : -ENOMEM;
+}
+
+void op_pmu_info_exit(void)
+{
+	free_percpu(pmus);
+}
 
 struct op_pmu_info *op_pmu_of(unsigned int cpu)
 {
-	return per_cpu_ptr(&pmus, cpu);
+	return per_cpu_ptr(pmus, cpu);
 }
 
 bool op_counts_cycles(const struct op_stream_event *event)

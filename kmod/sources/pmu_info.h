@@ -18,6 +18,9 @@ struct op_pmu_info {
 
 #define OP_EVENT_KEY(number, unit_mask) ((unit_mask) << 16 | (number))
 
+int op_pmu_info_init(void);
+void op_pmu_info_exit(void);
+
 /* cpu_type is NULL for a CPU that has no PMU of ours, or has never been online. */
 struct op_pmu_info *op_pmu_of(unsigned int cpu);
 void op_show_pmus(struct seq_file *out);

@@ -2,6 +2,9 @@
 /*
  * What the overflow handler touches for every sample, in one block for each CPU, so that
  * one pointer reaches it all. Each part keeps its other per-CPU state to itself.
+ *
+ * Only small state may use DEFINE_PER_CPU(): all modules share 8 KB for it, and one that finds
+ * no room does not load. The rest uses alloc_percpu().
  */
 #ifndef OPROFILE_STATE_PERCPU_H
 #define OPROFILE_STATE_PERCPU_H

@@ -9,6 +9,17 @@ load ../lib/device-pointer
 	walk_past_device_pointer arm64-bare
 }
 
+# The kernel has 8 KB of it for all modules (PERCPU_MODULE_RESERVE), and refuses one that does not fit.
+@test "the module leaves seven eighths of the static per-CPU area to other drivers" {
+	local board module size
+	for board in arm64 arm64-nmi armv7 x86; do
+		module=$("$TOP/tests/rig/board" "$board" --print module)
+		size=$(size -A "$module" | awk '$1 == ".data..percpu" { print $2 }')
+		echo "$board: $size"
+		assert_between "$size" 1 1024
+	done
+}
+
 @test "on 32 MB a flat profile works, and a buffer too large is refused with a size that fits" {
 	boot arm64-bare --memory 32 --workload split <<'GUEST'
 set -e
