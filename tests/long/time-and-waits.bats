@@ -31,11 +31,13 @@ GUEST
 	done
 }
 
+# On a busy host the dumps and hotplug take most of a minute, and few of the brief threads are
+# sampled meanwhile. The churn outlasts them, to give enough samples.
 @test "threads that start and exit at top rate on four CPUs give no false stack, under lockdep and KASAN" {
 	boot arm64-debug --cpus 4 --timeout 1200 --tools --workload waits <<'GUEST'
 set -e
 churn() {
-	./waits churn 20000 &
+	./waits churn 80000 &
 	for _ in 1 2 3; do
 		sleep 2 && echo mark >/dev/oprofile/mark && opcontrol --dump
 		for state in 0 1; do for cpu in 1 2 3; do echo $state >/sys/devices/system/cpu/cpu$cpu/online; done; done
