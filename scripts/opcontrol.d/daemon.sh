@@ -39,7 +39,7 @@ dump() { try_dump || dump_failed; }
 
 read_sample_rate() { [ -e "$SAMPLE_RATE" ] && value=$(cat "$SAMPLE_RATE"); }
 
-# perf lowers its own limit when it finds the PMU's interrupt slow, though the time was ours.
+# Under the perf source, perf lowers its own limit if the interrupt is slow, though the time was ours.
 restore_sample_rate() {
 	peek "$RUN/daemon" || return 0
 	rate=${value#"${value%% *}"}

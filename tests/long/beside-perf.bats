@@ -61,3 +61,17 @@ GUEST
 	split_of intruded | assert_split
 	assert_samples "$(split_of intruded | total_samples)" "$(due_in 10000)" 1
 }
+
+# perf lowers the limit once its interrupts average 2,500 ns.
+@test "long samples leave perf's limit on its rate as it was" {
+	boot arm64 --tools --package sqlite3 --add "$TOP/tests/demo/orders" <<-'GUEST'
+		set -e
+		echo 100000 >/proc/sys/kernel/perf_event_max_sample_rate
+		opcontrol --start --callgraph=16 --unwind=tables --event=CPU_CYCLES:500000
+		./orders 1
+		cp /dev/oprofile/stats/longest_sample_ns /out
+		cat /proc/sys/kernel/perf_event_max_sample_rate >/out/rate
+	GUEST
+	assert_between "$(<"$OUT/longest_sample_ns")" 5000 100000
+	assert_equal "$(<"$OUT/rate")" 100000
+}

@@ -4,7 +4,11 @@
  * unbound. A pinned, exclusive placeholder keeps perf's users off each CPU, and we
  * stand in for the driver's handler. That runs as an NMI wherever the kernel can
  * arrange it, which a module could not do for itself.
+ *
+ * It is the interrupt's own handler that we replace, and not arm_pmu's handle_irq: the driver
+ * times each call of that, and would lower perf_event_max_sample_rate for our samples.
  */
+#include <linux/irq.h>
 #include <linux/percpu.h>
 #include <linux/perf/arm_pmu.h>
 #include <linux/platform_device.h>
@@ -15,95 +19,101 @@
 
 /* Software increment: nothing here causes it, so the placeholder never interrupts. */
 #define PLACEHOLDER_EVENT 0
-/* Each type of core has a driver instance of its own. */
-#define MAX_CORE_TYPES 8
-
-struct loan {
-	struct arm_pmu *pmu;
-	irqreturn_t (*handler)(struct arm_pmu *pmu);
-	unsigned int users;
-	/* Non-zero if one line serves every CPU, though the driver takes it for the first's. */
-	unsigned int shared_irq;
-};
 
 struct borrower {
-	struct loan *loan;
+	/* 0 if this CPU's interrupts are still the driver's. */
+	unsigned int irq;
+	/* If one line serves every CPU, the driver's instance, which takes it for the first's. */
+	struct arm_pmu *shared_with;
 	struct perf_event *placeholder;
 };
 
-static struct loan loans[MAX_CORE_TYPES];
 static DEFINE_PER_CPU(struct borrower, borrowers);
+/* The same for every type of core. */
+static irq_handler_t drivers_handler;
 
-static struct loan *find_loan(const struct arm_pmu *pmu)
+/* For a CPU with the same interrupt that is not ours yet, or no longer. */
+static noinline irqreturn_t leave_to_driver(int irq, void *device)
 {
-	struct loan *loan;
-
-	for (loan = loans; loan < loans + MAX_CORE_TYPES; loan++) {
-		if (READ_ONCE(loan->pmu) == pmu)
-			return loan;
-	}
-	return NULL;
-}
-
-/* For a CPU of the same type that is not ours yet, or no longer. */
-static noinline irqreturn_t leave_to_driver(struct arm_pmu *pmu)
-{
-	irqreturn_t result = find_loan(pmu)->handler(pmu);
+	irqreturn_t result = READ_ONCE(drivers_handler)(irq, device);
 
 	if (result == IRQ_NONE)
 		op_arm_pass_line();
 	return result;
 }
 
-static irqreturn_t stand_in(struct arm_pmu *pmu)
+static irqreturn_t stand_in(int irq, void *device)
 {
-	return likely(raw_cpu_read(borrowers.loan)) ? op_arm_interrupt() : leave_to_driver(pmu);
+	if (unlikely(!raw_cpu_read(borrowers.irq)))
+		return leave_to_driver(irq, device);
+	return op_arm_interrupt();
 }
 
-static unsigned int find_shared_irq(struct arm_pmu *pmu, unsigned int cpu)
+static struct irqaction *first_action(unsigned int irq)
+{
+	struct irq_data *data = irq_get_irq_data(irq);
+
+	return data ? irq_data_to_desc(data)->action : NULL;
+}
+
+/*
+ * The driver requests its interrupt unshared, and never frees it. But from 6.19 a private
+ * one has an action for each type of core, and some could be another device's.
+ */
+static struct irqaction *next_of_driver(struct irqaction *action)
+{
+	while (action && strcmp(action->name, "arm-pmu"))
+		action = action->next;
+	return action;
+}
+
+static void set_handler(unsigned int irq, irq_handler_t handler)
+{
+	struct irqaction *action;
+
+	for (action = first_action(irq); (action = next_of_driver(action)); action = action->next)
+		WRITE_ONCE(action->handler, handler);
+	/* A CPU takes an IPI only between other handlers, so none is left in the old one. */
+	kick_all_cpus_sync();
+}
+
+static bool is_borrowed(unsigned int irq)
+{
+	unsigned int cpu;
+
+	for_each_possible_cpu(cpu) {
+		if (per_cpu(borrowers, cpu).irq == irq)
+			return true;
+	}
+	return false;
+}
+
+static void take_interrupt(unsigned int cpu, unsigned int irq, struct arm_pmu *shared_with)
+{
+	if (!is_borrowed(irq)) {
+		WRITE_ONCE(drivers_handler, next_of_driver(first_action(irq))->handler);
+		/* An interrupt that finds the stand-in must find the driver's handler too. */
+		kick_all_cpus_sync();
+		set_handler(irq, stand_in);
+	}
+	per_cpu(borrowers, cpu).shared_with = shared_with;
+	WRITE_ONCE(per_cpu(borrowers, cpu).irq, irq);
+	if (shared_with)
+		op_arm_share_line(cpu, irq);
+}
+
+/* 0 if the driver has none for @cpu. */
+static unsigned int drivers_irq(struct arm_pmu *pmu, unsigned int cpu)
 {
 	int irq = per_cpu_ptr(pmu->hw_events, cpu)->irq;
 
-	if (cpumask_weight(&pmu->supported_cpus) != 1 || irq <= 0 || irq_is_percpu_devid(irq) ||
-	    !pmu->plat_device || !op_arm_may_share_line(pmu->plat_device->dev.of_node))
-		return 0;
-	return irq;
+	return irq > 0 && next_of_driver(first_action(irq)) ? irq : 0;
 }
 
-static struct loan *take_out_loan(struct arm_pmu *pmu, unsigned int cpu)
+static bool serves_every_cpu(struct arm_pmu *pmu, unsigned int irq)
 {
-	struct loan *loan = find_loan(pmu);
-
-	if (loan)
-		return loan;
-	loan = find_loan(NULL);
-	if (!loan)
-		return NULL;
-	loan->handler = pmu->handle_irq;
-	loan->shared_irq = find_shared_irq(pmu, cpu);
-	WRITE_ONCE(loan->pmu, pmu);
-	/* An interrupt that finds the stand-in must find the loan too. */
-	smp_store_release(&pmu->handle_irq, stand_in);
-	return loan;
-}
-
-static void end_loan(struct loan *loan)
-{
-	WRITE_ONCE(loan->pmu->handle_irq, loan->handler);
-	/* A CPU takes an IPI only between other handlers, so none is left in the stand-in. */
-	kick_all_cpus_sync();
-	if (loan->shared_irq)
-		op_move_irq(loan->shared_irq, cpumask_first(&loan->pmu->supported_cpus));
-	WRITE_ONCE(loan->pmu, NULL);
-}
-
-static void join_loan(struct loan *loan, struct perf_event *placeholder, unsigned int cpu)
-{
-	loan->users++;
-	per_cpu(borrowers, cpu).placeholder = placeholder;
-	WRITE_ONCE(per_cpu(borrowers, cpu).loan, loan);
-	if (loan->shared_irq)
-		op_arm_share_line(cpu, loan->shared_irq);
+	return cpumask_weight(&pmu->supported_cpus) == 1 && !irq_is_percpu_devid(irq) &&
+	       pmu->plat_device && op_arm_may_share_line(pmu->plat_device->dev.of_node);
 }
 
 static void mask_interrupts_here(void *unused)
@@ -114,12 +124,14 @@ static void mask_interrupts_here(void *unused)
 /* For a CPU that the driver does not serve, and so perf cannot be using. */
 static int join_shared_line(unsigned int cpu)
 {
-	struct loan *loan;
+	unsigned int other;
 
-	for (loan = loans; loan < loans + MAX_CORE_TYPES; loan++) {
-		if (loan->pmu && loan->shared_irq) {
+	for_each_possible_cpu(other) {
+		const struct borrower *first = per_cpu_ptr(&borrowers, other);
+
+		if (first->irq && first->shared_with) {
 			smp_call_function_single(cpu, mask_interrupts_here, NULL, true);
-			join_loan(loan, NULL, cpu);
+			take_interrupt(cpu, first->irq, first->shared_with);
 			return 0;
 		}
 	}
@@ -135,7 +147,7 @@ static int reserve(struct perf_event *placeholder, unsigned int cpu, bool needs_
 {
 	bool in_use = true;
 
-	if (needs_interrupt && placeholder->pmu->capabilities & PERF_PMU_CAP_NO_INTERRUPT) {
+	if (needs_interrupt && !drivers_irq(to_arm_pmu(placeholder->pmu), cpu)) {
 		op_finding(
 			"the firmware gives the PMU no interrupt; add interrupts to the device tree's PMU node");
 		return -ENODEV;
@@ -162,7 +174,8 @@ int op_arm_borrow(unsigned int cpu, bool needs_interrupt)
 					.exclusive = 1,
 					.disabled = 1 };
 	struct perf_event *placeholder;
-	struct loan *loan;
+	struct arm_pmu *pmu;
+	unsigned int irq;
 	int error;
 
 	placeholder = perf_event_create_kernel_counter(&attr, cpu, NULL, NULL, NULL);
@@ -174,24 +187,31 @@ int op_arm_borrow(unsigned int cpu, bool needs_interrupt)
 		return error == -ENOMEM ? error : -EBUSY;
 	}
 	error = reserve(placeholder, cpu, needs_interrupt);
-	loan = error ? NULL : take_out_loan(to_arm_pmu(placeholder->pmu), cpu);
-	if (!loan) {
+	if (error) {
 		perf_event_release_kernel(placeholder);
-		return error ?: -ENOSPC;
+		return error;
 	}
-	join_loan(loan, placeholder, cpu);
+	per_cpu(borrowers, cpu).placeholder = placeholder;
+	pmu = to_arm_pmu(placeholder->pmu);
+	irq = drivers_irq(pmu, cpu);
+	if (irq)
+		take_interrupt(cpu, irq, serves_every_cpu(pmu, irq) ? pmu : NULL);
 	return 0;
 }
 
 void op_arm_give_back(unsigned int cpu)
 {
 	struct borrower *borrower = per_cpu_ptr(&borrowers, cpu);
-	struct loan *loan = borrower->loan;
+	unsigned int irq = borrower->irq;
 
 	op_arm_unshare_line(cpu);
-	WRITE_ONCE(borrower->loan, NULL);
+	WRITE_ONCE(borrower->irq, 0);
 	if (borrower->placeholder)
 		perf_event_release_kernel(borrower->placeholder);
-	if (!--loan->users)
-		end_loan(loan);
+	borrower->placeholder = NULL;
+	if (!irq || is_borrowed(irq))
+		return;
+	set_handler(irq, drivers_handler);
+	if (borrower->shared_with)
+		op_move_irq(irq, cpumask_first(&borrower->shared_with->supported_cpus));
 }
