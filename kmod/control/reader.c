@@ -49,13 +49,9 @@ void op_reader_open(bool answers)
 static void read_cpu_state(struct op_cpu *cpu)
 {
 	u64 stats[OP_NR_STATS];
-	unsigned int sequence, i;
+	unsigned int i;
 
-	do {
-		sequence = raw_read_seqcount_begin(&cpu->sequence);
-		memcpy(stats, cpu->stats, sizeof(stats));
-		cpu->ring.limit = op_ring_head(&cpu->ring);
-	} while (read_seqcount_retry(&cpu->sequence, sequence));
+	cpu->ring.limit = op_read_cpu_stats(cpu, stats);
 	for (i = 0; i < OP_NR_STATS; i++)
 		reader.counts.values[i] += stats[i];
 }

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The overflow handler's two paths. The fast path makes no call, and takes the usual
+ * The overflow handler's two paths. The fast path takes no lock, and serves the usual
  * sample: on time, unthrottled, with no callers, of a task and a file that are already named,
- * and with room to spare in the ring. It changes nothing before it declines a sample.
+ * and with room to spare in the ring. It commits nothing before it declines a sample, and keeps
+ * no statistics: those follow from how far it has moved the ring's head.
  */
 #include <linux/ktime.h>
 #include <linux/math64.h>
@@ -14,6 +15,7 @@
 #include "sample/period.h"
 #include "sample/record.h"
 #include "state/config.h"
+#include "state/stats.h"
 
 static u32 count_test_overflow(struct op_cpu *cpu)
 {
@@ -22,8 +24,7 @@ static u32 count_test_overflow(struct op_cpu *cpu)
 	return op_active.test_period;
 }
 
-/* The general path, for samples that the fast path declines. */
-static noinline u32 general_overflow(struct pt_regs *regs, unsigned int event, u64 overshoot)
+noinline u32 op_general_overflow(struct pt_regs *regs, unsigned int event, u64 overshoot)
 {
 	struct op_cpu *cpu = this_cpu_ptr(op_cpus);
 	struct op_period *period = &cpu->periods[event];
@@ -37,6 +38,7 @@ static noinline u32 general_overflow(struct pt_regs *regs, unsigned int event, u
 		began = ktime_get_mono_fast_ns();
 
 	raw_write_seqcount_begin(&cpu->sequence);
+	op_count_fast_samples(cpu, cpu->stats, cpu->ring.head);
 	if (unlikely(weight > 1))
 		cpu->stats[OP_STAT_THROTTLED] += weight - 1;
 	period->nr_overdue += overshoot >= mean / 2;
@@ -47,6 +49,7 @@ static noinline u32 general_overflow(struct pt_regs *regs, unsigned int event, u
 	cpu->stats[OP_STAT_INTERRUPTS]++;
 	cpu->stats[OP_STAT_RECEIVED] += weight;
 	cpu->stats[op_record_sample(cpu, regs, event, weight)] += weight;
+	cpu->counted = cpu->ring.head;
 	if (unlikely(!period->window_left))
 		op_throttle(cpu, event, began);
 	else if (unlikely(began))
@@ -66,69 +69,72 @@ static __always_inline bool find_user_leaf(struct op_cpu *cpu, struct mm_struct 
 					   unsigned long pc, struct op_stream_frame *leaf)
 {
 	struct inode *inode;
-	pgoff_t index;
+	pgoff_t index = 0;
 
-	if (!mm || pc >= op_user_limit())
+	if (pc >= op_user_limit())
 		return false;
-	inode = op_look_up_own_code(mm, pc, &index);
+	inode = op_look_up_own_code(cpu, mm, pc, &index);
 	if (!inode || index > OP_OFFSET_MASK >> PAGE_SHIFT)
 		return false;
-	leaf->cookie = op_peek_file_cookie(inode);
 	leaf->offset = (u64)index << PAGE_SHIFT | offset_in_page(pc);
+	leaf->cookie = op_peek_file_cookie(inode);
 	return op_cookie_set_has(&cpu->requested, leaf->cookie);
 }
 
-static __always_inline u32 fast_overflow(struct pt_regs *regs, unsigned int event, u64 overshoot,
-					 bool timed)
+/* Finds the place last, when there is least else to keep in registers. */
+static __always_inline bool store_fast(struct op_cpu *cpu, unsigned long pc, unsigned int event,
+				       bool user, bool timed, u64 now)
+{
+	struct op_sample_record *sample = op_ring_reserve_fast(&cpu->ring);
+	struct task_struct *task = current;
+	const struct op_task_slot *slot = op_task_slot(cpu, task);
+	struct mm_struct *mm = op_task_mm(task);
+
+	if (unlikely(!sample || (user && !mm) || READ_ONCE(slot->key) != op_task_key(task, mm)))
+		return false;
+	op_fill_sample(sample, task, event, 1, slot->cookie, user);
+	if (timed)
+		op_attach_time(sample, op_fast_record_size(false), now);
+	if (!user)
+		sample->frames[0] = (struct op_stream_frame){ pc };
+	if (unlikely(user ? !find_user_leaf(cpu, mm, pc, sample->frames) : op_may_be_generated(pc)))
+		return false;
+	op_ring_commit(&cpu->ring, op_fast_record_size(timed));
+	return true;
+}
+
+static __always_inline u32 fast_overflow(struct pt_regs *regs, unsigned int event, u32 overshoot,
+					 bool user, bool timed)
 {
 	/* First, while there are few registers to save. */
 	u64 now = timed ? ktime_get_mono_fast_ns() : 0;
 	struct op_cpu *cpu = raw_cpu_ptr(op_cpus);
 	struct op_period *period = &cpu->periods[event];
-	struct mm_struct *mm = op_task_mm(current);
-	const struct op_task_slot *slot = op_task_slot(cpu, current);
-	struct op_sample_record *sample;
-	struct op_stream_frame leaf;
-	bool user;
 
-	if (unlikely(!regs))
-		goto general;
-	user = user_mode(regs);
-	if (unlikely(overshoot >= period->fast_below[user] || period->window_left == 1))
-		goto general;
-	sample = op_ring_reserve_fast(&cpu->ring);
-	leaf = (struct op_stream_frame){ instruction_pointer(regs) };
-	if (unlikely(!sample ||
-		     (user ? !find_user_leaf(cpu, mm, instruction_pointer(regs), &leaf) :
-			     op_may_be_generated(instruction_pointer(regs))) ||
-		     READ_ONCE(slot->key) != op_task_key(current, mm)))
-		goto general;
-
-	op_fill_sample(sample, current, event, 1, slot->cookie, user, leaf);
-	if (timed)
-		op_attach_time(sample, sizeof(*sample) + sizeof(leaf), now);
-	raw_write_seqcount_begin(&cpu->sequence);
-	op_ring_commit(&cpu->ring,
-		       sizeof(*sample) + sizeof(leaf) + timed * sizeof(struct op_time_attachment));
-	cpu->stats[OP_STAT_RECEIVED]++;
-	cpu->stats[OP_STAT_STORED]++;
-	cpu->stats[OP_STAT_INTERRUPTS]++;
-	raw_write_seqcount_end(&cpu->sequence);
+	/* Or the compiler works it out afresh for each field. */
+	OPTIMIZER_HIDE_VAR(period);
+	if (unlikely(overshoot >= period->fast_below[user] || period->window_left == 1 ||
+		     !store_fast(cpu, instruction_pointer(regs), event, user, timed, now)))
+		return op_general_overflow(regs, event, overshoot);
 	period->window_left--;
 	return op_next_period(cpu, period) - overshoot;
-
-general:
-	return general_overflow(regs, event, overshoot);
 }
 
-u32 op_timed_overflow(struct pt_regs *regs, unsigned int event, u64 overshoot)
+u32 op_user_overflow(struct pt_regs *regs, unsigned int event, u32 overshoot)
 {
-	return fast_overflow(regs, event, overshoot, true);
+	return fast_overflow(regs, event, overshoot, true, false);
 }
 
-u32 op_untimed_overflow(struct pt_regs *regs, unsigned int event, u64 overshoot)
+u32 op_kernel_overflow(struct pt_regs *regs, unsigned int event, u32 overshoot)
 {
-	return fast_overflow(regs, event, overshoot, false);
+	return fast_overflow(regs, event, overshoot, false, false);
+}
+
+u32 op_timed_overflow(struct pt_regs *regs, unsigned int event, u32 overshoot)
+{
+	if (user_mode(regs))
+		return fast_overflow(regs, event, overshoot, true, true);
+	return fast_overflow(regs, event, overshoot, false, true);
 }
 
 void op_note_period_length(unsigned int event, u64 length)

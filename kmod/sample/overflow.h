@@ -13,9 +13,12 @@
 
 #include "state/config.h"
 
-/* Apart, so that reading the clock costs the untimed path no saving of registers. */
-u32 op_timed_overflow(struct pt_regs *regs, unsigned int event, u64 overshoot);
-u32 op_untimed_overflow(struct pt_regs *regs, unsigned int event, u64 overshoot);
+/* The fast path has a form for each case, so that none saves the registers that another needs. */
+u32 op_user_overflow(struct pt_regs *regs, unsigned int event, u32 overshoot);
+u32 op_kernel_overflow(struct pt_regs *regs, unsigned int event, u32 overshoot);
+u32 op_timed_overflow(struct pt_regs *regs, unsigned int event, u32 overshoot);
+/* The general path, for samples that the fast path declines. */
+u32 op_general_overflow(struct pt_regs *regs, unsigned int event, u64 overshoot);
 
 /*
  * Takes a sample, on the counter's CPU. @event indexes op_events, and @overshoot is how
@@ -24,9 +27,13 @@ u32 op_untimed_overflow(struct pt_regs *regs, unsigned int event, u64 overshoot)
  */
 static __always_inline u32 op_overflow(struct pt_regs *regs, unsigned int event, u64 overshoot)
 {
+	if (unlikely(!regs || overshoot > U32_MAX))
+		return op_general_overflow(regs, event, overshoot);
 	if (unlikely(op_active.timeline))
 		return op_timed_overflow(regs, event, overshoot);
-	return op_untimed_overflow(regs, event, overshoot);
+	if (user_mode(regs))
+		return op_user_overflow(regs, event, overshoot);
+	return op_kernel_overflow(regs, event, overshoot);
 }
 
 /* For a source that gives no overshoot: how many events the last period really had. */

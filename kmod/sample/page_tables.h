@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What the page tables say of a user address. Takes no lock, and writes nothing. */
+/* What the page tables say of a user address. Takes no lock, and writes nothing shared. */
 #ifndef OPROFILE_SAMPLE_PAGE_TABLES_H
 #define OPROFILE_SAMPLE_PAGE_TABLES_H
 
@@ -114,24 +114,50 @@ op_look_up_page(struct mm_struct *mm, unsigned long address, struct inode **inod
 }
 #endif
 
-/* The file whose page the current task is running in user mode, at @pc; or NULL. */
-static __always_inline struct inode *op_look_up_own_code(struct mm_struct *mm, unsigned long pc,
-							 pgoff_t *index)
-{
 #ifdef op_translate_user
+/* pfn_valid() searches the list of memory banks there, and its answer never changes. */
+static __always_inline bool op_is_valid_frame(struct op_cpu *cpu, unsigned long frame)
+{
+	unsigned long *known = &cpu->valid_frames[frame % OP_VALID_FRAMES];
+
+	if (likely(*known == frame))
+		return true;
+	if (!pfn_valid(frame))
+		return false;
+	*known = frame;
+	return true;
+}
+
+/* With access to user memory open. */
+static __always_inline unsigned long op_translate_to_mapping(struct op_cpu *cpu, unsigned long pc,
+							     pgoff_t *index)
+{
 	unsigned long frame = op_translate_user(pc), mapping;
 	struct page *page;
 
-	if (!frame || !pfn_valid(frame))
-		return NULL;
+	if (unlikely(!frame || !op_is_valid_frame(cpu, frame)))
+		return 0;
 	page = pfn_to_page(frame);
 	/* A driver can map any memory, in whose struct page the field may mean something else. */
-	if (!PageLRU(page))
-		return NULL;
+	if (unlikely(!PageLRU(page)))
+		return 0;
 	mapping = op_page_mapping(page, index);
 	/* No reference is held: what was read counts only if the page stayed mapped. */
 	rmb();
-	if (op_translate_user(pc) != frame || !mapping || mapping & OP_MAPPING_FLAGS)
+	return op_translate_user(pc) == frame ? mapping : 0;
+}
+#endif
+
+/* The file whose page the current task is running in user mode, at @pc; or NULL. */
+static __always_inline struct inode *op_look_up_own_code(struct op_cpu *cpu, struct mm_struct *mm,
+							 unsigned long pc, pgoff_t *index)
+{
+#ifdef op_translate_user
+	unsigned int access = uaccess_save_and_enable();
+	unsigned long mapping = op_translate_to_mapping(cpu, pc, index);
+
+	uaccess_restore(access);
+	if (unlikely(!mapping || mapping & OP_MAPPING_FLAGS))
 		return NULL;
 	return ((struct address_space *)mapping)->host;
 #else

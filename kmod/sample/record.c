@@ -125,11 +125,10 @@ static __always_inline enum op_stat build_sample(struct op_sample_record *sample
 						 unsigned int event, u32 weight, u64 who)
 {
 	struct task_struct *task = scratch->space.task;
-	struct op_stream_frame leaf = {};
 	enum op_stat fate;
 
 	if (!regs) {
-		op_fill_sample(sample, task, event, weight, who, false, leaf);
+		op_fill_sample(sample, task, event, weight, who, false);
 		if (op_active.depth && add_waiting_stack(sample, scratch))
 			return OP_STAT_STORED;
 		/* Without the kernel's frames, the user's are still a true stack. */
@@ -137,8 +136,8 @@ static __always_inline enum op_stat build_sample(struct op_sample_record *sample
 		if (task->in_execve || !user_mode(regs))
 			return OP_STAT_LOST_INVALID_PC;
 	}
-	fate = find_leaf(&scratch->space, regs, &leaf);
-	op_fill_sample(sample, task, event, weight, who, user_mode(regs), leaf);
+	fate = find_leaf(&scratch->space, regs, sample->frames);
+	op_fill_sample(sample, task, event, weight, who, user_mode(regs));
 	if (op_active.depth && fate == OP_STAT_STORED)
 		add_callers(sample, scratch, regs);
 	return fate;

@@ -5,15 +5,15 @@
 
 #include "sample/task.h"
 
-/* Writes a whole sample with no callers. Every path starts its records so. */
+/* Writes a sample with no callers, but for its one frame. Every path starts its records so. */
 static __always_inline void op_fill_sample(struct op_sample_record *sample,
 					   const struct task_struct *task, unsigned int event,
-					   u32 weight, u64 who, bool user,
-					   struct op_stream_frame leaf)
+					   u32 weight, u64 who, bool user)
 {
 	/* Field by field, as an initialiser calls memset() on 32-bit ARM. None may be left out. */
 	BUILD_BUG_ON(sizeof(*sample) != 40);
-	sample->head = (struct op_record){ sizeof(*sample) + sizeof(leaf), OP_RECORD_SAMPLE };
+	sample->head =
+		(struct op_record){ sizeof(*sample) + sizeof(*sample->frames), OP_RECORD_SAMPLE };
 	sample->application = who;
 	sample->tgid = task->tgid;
 	sample->tid = task->pid;
@@ -26,7 +26,6 @@ static __always_inline void op_fill_sample(struct op_sample_record *sample,
 	sample->flags = 0;
 	sample->state = OP_STATE_RUNNING;
 	sample->header_size = sizeof(*sample);
-	sample->frames[0] = leaf;
 }
 
 /* The last attachment, so that its value is the record's last word. */

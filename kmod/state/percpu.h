@@ -65,6 +65,8 @@ struct op_task_slot {
 	u64 cookie;
 };
 
+#define OP_VALID_FRAMES 512
+
 struct op_request_queue;
 struct op_script_cpu;
 
@@ -73,6 +75,9 @@ struct op_cpu {
 	seqcount_t sequence;
 	u32 random;
 	u64 stats[OP_NR_STATS];
+	/* The stats cover the ring up to here. Past it lie the fast path's records, of one size. */
+	unsigned long counted;
+	unsigned int fast_record_size;
 	u32 longest_sample_ns;
 	/* What the handler saw during the self-test. */
 	unsigned int test_overflows;
@@ -84,6 +89,10 @@ struct op_cpu {
 	struct op_task_slot tasks[OP_TASK_SLOTS];
 	/* The images whose names this CPU has requested, and the tasks that it has described. */
 	struct op_cookie_set requested;
+#ifdef CONFIG_ARM
+	/* See sample/page_tables.h. */
+	unsigned long valid_frames[OP_VALID_FRAMES];
+#endif
 	struct op_request_queue *requests;
 	struct op_cpu *next_block;
 };

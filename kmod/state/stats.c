@@ -4,7 +4,7 @@
 #include <linux/minmax.h>
 #include <linux/string.h>
 
-#include "state/percpu.h"
+#include "state/config.h"
 #include "state/stats.h"
 
 static atomic_long_t shared[OP_NR_STATS];
@@ -17,7 +17,15 @@ void op_stats_reset(void)
 	for_each_possible_cpu(number) {
 		struct op_cpu *cpu = op_cpu(number);
 
+		/* Their files can be read at any time. */
+		preempt_disable();
+		raw_write_seqcount_begin(&cpu->sequence);
 		memset(cpu->stats, 0, sizeof(cpu->stats));
+		cpu->ring.head = 0;
+		cpu->counted = 0;
+		cpu->fast_record_size = op_fast_record_size(op_active.timeline);
+		raw_write_seqcount_end(&cpu->sequence);
+		preempt_enable();
 		cpu->longest_sample_ns = 0;
 	}
 }
@@ -32,17 +40,27 @@ u64 op_shared_stat(enum op_stat stat)
 	return (unsigned long)atomic_long_read(&shared[stat]);
 }
 
-u64 op_cpu_stat(unsigned int number, enum op_stat stat)
+unsigned long op_read_cpu_stats(struct op_cpu *cpu, u64 stats[OP_NR_STATS])
 {
-	struct op_cpu *cpu = op_cpu(number);
 	unsigned int sequence;
-	u64 value;
+	unsigned long head;
 
 	do {
 		sequence = raw_read_seqcount_begin(&cpu->sequence);
-		value = cpu->stats[stat];
+		memcpy(stats, cpu->stats, sizeof(cpu->stats));
+		/* Pairs with op_ring_commit(). */
+		head = smp_load_acquire(&cpu->ring.head);
+		op_count_fast_samples(cpu, stats, head);
 	} while (read_seqcount_retry(&cpu->sequence, sequence));
-	return value;
+	return head;
+}
+
+u64 op_cpu_stat(unsigned int number, enum op_stat stat)
+{
+	u64 stats[OP_NR_STATS];
+
+	op_read_cpu_stats(op_cpu(number), stats);
+	return stats[stat];
 }
 
 u64 op_total_stat(enum op_stat stat)

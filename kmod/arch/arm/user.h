@@ -47,11 +47,11 @@ static inline bool op_user_memory_is_current(struct mm_struct *mm)
 
 /*
  * Here another CPU may free a page table at any time, so only the MMU can walk one with no
- * lock. ATS1CUR translates @address as a read by the current task. 0 if that would fault.
+ * lock. ATS1CUR translates @address as a read by the current task. 0 if that would fault,
+ * as it does unless the caller has opened access to user memory.
  */
 static __always_inline unsigned long op_translate_user(unsigned long address)
 {
-	unsigned int access = uaccess_save_and_enable();
 	u32 low, high = 0;
 
 	asm volatile("mcr p15, 0, %0, c7, c8, 2" : : "r"(address) : "memory");
@@ -60,7 +60,6 @@ static __always_inline unsigned long op_translate_user(unsigned long address)
 		asm volatile("mrrc p15, 0, %0, %1, c7" : "=r"(low), "=r"(high));
 	else
 		asm volatile("mrc p15, 0, %0, c7, c4, 0" : "=r"(low));
-	uaccess_restore(access);
 	if (low & (PAR_FAULT | PAR_SUPERSECTION))
 		return 0;
 	return (high & 0xff) << (32 - PAGE_SHIFT) | low >> PAGE_SHIFT;
