@@ -21,22 +21,20 @@ struct seen {
 	size_t used;
 };
 
+/* Swapping the halves is free on a 32-bit machine. */
 static inline uint64_t fingerprint_step(uint64_t hash, uint64_t first, uint64_t second)
 {
-	return ((hash << 31 | hash >> 33) ^ first) * 0x9e3779b97f4a7c15ULL + second;
+	return ((hash << 32 | hash >> 32) ^ first) * 0x9e3779b97f4a7c15ULL + second;
 }
 
 /* Its slot, or the free one that it would take. There must be slots. */
 static inline struct sighting *seen_find(const struct seen *seen, uint64_t fingerprint)
 {
-	size_t at = fingerprint >> 36;
+	struct sighting *slot = &seen->slots[fingerprint >> 36 & (seen->size - 1)];
 
-	for (;; at++) {
-		struct sighting *slot = &seen->slots[at & (seen->size - 1)];
-
-		if (slot->fingerprint == fingerprint || !slot->position)
-			return slot;
-	}
+	while (slot->fingerprint != fingerprint && slot->position)
+		slot = slot == seen->slots ? slot + seen->size - 1 : slot - 1;
+	return slot;
 }
 
 static inline size_t seen_bytes(const struct seen *seen)

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Sorts by one level at a time, which costs a fraction of comparing whole stacks. */
+#include <endian.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -26,24 +27,30 @@ static void insertion_sort(struct entry *entries, size_t count)
 	}
 }
 
+/* By its place in memory, as shifting 64 bits is slow on a 32-bit machine. */
+static inline uint8_t key_byte(const struct entry *entry, size_t byte)
+{
+	return ((const uint8_t *)entry)[BYTE_ORDER == LITTLE_ENDIAN ? byte : 7 - byte];
+}
+
 /* A byte at a time from the lowest, passing over those in which no keys differ. */
 static void radix_sort(struct entry *entries, struct entry *spare, size_t count, uint64_t varying)
 {
 	struct entry *from = entries, *to = spare, *swap;
 	static uint32_t starts[256];
 
-	for (int shift = 0; varying; shift += 8, varying >>= 8) {
+	for (size_t byte = 0; varying; byte++, varying >>= 8) {
 		if (!(varying & 0xff))
 			continue;
 		memset(starts, 0, sizeof(starts));
-		for (size_t i = 0; i < count; i++)
-			starts[(uint8_t)(from[i].key >> shift)]++;
-		for (uint32_t byte = 0, total = 0; byte < 256; byte++) {
-			total += starts[byte];
-			starts[byte] = total - starts[byte];
+		for (const struct entry *entry = from; entry != from + count; entry++)
+			starts[key_byte(entry, byte)]++;
+		for (uint32_t value = 0, total = 0; value < 256; value++) {
+			total += starts[value];
+			starts[value] = total - starts[value];
 		}
-		for (size_t i = 0; i < count; i++)
-			to[starts[(uint8_t)(from[i].key >> shift)]++] = from[i];
+		for (const struct entry *entry = from; entry != from + count; entry++)
+			to[starts[key_byte(entry, byte)]++] = *entry;
 		swap = from, from = to, to = swap;
 	}
 	if (from != entries)
