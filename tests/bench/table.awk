@@ -109,6 +109,8 @@ function print_board(board,    name) {
 	name = board ".brief"
 	if ((name ".bare") in r) {
 		print ""
+		slowed_by("opcontrol --callgraph=16, and -a --call-graph dwarf", board ".sqlite", ".recipe")
+		slowed_by("operf python3, and perf record with no Python frames", board ".python", "")
 		slowed_by("operf, " r[name ".ours.samples"] " samples with the dump, on " board, name, "", 0.70)
 	}
 	print_large(board)
