@@ -76,9 +76,8 @@ static void begin_pass(void)
 		read_cpu_state(op_cpu(cpu));
 
 	op_requests_flush();
-	mutex_lock(&op_kernel_symbols_lock);
-	op_kernel_symbols_resolve();
-	mutex_unlock(&op_kernel_symbols_lock);
+	for_each_possible_cpu(cpu)
+		op_kernel_symbols_resolve_to_limit(&op_cpu(cpu)->ring);
 	for (stat = 0; stat < OP_NR_STATS; stat++)
 		reader.counts.values[stat] += op_shared_stat(stat);
 	reader.cpu = cpumask_first(cpu_possible_mask);

@@ -7,6 +7,7 @@
 #include <linux/hash.h>
 #include <linux/rbtree.h>
 #include <linux/sched/task.h>
+#include <linux/sizes.h>
 #include <linux/slab.h>
 #include <linux/utsname.h>
 
@@ -20,6 +21,8 @@
 
 #define RECENT_BITS 10
 #define MAX_FUNCTIONS 65536
+/* The wall sampler waits for the lock, and the reader that holds it may get little CPU. */
+#define BYTES_PER_LOCKING SZ_8K
 
 struct function {
 	struct rb_node node;
@@ -157,11 +160,17 @@ void op_kernel_symbols_resolve_sample(struct op_sample_record *sample)
 		resolve_frame(&sample->frames[i]);
 }
 
-static void resolve_ring(struct op_ring *ring)
+static bool is_before(unsigned long position, unsigned long other)
 {
-	unsigned long head = op_ring_head(ring), position = ring->resolved;
+	return (long)(other - position) > 0;
+}
 
-	while (position != head) {
+/* The records that start before @end. */
+static void resolve_ring(struct op_ring *ring, unsigned long end)
+{
+	unsigned long position = ring->resolved;
+
+	while (is_before(position, end)) {
 		struct op_sample_record *sample = op_ring_at(ring, position);
 
 		if (likely(sample->head.type == OP_RECORD_SAMPLE) && sample->nr_kernel)
@@ -179,7 +188,23 @@ void op_kernel_symbols_resolve(void)
 	if (!is_open)
 		return;
 	for_each_possible_cpu(cpu) {
-		resolve_ring(&op_cpu(cpu)->ring);
+		struct op_ring *ring = &op_cpu(cpu)->ring;
+
+		resolve_ring(ring, op_ring_head(ring));
+		cond_resched();
+	}
+}
+
+void op_kernel_symbols_resolve_to_limit(struct op_ring *ring)
+{
+	unsigned long end = ring->tail;
+
+	while (end != ring->limit) {
+		end += min_t(unsigned long, ring->limit - end, BYTES_PER_LOCKING);
+		mutex_lock(&op_kernel_symbols_lock);
+		if (is_open)
+			resolve_ring(ring, end);
+		mutex_unlock(&op_kernel_symbols_lock);
 		cond_resched();
 	}
 }

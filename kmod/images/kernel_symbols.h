@@ -10,11 +10,14 @@
 #include <linux/mutex.h>
 
 #include "compat/compat.h"
-#include "oprofilefs/stream.h"
+#include "state/percpu.h"
 
 extern struct mutex op_kernel_symbols_lock;
 int op_kernel_symbols_open(void);
 void op_kernel_symbols_close(void);
+/* For the reader. */
+void op_kernel_symbols_resolve_to_limit(struct op_ring *ring);
+
 /* Under op_kernel_symbols_lock. */
 void op_kernel_symbols_resolve(void);
 /* For a sample that is in no CPU's ring. */

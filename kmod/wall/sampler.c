@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The sampler's thread and its timer. */
+#include <linux/jiffies.h>
 #include <linux/kthread.h>
 #include <linux/math64.h>
 #include <linux/mutex.h>
@@ -44,6 +45,16 @@ static void sleep_until(u64 ns)
 	hrtimer_cancel(&timer);
 }
 
+/*
+ * The CPU time that a round can have used. It may also have waited, for a lock or for the CPU,
+ * and that must not put off the next. The scheduler's sum is behind by a tick at most.
+ */
+static u64 round_cost(u64 began, u64 runtime_before)
+{
+	return min_t(u64, ktime_get_ns() - began,
+		     current->se.sum_exec_runtime - runtime_before + TICK_NSEC);
+}
+
 static int run_sampler(void *unused)
 {
 	const u32 period = op_active.wall_period_ns;
@@ -51,7 +62,7 @@ static int run_sampler(void *unused)
 
 	round = (struct op_round){};
 	for (;;) {
-		u64 began, periods;
+		u64 began, runtime, periods;
 
 		round.interrupted = NULL;
 		sleep_until(start + (round.periods + skipped) * period +
@@ -59,6 +70,7 @@ static int run_sampler(void *unused)
 		if (kthread_should_stop())
 			break;
 		began = ktime_get_ns();
+		runtime = current->se.sum_exec_runtime;
 		/* A round that comes late stands for the periods that had none. */
 		periods = div_u64(began - start, period) + 1;
 		round.weight = min_t(u64, periods - round.periods, U32_MAX);
@@ -67,7 +79,7 @@ static int run_sampler(void *unused)
 		mutex_lock(&round_lock);
 		op_sample_threads(&round);
 		mutex_unlock(&round_lock);
-		skipped = div64_u64((ktime_get_ns() - began) * 100,
+		skipped = div64_u64(round_cost(began, runtime) * 100,
 				    (u64)op_active.cpu_limit * period);
 	}
 	/* The timer may have come just before the end. */

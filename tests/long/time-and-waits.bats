@@ -52,6 +52,20 @@ GUEST
 	assert_churn_is_true churn
 }
 
+# The sampler runs for up to a quarter of the time here, so some of the 40 bursts come within a
+# round. Paying for such a burst would leave the whole pause after it with no round. Only a
+# preemptible kernel lets a burst in.
+@test "time that the sampler spends waiting does not count against --cpu-limit" {
+	boot arm64-rt --shift 4 --workload waits --workload preempt <<'GUEST'
+set -e
+./waits crowd 60000 100 &
+sleep 3
+record preempted '--event=CPU_CYCLES:1000000 --wall=1000' sh -c './preempt "$(pidof oprofile-wall)" 40'
+GUEST
+	assert_equal "$(wc -l <"$OUT/preempted.out")" 40
+	assert_between "$(sort -n "$OUT/preempted.out" | head -n 1)" 2 200
+}
+
 @test "names add under 1 KB to the session of 5,000 short runs of one program" {
 	boot arm64-bare --timeout 1200 <<'GUEST'
 set -e
