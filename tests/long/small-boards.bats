@@ -35,6 +35,9 @@ GUEST
 	assert_lacks "$(<"$OUT/dmesg")" 'Out of memory'
 	assert_between "$(<"$OUT/unwinder")" 1 100000
 	assert_between "$(sort -n <<<"$output" | tail -n 1)" 1 $(($(<"$OUT/available") / 8))
+	# The unwinder's 1 MB is more than its share here, and the daemon's limit makes up for it.
+	limit=$(sed -n 's/.*memory limit of \([0-9]*\) KB/\1/p' "$OUT/changing/samples/oprofiled.log")
+	assert_between $((limit + 1024)) 1280 $(($(<"$OUT/available") / 12))
 	assert_accounted changing
 	assert_contains "$(warnings changing)" 'less detail'
 }
