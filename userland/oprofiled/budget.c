@@ -7,7 +7,6 @@
 
 #include "budget.h"
 #include "directory.h"
-#include "driver/oprofilefs.h"
 #include "oprofilefs/stream.h"
 
 #define AVAILABLE_FIELD "MemAvailable:"
@@ -31,19 +30,17 @@ static size_t within(uint64_t bytes, size_t lowest, size_t highest)
 }
 
 /* With call graphs on a small board, the unwinder takes more than its share, and that out of ours. */
-static uint64_t daemons_share(uint64_t available)
+static uint64_t daemons_share(uint64_t available, bool call_graphs)
 {
 	uint64_t own = available / OP_MEMORY_SHARE_DAEMON;
 	uint64_t both = own + available / OP_MEMORY_SHARE_UNWINDER;
-	char depth[16];
 
-	op_driver_read("backtrace_depth", depth, sizeof(depth));
-	if (!atoi(depth) || both >= own + SMALLEST_UNWINDER_LIMIT)
+	if (!call_graphs || both >= own + SMALLEST_UNWINDER_LIMIT)
 		return own;
 	return both > SMALLEST_UNWINDER_LIMIT ? both - SMALLEST_UNWINDER_LIMIT : 0;
 }
 
-void choose_memory_limits(struct options *options)
+void choose_memory_limits(struct options *options, bool call_graphs)
 {
 	uint64_t available = available_bytes();
 	size_t share =
@@ -52,8 +49,8 @@ void choose_memory_limits(struct options *options)
 	if (!available)
 		return;
 	if (!options->memory_limit_given)
-		options->memory_limit =
-			within(daemons_share(available), SMALLEST_LIMIT, DEFAULT_MEMORY_LIMIT);
+		options->memory_limit = within(daemons_share(available, call_graphs),
+					       SMALLEST_LIMIT, DEFAULT_MEMORY_LIMIT);
 	options->unwinder_memory_limit = within(options->memory_limit, share, SIZE_MAX);
 }
 

@@ -15,7 +15,7 @@ static inline size_t table_budget(const struct options *options)
 }
 
 /* Sets the limits from what is available now, unless the user gave one. */
-void choose_memory_limits(struct options *options);
+void choose_memory_limits(struct options *options, bool call_graphs);
 /* A limit that we chose never takes detail from a session that is stored already. */
 void make_room_for_tables(struct options *options, size_t bytes);
 /* If memory does run out, the kernel is to end us and our children before anything else. */

@@ -60,14 +60,20 @@ static int write_number(const char *name, uint32_t number)
 	return op_driver_write(name, text);
 }
 
-static int ask_for_python(struct options *options, struct op_error *error)
+static bool takes_call_graphs(void)
 {
-	bool was_asked_for = options->python > PYTHON_OFF;
 	char depth[16];
 
 	op_driver_read("backtrace_depth", depth, sizeof(depth));
+	return atoi(depth);
+}
+
+static int ask_for_python(struct options *options, struct op_error *error)
+{
+	bool was_asked_for = options->python > PYTHON_OFF;
+
 	if (options->python == PYTHON_AUTO)
-		options->python = atoi(depth) ? PYTHON_ALSO : PYTHON_OFF;
+		options->python = takes_call_graphs() ? PYTHON_ALSO : PYTHON_OFF;
 	if (!op_driver_write("script_frames", python_frames_names[options->python]) ||
 	    errno != ENOENT)
 		return 0;
@@ -190,7 +196,7 @@ int run_daemon(struct options *options)
 	int verdict_fd = options->foreground ? -1 : detach(), status;
 
 	options->session_dir = absolute_path(options->session_dir);
-	choose_memory_limits(options);
+	choose_memory_limits(options, takes_call_graphs());
 	volunteer_for_oom_killer();
 	if (!start(&recorder, options, &verdict))
 		*verdict.text = '\0';
