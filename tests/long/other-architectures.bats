@@ -6,18 +6,20 @@ load ../lib/common
 
 setup() { OUT=$BATS_TEST_TMPDIR/out; }
 
-# profiles BOARD SOURCE [OPTION...]: a plain start takes that source, and names user and kernel code.
+# profiles BOARD SOURCE WORKLOAD [OPTION...]: a plain start takes that source, and names user and
+# kernel code.
 profiles() {
-	boot "$1" "${@:3}" --timeout 900 --workload split <<'GUEST'
+	boot "$1" "${@:4}" --timeout 900 --workload split <<GUEST
 set -e
-record plain '' ./split 8000
+split_until_samples() {
+	while [ "\$(cat /dev/oprofile/stats/sample_received)" -lt "\$1" ]; do ./split 8000; done
+}
+record plain '' $3
 record zeros '' dd if=/dev/zero of=/dev/null bs=64k count=4000
 opcontrol --deinit
 GUEST
 	assert_equal "$(driver plain active_source)" "$2"
 	assert_contains "$(warnings plain)" 'there is no driver for this architecture'
-	# On the host's clock, the share of the kernel and the vDSO follows the emulator's speed.
-	if [[ $1 == mipsel ]]; then split_of plain; else symbols plain; fi | assert_split
 	assert_accounted plain
 	symbols zeros | head -n 1 | grep -E ' vmlinux +_*(arch_|asm_)?(clear_user|bzero|read_zero)'
 }
@@ -32,16 +34,22 @@ compiles() {
 }
 
 @test "POWER gives 60/30/10 and the right total, with user and kernel names" {
-	profiles ppc64 timer --shift 3
+	profiles ppc64 timer './split 8000' --shift 3
+	symbols plain | assert_split
 	assert_total plain 1000000
 }
 
+# A busy host makes interrupts late, and a late sample counts for up to five periods. So a share
+# varies at most as if there were a fifth as many samples, at random. 1.5 points need 27,000.
+# The share of the kernel and the vDSO follows the emulator's speed, and is left out.
 @test "32-bit MIPS gives the same shares and names, on the host's clock" {
-	profiles mipsel timer
+	profiles mipsel timer 'split_until_samples 160000'
+	split_of plain | awk '{ $1 = int($1 / 5 + 0.5); print }' | STRETCHES='' assert_split
 }
 
 @test "64-bit RISC-V gives them from its counters, through perf" {
-	profiles riscv64 perf --shift 3
+	profiles riscv64 perf './split 8000' --shift 3
+	symbols plain | assert_split
 	assert_equal "$(driver plain sample_throttled)" 0
 }
 

@@ -31,8 +31,7 @@ GUEST
 	done
 }
 
-# On a busy host the dumps and hotplug take most of a minute, and few of the brief threads are
-# sampled meanwhile. The churn outlasts them, to give enough samples.
+# Under KASAN the dumps and hotplug can take a minute. The churn is long enough to overlap them.
 @test "threads that start and exit at top rate on four CPUs give no false stack, under lockdep and KASAN" {
 	boot arm64-debug --cpus 4 --timeout 1200 --tools --workload waits <<'GUEST'
 set -e
