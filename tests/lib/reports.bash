@@ -35,8 +35,7 @@ split_of() { among sixty,thirty,ten "$@"; }
 
 # assert_split [SAMPLES_A_ROUND] <REPORT: tests/workloads/split.c's shares, each within 1.5
 # points. The kernel and the profiler truly take up to $ELSEWHERE percent, or 1.25 if unset.
-# A round is a million instructions: ten samples at the default count. Off a counted clock,
-# set $STRETCHES empty.
+# A round is a million instructions: ten samples at the default count.
 assert_split() {
 	local rows pair ours all
 	rows=$(cat)
@@ -44,7 +43,7 @@ assert_split() {
 	all=$(total_samples <<<"$rows")
 	for pair in sixty=60 thirty=30 ten=10; do
 		assert_share "$(samples_of "${pair%=*}" <<<"$rows")" "$ours" "${pair#*=}" 1.5 \
-			"${STRETCHES-$((ours / ${1:-10}))}" || return
+			$((ours / ${1:-10})) || return
 	done
 	((ours == all)) || assert_share $((all - ours)) "$all" "0..${ELSEWHERE:-1.25}" 1
 }

@@ -9,10 +9,10 @@ setup() { OUT=$BATS_TEST_TMPDIR/out; }
 # profiles BOARD SOURCE WORKLOAD [OPTION...]: a plain start takes that source, and names user and
 # kernel code.
 profiles() {
-	boot "$1" "${@:4}" --timeout 900 --workload split <<GUEST
+	boot "$1" "${@:4}" --timeout 900 --workload split --workload clocked <<GUEST
 set -e
-split_until_samples() {
-	while [ "\$(cat /dev/oprofile/stats/sample_received)" -lt "\$1" ]; do ./split 8000; done
+clocked_until_samples() {
+	while [ "\$(cat /dev/oprofile/stats/sample_received)" -lt "\$1" ]; do ./clocked 8000; done
 }
 record plain '' $3
 record zeros '' dd if=/dev/zero of=/dev/null bs=64k count=4000
@@ -39,12 +39,19 @@ compiles() {
 	assert_total plain 1000000
 }
 
+# The emulator need not run equal loops at equal speeds, so the truth is what the program timed.
 # A busy host makes interrupts late, and a late sample counts for up to five periods. So a share
-# varies at most as if there were a fifth as many samples, at random. 1.5 points need 27,000.
+# varies at most as if there were a fifth as many samples, at random. 1.5 points need 29,000.
 # The share of the kernel and the vDSO follows the emulator's speed, and is left out.
-@test "32-bit MIPS gives the same shares and names, on the host's clock" {
-	profiles mipsel timer 'split_until_samples 160000'
-	split_of plain | awk '{ $1 = int($1 / 5 + 0.5); print }' | STRETCHES='' assert_split
+@test "32-bit MIPS gives the shares that the program timed, and names, on the host's clock" {
+	local rows name timed
+	profiles mipsel timer 'clocked_until_samples 160000'
+	rows=$(split_of plain | awk '{ $1 = int($1 / 5 + 0.5); print }')
+	for name in sixty thirty ten; do
+		timed=$(awk -v name="$name" '{ all += $1 } $2 == name { own += $1 }
+			END { print 100 * own / all }' "$OUT/plain.out")
+		assert_share "$(samples_of "$name" <<<"$rows")" "$(total_samples <<<"$rows")" "$timed" 1.5
+	done
 }
 
 @test "64-bit RISC-V gives them from its counters, through perf" {
