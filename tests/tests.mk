@@ -25,7 +25,7 @@ test: host-programs
 
 test-all: host-programs
 	@$(NEED) $(call package_lists,test) $(call package_lists,long)
-	@$(SRC)/tests/run-suites $(or $(SUITES),$(LONG_SUITES) $(QUICK_SUITES))
+	@OPROFILE_RESUME=$(abspath $(O))/passed $(SRC)/tests/run-suites $(or $(SUITES),$(LONG_SUITES) $(QUICK_SUITES))
 
 demo: host-programs
 	@$(SRC)/tests/demo/run

@@ -63,6 +63,24 @@ allows() {
 	[[ ! -e passing ]]
 }
 
+@test "an interrupted run goes on where it stopped, with the same seed only, and an ended one starts afresh" {
+	export OPROFILE_BUILD=$PWD/build OPROFILE_RESUME=$PWD/passed JOBS=1
+	write_suite 'echo ran >>first.runs; assert_samples 100 100' && mv inner.bats first.bats
+	write_suite '[[ ! -e interrupt ]] || kill -s KILL "$(<runner)"'
+	run_both() { bash -c 'echo $$ >runner; exec "$0" first.bats inner.bats' "$TOP/tests/run-suites"; }
+	touch interrupt
+	run -137 run_both
+	rm interrupt
+	OPROFILE_SEED=9${OPROFILE_SEED:-} run -0 run_both
+	assert_equal "$(wc -l <first.runs)" 2
+	run -0 run_both
+	assert_contains "$output" 'first.bats (passed before the interruption)'
+	assert_contains "$output" $' 1 statistical checks.\n2 passed, 0 failed'
+	assert_equal "$(wc -l <first.runs)" 2
+	run -0 run_both
+	assert_equal "$(wc -l <first.runs)" 3
+}
+
 @test "need-packages refuses a list that does not exist" {
 	run -2 "$TOP/tests/rig/need-packages" boards typo
 	assert_contains "$output" 'no list tests/packages/typo.txt'
