@@ -12,7 +12,7 @@ op-pmu-$(CONFIG_CPU_V7) := $(op-arm)
 op-pmu-$(CONFIG_X86_64) := $(addprefix x86/,pmu.o access.o vendors.o)
 
 # In layers: a folder may use only those before it.
-op-y := $(addprefix state/,config.o percpu.o stats.o)
+op-y := $(addprefix state/,config.o events.o sampler.o stats.o)
 op-y += $(addprefix buffer/,ring.o metadata.o waits.o wakeup.o dump.o diagnosis.o)
 op-y += arch/$(op-arch)/kernel_stack.o
 op-$(or $(CONFIG_ARM64),$(CONFIG_ARM_MODULE_PLTS)) += arch/$(op-arch)/veneers.o
@@ -20,7 +20,7 @@ op-y += $(addprefix images/,cookie.o requests.o user_images.o elf_identity.o fil
 	kallsyms.o generated_text.o kernel_symbols.o)
 op-$(CONFIG_MODULES) += images/module_list.o
 op-y += $(addprefix sample/,overflow.o period.o record.o user_address.o user_stack.o stack_copy.o \
-	fp_allowlist.o task.o interpreters.o script_memory.o script_stack.o)
+	fp_allowlist.o scratch.o task.o interpreters.o script_memory.o script_stack.o)
 op-y += $(addprefix wall/,look.o threads.o sampler.o)
 op-y += $(addprefix sources/,pmu_info.o timer.o $(op-pmu-y))
 op-$(CONFIG_PERF_EVENTS) += sources/perf.o

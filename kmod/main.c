@@ -13,7 +13,7 @@
 #include "images/module_list.h"
 #include "images/requests.h"
 #include "oprofile.h"
-#include "sample/stack_copy.h"
+#include "sample/scratch.h"
 #include "sample/user_address.h"
 #include "state/config.h"
 
@@ -49,18 +49,18 @@ static int __init oprofile_init(void)
 	op_wakeup_init();
 	op_user_address_init();
 	op_inode_numbers_init();
-	error = op_percpu_init();
+	error = op_samplers_init();
 	if (error)
 		return error;
 	error = op_generated_text_init();
 	if (error)
-		goto exit_percpu;
-	error = op_stack_copy_init();
+		goto exit_samplers;
+	error = op_scratch_init();
 	if (error)
 		goto exit_generated_text;
 	error = op_pmu_info_init();
 	if (error)
-		goto exit_stack_copy;
+		goto exit_scratch;
 	error = op_requests_init();
 	if (error)
 		goto exit_pmu_info;
@@ -89,12 +89,12 @@ exit_requests:
 	op_requests_exit();
 exit_pmu_info:
 	op_pmu_info_exit();
-exit_stack_copy:
-	op_stack_copy_exit();
+exit_scratch:
+	op_scratch_exit();
 exit_generated_text:
 	op_generated_text_exit();
-exit_percpu:
-	op_percpu_exit();
+exit_samplers:
+	op_samplers_exit();
 	return error;
 }
 
@@ -106,9 +106,9 @@ static void __exit oprofile_exit(void)
 	op_hotplug_exit();
 	op_requests_exit();
 	op_pmu_info_exit();
-	op_stack_copy_exit();
+	op_scratch_exit();
 	op_generated_text_exit();
-	op_percpu_exit();
+	op_samplers_exit();
 }
 
 /* When built in, the kernel's own PMU driver must have had its turn. */

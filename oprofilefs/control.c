@@ -35,7 +35,7 @@ static ssize_t buffer_write(struct file *file, const char __user *from, size_t s
 	struct op_interpreter_command command;
 	int error;
 
-	if (size < OP_SHORTEST_COMMAND || size > OP_MAX_COMMAND)
+	if (size < sizeof(command.command) || size > OP_MAX_COMMAND)
 		return -EINVAL;
 	error = copy_struct_from_user(&command, sizeof(command), from, size);
 	return error ?: op_session_command(&command) ?: size;

@@ -56,7 +56,6 @@ static const struct setting globals[] = {
 	GLOBAL(timeline, 0, OP_TIMELINE_LATEST, timeline_names),
 	GLOBAL(script_frames, 0, OP_SCRIPT_FRAMES_ONLY, script_names),
 	GLOBAL(wall_rate, 0, 10000),
-	GLOBAL(stream_version, 1, OP_STREAM_VERSION),
 };
 
 static const struct setting per_counter[] = {

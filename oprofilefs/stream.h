@@ -484,11 +484,9 @@ struct op_command {
 	uint32_t type;
 	uint32_t status;
 	uint64_t argument;
-	/* For DUMP_DONE: the bytes that went to disk. A command may end before this field. */
+	/* For DUMP_DONE: the bytes that went to disk. */
 	uint64_t bytes;
 };
-
-#define OP_SHORTEST_COMMAND 16
 
 #define OP_TEXT_HASH_SEED 0x6f70726f66696c65ULL
 

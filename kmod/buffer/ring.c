@@ -104,7 +104,7 @@ static bool allocate(struct op_ring *ring, unsigned long size)
 	return ring->data;
 }
 
-int op_rings_alloc(void)
+int op_rings_alloc(const struct op_event_table *events)
 {
 	unsigned long size = ring_size();
 	unsigned int cpu;
@@ -113,9 +113,10 @@ int op_rings_alloc(void)
 	if ((size >> PAGE_SHIFT) * num_possible_cpus() > totalram_pages() / 4)
 		return refuse(size, "would take over a quarter of memory", si_mem_available() / 4);
 	/* The wall-clock sampler empties its own after each sample. */
-	allocated = !op_active.wall_period_ns || allocate(&op_wall_block.ring, smallest_ring());
+	allocated = op_events_find(events, OP_KIND_WALL) < 0 ||
+		    allocate(&op_wall_sampler.ring, smallest_ring());
 	for_each_possible_cpu(cpu)
-		allocated = allocated && allocate(&op_cpu(cpu)->ring, size);
+		allocated = allocated && allocate(&op_cpu_sampler(cpu)->ring, size);
 	if (allocated)
 		return 0;
 	op_rings_free();
@@ -124,10 +125,10 @@ int op_rings_alloc(void)
 
 void op_rings_free(void)
 {
-	struct op_cpu *block;
+	struct op_sampler *sampler;
 
-	op_for_each_block(block) {
-		vfree(block->ring.data);
-		block->ring.data = NULL;
+	op_for_each_sampler(sampler) {
+		vfree(sampler->ring.data);
+		sampler->ring.data = NULL;
 	}
 }

@@ -13,9 +13,10 @@
 
 #include <asm/barrier.h>
 
-#include "state/percpu.h"
+#include "state/events.h"
+#include "state/sampler.h"
 
-int op_rings_alloc(void);
+int op_rings_alloc(const struct op_event_table *events);
 void op_rings_free(void);
 
 static inline void *op_ring_at(const struct op_ring *ring, unsigned long position)

@@ -69,7 +69,7 @@ static bool any_ring_reached(unsigned long level)
 	unsigned int cpu;
 
 	for_each_possible_cpu(cpu) {
-		if (op_ring_fill(&op_cpu(cpu)->ring) >= level)
+		if (op_ring_fill(&op_cpu_sampler(cpu)->ring) >= level)
 			return true;
 	}
 	WRITE_ONCE(op_wakeup_level, min(READ_ONCE(op_wakeup_level), level));
@@ -79,7 +79,7 @@ static bool any_ring_reached(unsigned long level)
 /* Every ring has the same levels. */
 static const struct op_ring *first_ring(void)
 {
-	return &op_cpu(cpumask_first(cpu_possible_mask))->ring;
+	return &op_cpu_sampler(cpumask_first(cpu_possible_mask))->ring;
 }
 
 bool op_pass_is_due(void)

@@ -36,6 +36,7 @@ struct counting_cpu {
 
 static struct counting_cpu __percpu *counting_cpus;
 static const struct op_source *pmu;
+static struct op_event_table counted;
 
 static void start_counters(struct counting_cpu *cpu)
 {
@@ -56,7 +57,7 @@ static void collect(struct counting_cpu *cpu)
 		return;
 	}
 	cpu->totals.counted_ns += elapsed;
-	for (event = 0; event < op_events.nr; event++) {
+	for (event = 0; event < counted.nr_counters; event++) {
 		u32 value = pmu->read_counter(event);
 
 		cpu->totals.counts[event] += value - cpu->collected[event];
@@ -114,7 +115,7 @@ static int attach(void)
 	counting_source.release = pmu->release;
 	counting_source.claim_cpu = pmu->claim_cpu;
 	counting_source.release_cpu = pmu->release_cpu;
-	error = op_cpus_attach(&counting_source);
+	error = op_cpus_attach(&counting_source, &counted);
 	if (error)
 		free_percpu(counting_cpus);
 	return error;
@@ -122,10 +123,12 @@ static int attach(void)
 
 int op_counting_attach(const struct op_stream_event *events, unsigned int nr_events)
 {
+	unsigned int i;
 	int error;
 
-	op_events.nr = nr_events;
-	memcpy(op_events.events, events, nr_events * sizeof(*events));
+	op_events_clear(&counted);
+	for (i = 0; i < nr_events; i++)
+		op_events_add(&counted, OP_KIND_COUNTED, events[i]);
 	error = attach();
 	if (error)
 		op_verdict(OP_VERDICT_ERROR, "cannot count these events");
@@ -163,7 +166,7 @@ void op_show_counts(struct seq_file *out)
 		if (!totals.enabled_ns)
 			continue;
 		seq_printf(out, "%u %llu %llu", cpu, totals.enabled_ns, totals.counted_ns);
-		for (event = 0; event < op_events.nr; event++)
+		for (event = 0; event < counted.nr_counters; event++)
 			seq_printf(out, " %llu", totals.counts[event]);
 		seq_putc(out, '\n');
 	}

@@ -50,7 +50,7 @@ static void watchdog(struct timer_list *timer)
 		cpu->strikes = source->is_armed() ? 0 : cpu->strikes + 1;
 		if (cpu->strikes == WATCHDOG_STRIKES) {
 			source->stop_cpu();
-			this_cpu_ptr(op_cpus)->stats[OP_STAT_REARMED]++;
+			this_cpu_ptr(op_cpu_samplers)->stats[OP_STAT_REARMED]++;
 			cpu->strikes = 0;
 			source->start_cpu();
 		}
@@ -125,8 +125,8 @@ static int check_events(unsigned int number)
 	const struct op_pmu_info *pmu = op_pmu_of(number);
 	unsigned int i, j;
 
-	for (i = 0; source != &op_timer_source && i < op_events.nr; i++) {
-		const struct op_stream_event *event = &op_events.events[i];
+	for (i = 0; source != &op_timer_source && i < op_events->nr_counters; i++) {
+		const struct op_stream_event *event = &op_events->rows[i].spec;
 
 		for (j = 0; j < pmu->nr_absent && !op_counts_cycles(event); j++) {
 			if (pmu->absent[j] != OP_EVENT_KEY(event->number, event->unit_mask))
@@ -168,15 +168,17 @@ static int detach_cpu(unsigned int number)
 	cpu->claimed = false;
 	op_user_address_sync(number);
 	op_wakeup_sync(number);
-	op_requests_sync(op_cpu(number));
+	op_requests_sync(op_cpu_sampler(number));
 	return 0;
 }
 
-int op_cpus_attach(const struct op_source *chosen)
+int op_cpus_attach(const struct op_source *chosen, const struct op_event_table *events)
 {
-	int error = chosen->claim ? chosen->claim() : 0;
 	unsigned int cpu;
+	int error;
 
+	op_events = events;
+	error = chosen->claim ? chosen->claim() : 0;
 	if (error)
 		return error;
 	source = chosen;

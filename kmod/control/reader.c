@@ -46,12 +46,12 @@ void op_reader_open(bool answers)
 	op_wakeup_reset();
 }
 
-static void read_cpu_state(struct op_cpu *cpu)
+static void read_state(struct op_sampler *sampler)
 {
 	u64 stats[OP_NR_STATS];
 	unsigned int i;
 
-	cpu->ring.limit = op_read_cpu_stats(cpu, stats);
+	sampler->ring.limit = op_read_stats(sampler, stats);
 	for (i = 0; i < OP_NR_STATS; i++)
 		reader.counts.values[i] += stats[i];
 }
@@ -73,11 +73,11 @@ static void begin_pass(void)
 		op_wall_flush();
 	op_waits_begin_pass();
 	for_each_possible_cpu(cpu)
-		read_cpu_state(op_cpu(cpu));
+		read_state(op_cpu_sampler(cpu));
 
 	op_requests_flush();
 	for_each_possible_cpu(cpu)
-		op_kernel_symbols_resolve_to_limit(&op_cpu(cpu)->ring);
+		op_kernel_symbols_resolve_to_limit(&op_cpu_sampler(cpu)->ring);
 	for (stat = 0; stat < OP_NR_STATS; stat++)
 		reader.counts.values[stat] += op_shared_stat(stat);
 	reader.cpu = cpumask_first(cpu_possible_mask);
@@ -120,7 +120,7 @@ static const void *peek(size_t room, size_t *size)
 		WRITE_ONCE(reader.phase, SAMPLES);
 	}
 	while (reader.phase == SAMPLES) {
-		const struct op_ring *ring = &op_cpu(reader.cpu)->ring;
+		const struct op_ring *ring = &op_cpu_sampler(reader.cpu)->ring;
 
 		if (ring->tail != ring->limit) {
 			*size = run_of_samples(ring, reader.taken ? 0 : room);
@@ -142,7 +142,7 @@ static void pop(size_t size)
 	else if (reader.phase == WAITS)
 		op_waits_pop();
 	else if (reader.phase == SAMPLES)
-		op_ring_consume(&op_cpu(reader.cpu)->ring, size);
+		op_ring_consume(&op_cpu_sampler(reader.cpu)->ring, size);
 	else
 		WRITE_ONCE(reader.phase, reader.last_pass ? ENDED : BETWEEN_PASSES);
 }

@@ -66,30 +66,14 @@ const char *op_interrupt_kind(void)
 	return op_active_source();
 }
 
-static void use_default_event(void)
-{
-	op_events.nr = 1;
-	op_events.events[0] = (struct op_stream_event){
-		.number = op_cycles_event, .count = DEFAULT_COUNT, .kernel = 1, .user = 1
-	};
-}
-
-static int gather_events(void)
+static int gather_counters(struct op_event_table *events)
 {
 	unsigned int i;
 
-	op_events.nr = 0;
 	for (i = 0; i < nr_counters; i++) {
 		const struct op_counter_settings *counter = &op_settings.counters[i];
-
-		if (!counter->enabled)
-			continue;
-		if (!counter->count) {
-			op_verdict(OP_VERDICT_ERROR, "counter %u is enabled with a count of 0", i);
-			return -EINVAL;
-		}
 		/* Scripts for the classic ARM driver, which ignored the modes, set neither. */
-		op_events.events[op_events.nr++] = (struct op_stream_event){
+		struct op_stream_event spec = {
 			.number = counter->event,
 			.unit_mask = counter->unit_mask,
 			.extra = counter->extra,
@@ -97,47 +81,69 @@ static int gather_events(void)
 			.kernel = counter->kernel || !counter->user,
 			.user = counter->user || !counter->kernel,
 		};
+
+		if (!counter->enabled)
+			continue;
+		if (!counter->count) {
+			op_verdict(OP_VERDICT_ERROR, "counter %u is enabled with a count of 0", i);
+			return -EINVAL;
+		}
+		op_events_add(events, OP_KIND_SAMPLED, spec);
 	}
-	if (!op_events.nr)
-		use_default_event();
+	if (!events->nr_rows)
+		op_events_add(events, OP_KIND_SAMPLED, op_cycles_spec(DEFAULT_COUNT));
 	return 0;
 }
 
-static bool timer_can_stand_in(void)
+int op_gather_events(struct op_event_table *events)
 {
-	return op_events.nr == 1 && op_counts_cycles(&op_events.events[0]);
+	struct op_stream_event wall = { .number = OP_EVENT_WALL, .kernel = 1, .user = 1 };
+	int error;
+
+	op_events_clear(events);
+	error = gather_counters(events);
+	if (error || !op_settings.wall_rate)
+		return error;
+	wall.count = NSEC_PER_SEC / op_settings.wall_rate;
+	if (op_events_add(events, OP_KIND_WALL, wall))
+		return 0;
+	op_verdict(OP_VERDICT_ERROR, "wall_rate adds an event, and there may be only %d",
+		   OP_MAX_EVENTS);
+	return -EINVAL;
 }
 
-static int try_source(enum op_source_choice choice)
+static bool timer_can_stand_in(const struct op_event_table *events)
+{
+	return events->nr_counters == 1 && op_counts_cycles(&events->rows[0].spec);
+}
+
+static int try_source(enum op_source_choice choice, struct op_event_table *events)
 {
 	const struct op_source *source = sources[choice];
-	int error = gather_events();
+	int error;
 
-	if (error)
-		return error;
 	if (!source) {
 		op_finding(choice == OP_SOURCE_PMU ? "there is no driver for this architecture" :
 						     "the kernel lacks CONFIG_PERF_EVENTS");
 		return -ENODEV;
 	}
-	if (choice == OP_SOURCE_TIMER && !timer_can_stand_in()) {
+	if (choice == OP_SOURCE_TIMER && !timer_can_stand_in(events)) {
 		op_finding("the timer can stand in for one cycles event only");
 		return -EINVAL;
 	}
 
-	use_default_event();
 	error = op_self_test(source, &by_nmi);
 	if (error)
 		/* The test's own event is never the user's mistake. */
 		return error == -EINVAL ? -ENODEV : error;
 
-	gather_events();
+	/* The timer is tried last, so no other source sees this change. */
 	if (choice == OP_SOURCE_TIMER) {
-		op_events.events[0].number = 0;
-		op_events.events[0].count =
+		events->rows[0].spec.number = 0;
+		events->rows[0].spec.count =
 			max_t(u32, NSEC_PER_SEC / op_settings.timer_rate, hrtimer_resolution);
 	}
-	return op_cpus_attach(source);
+	return op_cpus_attach(source, events);
 }
 
 static const char *const descriptions[OP_NR_SOURCE_CHOICES] = {
@@ -166,22 +172,20 @@ static void announce(enum op_source_choice choice, bool fell_back)
 		op_verdict(
 			verdict,
 			"sampling by timer at %lu Hz, which cannot see code that masks interrupts",
-			NSEC_PER_SEC / op_events.events[0].count);
+			NSEC_PER_SEC / op_events->rows[0].spec.count);
 	else
 		op_verdict(verdict, "sampling with %s, by %s; tested on %u CPUs",
 			   descriptions[choice], by_nmi ? "NMI" : "IRQ", num_online_cpus());
 }
 
-int op_select_source(void)
+int op_select_source(struct op_event_table *events)
 {
 	bool forced = op_settings.source != OP_SOURCE_AUTO;
 	enum op_source_choice first = forced ? op_settings.source : OP_SOURCE_PMU;
 	enum op_source_choice choice, last = first;
-	int error = gather_events();
+	int error = 0;
 
-	if (error)
-		return error;
-	if (!forced && timer_can_stand_in())
+	if (!forced && timer_can_stand_in(events))
 		last = OP_SOURCE_TIMER;
 	else if (!forced && sources[OP_SOURCE_PERF])
 		last = OP_SOURCE_PERF;
@@ -189,7 +193,7 @@ int op_select_source(void)
 	op_active.cpu_khz = 0;
 	WRITE_ONCE(active, OP_SOURCE_AUTO);
 	for (choice = first; choice <= last; choice++) {
-		error = try_source(choice);
+		error = try_source(choice, events);
 		if (!error) {
 			announce(choice, choice != first);
 			return 0;
@@ -223,10 +227,12 @@ static void describe_pmu(void)
 
 void op_identify_machine(bool force_timer)
 {
+	static struct op_event_table trial;
+
 	if (!force_timer)
 		describe_pmu();
 	/* A trial run, so that oprofilefs can say what to expect. */
-	if (op_select_source()) {
+	if (op_gather_events(&trial) || op_select_source(&trial)) {
 		pr_warn("the chosen source does not work; see the diagnosis file\n");
 		return;
 	}

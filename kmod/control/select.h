@@ -7,8 +7,10 @@
 
 /* Once, at load. */
 void op_identify_machine(bool force_timer);
-/* Under the session's lock. The source that it picks is left attached. */
-int op_select_source(void);
+/* Under the session's lock. Fills in @events from the settings. */
+int op_gather_events(struct op_event_table *events);
+/* The same. The source that it picks is left attached to @events. */
+int op_select_source(struct op_event_table *events);
 
 /* Fixed at load. */
 const char *op_cpu_type(void);

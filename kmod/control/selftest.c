@@ -26,6 +26,8 @@
 #define INTERRUPT_NS_FLOOR 500
 #define INTERRUPT_NS_CEILING 100000
 
+static struct op_event_table test_events;
+
 struct test {
 	const struct op_source *source;
 	u32 interrupt_ns;
@@ -99,7 +101,7 @@ static int test_counting(struct test *test, unsigned int cpu)
 	u32 cycles;
 	bool ours;
 
-	op_active.test_period = OP_MAX_PERIOD;
+	test_events.rows[0].spec.count = OP_MAX_PERIOD;
 	switch_source(test, cpu, true);
 	/* From one step of the clock to another, so that a coarse clock is good enough. */
 	spin_for(1);
@@ -134,7 +136,7 @@ static u64 await_overflows(unsigned int cpu)
 	unsigned int seen = 0;
 
 	while (seen < TEST_OVERFLOWS && before < deadline) {
-		unsigned int count = READ_ONCE(op_cpu(cpu)->test_overflows);
+		unsigned int count = READ_ONCE(op_cpu_sampler(cpu)->test_overflows);
 		u64 now = ktime_get_mono_fast_ns();
 
 		/* It came since the previous look at the count, which was after "earlier". */
@@ -152,28 +154,28 @@ static u64 await_overflows(unsigned int cpu)
 
 static int test_interrupts(struct test *test, unsigned int number)
 {
-	struct op_cpu *cpu = op_cpu(number);
+	struct op_sampler *sampler = op_cpu_sampler(number);
 	u64 gap;
 
-	op_active.test_period = TEST_PERIOD;
-	cpu->test_overflows = 0;
-	cpu->test_saw_nmi = false;
+	test_events.rows[0].spec.count = TEST_PERIOD;
+	sampler->test_overflows = 0;
+	sampler->test_saw_nmi = false;
 	switch_source(test, number, true);
 	gap = await_overflows(number);
 	switch_source(test, number, false);
 
-	if (cpu->test_overflows < 2) {
+	if (sampler->test_overflows < 2) {
 		op_finding(
 			"CPU %u %s, but its overflow interrupt %s; check %s", number,
 			test->source->read_counter ? "counts" : "has a counter",
-			cpu->test_overflows ? "came only once" : "never came",
+			sampler->test_overflows ? "came only once" : "never came",
 			IS_ENABLED(CONFIG_X86) ?
 				"the local APIC and the hypervisor's PMU settings" :
 				"the interrupts and interrupt-affinity of the device tree's PMU node");
 		return -EIO;
 	}
 	test->interrupt_ns = max_t(u32, test->interrupt_ns, gap);
-	test->by_nmi &= cpu->test_saw_nmi;
+	test->by_nmi &= sampler->test_saw_nmi;
 	return 0;
 }
 
@@ -190,7 +192,9 @@ int op_self_test(const struct op_source *source, bool *by_nmi)
 	unsigned int cpu, ours;
 	int error;
 
-	error = op_cpus_attach(source);
+	op_events_clear(&test_events);
+	op_events_add(&test_events, OP_KIND_SELF_TEST, op_cycles_spec(TEST_PERIOD));
+	error = op_cpus_attach(source, &test_events);
 	if (error)
 		return error;
 	cpus_read_lock();
@@ -202,7 +206,6 @@ int op_self_test(const struct op_source *source, bool *by_nmi)
 	}
 	cpus_read_unlock();
 	op_cpus_detach();
-	op_active.test_period = 0;
 	op_active.interrupt_ns = test.interrupt_ns;
 	*by_nmi = test.by_nmi;
 	return error;

@@ -25,6 +25,7 @@
 
 /* Guards op_settings and all below. Taken before the CPU hotplug lock. */
 static DEFINE_MUTEX(session_lock);
+static struct op_event_table session_events;
 static struct pid *reader;
 static bool enabled;
 static bool counting;
@@ -48,7 +49,6 @@ int op_set(u32 *setting, u32 value)
 
 static void take_up_settings(void)
 {
-	op_active.stream_version = op_settings.stream_version;
 	op_active.depth = op_settings.backtrace_depth;
 	op_active.unwind = op_active.depth ? op_settings.unwind : OP_UNWIND_FP;
 	op_active.copy_size = round_down(op_settings.stack_copy_size, 8);
@@ -58,7 +58,6 @@ static void take_up_settings(void)
 	op_active.times_every_sample = READ_ONCE(op_settings.time_every_sample);
 	op_active.timeline = op_settings.timeline;
 	op_active.script_frames = op_settings.script_frames;
-	op_active.wall_period_ns = op_settings.wall_rate ? NSEC_PER_SEC / op_settings.wall_rate : 0;
 	op_fp_allowlist_reset();
 	enabled_before = 0;
 	finished = false;
@@ -69,10 +68,10 @@ static void take_up_settings(void)
 static int post_setup(void)
 {
 	struct op_stream_start start = { .byte_order = OP_BYTE_ORDER_MARK,
-					 .version = op_active.stream_version };
+					 .version = OP_STREAM_VERSION };
 	struct op_setup_record *setup;
-	unsigned int nr_events = op_events.nr + !!op_active.wall_period_ns;
-	size_t size = struct_size(setup, events, nr_events);
+	size_t size = struct_size(setup, events, session_events.nr_rows);
+	unsigned int row;
 	int error;
 
 	setup = kzalloc(size, GFP_KERNEL);
@@ -89,14 +88,9 @@ static int post_setup(void)
 	setup->cpu_khz = op_active.cpu_khz;
 	setup->depth = op_active.depth;
 	setup->unwind = op_active.unwind;
-	setup->nr_events = nr_events;
-	memcpy(setup->events, op_events.events, op_events.nr * sizeof(*setup->events));
-	if (op_active.wall_period_ns)
-		setup->events[op_events.nr] =
-			(struct op_stream_event){ .number = OP_EVENT_WALL,
-						  .count = op_active.wall_period_ns,
-						  .kernel = 1,
-						  .user = 1 };
+	setup->nr_events = session_events.nr_rows;
+	for (row = 0; row < session_events.nr_rows; row++)
+		setup->events[row] = session_events.rows[row].spec;
 	error = op_metadata_post(0, &start, sizeof(start), NULL);
 	if (!error)
 		error = op_metadata_post(OP_RECORD_SETUP, setup, size, NULL);
@@ -113,17 +107,6 @@ static size_t metadata_limit(void)
 	return min_t(size_t, bytes, si_mem_available() / OP_MEMORY_SHARE_METADATA * PAGE_SIZE);
 }
 
-static bool uses_every_event_number(void)
-{
-	unsigned int i;
-
-	for (i = 0; i < OP_MAX_EVENTS; i++) {
-		if (!op_settings.counters[i].enabled)
-			return false;
-	}
-	return true;
-}
-
 static int check_settings(void)
 {
 	if (op_settings.buffer_watershed >= op_settings.buffer_size) {
@@ -131,31 +114,20 @@ static int check_settings(void)
 			   op_settings.buffer_watershed, op_settings.buffer_size);
 		return -EINVAL;
 	}
-	if (op_settings.stream_version == 1 &&
-	    (op_settings.timeline || op_settings.wall_rate || op_settings.script_frames)) {
-		op_verdict(OP_VERDICT_ERROR,
-			   "timeline, wall_rate and script_frames need a stream_version of 2");
-		return -EINVAL;
-	}
-	if (op_settings.wall_rate && uses_every_event_number()) {
-		op_verdict(OP_VERDICT_ERROR, "wall_rate adds an event, and there may be only %d",
-			   OP_MAX_EVENTS);
-		return -EINVAL;
-	}
 	return 0;
 }
 
 static int set_up(bool answers)
 {
-	int error = check_settings();
+	int error = check_settings() ?: op_gather_events(&session_events);
 
 	if (error)
 		return error;
 	take_up_settings();
-	error = op_rings_alloc();
+	error = op_rings_alloc(&session_events);
 	if (error)
 		return error;
-	error = op_select_source();
+	error = op_select_source(&session_events);
 	if (error)
 		goto free_rings;
 	op_metadata_open(metadata_limit());
@@ -213,8 +185,6 @@ int op_session_open(bool answers)
 		if (!error)
 			reader = get_pid(task_tgid(current));
 	}
-	/* It holds for one attempt: the next reader may know only the first version. */
-	op_settings.stream_version = OP_DEFAULT_STREAM_VERSION;
 	mutex_unlock(&session_lock);
 	return error;
 }
@@ -230,15 +200,15 @@ static int start(void)
 	op_active.only_tgid = 0;
 	if (op_settings.pid_filter) {
 		struct pid *pid = find_get_pid(op_settings.pid_filter);
-		struct op_cpu *block;
+		struct op_sampler *sampler;
 
 		if (!pid)
 			return -ESRCH;
 		op_active.only_tgid = pid_nr(pid);
 		put_pid(pid);
 		/* From now on, a task that has a slot is one that the filter let through. */
-		op_for_each_block(block)
-			op_forget_tasks(block);
+		op_for_each_sampler(sampler)
+			op_forget_tasks(sampler);
 	}
 	error = op_wall_start();
 	if (error)
@@ -268,7 +238,7 @@ void op_session_close(void)
 	tear_down();
 	/* Left behind, it would quietly empty the next profile. */
 	op_settings.pid_filter = 0;
-	/* And these would refuse a reader that knows only the first version. */
+	/* And a next reader that has not asked for these would pay for them. */
 	op_settings.timeline = OP_TIMELINE_OFF;
 	op_settings.wall_rate = 0;
 	op_settings.script_frames = OP_SCRIPT_FRAMES_OFF;

@@ -15,7 +15,7 @@
 #include <linux/sched.h>
 
 #include "compat/compat.h"
-#include "state/percpu.h"
+#include "state/sampler.h"
 
 #define OP_COOKIE_VDSO OP_COOKIE_FIRST_DYNAMIC
 #define OP_COOKIE_COMPAT_VDSO (OP_COOKIE_VDSO + 1)

@@ -2,6 +2,7 @@
 /* Each generated function is an image of its own, whose cookie is a hash of its name. */
 #include <linux/ctype.h>
 #include <linux/sizes.h>
+#include <linux/slab.h>
 
 #include "buffer/ring.h"
 #include "images/cookie.h"
@@ -22,7 +23,7 @@ struct op_span op_core_text __read_mostly = { 0, ULONG_MAX };
 static struct op_span module_texts[MAX_MODULES];
 static unsigned int nr_module_texts;
 
-struct naming {
+struct op_naming {
 	char symbol[KSYM_SYMBOL_LEN];
 	unsigned int last_module;
 	unsigned int nr_new;
@@ -32,8 +33,6 @@ struct naming {
 		char name[MAX_NAME];
 	} new[MAX_NEW_NAMES];
 };
-
-static struct naming __percpu *namings;
 
 void op_add_module_text(struct op_span text)
 {
@@ -61,7 +60,7 @@ static bool is_in_text_of(unsigned int module, unsigned long address)
 	       READ_ONCE(module_texts[module].size);
 }
 
-static bool is_in_module(struct naming *naming, unsigned long address)
+static bool is_in_module(struct op_naming *naming, unsigned long address)
 {
 	unsigned int count = READ_ONCE(nr_module_texts), i;
 
@@ -115,10 +114,15 @@ static unsigned long find_edge(unsigned long inside, long direction)
 int op_generated_text_init(void)
 {
 	unsigned long inside = (unsigned long)schedule, first;
+	struct op_sampler *sampler;
 
-	namings = alloc_percpu(struct naming);
-	if (!namings)
-		return -ENOMEM;
+	op_for_each_sampler(sampler) {
+		sampler->naming = kzalloc(sizeof(*sampler->naming), GFP_KERNEL);
+		if (!sampler->naming) {
+			op_generated_text_exit();
+			return -ENOMEM;
+		}
+	}
 	/* There, a function's address may be that of a descriptor. */
 	if (!OP_HAS_GENERATED_TEXT || IS_ENABLED(CONFIG_PPC64) || !is_core_text(inside))
 		return 0;
@@ -129,10 +133,14 @@ int op_generated_text_init(void)
 
 void op_generated_text_exit(void)
 {
-	free_percpu(namings);
+	struct op_sampler *sampler;
+
+	op_for_each_sampler(sampler)
+		kfree(sampler->naming);
 }
 
-static void name_frame(struct op_cpu *cpu, struct naming *naming, struct op_stream_frame *frame)
+static void name_frame(struct op_sampler *sampler, struct op_naming *naming,
+		       struct op_stream_frame *frame)
 {
 	unsigned long address = frame->cookie;
 	struct op_span span;
@@ -145,16 +153,16 @@ static void name_frame(struct op_cpu *cpu, struct naming *naming, struct op_stre
 	cookie = op_text_hash(span.size, naming->symbol, strlen(naming->symbol)) | OP_COOKIE_HASHED;
 	frame->cookie = cookie;
 	frame->offset |= OP_GENERATED_TEXT_START + address - span.start;
-	if (op_cookie_set_has(&cpu->requested, cookie) || naming->nr_new == MAX_NEW_NAMES)
+	if (op_cookie_set_has(&sampler->requested, cookie) || naming->nr_new == MAX_NEW_NAMES)
 		return;
 	naming->new[naming->nr_new].cookie = cookie;
 	naming->new[naming->nr_new].size = span.size;
 	strscpy(naming->new[naming->nr_new++].name, naming->symbol, MAX_NAME);
 }
 
-bool op_name_generated_frames(struct op_cpu *cpu, struct op_sample_record *sample)
+bool op_name_generated_frames(struct op_sampler *sampler, struct op_sample_record *sample)
 {
-	struct naming *naming = raw_cpu_ptr(namings);
+	struct op_naming *naming = sampler->naming;
 	unsigned int i;
 
 	naming->nr_new = 0;
@@ -162,7 +170,7 @@ bool op_name_generated_frames(struct op_cpu *cpu, struct op_sample_record *sampl
 		unsigned long address = sample->frames[i].cookie;
 
 		if (op_may_be_generated(address) && !is_in_module(naming, address))
-			name_frame(cpu, naming, &sample->frames[i]);
+			name_frame(sampler, naming, &sample->frames[i]);
 	}
 	return naming->nr_new;
 }
@@ -177,9 +185,9 @@ static void commit_with_name(struct op_ring *ring, struct op_record *head, size_
 }
 
 /* Neither record is larger than a task's, for which a ring always reserves room. */
-static void post_name(struct op_cpu *cpu, const struct new_name *new)
+static void post_name(struct op_sampler *sampler, const struct new_name *new)
 {
-	struct op_image_record *image = op_ring_reserve(&cpu->ring);
+	struct op_image_record *image = op_ring_reserve(&sampler->ring);
 	struct op_symbol_record *symbol;
 
 	if (!image)
@@ -189,24 +197,24 @@ static void post_name(struct op_cpu *cpu, const struct new_name *new)
 					   .facts = { .kind = OP_IMAGE_MODULE,
 						      .flags = OP_IMAGE_NO_IDENTITY,
 						      .text_hash = new->cookie } };
-	commit_with_name(&cpu->ring, &image->head, sizeof(*image),
+	commit_with_name(&sampler->ring, &image->head, sizeof(*image),
 			 strstarts(new->name, "bpf_") ? "bpf" : "ftrace");
-	symbol = op_ring_reserve(&cpu->ring);
+	symbol = op_ring_reserve(&sampler->ring);
 	if (!symbol)
 		return;
 	*symbol = (struct op_symbol_record){ .head.type = OP_RECORD_SYMBOL,
 					     .cookie = new->cookie,
 					     .offset = OP_GENERATED_TEXT_START,
 					     .size = new->size };
-	commit_with_name(&cpu->ring, &symbol->head, sizeof(*symbol), new->name);
-	op_cookie_set_add(&cpu->requested, new->cookie);
+	commit_with_name(&sampler->ring, &symbol->head, sizeof(*symbol), new->name);
+	op_cookie_set_add(&sampler->requested, new->cookie);
 }
 
-void op_post_generated_names(struct op_cpu *cpu)
+void op_post_generated_names(struct op_sampler *sampler)
 {
-	const struct naming *naming = raw_cpu_ptr(namings);
+	const struct op_naming *naming = sampler->naming;
 	unsigned int i;
 
 	for (i = 0; i < naming->nr_new; i++)
-		post_name(cpu, &naming->new[i]);
+		post_name(sampler, &naming->new[i]);
 }

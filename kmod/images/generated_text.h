@@ -8,7 +8,7 @@
 #define OPROFILE_IMAGES_GENERATED_TEXT_H
 
 #include "compat/compat.h"
-#include "state/percpu.h"
+#include "state/sampler.h"
 
 #define OP_HAS_GENERATED_TEXT           \
 	(IS_ENABLED(CONFIG_KALLSYMS) && \
@@ -36,8 +36,8 @@ bool op_is_generated(unsigned long address, const char *name);
  * From the sample path, before @sample is committed: gives its generated frames their cookies.
  * True if op_post_generated_names() has work to do, once it has been.
  */
-bool op_name_generated_frames(struct op_cpu *cpu, struct op_sample_record *sample);
-void op_post_generated_names(struct op_cpu *cpu);
+bool op_name_generated_frames(struct op_sampler *sampler, struct op_sample_record *sample);
+void op_post_generated_names(struct op_sampler *sampler);
 
 /* A frame that has yet to be resolved has no offset, so these start above 0. */
 #define OP_GENERATED_TEXT_START 16

@@ -188,7 +188,7 @@ void op_kernel_symbols_resolve(void)
 	if (!is_open)
 		return;
 	for_each_possible_cpu(cpu) {
-		struct op_ring *ring = &op_cpu(cpu)->ring;
+		struct op_ring *ring = &op_cpu_sampler(cpu)->ring;
 
 		resolve_ring(ring, op_ring_head(ring));
 		cond_resched();

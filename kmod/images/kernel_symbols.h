@@ -10,7 +10,7 @@
 #include <linux/mutex.h>
 
 #include "compat/compat.h"
-#include "state/percpu.h"
+#include "state/sampler.h"
 
 extern struct mutex op_kernel_symbols_lock;
 int op_kernel_symbols_open(void);

@@ -19,7 +19,7 @@
 #define FLUSH_TIMEOUT (4 * HZ)
 #define QUEUE_SIZE 64
 
-/* One CPU's requests. Its overflow handler moves head, and the worker moves tail. */
+/* One sampler's requests. The sample path moves head, and the worker moves tail. */
 struct op_request_queue {
 	unsigned int head;
 	unsigned int tail;
@@ -35,67 +35,68 @@ static struct op_cookie_set explained;
 static int forget_explained;
 static bool closing;
 
-static struct op_name_request *begin_request(struct op_cpu *cpu, u64 cookie)
+static struct op_name_request *begin_request(struct op_sampler *sampler, u64 cookie)
 {
-	struct op_request_queue *queue = cpu->requests;
+	struct op_request_queue *queue = sampler->requests;
 	struct op_name_request *request = &queue->requests[queue->head % QUEUE_SIZE];
 
-	/* Pairs with serve_cpu(): the worker is done with the slot. */
+	/* Pairs with serve_queue(): the worker is done with the slot. */
 	if (queue->head - smp_load_acquire(&queue->tail) == QUEUE_SIZE) {
-		cpu->stats[OP_STAT_NAMES_LOST]++;
+		sampler->stats[OP_STAT_NAMES_LOST]++;
 		return NULL;
 	}
 	*request = (struct op_name_request){ .cookie = cookie };
 	return request;
 }
 
-static void send_request(struct op_cpu *cpu, struct op_name_request *request)
+static void send_request(struct op_sampler *sampler, struct op_name_request *request)
 {
-	struct op_request_queue *queue = cpu->requests;
+	struct op_request_queue *queue = sampler->requests;
 
 	if (request->file) {
 		struct timespec64 modified = op_inode_mtime(file_inode(request->file));
 
 		request->time_ns = timespec64_to_ns(&modified);
 	}
-	op_cookie_set_add(&cpu->requested, request->cookie);
-	/* Pairs with serve_cpu(). */
+	op_cookie_set_add(&sampler->requested, request->cookie);
+	/* Pairs with serve_queue(). */
 	smp_store_release(&queue->head, queue->head + 1);
 	irq_work_queue(&queue->wake_worker);
 }
 
-void op_request_file(struct op_cpu *cpu, u64 cookie, struct file *file)
+void op_request_file(struct op_sampler *sampler, u64 cookie, struct file *file)
 {
-	struct op_name_request *request = begin_request(cpu, cookie);
+	struct op_name_request *request = begin_request(sampler, cookie);
 
 	if (!request)
 		return;
 	request->file = get_file(file);
-	send_request(cpu, request);
+	send_request(sampler, request);
 }
 
-void op_request_program(struct op_cpu *cpu, u64 cookie, struct mm_struct *mm, bool moved)
+void op_request_program(struct op_sampler *sampler, u64 cookie, struct mm_struct *mm, bool moved)
 {
-	struct op_name_request *request = begin_request(cpu, cookie);
+	struct op_name_request *request = begin_request(sampler, cookie);
 
 	if (!request)
 		return;
 	request->moved = moved;
 	request->file = op_get_exe_file(mm);
 	if (request->file)
-		send_request(cpu, request);
+		send_request(sampler, request);
 }
 
-void op_request_address(struct op_cpu *cpu, u64 cookie, struct mm_struct *mm, unsigned long address)
+void op_request_address(struct op_sampler *sampler, u64 cookie, struct mm_struct *mm,
+			unsigned long address)
 {
-	struct op_name_request *request = begin_request(cpu, cookie);
+	struct op_name_request *request = begin_request(sampler, cookie);
 
 	if (!request)
 		return;
 	mmgrab(mm);
 	request->mm = mm;
 	request->address = address;
-	send_request(cpu, request);
+	send_request(sampler, request);
 }
 
 /* A task's exec ID is its parent's, plus one for each exec since. */
@@ -109,10 +110,10 @@ static struct task_struct *forked_from(struct task_struct *task)
 	return pid_alive(parent) && parent->self_exec_id == task->self_exec_id ? parent : NULL;
 }
 
-void op_request_anonymous(struct op_cpu *cpu, u64 cookie, struct task_struct *task,
+void op_request_anonymous(struct op_sampler *sampler, u64 cookie, struct task_struct *task,
 			  unsigned long address)
 {
-	struct op_name_request *request = begin_request(cpu, cookie);
+	struct op_name_request *request = begin_request(sampler, cookie);
 	struct task_struct *parent;
 
 	if (!request)
@@ -127,20 +128,20 @@ void op_request_anonymous(struct op_cpu *cpu, u64 cookie, struct task_struct *ta
 		request->parent_time_ns = parent->group_leader->start_boottime;
 	}
 	request->uid = __kuid_val(task_uid(task));
-	send_request(cpu, request);
+	send_request(sampler, request);
 }
 
-void op_forget_tasks(struct op_cpu *cpu)
+void op_forget_tasks(struct op_sampler *sampler)
 {
 	unsigned int slot;
 
 	/* After the change to the "requested" set that is to be noticed. */
 	smp_wmb();
 	for (slot = 0; slot < OP_TASK_SLOTS; slot++)
-		WRITE_ONCE(cpu->tasks[slot].key, 0);
+		WRITE_ONCE(sampler->tasks[slot].key, 0);
 }
 
-static void serve(struct op_cpu *cpu, const struct op_name_request *request)
+static void serve(struct op_sampler *sampler, const struct op_name_request *request)
 {
 	bool anonymous = request->cookie & OP_COOKIE_ANONYMOUS;
 
@@ -149,14 +150,14 @@ static void serve(struct op_cpu *cpu, const struct op_name_request *request)
 	if (READ_ONCE(closing) || op_cookie_set_has(&explained, request->cookie))
 		return;
 	if (anonymous ? op_name_anonymous(request) : op_name_file(request)) {
-		op_cookie_set_remove(&cpu->requested, request->cookie);
-		op_forget_tasks(cpu);
+		op_cookie_set_remove(&sampler->requested, request->cookie);
+		op_forget_tasks(sampler);
 		return;
 	}
 	/* The page tables would go on giving this cookie, where the VMA now knows better. */
 	if (request->file &&
 	    op_cookie_set_has(&op_jit_files, op_inode_cookie(request->file->f_mapping->host))) {
-		op_cookie_set_remove(&cpu->requested, request->cookie);
+		op_cookie_set_remove(&sampler->requested, request->cookie);
 		return;
 	}
 	op_cookie_set_add(&explained, request->cookie);
@@ -165,16 +166,16 @@ static void serve(struct op_cpu *cpu, const struct op_name_request *request)
 		op_request_pass();
 }
 
-static void serve_cpu(struct op_cpu *cpu)
+static void serve_queue(struct op_sampler *sampler)
 {
-	struct op_request_queue *queue = cpu->requests;
+	struct op_request_queue *queue = sampler->requests;
 	/* Pairs with send_request(). */
 	unsigned int head = smp_load_acquire(&queue->head);
 
 	while (queue->tail != head) {
 		const struct op_name_request *request = &queue->requests[queue->tail % QUEUE_SIZE];
 
-		serve(cpu, request);
+		serve(sampler, request);
 		if (request->file)
 			fput(request->file);
 		if (request->mm)
@@ -186,10 +187,10 @@ static void serve_cpu(struct op_cpu *cpu)
 
 static void serve_all(struct work_struct *work)
 {
-	struct op_cpu *cpu;
+	struct op_sampler *sampler;
 
-	op_for_each_block(cpu)
-		serve_cpu(cpu);
+	op_for_each_sampler(sampler)
+		serve_queue(sampler);
 	wake_up(&progress);
 }
 
@@ -202,12 +203,12 @@ static void wake_worker(struct irq_work *work)
 
 static bool is_flushed(void)
 {
-	struct op_cpu *cpu;
+	struct op_sampler *sampler;
 
-	op_for_each_block(cpu) {
-		struct op_request_queue *queue = cpu->requests;
+	op_for_each_sampler(sampler) {
+		struct op_request_queue *queue = sampler->requests;
 
-		/* Pairs with serve_cpu(). */
+		/* Pairs with serve_queue(). */
 		if ((int)(smp_load_acquire(&queue->tail) - queue->flush_to) < 0)
 			return false;
 	}
@@ -216,10 +217,10 @@ static bool is_flushed(void)
 
 void op_requests_flush(void)
 {
-	struct op_cpu *cpu;
+	struct op_sampler *sampler;
 
-	op_for_each_block(cpu)
-		cpu->requests->flush_to = READ_ONCE(cpu->requests->head);
+	op_for_each_sampler(sampler)
+		sampler->requests->flush_to = READ_ONCE(sampler->requests->head);
 	if (is_flushed())
 		return;
 	queue_work(workqueue, &worker);
@@ -228,13 +229,13 @@ void op_requests_flush(void)
 
 void op_requests_forget(void)
 {
-	struct op_cpu *cpu;
+	struct op_sampler *sampler;
 
 	/* First, or the worker could turn down a request that this brings about. */
 	smp_store_mb(forget_explained, true);
-	op_for_each_block(cpu) {
-		memset(&cpu->requested, 0, sizeof(struct op_cookie_set));
-		op_forget_tasks(cpu);
+	op_for_each_sampler(sampler) {
+		memset(&sampler->requested, 0, sizeof(struct op_cookie_set));
+		op_forget_tasks(sampler);
 	}
 }
 
@@ -264,30 +265,30 @@ void op_requests_close(void)
 	destroy_workqueue(workqueue);
 }
 
-void op_requests_sync(struct op_cpu *cpu)
+void op_requests_sync(struct op_sampler *sampler)
 {
-	irq_work_sync(&cpu->requests->wake_worker);
+	irq_work_sync(&sampler->requests->wake_worker);
 }
 
 int op_requests_init(void)
 {
-	struct op_cpu *cpu;
+	struct op_sampler *sampler;
 
-	op_for_each_block(cpu) {
-		cpu->requests = kzalloc(sizeof(*cpu->requests), GFP_KERNEL);
-		if (!cpu->requests) {
+	op_for_each_sampler(sampler) {
+		sampler->requests = kzalloc(sizeof(*sampler->requests), GFP_KERNEL);
+		if (!sampler->requests) {
 			op_requests_exit();
 			return -ENOMEM;
 		}
-		init_irq_work(&cpu->requests->wake_worker, wake_worker);
+		init_irq_work(&sampler->requests->wake_worker, wake_worker);
 	}
 	return 0;
 }
 
 void op_requests_exit(void)
 {
-	struct op_cpu *cpu;
+	struct op_sampler *sampler;
 
-	op_for_each_block(cpu)
-		kfree(cpu->requests);
+	op_for_each_sampler(sampler)
+		kfree(sampler->requests);
 }

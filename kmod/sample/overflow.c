@@ -17,55 +17,56 @@
 #include "state/config.h"
 #include "state/stats.h"
 
-static u32 count_test_overflow(struct op_cpu *cpu)
+static u32 count_test_overflow(struct op_sampler *sampler, const struct op_event_row *row)
 {
-	WRITE_ONCE(cpu->test_overflows, cpu->test_overflows + 1);
-	cpu->test_saw_nmi = in_nmi();
-	return op_active.test_period;
+	WRITE_ONCE(sampler->test_overflows, sampler->test_overflows + 1);
+	sampler->test_saw_nmi = in_nmi();
+	return row->spec.count;
 }
 
 noinline u32 op_general_overflow(struct pt_regs *regs, unsigned int event, u64 overshoot)
 {
-	struct op_cpu *cpu = this_cpu_ptr(op_cpus);
-	struct op_period *period = &cpu->periods[event];
+	struct op_sampler *sampler = this_cpu_ptr(op_cpu_samplers);
+	struct op_period *period = &sampler->periods[event];
+	const struct op_event_row *row = &op_events->rows[event];
 	u32 weight = period->factor, length;
-	u32 mean = op_events.events[event].count * weight;
+	u32 mean = row->spec.count * weight;
 	u64 began = 0;
 
-	if (unlikely(op_active.test_period))
-		return count_test_overflow(cpu);
+	if (unlikely(row->kind == OP_KIND_SELF_TEST))
+		return count_test_overflow(sampler, row);
 	if (unlikely(!--period->window_left || op_active.times_every_sample))
 		began = ktime_get_mono_fast_ns();
 
-	raw_write_seqcount_begin(&cpu->sequence);
-	op_count_fast_samples(cpu, cpu->stats, cpu->ring.head);
+	raw_write_seqcount_begin(&sampler->sequence);
+	op_count_fast_samples(sampler, sampler->stats, sampler->ring.head);
 	if (unlikely(weight > 1))
-		cpu->stats[OP_STAT_THROTTLED] += weight - 1;
+		sampler->stats[OP_STAT_THROTTLED] += weight - 1;
 	period->nr_overdue += overshoot >= mean / 2;
 	if (unlikely(overshoot >= mean)) {
-		weight += op_late_weight(cpu, event, overshoot);
+		weight += op_late_weight(sampler, event, overshoot);
 		overshoot -= div_u64(overshoot, mean) * mean;
 	}
-	cpu->stats[OP_STAT_INTERRUPTS]++;
-	cpu->stats[OP_STAT_RECEIVED] += weight;
-	cpu->stats[op_record_sample(cpu, regs, event, weight)] += weight;
-	cpu->counted = cpu->ring.head;
+	sampler->stats[OP_STAT_INTERRUPTS]++;
+	sampler->stats[OP_STAT_RECEIVED] += weight;
+	sampler->stats[op_record_sample(sampler, regs, event, weight)] += weight;
+	sampler->counted = sampler->ring.head;
 	if (unlikely(!period->window_left))
-		op_throttle(cpu, event, began);
+		op_throttle(sampler, event, began);
 	else if (unlikely(began))
-		op_time_sample(cpu, began, ktime_get_mono_fast_ns());
-	raw_write_seqcount_end(&cpu->sequence);
+		op_time_sample(sampler, began, ktime_get_mono_fast_ns());
+	raw_write_seqcount_end(&sampler->sequence);
 
 	/* A period drawn at random might be over already, and its excess would be lost. */
 	if (unlikely(overshoot >= period->shortest))
 		length = period->shortest + period->choices / 2;
 	else
-		length = op_next_period(cpu, period);
+		length = op_next_period(sampler, period);
 	/* The overshoot counts towards the next period, or totals would run low. */
 	return likely(overshoot < length) ? length - overshoot : 1;
 }
 
-static __always_inline bool find_user_leaf(struct op_cpu *cpu, struct mm_struct *mm,
+static __always_inline bool find_user_leaf(struct op_sampler *sampler, struct mm_struct *mm,
 					   unsigned long pc, struct op_stream_frame *leaf)
 {
 	struct inode *inode;
@@ -73,21 +74,21 @@ static __always_inline bool find_user_leaf(struct op_cpu *cpu, struct mm_struct 
 
 	if (pc >= op_user_limit())
 		return false;
-	inode = op_look_up_own_code(cpu, mm, pc, &index);
+	inode = op_look_up_own_code(sampler, mm, pc, &index);
 	if (!inode || index > OP_OFFSET_MASK >> PAGE_SHIFT)
 		return false;
 	leaf->offset = (u64)index << PAGE_SHIFT | offset_in_page(pc);
 	leaf->cookie = op_peek_file_cookie(inode);
-	return op_cookie_set_has(&cpu->requested, leaf->cookie);
+	return op_cookie_set_has(&sampler->requested, leaf->cookie);
 }
 
 /* Finds the place last, when there is least else to keep in registers. */
-static __always_inline bool store_fast(struct op_cpu *cpu, unsigned long pc, unsigned int event,
-				       bool user, bool timed, u64 now)
+static __always_inline bool store_fast(struct op_sampler *sampler, unsigned long pc,
+				       unsigned int event, bool user, bool timed, u64 now)
 {
-	struct op_sample_record *sample = op_ring_reserve_fast(&cpu->ring);
+	struct op_sample_record *sample = op_ring_reserve_fast(&sampler->ring);
 	struct task_struct *task = current;
-	const struct op_task_slot *slot = op_task_slot(cpu, task);
+	const struct op_task_slot *slot = op_task_slot(sampler, task);
 	struct mm_struct *mm = op_task_mm(task);
 
 	if (unlikely(!sample || (user && !mm) || READ_ONCE(slot->key) != op_task_key(task, mm)))
@@ -97,9 +98,10 @@ static __always_inline bool store_fast(struct op_cpu *cpu, unsigned long pc, uns
 		op_attach_time(sample, op_fast_record_size(false), now);
 	if (!user)
 		sample->frames[0] = (struct op_stream_frame){ pc };
-	if (unlikely(user ? !find_user_leaf(cpu, mm, pc, sample->frames) : op_may_be_generated(pc)))
+	if (unlikely(user ? !find_user_leaf(sampler, mm, pc, sample->frames) :
+			    op_may_be_generated(pc)))
 		return false;
-	op_ring_commit(&cpu->ring, op_fast_record_size(timed));
+	op_ring_commit(&sampler->ring, op_fast_record_size(timed));
 	return true;
 }
 
@@ -108,16 +110,16 @@ static __always_inline u32 fast_overflow(struct pt_regs *regs, unsigned int even
 {
 	/* First, while there are few registers to save. */
 	u64 now = timed ? ktime_get_mono_fast_ns() : 0;
-	struct op_cpu *cpu = raw_cpu_ptr(op_cpus);
-	struct op_period *period = &cpu->periods[event];
+	struct op_sampler *sampler = raw_cpu_ptr(op_cpu_samplers);
+	struct op_period *period = &sampler->periods[event];
 
 	/* Or the compiler works it out afresh for each field. */
 	OPTIMIZER_HIDE_VAR(period);
 	if (unlikely(overshoot >= period->fast_below[user] || period->window_left == 1 ||
-		     !store_fast(cpu, instruction_pointer(regs), event, user, timed, now)))
+		     !store_fast(sampler, instruction_pointer(regs), event, user, timed, now)))
 		return op_general_overflow(regs, event, overshoot);
 	period->window_left--;
-	return op_next_period(cpu, period) - overshoot;
+	return op_next_period(sampler, period) - overshoot;
 }
 
 u32 op_user_overflow(struct pt_regs *regs, unsigned int event, u32 overshoot)
@@ -139,10 +141,10 @@ u32 op_timed_overflow(struct pt_regs *regs, unsigned int event, u32 overshoot)
 
 void op_note_period_length(unsigned int event, u64 length)
 {
-	struct op_period *period = &this_cpu_ptr(op_cpus)->periods[event];
+	struct op_period *period = &this_cpu_ptr(op_cpu_samplers)->periods[event];
+	const struct op_event_row *row = &op_events->rows[event];
 
 	/* No period is drawn longer than one and a half times the mean. */
-	if (!op_active.test_period &&
-	    length >= 2ULL * op_events.events[event].count * period->factor)
+	if (row->kind == OP_KIND_SAMPLED && length >= 2ULL * row->spec.count * period->factor)
 		period->nr_overdue++;
 }

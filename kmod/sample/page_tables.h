@@ -116,9 +116,9 @@ op_look_up_page(struct mm_struct *mm, unsigned long address, struct inode **inod
 
 #ifdef op_translate_user
 /* pfn_valid() searches the list of memory banks there, and its answer never changes. */
-static __always_inline bool op_is_valid_frame(struct op_cpu *cpu, unsigned long frame)
+static __always_inline bool op_is_valid_frame(struct op_sampler *sampler, unsigned long frame)
 {
-	unsigned long *known = &cpu->valid_frames[frame % OP_VALID_FRAMES];
+	unsigned long *known = &sampler->valid_frames[frame % OP_VALID_FRAMES];
 
 	if (likely(*known == frame))
 		return true;
@@ -129,13 +129,13 @@ static __always_inline bool op_is_valid_frame(struct op_cpu *cpu, unsigned long 
 }
 
 /* With access to user memory open. */
-static __always_inline unsigned long op_translate_to_mapping(struct op_cpu *cpu, unsigned long pc,
-							     pgoff_t *index)
+static __always_inline unsigned long op_translate_to_mapping(struct op_sampler *sampler,
+							     unsigned long pc, pgoff_t *index)
 {
 	unsigned long frame = op_translate_user(pc), mapping;
 	struct page *page;
 
-	if (unlikely(!frame || !op_is_valid_frame(cpu, frame)))
+	if (unlikely(!frame || !op_is_valid_frame(sampler, frame)))
 		return 0;
 	page = pfn_to_page(frame);
 	/* A driver can map any memory, in whose struct page the field may mean something else. */
@@ -149,12 +149,13 @@ static __always_inline unsigned long op_translate_to_mapping(struct op_cpu *cpu,
 #endif
 
 /* The file whose page the current task is running in user mode, at @pc; or NULL. */
-static __always_inline struct inode *op_look_up_own_code(struct op_cpu *cpu, struct mm_struct *mm,
-							 unsigned long pc, pgoff_t *index)
+static __always_inline struct inode *op_look_up_own_code(struct op_sampler *sampler,
+							 struct mm_struct *mm, unsigned long pc,
+							 pgoff_t *index)
 {
 #ifdef op_translate_user
 	unsigned int access = uaccess_save_and_enable();
-	unsigned long mapping = op_translate_to_mapping(cpu, pc, index);
+	unsigned long mapping = op_translate_to_mapping(sampler, pc, index);
 
 	uaccess_restore(access);
 	if (unlikely(!mapping || mapping & OP_MAPPING_FLAGS))

@@ -24,19 +24,19 @@ void op_periods_reset(void)
 	unsigned int number, event;
 
 	for_each_possible_cpu(number) {
-		struct op_cpu *cpu = op_cpu(number);
+		struct op_sampler *sampler = op_cpu_sampler(number);
 
-		cpu->random = get_random_u32() | 1;
+		sampler->random = get_random_u32() | 1;
 		for (event = 0; event < OP_MAX_EVENTS; event++)
-			cpu->periods[event] =
+			sampler->periods[event] =
 				(struct op_period){ .factor = 1, .window_left = WINDOW };
 	}
 }
 
-static void set_factor(struct op_cpu *cpu, unsigned int event, u64 factor)
+static void set_factor(struct op_sampler *sampler, unsigned int event, u64 factor)
 {
-	const struct op_stream_event *wanted = &op_events.events[event];
-	struct op_period *period = &cpu->periods[event];
+	const struct op_stream_event *wanted = &op_events->rows[event].spec;
+	struct op_period *period = &sampler->periods[event];
 	u32 mean, spread;
 	bool fast;
 
@@ -47,23 +47,24 @@ static void set_factor(struct op_cpu *cpu, unsigned int event, u64 factor)
 	period->shortest = mean - spread;
 	period->choices = 2 * spread + 1;
 
-	fast = period->factor == 1 && !op_active.depth && !op_active.test_period &&
-	       !op_active.times_every_sample;
+	fast = period->factor == 1 && !op_active.depth && !op_active.times_every_sample;
 	period->fast_below[0] = fast && wanted->kernel ? period->shortest : 0;
 	period->fast_below[1] = fast && wanted->user ? period->shortest : 0;
 }
 
 u32 op_first_period(unsigned int cpu_number, unsigned int event)
 {
-	struct op_cpu *cpu = op_cpu(cpu_number);
+	struct op_sampler *sampler = op_cpu_sampler(cpu_number);
+	const struct op_event_row *row = &op_events->rows[event];
 	u32 length;
 
-	set_factor(cpu, event, cpu->periods[event].factor);
-	if (op_active.test_period)
-		return op_active.test_period;
-	length = op_next_period(cpu, &cpu->periods[event]);
+	/* The fast path stays off, as op_periods_reset() left it. */
+	if (row->kind == OP_KIND_SELF_TEST)
+		return row->spec.count;
+	set_factor(sampler, event, sampler->periods[event].factor);
+	length = op_next_period(sampler, &sampler->periods[event]);
 	/* Part of the way in, or regions shorter than a period would never be sampled. */
-	return op_active.jitter ? 1 + op_random_below(cpu, length) : length;
+	return op_active.jitter ? 1 + op_random_below(sampler, length) : length;
 }
 
 void op_note_reader_cost(u64 ns)
@@ -71,29 +72,29 @@ void op_note_reader_cost(u64 ns)
 	WRITE_ONCE(op_active.reader_ns, min(ns, (u64)op_active.interrupt_ns * MAX_READER_COST));
 }
 
-u32 op_time_sample(struct op_cpu *cpu, u64 began, u64 now)
+u32 op_time_sample(struct op_sampler *sampler, u64 began, u64 now)
 {
 	u32 took = clamp_t(s64, now - began, 0, NSEC_PER_SEC);
 
-	WRITE_ONCE(cpu->longest_sample_ns, max(cpu->longest_sample_ns, took));
+	WRITE_ONCE(sampler->longest_sample_ns, max(sampler->longest_sample_ns, took));
 	return took;
 }
 
 /* Holds each event to an equal part of the CPU's limit. */
-void op_throttle(struct op_cpu *cpu, unsigned int event, u64 began)
+void op_throttle(struct op_sampler *sampler, unsigned int event, u64 began)
 {
-	struct op_period *period = &cpu->periods[event];
+	struct op_period *period = &sampler->periods[event];
 	u64 now = ktime_get_mono_fast_ns();
-	u32 took = op_time_sample(cpu, began, now);
+	u32 took = op_time_sample(sampler, began, now);
 	u64 elapsed = clamp_t(s64, now - period->window_start, 1, NSEC_PER_SEC);
-	u64 allowed = div_u64(elapsed * op_active.cpu_limit, 100 * op_events.nr) + 1;
+	u64 allowed = div_u64(elapsed * op_active.cpu_limit, 100 * op_events->nr_counters) + 1;
 	u64 used;
 
 	/* One stall, such as a hypervisor's, must not pass for the usual cost. */
 	took = min(took, 4 * (period->sample_ns + op_active.interrupt_ns));
 	period->sample_ns = (3 * (u64)period->sample_ns + took) / 4;
 	used = (u64)WINDOW * (period->sample_ns + op_active.interrupt_ns);
-	cpu->stats[OP_STAT_HANDLER_NS] += used;
+	sampler->stats[OP_STAT_HANDLER_NS] += used;
 	used = min(used + (u64)WINDOW * READ_ONCE(op_active.reader_ns),
 		   allowed * MAX_SLOWDOWN_PER_WINDOW);
 
@@ -106,20 +107,20 @@ void op_throttle(struct op_cpu *cpu, unsigned int event, u64 began)
 	period->nr_overdue = 0;
 
 	if (used > allowed)
-		set_factor(cpu, event, div64_u64(used * period->factor, allowed) + 1);
+		set_factor(sampler, event, div64_u64(used * period->factor, allowed) + 1);
 	else if (used < allowed / 2 && period->factor > 1)
-		set_factor(cpu, event, 3ULL * period->factor / 4);
+		set_factor(sampler, event, 3ULL * period->factor / 4);
 	period->window_start = now;
 	period->window_left = WINDOW;
 }
 
-u32 op_late_weight(struct op_cpu *cpu, unsigned int event, u64 overshoot)
+u32 op_late_weight(struct op_sampler *sampler, unsigned int event, u64 overshoot)
 {
-	u32 count = op_events.events[event].count, factor = cpu->periods[event].factor;
+	u32 count = op_events->rows[event].spec.count, factor = sampler->periods[event].factor;
 	u64 periods = div_u64(overshoot, count * factor);
 	u32 late = min_t(u64, periods, min_t(u32, MAX_LATE_PERIODS, U32_MAX / factor - 1));
 
-	cpu->stats[OP_STAT_LATE] += late * factor;
-	cpu->stats[OP_STAT_MISSED] += (periods - late) * factor;
+	sampler->stats[OP_STAT_LATE] += late * factor;
+	sampler->stats[OP_STAT_MISSED] += (periods - late) * factor;
 	return late * factor;
 }

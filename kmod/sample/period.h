@@ -3,7 +3,7 @@
 #ifndef OPROFILE_SAMPLE_PERIOD_H
 #define OPROFILE_SAMPLE_PERIOD_H
 
-#include "state/percpu.h"
+#include "state/sampler.h"
 
 /* Only while no source is running. */
 void op_periods_reset(void);
@@ -12,25 +12,25 @@ void op_periods_reset(void);
 u32 op_first_period(unsigned int cpu_number, unsigned int event);
 
 /* The periods that went by unseen in @overshoot, as far as this sample may stand for them. */
-u32 op_late_weight(struct op_cpu *cpu, unsigned int event, u64 overshoot);
+u32 op_late_weight(struct op_sampler *sampler, unsigned int event, u64 overshoot);
 /* Gives how long a sample took, and keeps the longest. */
-u32 op_time_sample(struct op_cpu *cpu, u64 began, u64 now);
+u32 op_time_sample(struct op_sampler *sampler, u64 began, u64 now);
 /* Reconsiders the throttle at the end of a window, whose last sample began at @began. */
-void op_throttle(struct op_cpu *cpu, unsigned int event, u64 began);
+void op_throttle(struct op_sampler *sampler, unsigned int event, u64 began);
 
 /* In process context: what the reader spends on a sample, which the throttle adds to its own. */
 void op_note_reader_cost(u64 ns);
 
 /* 0 to @limit - 1, from the high bits of a linear congruential generator. */
-static inline u32 op_random_below(struct op_cpu *cpu, u32 limit)
+static inline u32 op_random_below(struct op_sampler *sampler, u32 limit)
 {
-	cpu->random = cpu->random * 1664525 + 1013904223;
-	return (u64)cpu->random * limit >> 32;
+	sampler->random = sampler->random * 1664525 + 1013904223;
+	return (u64)sampler->random * limit >> 32;
 }
 
-static inline u32 op_next_period(struct op_cpu *cpu, const struct op_period *period)
+static inline u32 op_next_period(struct op_sampler *sampler, const struct op_period *period)
 {
-	return period->shortest + op_random_below(cpu, period->choices);
+	return period->shortest + op_random_below(sampler, period->choices);
 }
 
 #endif

@@ -5,20 +5,9 @@
 #include "buffer/wakeup.h"
 #include "images/generated_text.h"
 #include "sample/record.h"
+#include "sample/scratch.h"
 #include "sample/script_stack.h"
-#include "sample/user_stack.h"
 #include "state/config.h"
-
-/* Not on the stack, which a hardened kernel would clear for every sample. */
-struct scratch {
-	struct op_address_space space;
-	struct op_trace trace;
-	/* For op_trace.records. */
-	unsigned long *records;
-};
-
-static DEFINE_PER_CPU(struct scratch, scratches);
-static struct scratch wall_scratch;
 
 static enum op_stack_end add_user_stack(struct op_trace *trace, struct op_address_space *space)
 {
@@ -40,7 +29,7 @@ static enum op_stack_end add_user_stack(struct op_trace *trace, struct op_addres
 	return op_walk_user(trace, space, regs);
 }
 
-static inline void begin_trace(struct scratch *scratch, struct op_sample_record *sample,
+static inline void begin_trace(struct op_scratch *scratch, struct op_sample_record *sample,
 			       unsigned int nr_frames)
 {
 	scratch->trace = (struct op_trace){
@@ -62,7 +51,7 @@ static inline void end_trace(const struct op_trace *trace, enum op_stack_end end
 		sizeof(*sample) + trace->nr_frames * sizeof(*sample->frames) + trace->copy_size;
 }
 
-static noinline void add_callers(struct op_sample_record *sample, struct scratch *scratch,
+static noinline void add_callers(struct op_sample_record *sample, struct op_scratch *scratch,
 				 struct pt_regs *regs)
 {
 	struct op_address_space *space = &scratch->space;
@@ -80,7 +69,7 @@ static noinline void add_callers(struct op_sample_record *sample, struct scratch
 			end = add_user_stack(trace, space);
 	}
 	if (end != OP_END_WHOLE && end != OP_END_DEPTH && !trace->copy_size)
-		space->cpu->stats[OP_STAT_BACKTRACE_ABORTED]++;
+		space->sampler->stats[OP_STAT_BACKTRACE_ABORTED]++;
 	end_trace(trace, end);
 }
 
@@ -106,7 +95,7 @@ static inline enum op_stat find_leaf(struct op_address_space *space, struct pt_r
 }
 
 /* Replaces the sample's frames with the whole stack of a task that is off its CPU, if it can. */
-static bool add_waiting_stack(struct op_sample_record *sample, struct scratch *scratch)
+static bool add_waiting_stack(struct op_sample_record *sample, struct op_scratch *scratch)
 {
 	struct op_trace *trace = &scratch->trace;
 	enum op_stack_end end;
@@ -120,34 +109,40 @@ static bool add_waiting_stack(struct op_sample_record *sample, struct scratch *s
 	return true;
 }
 
-static __always_inline enum op_stat build_sample(struct op_sample_record *sample,
-						 struct scratch *scratch, struct pt_regs *regs,
-						 unsigned int event, u32 weight, u64 who)
+/* For a task that was interrupted at @regs. */
+static __always_inline enum op_stat build_from_regs(struct op_sample_record *sample,
+						    struct op_scratch *scratch,
+						    struct pt_regs *regs, unsigned int event,
+						    u32 weight, u64 who)
 {
-	struct task_struct *task = scratch->space.task;
-	enum op_stat fate;
+	enum op_stat fate = find_leaf(&scratch->space, regs, sample->frames);
 
-	if (!regs) {
-		op_fill_sample(sample, task, event, weight, who, false);
-		if (op_active.depth && add_waiting_stack(sample, scratch))
-			return OP_STAT_STORED;
-		/* Without the kernel's frames, the user's are still a true stack. */
-		regs = task_pt_regs(task);
-		if (task->in_execve || !user_mode(regs))
-			return OP_STAT_LOST_INVALID_PC;
-	}
-	fate = find_leaf(&scratch->space, regs, sample->frames);
-	op_fill_sample(sample, task, event, weight, who, user_mode(regs));
+	op_fill_sample(sample, scratch->space.task, event, weight, who, user_mode(regs));
 	if (op_active.depth && fate == OP_STAT_STORED)
 		add_callers(sample, scratch, regs);
 	return fate;
+}
+
+/* For a task that is off its CPU, and entered the kernel at @regs. */
+static enum op_stat build_waiting(struct op_sample_record *sample, struct op_scratch *scratch,
+				  struct pt_regs *regs, unsigned int event, u32 weight, u64 who)
+{
+	struct task_struct *task = scratch->space.task;
+
+	op_fill_sample(sample, task, event, weight, who, false);
+	if (op_active.depth && add_waiting_stack(sample, scratch))
+		return OP_STAT_STORED;
+	/* Without the kernel's frames, the user's are still a true stack. */
+	if (task->in_execve || !user_mode(regs))
+		return OP_STAT_LOST_INVALID_PC;
+	return build_from_regs(sample, scratch, regs, event, weight, who);
 }
 
 static bool read_script(struct op_script_cpu *scripts, struct op_address_space *space,
 			unsigned long key)
 {
 	enum op_script_answer answer = op_read_script(scripts, space, key);
-	struct op_task_slot *slot = op_task_slot(space->cpu, space->task);
+	struct op_task_slot *slot = op_task_slot(space->sampler, space->task);
 
 	/* The fast path knows nothing of scripts, and must not find this task's key. */
 	if (READ_ONCE(slot->key) == (answer == OP_SCRIPT_NEVER ? key ^ OP_KEY_SLOW : key))
@@ -155,28 +150,30 @@ static bool read_script(struct op_script_cpu *scripts, struct op_address_space *
 	return answer == OP_SCRIPT_FOUND;
 }
 
-static __always_inline enum op_stat write_sample(struct op_cpu *cpu, struct scratch *scratch,
+static __always_inline enum op_stat write_sample(struct op_sampler *sampler,
 						 struct task_struct *task, struct pt_regs *regs,
-						 unsigned int event, u32 weight)
+						 unsigned int event, u32 weight, bool waiting)
 {
-	const struct op_task_slot *slot = op_task_slot(cpu, task);
+	struct op_scratch *scratch = sampler->scratch;
+	const struct op_task_slot *slot = op_task_slot(sampler, task);
 	struct mm_struct *mm = op_task_mm(task);
 	unsigned long key = op_task_key(task, mm);
 	u64 who = likely((READ_ONCE(slot->key) | OP_KEY_SLOW) == (key | OP_KEY_SLOW)) ?
 			  slot->cookie :
-			  op_describe_task(cpu, task, mm, key);
+			  op_describe_task(sampler, task, mm, key);
 	/* Pairs with op_scripts_add_interpreter(). */
-	struct op_script_cpu *scripts = smp_load_acquire(&cpu->scripts);
+	struct op_script_cpu *scripts = smp_load_acquire(&sampler->scripts);
 	enum op_stat fate = OP_STAT_LOST_OVERFLOW;
 	struct op_sample_record *sample;
 	bool has_script, has_new_names;
 
-	op_address_space_begin(&scratch->space, cpu, task, mm);
+	op_address_space_begin(&scratch->space, sampler, task, mm);
 	has_script = unlikely(scripts) && read_script(scripts, &scratch->space, key);
 	scratch->records = has_script && op_active.depth ? op_script_records(scripts) : NULL;
-	sample = op_ring_reserve(&cpu->ring);
+	sample = op_ring_reserve(&sampler->ring);
 	if (likely(who && sample))
-		fate = build_sample(sample, scratch, regs, event, weight, who);
+		fate = waiting ? build_waiting(sample, scratch, regs, event, weight, who) :
+				 build_from_regs(sample, scratch, regs, event, weight, who);
 	if (scratch->space.locked)
 		op_address_space_unlock(&scratch->space);
 	if (unlikely(fate != OP_STAT_STORED))
@@ -185,21 +182,21 @@ static __always_inline enum op_stat write_sample(struct op_cpu *cpu, struct scra
 		op_attach_script(scripts, sample);
 	if (op_active.timeline)
 		op_attach_time(sample, sample->head.size, ktime_get_mono_fast_ns());
-	/* The wall-clock sampler's ring holds one sample at a time. */
-	has_new_names = OP_HAS_GENERATED_TEXT && sample->nr_kernel && cpu != &op_wall_block &&
-			op_name_generated_frames(cpu, sample);
-	op_ring_commit(&cpu->ring, sample->head.size);
+	has_new_names = OP_HAS_GENERATED_TEXT && sample->nr_kernel &&
+			op_name_generated_frames(sampler, sample);
+	op_ring_commit(&sampler->ring, sample->head.size);
 	if (unlikely(has_new_names))
-		op_post_generated_names(cpu);
+		op_post_generated_names(sampler);
 	return fate;
 }
 
-void op_record_wall_sample(struct task_struct *task, struct pt_regs *regs)
+enum op_stat op_record_waiting(struct op_sampler *sampler, struct task_struct *task,
+			       unsigned int event)
 {
-	write_sample(&op_wall_block, &wall_scratch, task, regs, op_events.nr, 1);
+	return write_sample(sampler, task, task_pt_regs(task), event, 1, true);
 }
 
-enum op_stat op_record_sample(struct op_cpu *cpu, struct pt_regs *regs, unsigned int event,
+enum op_stat op_record_sample(struct op_sampler *sampler, struct pt_regs *regs, unsigned int event,
 			      u32 weight)
 {
 	enum op_stat fate;
@@ -207,14 +204,15 @@ enum op_stat op_record_sample(struct op_cpu *cpu, struct pt_regs *regs, unsigned
 	if (unlikely(!regs))
 		return OP_STAT_LOST_INVALID_PC;
 	/* Not every source can filter by mode, and an interrupt can slip into the other. */
-	if (!(user_mode(regs) ? op_events.events[event].user : op_events.events[event].kernel))
+	if (!(user_mode(regs) ? op_events->rows[event].spec.user :
+				op_events->rows[event].spec.kernel))
 		return OP_STAT_FILTERED;
 	if (op_active.only_tgid && !op_task_descends_from(current, op_active.only_tgid)) {
 		/* The fast path takes any task that has a slot, and this one may have been orphaned. */
-		WRITE_ONCE(op_task_slot(cpu, current)->key, 0);
+		WRITE_ONCE(op_task_slot(sampler, current)->key, 0);
 		return OP_STAT_FILTERED;
 	}
-	fate = write_sample(cpu, raw_cpu_ptr(&scratches), current, regs, event, weight);
-	op_wake_reader_if_due(&cpu->ring);
+	fate = write_sample(sampler, current, regs, event, weight, false);
+	op_wake_reader_if_due(&sampler->ring);
 	return fate;
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Builds one sample record in this CPU's ring. */
+/* Builds one sample record in a sampler's ring. */
 #ifndef OPROFILE_SAMPLE_RECORD_H
 #define OPROFILE_SAMPLE_RECORD_H
 
@@ -38,14 +38,13 @@ static __always_inline void op_attach_time(struct op_sample_record *sample, size
 }
 
 /*
- * For the wall-clock sampler, with interrupts off: writes a sample to op_wall_block's ring.
- * @regs are those of the current task, or NULL for a task that is off its CPU. That one's
- * address space must be the current one, and it must be kept from exiting.
+ * Both run with interrupts off, and return the statistic that the sample counts under. The first
+ * samples the current task, which was interrupted at @regs. The second samples a task that is off
+ * its CPU: its address space must be the current one, and it must be kept from exiting.
  */
-void op_record_wall_sample(struct task_struct *task, struct pt_regs *regs);
-
-/* For the general path. Returns the statistic that the sample counts under. */
-enum op_stat op_record_sample(struct op_cpu *cpu, struct pt_regs *regs, unsigned int event,
+enum op_stat op_record_sample(struct op_sampler *sampler, struct pt_regs *regs, unsigned int event,
 			      u32 weight);
+enum op_stat op_record_waiting(struct op_sampler *sampler, struct task_struct *task,
+			       unsigned int event);
 
 #endif

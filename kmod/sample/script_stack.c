@@ -48,22 +48,22 @@ int op_scripts_add_interpreter(u64 cookie, const struct op_interpreter *interpre
 {
 	int error = op_active.script_frames ? op_interpreters_add(cookie, interpreter) : -EINVAL;
 	struct op_script_cpu *scripts;
-	struct op_cpu *block;
+	struct op_sampler *sampler;
 
 	if (error)
 		return error;
-	op_for_each_block(block) {
-		if (block->scripts || !block->ring.data)
+	op_for_each_sampler(sampler) {
+		if (sampler->scripts || !sampler->ring.data)
 			continue;
 		scripts = kvzalloc(sizeof(*scripts), GFP_KERNEL | __GFP_NOWARN);
 		if (!scripts)
 			return -ENOMEM;
 		/* Pairs with write_sample(). */
-		smp_store_release(&block->scripts, scripts);
+		smp_store_release(&sampler->scripts, scripts);
 	}
 	/* Or the fast path would go on taking the samples of a process that is running it. */
-	op_for_each_block(block)
-		op_forget_tasks(block);
+	op_for_each_sampler(sampler)
+		op_forget_tasks(sampler);
 	return 0;
 }
 
@@ -74,21 +74,21 @@ void op_script_forget_code(struct op_script_cpu *scripts)
 
 void op_scripts_forget(void)
 {
-	struct op_cpu *block;
+	struct op_sampler *sampler;
 
-	op_for_each_block(block) {
-		if (block->scripts)
-			op_script_forget_code(block->scripts);
+	op_for_each_sampler(sampler) {
+		if (sampler->scripts)
+			op_script_forget_code(sampler->scripts);
 	}
 }
 
 void op_scripts_close(void)
 {
-	struct op_cpu *block;
+	struct op_sampler *sampler;
 
-	op_for_each_block(block) {
-		kvfree(block->scripts);
-		block->scripts = NULL;
+	op_for_each_sampler(sampler) {
+		kvfree(sampler->scripts);
+		sampler->scripts = NULL;
 	}
 	op_interpreters_clear();
 }
@@ -147,7 +147,7 @@ static noinline bool explain_code(struct op_script_cpu *scripts, u64 cookie, uns
 	const struct op_interpreter *interpreter = scripts->thread->interpreter;
 	const struct op_script_layout *layout = &interpreter->layout;
 	struct op_script_memory *memory = &scripts->memory;
-	struct op_ring *ring = &memory->space->cpu->ring;
+	struct op_ring *ring = &memory->space->sampler->ring;
 	struct op_code_record *record = op_ring_reserve(ring);
 	u8 *at;
 

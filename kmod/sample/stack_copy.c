@@ -9,35 +9,14 @@
 
 #include "buffer/ring.h"
 #include "images/cookie.h"
-#include "sample/stack_copy.h"
+#include "sample/scratch.h"
 #include "state/config.h"
 
-#define NR_REMEMBERED 256
 #define REMEMBERED_JIFFIES 32
 /* Passing one mapping costs about as much as scanning this many bytes. */
 #define BYTES_A_MAPPING 64
 /* And where each look-up is by mapping, those of a scan cost about as much as this many. */
 #define MAPPINGS_A_SCAN 48
-
-/*
- * Most words are numbers, or point at the same data as last time. What is stale here
- * can only cut a stack: code is looked up afresh for every sample.
- */
-struct not_code {
-	unsigned long salt;
-	/* Listing its code was tried, and failed. */
-	bool must_scan;
-	/* Nothing is mapped below this. */
-	unsigned long lowest;
-	/* The largest other range that was seen. */
-	unsigned long start;
-	unsigned long size;
-	/* Page numbers, salted. */
-	unsigned long pages[NR_REMEMBERED];
-};
-
-static struct not_code __percpu *not_code;
-static struct not_code wall_not_code;
 
 /* DWARF numbers. */
 static const struct {
@@ -99,14 +78,13 @@ struct scan {
 	struct op_address_space *space;
 	struct op_stack_copy *copy;
 	struct op_copy_mapping *mappings;
-	struct not_code *known;
+	struct op_not_code *known;
 };
 
 /* Another address space, a new executable mapping or a few ticks make all of it stale. */
-static struct not_code *recall(struct op_address_space *space)
+static struct op_not_code *recall(struct op_address_space *space)
 {
-	struct not_code *known =
-		space->cpu == &op_wall_block ? &wall_not_code : this_cpu_ptr(not_code);
+	struct op_not_code *known = &space->sampler->scratch->not_code;
 	unsigned long salt = (unsigned long)space->mm + READ_ONCE(space->mm->exec_vm) +
 			     (jiffies / REMEMBERED_JIFFIES << 20);
 	const struct op_region *bottom;
@@ -126,7 +104,7 @@ static struct not_code *recall(struct op_address_space *space)
 static noinline const struct op_copy_mapping *map_word(const struct scan *scan, unsigned long word)
 {
 	const struct op_copy_mapping *mapping = scan->mappings + scan->copy->nr_mappings;
-	struct not_code *known = scan->known;
+	struct op_not_code *known = scan->known;
 	const struct op_region *region;
 
 	if (word - known->start < known->size || word >= op_user_limit())
@@ -140,7 +118,7 @@ static noinline const struct op_copy_mapping *map_word(const struct scan *scan, 
 		return add_mapping(scan->copy, scan->mappings, region);
 	if (region->kind == OP_REGION_BUSY)
 		return NULL;
-	known->pages[(word >> PAGE_SHIFT) % NR_REMEMBERED] = known->salt ^ word >> PAGE_SHIFT;
+	known->pages[(word >> PAGE_SHIFT) % OP_NOT_CODE_PAGES] = known->salt ^ word >> PAGE_SHIFT;
 	if (region->size > known->size) {
 		known->start = region->start;
 		known->size = region->size;
@@ -165,7 +143,8 @@ static __always_inline void scan_words(const struct scan *scan, const void *word
 		word &= mask;
 		if (likely(word < lowest))
 			continue;
-		if (pages[(word >> PAGE_SHIFT) % NR_REMEMBERED] == (salt ^ word >> PAGE_SHIFT) ||
+		if (pages[(word >> PAGE_SHIFT) % OP_NOT_CODE_PAGES] ==
+			    (salt ^ word >> PAGE_SHIFT) ||
 		    word - code_start < code_size)
 			continue;
 		/* A64 instructions are aligned. */
@@ -257,29 +236,13 @@ enum op_stack_end op_copy_stack(struct op_trace *trace, struct op_address_space 
 				struct pt_regs *regs, const struct op_user_frame *resume)
 {
 	struct op_record *attachment = (void *)(trace->sample->frames + trace->nr_frames);
-	const struct op_ring *ring = &space->cpu->ring;
-	bool bare = op_active.stream_version == 1;
+	const struct op_ring *ring = &space->sampler->ring;
 
 	/* The rest of the ring is for samples, which matter more than their callers. */
 	if (unlikely(op_ring_fill(ring) >= ring->copy_level))
-		return bare ? OP_END_NO_UNWINDER : OP_END_UNWINDER_BUSY;
-	trace->copy_size = write_copy((void *)(attachment + !bare), space, regs, resume);
-	if (bare) {
-		trace->sample->flags |= OP_SAMPLE_BARE_COPY;
-	} else {
-		trace->copy_size += sizeof(*attachment);
-		*attachment = (struct op_record){ trace->copy_size, OP_ATTACHMENT_STACK_COPY };
-	}
+		return OP_END_UNWINDER_BUSY;
+	trace->copy_size =
+		sizeof(*attachment) + write_copy((void *)(attachment + 1), space, regs, resume);
+	*attachment = (struct op_record){ trace->copy_size, OP_ATTACHMENT_STACK_COPY };
 	return OP_END_NO_UNWINDER;
-}
-
-int op_stack_copy_init(void)
-{
-	not_code = alloc_percpu(struct not_code);
-	return not_code ? 0 : -ENOMEM;
-}
-
-void op_stack_copy_exit(void)
-{
-	free_percpu(not_code);
 }

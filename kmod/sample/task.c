@@ -3,7 +3,6 @@
 #include "buffer/ring.h"
 #include "images/requests.h"
 #include "sample/task.h"
-#include "state/config.h"
 
 /* Bounds the climb through a process tree that is changing under us. */
 #define MAX_ANCESTORS 128
@@ -22,7 +21,7 @@ bool op_task_descends_from(struct task_struct *task, pid_t tgid)
 	return false;
 }
 
-static u64 program_cookie(struct op_cpu *cpu, struct mm_struct *mm)
+static u64 program_cookie(struct op_sampler *sampler, struct mm_struct *mm)
 {
 	struct inode *inode = op_program_inode(mm);
 	u64 cookie;
@@ -30,8 +29,8 @@ static u64 program_cookie(struct op_cpu *cpu, struct mm_struct *mm)
 	if (!inode)
 		return OP_COOKIE_KERNEL;
 	cookie = op_file_cookie(inode);
-	if (unlikely(!op_cookie_set_has(&cpu->requested, cookie)))
-		op_request_program(cpu, cookie, mm, false);
+	if (unlikely(!op_cookie_set_has(&sampler->requested, cookie)))
+		op_request_program(sampler, cookie, mm, false);
 	return cookie;
 }
 
@@ -66,9 +65,9 @@ static unsigned int list_names(char names[][OP_TASK_NAME_SIZE], struct task_stru
 	return count;
 }
 
-static u64 record_task(struct op_cpu *cpu, struct task_struct *task, u64 program)
+static u64 record_task(struct op_sampler *sampler, struct task_struct *task, u64 program)
 {
-	struct op_task_record *record = op_ring_reserve(&cpu->ring);
+	struct op_task_record *record = op_ring_reserve(&sampler->ring);
 	size_t names_size;
 	u64 cookie;
 
@@ -78,24 +77,25 @@ static u64 record_task(struct op_cpu *cpu, struct task_struct *task, u64 program
 	names_size = record->nr_names * OP_TASK_NAME_SIZE;
 	cookie = op_mix(op_text_hash(program, (u8 *)record->names, names_size), 0) |
 		 OP_COOKIE_HASHED;
-	if (op_cookie_set_has(&cpu->requested, cookie))
+	if (op_cookie_set_has(&sampler->requested, cookie))
 		return cookie;
 	record->head = (struct op_record){ sizeof(*record) + names_size, OP_RECORD_TASK };
 	record->cookie = cookie;
 	record->program = program;
-	op_ring_commit(&cpu->ring, record->head.size);
-	op_cookie_set_add(&cpu->requested, cookie);
+	op_ring_commit(&sampler->ring, record->head.size);
+	op_cookie_set_add(&sampler->requested, cookie);
 	return cookie;
 }
 
-u64 op_describe_task(struct op_cpu *cpu, struct task_struct *task, struct mm_struct *mm,
+u64 op_describe_task(struct op_sampler *sampler, struct task_struct *task, struct mm_struct *mm,
 		     unsigned long key)
 {
-	u64 program = program_cookie(cpu, mm);
-	u64 cookie = op_active.stream_version == 1 ? program : record_task(cpu, task, program);
+	u64 program = program_cookie(sampler, mm);
+	u64 cookie = record_task(sampler, task, program);
 
 	/* If the program's name could not be requested, the next sample tries again. */
-	if (cookie && (program == OP_COOKIE_KERNEL || op_cookie_set_has(&cpu->requested, program)))
-		*op_task_slot(cpu, task) = (struct op_task_slot){ key, cookie };
+	if (cookie &&
+	    (program == OP_COOKIE_KERNEL || op_cookie_set_has(&sampler->requested, program)))
+		*op_task_slot(sampler, task) = (struct op_task_slot){ key, cookie };
 	return cookie;
 }

@@ -2,7 +2,7 @@
 /*
  * Who the sampled task is. A sample carries one cookie for its task's names and program, which
  * a task record explains. Working that out takes a climb through the task's ancestors, so each
- * CPU keeps the answer in a slot, under a key that changes whenever the answer would.
+ * sampler keeps the answer in a slot, under a key that changes whenever the answer would.
  */
 #ifndef OPROFILE_SAMPLE_TASK_H
 #define OPROFILE_SAMPLE_TASK_H
@@ -56,16 +56,17 @@ static __always_inline unsigned long op_task_key(const struct task_struct *task,
 /* Flipped in a slot's key, this keeps the task's samples off the fast path. */
 #define OP_KEY_SLOW 1
 
-static inline struct op_task_slot *op_task_slot(struct op_cpu *cpu, const struct task_struct *task)
+static inline struct op_task_slot *op_task_slot(struct op_sampler *sampler,
+						const struct task_struct *task)
 {
-	return &cpu->tasks[(unsigned int)task->pid % OP_TASK_SLOTS];
+	return &sampler->tasks[(unsigned int)task->pid % OP_TASK_SLOTS];
 }
 
 /*
  * For a task whose slot does not hold its key: gives its cookie, and writes a task record
- * to @cpu's ring if that is new. OP_COOKIE_NONE if the ring is full.
+ * to @sampler's ring if that is new. OP_COOKIE_NONE if the ring is full.
  */
-u64 op_describe_task(struct op_cpu *cpu, struct task_struct *task, struct mm_struct *mm,
+u64 op_describe_task(struct op_sampler *sampler, struct task_struct *task, struct mm_struct *mm,
 		     unsigned long key);
 
 /* Whether pid_filter lets @task through. Within an RCU read-side section. */

@@ -33,7 +33,7 @@ static bool try_lock(struct op_address_space *space)
 	if (in_nmi() && READ_ONCE(this_cpu_ptr(&deferred_unlocks)->mm))
 		return false;
 	space->locked = down_read_trylock(&space->mm->mmap_lock);
-	space->cpu->stats[OP_STAT_LOCKED] += space->locked;
+	space->sampler->stats[OP_STAT_LOCKED] += space->locked;
 	return space->locked;
 }
 
@@ -102,8 +102,8 @@ static const struct op_region *found_moved(struct op_address_space *space, unsig
 	if (!program)
 		return found_other(space, address, 1, OP_REGION_BUSY);
 	cookie = op_moved_code_cookie(op_file_cookie(program));
-	if (!op_cookie_set_has(&space->cpu->requested, cookie))
-		op_request_program(space->cpu, cookie, mm, true);
+	if (!op_cookie_set_has(&space->sampler->requested, cookie))
+		op_request_program(space->sampler, cookie, mm, true);
 	return found_code(space, start, PAGE_SIZE - offset_in_page(start), cookie,
 			  start - mm->start_code);
 }
@@ -121,8 +121,8 @@ static const struct op_region *found_anonymous(struct op_address_space *space,
 	unsigned long last = min(end - 1, address | OP_ANON_WINDOW_MASK);
 
 	start = max(start, address & ~OP_ANON_WINDOW_MASK);
-	if (!op_cookie_set_has(&space->cpu->requested, cookie))
-		op_request_anonymous(space->cpu, cookie, space->task, address);
+	if (!op_cookie_set_has(&space->sampler->requested, cookie))
+		op_request_anonymous(space->sampler, cookie, space->task, address);
 	return found_code(space, start, last - start + 1, cookie, start & OP_ANON_WINDOW_MASK);
 }
 
@@ -183,8 +183,8 @@ static const struct op_region *found_file(struct op_address_space *space,
 {
 	u64 cookie = op_file_cookie(origin->vm_file->f_mapping->host);
 
-	if (!op_cookie_set_has(&space->cpu->requested, cookie))
-		op_request_file(space->cpu, cookie, origin->vm_file);
+	if (!op_cookie_set_has(&space->sampler->requested, cookie))
+		op_request_file(space->sampler, cookie, origin->vm_file);
 	return found_code(space, vma->vm_start, vma->vm_end - vma->vm_start, cookie,
 			  vma->vm_start - address_of_file_start(origin));
 }
@@ -231,7 +231,7 @@ static noinline const struct op_region *look_further(struct op_address_space *sp
 	if (answer != OP_PAGE_FILE_CODE)
 		return found_other(space, page, PAGE_SIZE, OP_REGION_BUSY);
 	/* The file is certain; only its name has to wait for the lock. */
-	op_request_address(space->cpu, cookie, space->mm, address);
+	op_request_address(space->sampler, cookie, space->mm, address);
 	return found_code(space, page, PAGE_SIZE, cookie, (u64)index << PAGE_SHIFT);
 }
 
@@ -249,7 +249,7 @@ const struct op_region *op_address_space_look_up(struct op_address_space *space,
 	answer = op_look_up_page(space->mm, address, &inode, &index);
 	if (answer == OP_PAGE_FILE_CODE)
 		cookie = op_file_cookie(inode);
-	if (answer == OP_PAGE_FILE_CODE && op_cookie_set_has(&space->cpu->requested, cookie))
+	if (answer == OP_PAGE_FILE_CODE && op_cookie_set_has(&space->sampler->requested, cookie))
 		return found_code(space, page, PAGE_SIZE, cookie, (u64)index << PAGE_SHIFT);
 	if (answer == OP_PAGE_DATA)
 		return found_other(space, page, PAGE_SIZE, OP_REGION_DATA);

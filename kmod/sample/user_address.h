@@ -4,7 +4,7 @@
 #define OPROFILE_SAMPLE_USER_ADDRESS_H
 
 #include "images/cookie.h"
-#include "state/percpu.h"
+#include "state/sampler.h"
 #include "user.h"
 
 enum op_region_kind {
@@ -28,7 +28,7 @@ struct op_region {
 
 /* The sampled task's address space, for the length of one sample. */
 struct op_address_space {
-	struct op_cpu *cpu;
+	struct op_sampler *sampler;
 	struct task_struct *task;
 	struct mm_struct *mm;
 	bool tried_lock;
@@ -39,10 +39,11 @@ struct op_address_space {
 	struct op_region other;
 };
 
-static inline void op_address_space_begin(struct op_address_space *space, struct op_cpu *cpu,
-					  struct task_struct *task, struct mm_struct *mm)
+static inline void op_address_space_begin(struct op_address_space *space,
+					  struct op_sampler *sampler, struct task_struct *task,
+					  struct mm_struct *mm)
 {
-	space->cpu = cpu;
+	space->sampler = sampler;
 	space->task = task;
 	space->mm = mm;
 	space->tried_lock = false;
@@ -53,7 +54,7 @@ static inline void op_address_space_begin(struct op_address_space *space, struct
 }
 
 void op_user_address_init(void);
-/* Waits out any unlocking that an NMI on @cpu left for later. */
+/* Waits out any unlocking that an NMI on @sampler left for later. */
 void op_user_address_sync(unsigned int cpu);
 
 void op_address_space_unlock(struct op_address_space *space);

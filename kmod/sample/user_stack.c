@@ -5,35 +5,20 @@
  * function really kept a frame pointer is for the report tools to check.
  */
 #include "sample/fp_allowlist.h"
-#include "sample/stack_copy.h"
-#include "sample/user_stack.h"
+#include "sample/scratch.h"
 #include "state/config.h"
 
 /* On arm64, Go saves the frame pointer in the word below its stack pointer. */
 #define GO_RECORD_DEPTH 8
 
-struct walk {
-	struct op_trace *trace;
-	struct op_address_space *space;
-	struct op_user_frame frame;
-	unsigned int word_size;
-	enum op_unwind_method method;
-	/* What read_record() found, and the flags for its frame. */
-	unsigned long record[2];
-	unsigned int flags;
-};
-
-static DEFINE_PER_CPU(struct walk, walks);
-static struct walk wall_walk;
-
-static inline bool needs_tables(const struct walk *walk, u64 cookie)
+static inline bool needs_tables(const struct op_user_walk *walk, u64 cookie)
 {
 	/* Anonymous code has no tables to use. */
 	return walk->method == OP_UNWIND_AUTO && !(cookie & OP_COOKIE_ANONYMOUS) &&
 	       !op_fp_allowlist_has(cookie);
 }
 
-static bool read_pair(struct walk *walk, unsigned long address, unsigned long pair[2])
+static bool read_pair(struct op_user_walk *walk, unsigned long address, unsigned long pair[2])
 {
 	u32 narrow[2];
 
@@ -47,14 +32,14 @@ static bool read_pair(struct walk *walk, unsigned long address, unsigned long pa
 }
 
 /* An address within the call that returns to @address. */
-static inline unsigned long call_site(const struct walk *walk, unsigned long address)
+static inline unsigned long call_site(const struct op_user_walk *walk, unsigned long address)
 {
 	if (walk->frame.abi == OP_ABI_ARM)
 		address &= ~1UL;
 	return (address & op_user_address_mask()) - 1;
 }
 
-static noinline bool is_return_address(struct walk *walk, unsigned long address)
+static noinline bool is_return_address(struct op_user_walk *walk, unsigned long address)
 {
 	return op_find_region(walk->space, call_site(walk, address))->kind == OP_REGION_CODE;
 }
@@ -66,7 +51,8 @@ static noinline bool is_return_address(struct walk *walk, unsigned long address)
  *   gcc, leaf   *fp
  *   APCS         fp  sp  lr *pc
  */
-static noinline bool read_arm_record(struct walk *walk, bool innermost, unsigned long record[2])
+static noinline bool read_arm_record(struct op_user_walk *walk, bool innermost,
+				     unsigned long record[2])
 {
 	unsigned long fp = walk->frame.fp;
 	u32 words[5], *at = words + 3;
@@ -98,7 +84,7 @@ static noinline bool read_arm_record(struct walk *walk, bool innermost, unsigned
 }
 
 /* On x86, a return address that is not yet in a frame record is on top of the stack. */
-static noinline unsigned int read_top_of_stack(struct walk *walk, unsigned long *address)
+static noinline unsigned int read_top_of_stack(struct op_user_walk *walk, unsigned long *address)
 {
 	unsigned long *words = walk->record;
 
@@ -110,7 +96,7 @@ static noinline unsigned int read_top_of_stack(struct walk *walk, unsigned long 
 }
 
 /* Returns the candidate's cookie, or OP_COOKIE_NONE if there is none. */
-static inline u64 add_candidate(struct walk *walk)
+static inline u64 add_candidate(struct op_user_walk *walk)
 {
 	unsigned int flags = OP_FRAME_CANDIDATE;
 	const struct op_region *region;
@@ -128,7 +114,7 @@ static inline u64 add_candidate(struct walk *walk)
 }
 
 /* Reads any frame record, where follow_records() cannot take its short cut. */
-static noinline bool read_record(struct walk *walk, unsigned long fp, bool innermost)
+static noinline bool read_record(struct op_user_walk *walk, unsigned long fp, bool innermost)
 {
 	walk->frame.fp = fp;
 	return walk->frame.abi == OP_ABI_ARM ? read_arm_record(walk, innermost, walk->record) :
@@ -136,7 +122,8 @@ static noinline bool read_record(struct walk *walk, unsigned long fp, bool inner
 }
 
 /* How many addresses from the start of @region can hold a whole native record. */
-static inline unsigned long record_starts(const struct walk *walk, const struct op_region *region)
+static inline unsigned long record_starts(const struct op_user_walk *walk,
+					  const struct op_region *region)
 {
 	if (!IS_ENABLED(CONFIG_64BIT) || walk->word_size != sizeof(long) ||
 	    region->kind != OP_REGION_DATA)
@@ -144,7 +131,7 @@ static inline unsigned long record_starts(const struct walk *walk, const struct 
 	return region->size - sizeof(walk->record) + 1;
 }
 
-static noinline enum op_stack_end hand_over(struct walk *walk, struct pt_regs *regs,
+static noinline enum op_stack_end hand_over(struct op_user_walk *walk, struct pt_regs *regs,
 					    unsigned long fp, unsigned long saved_fp,
 					    unsigned long return_address)
 {
@@ -156,7 +143,7 @@ static noinline enum op_stack_end hand_over(struct walk *walk, struct pt_regs *r
 }
 
 /* The memory and the code of the last step are kept at hand, as the next is usually the same. */
-static inline enum op_stack_end follow_records(struct walk *walk, struct pt_regs *regs)
+static inline enum op_stack_end follow_records(struct op_user_walk *walk, struct pt_regs *regs)
 {
 	const bool arm = !IS_ENABLED(CONFIG_X86) && walk->frame.abi == OP_ABI_ARM;
 	const unsigned long site_mask = op_user_address_mask() & ~(unsigned long)arm;
@@ -200,7 +187,7 @@ static inline enum op_stack_end follow_records(struct walk *walk, struct pt_regs
 				break;
 			code = *op_find_region(walk->space, site);
 			if (code.kind != OP_REGION_CODE) {
-				walk->space->cpu->stats[OP_STAT_BT_LOST_NO_MAPPING]++;
+				walk->space->sampler->stats[OP_STAT_BT_LOST_NO_MAPPING]++;
 				end = code.kind == OP_REGION_BUSY ? OP_END_UNREADABLE :
 								    OP_END_BAD_FRAME;
 				break;
@@ -238,8 +225,7 @@ static inline enum op_stack_end follow_records(struct walk *walk, struct pt_regs
 enum op_stack_end op_walk_user(struct op_trace *trace, struct op_address_space *space,
 			       struct pt_regs *regs)
 {
-	struct walk *walk =
-		unlikely(space->cpu == &op_wall_block) ? &wall_walk : raw_cpu_ptr(&walks);
+	struct op_user_walk *walk = &space->sampler->scratch->walk;
 	unsigned int leaf_end = trace->nr_frames;
 	u64 leaf = trace->sample->frames[leaf_end - 1].cookie;
 

@@ -36,11 +36,11 @@ static bool is_throttled(const struct perf_event *event)
 static void restart_throttled(struct irq_work *work)
 {
 	struct perf_cpu *state = container_of(work, struct perf_cpu, restart);
-	struct op_cpu *cpu = this_cpu_ptr(op_cpus);
+	struct op_sampler *sampler = this_cpu_ptr(op_cpu_samplers);
 	u64 now = ktime_get_mono_fast_ns();
 	unsigned int i;
 
-	for (i = 0; i < op_events.nr; i++) {
+	for (i = 0; i < op_events->nr_counters; i++) {
 		struct perf_counter *counter = &state->counters[i];
 		s64 ran = counter->stopped_at - counter->started_at;
 		s64 stood = now - counter->stopped_at;
@@ -49,9 +49,9 @@ static void restart_throttled(struct irq_work *work)
 		    !is_throttled(counter->event))
 			continue;
 		/* Some machines run irq_work only at the tick, and by then periods have gone by. */
-		if (ran > 0 && stood > ran && !op_active.test_period)
-			cpu->stats[OP_STAT_MISSED] +=
-				div64_u64(stood, ran) * cpu->periods[i].factor;
+		if (ran > 0 && stood > ran && op_events->rows[i].kind == OP_KIND_SAMPLED)
+			sampler->stats[OP_STAT_MISSED] +=
+				div64_u64(stood, ran) * sampler->periods[i].factor;
 		counter->started_at = now;
 		counter->event->hw.interrupts = 0;
 		counter->event->pmu->start(counter->event, 0);
@@ -150,7 +150,7 @@ static u32 raw_type_of(struct perf_event_attr attr, unsigned int cpu)
 
 static struct perf_event *create_counter(unsigned int cpu, unsigned int index)
 {
-	const struct op_stream_event *event = &op_events.events[index];
+	const struct op_stream_event *event = &op_events->rows[index].spec;
 	struct perf_event_attr attr = {
 		.size = sizeof(attr),
 		.sample_period = OP_MAX_PERIOD,
@@ -171,7 +171,7 @@ static void perf_release_cpu(unsigned int cpu)
 	struct perf_cpu *state = per_cpu_ptr(perf_cpus, cpu);
 	unsigned int i;
 
-	for (i = 0; i < op_events.nr && state->counters[i].event; i++) {
+	for (i = 0; i < op_events->nr_counters && state->counters[i].event; i++) {
 		perf_event_release_kernel(state->counters[i].event);
 		state->counters[i].event = NULL;
 	}
@@ -182,7 +182,7 @@ static void stop_counters(struct perf_cpu *state)
 	unsigned int i;
 
 	WRITE_ONCE(state->started, false);
-	for (i = 0; i < op_events.nr; i++)
+	for (i = 0; i < op_events->nr_counters; i++)
 		perf_event_disable(state->counters[i].event);
 	irq_work_sync(&state->restart);
 }
@@ -193,9 +193,9 @@ static bool all_fit(struct perf_cpu *state)
 	bool fit = true;
 	unsigned int i;
 
-	for (i = 0; i < op_events.nr; i++)
+	for (i = 0; i < op_events->nr_counters; i++)
 		perf_event_enable(state->counters[i].event);
-	for (i = 0; i < op_events.nr; i++)
+	for (i = 0; i < op_events->nr_counters; i++)
 		fit &= state->counters[i].event->state == PERF_EVENT_STATE_ACTIVE;
 	stop_counters(state);
 	return fit;
@@ -207,14 +207,15 @@ static int perf_claim_cpu(unsigned int cpu)
 	unsigned int i;
 
 	state->restart = IRQ_WORK_INIT_HARD(restart_throttled);
-	for (i = 0; i < op_events.nr; i++) {
+	for (i = 0; i < op_events->nr_counters; i++) {
 		struct perf_event *counter = create_counter(cpu, i);
 		int error = PTR_ERR_OR_ZERO(counter);
 
 		if (error) {
 			op_finding("perf has no counter on CPU %u that can sample %s (error %d)",
 				   cpu,
-				   op_counts_cycles(&op_events.events[i]) ? "cycles" : "that event",
+				   op_counts_cycles(&op_events->rows[i].spec) ? "cycles" :
+										"that event",
 				   -error);
 			perf_release_cpu(cpu);
 			return error == -ENOMEM ? error : -EINVAL;
@@ -237,7 +238,7 @@ static void perf_switch_cpu(unsigned int cpu, bool on)
 		stop_counters(state);
 		return;
 	}
-	for (i = 0; i < op_events.nr; i++) {
+	for (i = 0; i < op_events->nr_counters; i++) {
 		u64 period = op_first_period(cpu, i);
 
 		/* Some Intel cores refuse a short one, and would keep the old, longest period. */
@@ -247,7 +248,7 @@ static void perf_switch_cpu(unsigned int cpu, bool on)
 		state->counters[i].started_at = ktime_get_mono_fast_ns();
 	}
 	WRITE_ONCE(state->started, true);
-	for (i = 0; i < op_events.nr; i++)
+	for (i = 0; i < op_events->nr_counters; i++)
 		perf_event_enable(state->counters[i].event);
 }
 

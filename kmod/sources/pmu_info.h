@@ -29,4 +29,12 @@ void op_show_pmus(struct seq_file *out);
 extern u32 op_cycles_event;
 bool op_counts_cycles(const struct op_stream_event *event);
 
+/* Cycles, in both modes. */
+static inline struct op_stream_event op_cycles_spec(u32 count)
+{
+	return (struct op_stream_event){
+		.number = op_cycles_event, .count = count, .kernel = 1, .user = 1
+	};
+}
+
 #endif

@@ -2,9 +2,9 @@
 /*
  * A source is where samples come from: a PMU driver, the kernel's perf counters or a timer.
  *
- * It arms a counter for each of op_events with op_first_period(), and at each overflow
- * calls op_overflow() and arms it again with the result. Only the control folder calls
- * a source, under the session's lock or from a CPU hotplug callback.
+ * It arms a counter for each of op_events' first nr_counters rows with op_first_period(), and
+ * at each overflow calls op_overflow() and arms it again with the result. Only the control
+ * folder calls a source, under the session's lock or from a CPU hotplug callback.
  *
  * A real-time task may hold any CPU for ever, so nothing here waits for another CPU to run
  * a thread. What must be done on a given CPU is sent there as an IPI.

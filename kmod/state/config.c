@@ -14,8 +14,6 @@ struct op_settings op_settings = {
 	.timer_rate = 1000,
 	.jitter = 1,
 	.cpu_limit = 25,
-	.stream_version = OP_DEFAULT_STREAM_VERSION,
 };
 
 struct op_active op_active __read_mostly;
-struct op_event_set op_events __read_mostly;

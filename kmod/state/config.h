@@ -3,21 +3,19 @@
  * What the user asked for, and what is in force.
  *
  * The state folder holds the data that every other layer reads. op_settings changes under
- * the session's lock, and only while sampling is off. op_active and op_events are copied
- * from it as the buffer is opened, so the sample path reads them with no lock.
+ * the session's lock, and only while sampling is off. op_active and the session's events
+ * are copied from it as the buffer is opened, so the sample path reads them with no lock.
  */
 #ifndef OPROFILE_STATE_CONFIG_H
 #define OPROFILE_STATE_CONFIG_H
 
 #include <linux/types.h>
 
-#include "oprofilefs/stream.h"
+#include "state/events.h"
 
 /* The longest distance to an overflow, which every counter can be loaded with. */
 #define OP_MAX_PERIOD 0x7fffffffU
 
-/* A reader must ask for a later version, so those written for the first go on working. */
-#define OP_DEFAULT_STREAM_VERSION 1
 #define OP_DEFAULT_BUFFER_SIZE 131072
 #define OP_DEFAULT_WATERSHED 32768
 #define OP_DEFAULT_CPU_BUFFER_SIZE 8192
@@ -73,7 +71,6 @@ struct op_settings {
 	u32 timeline;
 	u32 wall_rate;
 	u32 script_frames;
-	u32 stream_version;
 	struct op_counter_settings counters[OP_MAX_EVENTS];
 	/* The module's parameter. */
 	bool time_every_sample;
@@ -83,7 +80,6 @@ extern struct op_settings op_settings;
 
 /* The settings in force. */
 struct op_active {
-	u32 stream_version;
 	u32 depth;
 	u32 unwind;
 	u32 copy_size;
@@ -91,8 +87,6 @@ struct op_active {
 	u32 cpu_limit;
 	u32 timeline;
 	u32 script_frames;
-	/* 0 unless threads are sampled by elapsed time, as the event after op_events. */
-	u32 wall_period_ns;
 	pid_t only_tgid;
 	bool times_every_sample;
 	/* What an interrupt costs outside op_overflow(), as the self-test timed it. */
@@ -100,18 +94,8 @@ struct op_active {
 	/* What the reader says that a sample costs it. */
 	u32 reader_ns;
 	u32 cpu_khz;
-	/* Non-zero during the self-test, whose overflows are counted and not recorded. */
-	u32 test_period;
 };
 
 extern struct op_active op_active;
-
-/* The events in force. They do not change while a source is claimed. */
-struct op_event_set {
-	unsigned int nr;
-	struct op_stream_event events[OP_MAX_EVENTS];
-};
-
-extern struct op_event_set op_events;
 
 #endif

@@ -11,22 +11,20 @@ static atomic_long_t shared[OP_NR_STATS];
 
 void op_stats_reset(void)
 {
-	unsigned int number;
+	struct op_sampler *sampler;
 
 	memset(shared, 0, sizeof(shared));
-	for_each_possible_cpu(number) {
-		struct op_cpu *cpu = op_cpu(number);
-
+	op_for_each_sampler(sampler) {
 		/* Their files can be read at any time. */
 		preempt_disable();
-		raw_write_seqcount_begin(&cpu->sequence);
-		memset(cpu->stats, 0, sizeof(cpu->stats));
-		cpu->ring.head = 0;
-		cpu->counted = 0;
-		cpu->fast_record_size = op_fast_record_size(op_active.timeline);
-		raw_write_seqcount_end(&cpu->sequence);
+		raw_write_seqcount_begin(&sampler->sequence);
+		memset(sampler->stats, 0, sizeof(sampler->stats));
+		sampler->ring.head = 0;
+		sampler->counted = 0;
+		sampler->fast_record_size = op_fast_record_size(op_active.timeline);
+		raw_write_seqcount_end(&sampler->sequence);
 		preempt_enable();
-		cpu->longest_sample_ns = 0;
+		sampler->longest_sample_ns = 0;
 	}
 }
 
@@ -40,18 +38,18 @@ u64 op_shared_stat(enum op_stat stat)
 	return (unsigned long)atomic_long_read(&shared[stat]);
 }
 
-unsigned long op_read_cpu_stats(struct op_cpu *cpu, u64 stats[OP_NR_STATS])
+unsigned long op_read_stats(struct op_sampler *sampler, u64 stats[OP_NR_STATS])
 {
 	unsigned int sequence;
 	unsigned long head;
 
 	do {
-		sequence = raw_read_seqcount_begin(&cpu->sequence);
-		memcpy(stats, cpu->stats, sizeof(cpu->stats));
+		sequence = raw_read_seqcount_begin(&sampler->sequence);
+		memcpy(stats, sampler->stats, sizeof(sampler->stats));
 		/* Pairs with op_ring_commit(). */
-		head = smp_load_acquire(&cpu->ring.head);
-		op_count_fast_samples(cpu, stats, head);
-	} while (read_seqcount_retry(&cpu->sequence, sequence));
+		head = smp_load_acquire(&sampler->ring.head);
+		op_count_fast_samples(sampler, stats, head);
+	} while (read_seqcount_retry(&sampler->sequence, sequence));
 	return head;
 }
 
@@ -59,7 +57,7 @@ u64 op_cpu_stat(unsigned int number, enum op_stat stat)
 {
 	u64 stats[OP_NR_STATS];
 
-	op_read_cpu_stats(op_cpu(number), stats);
+	op_read_stats(op_cpu_sampler(number), stats);
 	return stats[stat];
 }
 
@@ -79,6 +77,6 @@ u64 op_longest_sample_ns(void)
 	u32 longest = 0;
 
 	for_each_possible_cpu(cpu)
-		longest = max(longest, READ_ONCE(op_cpu(cpu)->longest_sample_ns));
+		longest = max(longest, READ_ONCE(op_cpu_sampler(cpu)->longest_sample_ns));
 	return longest;
 }

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The statistics, as process context sees them. The handler counts in struct op_cpu. */
+/* The statistics, as process context sees them. The handler counts in struct op_sampler. */
 #ifndef OPROFILE_STATE_STATS_H
 #define OPROFILE_STATE_STATS_H
 
-#include "state/percpu.h"
+#include "state/sampler.h"
 
 static inline unsigned int op_fast_record_size(bool timed)
 {
@@ -11,14 +11,15 @@ static inline unsigned int op_fast_record_size(bool timed)
 	       timed * sizeof(struct op_time_attachment);
 }
 
-/* Adds to @stats the samples that the fast path has put in @cpu's ring, up to @head. */
-static inline void op_count_fast_samples(const struct op_cpu *cpu, u64 *stats, unsigned long head)
+/* Adds to @stats the samples that the fast path has put in @sampler's ring, up to @head. */
+static inline void op_count_fast_samples(const struct op_sampler *sampler, u64 *stats,
+					 unsigned long head)
 {
-	unsigned long bytes = head - cpu->counted, count;
+	unsigned long bytes = head - sampler->counted, count;
 
 	if (!bytes)
 		return;
-	count = bytes / cpu->fast_record_size;
+	count = bytes / sampler->fast_record_size;
 	stats[OP_STAT_INTERRUPTS] += count;
 	stats[OP_STAT_RECEIVED] += count;
 	stats[OP_STAT_STORED] += count;
@@ -27,8 +28,8 @@ static inline void op_count_fast_samples(const struct op_cpu *cpu, u64 *stats, u
 /* Only while no source is running, and before the rings are made. */
 void op_stats_reset(void);
 
-/* Gives @cpu's statistics, and returns the head of its ring as of the same moment. */
-unsigned long op_read_cpu_stats(struct op_cpu *cpu, u64 stats[OP_NR_STATS]);
+/* Gives @sampler's statistics, and returns the head of its ring as of the same moment. */
+unsigned long op_read_stats(struct op_sampler *sampler, u64 stats[OP_NR_STATS]);
 u64 op_cpu_stat(unsigned int cpu, enum op_stat stat);
 u64 op_total_stat(enum op_stat stat);
 u64 op_longest_sample_ns(void);

@@ -12,6 +12,7 @@
 #include "images/kernel_symbols.h"
 #include "sample/record.h"
 #include "sample/script_stack.h"
+#include "state/events.h"
 #include "wall/look.h"
 
 /* A thread that is caught in a context switch is looked at again. */
@@ -22,16 +23,14 @@ static struct mm_struct *borrowed;
 
 void op_look_at_current(void)
 {
-	struct pt_regs *regs = get_irq_regs();
-
-	if (regs)
-		op_record_wall_sample(current, regs);
+	op_record_sample(&op_wall_sampler, get_irq_regs(), op_events_find(op_events, OP_KIND_WALL),
+			 1);
 }
 
 /* Queues any record of a task or of code, which later samples rely on whatever becomes of this one. */
 static struct op_wait_record *empty_ring(bool wants_sample)
 {
-	struct op_ring *ring = &op_wall_block.ring;
+	struct op_ring *ring = &op_wall_sampler.ring;
 	struct op_wait_record *sample = NULL, *other;
 
 	while (ring->tail != op_ring_head(ring)) {
@@ -44,8 +43,8 @@ static struct op_wait_record *empty_ring(bool wants_sample)
 			if (other) {
 				op_waits_queue(other);
 			} else {
-				op_cookie_set_remove(&op_wall_block.requested, described->cookie);
-				memset(op_wall_block.tasks, 0, sizeof(op_wall_block.tasks));
+				op_cookie_set_remove(&op_wall_sampler.requested, described->cookie);
+				memset(op_wall_sampler.tasks, 0, sizeof(op_wall_sampler.tasks));
 				wants_sample = false;
 			}
 		} else if (record->type == OP_RECORD_CODE) {
@@ -53,9 +52,13 @@ static struct op_wait_record *empty_ring(bool wants_sample)
 			if (other) {
 				op_waits_queue(other);
 			} else {
-				op_script_forget_code(op_wall_block.scripts);
+				op_script_forget_code(op_wall_sampler.scripts);
 				wants_sample = false;
 			}
+		} else if (record->type != OP_RECORD_SAMPLE) {
+			other = op_wait_record_new(record);
+			if (other)
+				op_waits_queue(other);
 		} else if (wants_sample && !sample) {
 			sample = op_wait_record_new(record);
 		}
@@ -113,7 +116,7 @@ static void walk_waiting(struct task_struct *task)
 	task_lock(task);
 	if (task->mm == borrowed) {
 		local_irq_disable();
-		op_record_wall_sample(task, NULL);
+		op_record_waiting(&op_wall_sampler, task, op_events_find(op_events, OP_KIND_WALL));
 		local_irq_enable();
 	}
 	task_unlock(task);

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * One look at one thread, wherever it is. For the sampler's thread, or its timer's interrupt.
- * The results pass through op_wall_block's ring.
+ * The results pass through op_wall_sampler's ring.
  */
 #ifndef OPROFILE_WALL_LOOK_H
 #define OPROFILE_WALL_LOOK_H

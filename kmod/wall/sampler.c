@@ -55,9 +55,9 @@ static u64 round_cost(u64 began, u64 runtime_before)
 		     current->se.sum_exec_runtime - runtime_before + TICK_NSEC);
 }
 
-static int run_sampler(void *unused)
+static int run_sampler(void *row)
 {
-	const u32 period = op_active.wall_period_ns;
+	const u32 period = ((const struct op_event_row *)row)->spec.count;
 	u64 start = ktime_get_ns(), skipped = 0;
 
 	round = (struct op_round){};
@@ -89,11 +89,12 @@ static int run_sampler(void *unused)
 
 int op_wall_start(void)
 {
+	int row = op_events_find(op_events, OP_KIND_WALL);
 	struct task_struct *thread;
 
-	if (!op_active.wall_period_ns)
+	if (row < 0)
 		return 0;
-	thread = kthread_create(run_sampler, NULL, "oprofile-wall");
+	thread = kthread_create(run_sampler, (void *)&op_events->rows[row], "oprofile-wall");
 	if (IS_ERR(thread))
 		return PTR_ERR(thread);
 	sampler = thread;
@@ -111,7 +112,7 @@ void op_wall_stop(void)
 		return;
 	kthread_stop(sampler);
 	sampler = NULL;
-	op_requests_sync(&op_wall_block);
+	op_requests_sync(&op_wall_sampler);
 	mutex_lock(&round_lock);
 	op_forget_threads();
 	mutex_unlock(&round_lock);

@@ -10,7 +10,7 @@
 #ifndef OPROFILE_WALL_SAMPLER_H
 #define OPROFILE_WALL_SAMPLER_H
 
-/* Under the session's lock. Both do nothing unless op_active.wall_period_ns is set. */
+/* Under the session's lock. Both do nothing unless op_events has a row for wall time. */
 int op_wall_start(void);
 void op_wall_stop(void);
 

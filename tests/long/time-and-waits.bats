@@ -69,7 +69,6 @@ GUEST
 	boot arm64-bare --timeout 1200 <<'GUEST'
 set -e
 load_profiler
-echo 2 >/dev/oprofile/stream_version
 cat /dev/oprofile/buffer >/out/named &
 sleep 1 && echo 1 >/dev/oprofile/enable
 for _ in $(seq 5000); do /bin/uname >/dev/null; done

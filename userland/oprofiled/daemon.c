@@ -16,7 +16,6 @@
 
 #define LOCK_FILE "lock"
 #define ERROR_PREFIX "error: "
-#define OLD_DRIVER "the driver that is loaded has no %s: run opcontrol --deinit, and try again"
 
 /* Returns, in the child, a descriptor to give the verdict on: empty text means ready. */
 static int detach(void)
@@ -68,33 +67,18 @@ static bool takes_call_graphs(void)
 	return atoi(depth);
 }
 
-static int ask_for_python(struct options *options, struct op_error *error)
-{
-	bool was_asked_for = options->python > PYTHON_OFF;
-
-	if (options->python == PYTHON_AUTO)
-		options->python = takes_call_graphs() ? PYTHON_ALSO : PYTHON_OFF;
-	if (!op_driver_write("script_frames", python_frames_names[options->python]) ||
-	    errno != ENOENT)
-		return 0;
-	options->python = PYTHON_OFF;
-	return was_asked_for ? op_fail(error, OLD_DRIVER, "--python") : 0;
-}
-
-/* These revert when the buffer is closed. Any failure but a missing file shows in opening it. */
-static int ask_for_stream(struct options *options, struct op_error *error)
+/* These revert when the buffer is closed. Any failure shows in opening it. */
+static void ask_for_stream(struct options *options)
 {
 	const char *timeline = options->timeline_seconds ? "latest" :
 			       options->timeline	 ? "whole" :
 							   "off";
 
-	/* A module that lacks this version gives the first, which we read too. */
-	write_number("stream_version", OP_STREAM_VERSION);
-	if ((op_driver_write("timeline", timeline) ||
-	     write_number("wall_rate", options->wall_rate)) &&
-	    errno == ENOENT && (options->timeline || options->wall_rate))
-		return op_fail(error, OLD_DRIVER, "--timeline or --wall");
-	return ask_for_python(options, error);
+	if (options->python == PYTHON_AUTO)
+		options->python = takes_call_graphs() ? PYTHON_ALSO : PYTHON_OFF;
+	op_driver_write("timeline", timeline);
+	write_number("wall_rate", options->wall_rate);
+	op_driver_write("script_frames", python_frames_names[options->python]);
 }
 
 static int open_buffer(struct op_error *error)
@@ -164,8 +148,10 @@ static int leave_terminal(const char *session_dir, struct op_error *error)
 
 static int start(struct recorder *recorder, struct options *options, struct op_error *error)
 {
-	int buffer = ask_for_stream(options, error) ?: open_buffer(error);
+	int buffer;
 
+	ask_for_stream(options);
+	buffer = open_buffer(error);
 	if (buffer < 0 || check_stored_session(options, error) ||
 	    (!options->foreground && leave_terminal(options->session_dir, error)) ||
 	    recorder_start(recorder, options, buffer, error) ||

@@ -94,9 +94,7 @@ static void count_own_cost(struct recorder *recorder)
 	struct op_command command = { .type = OP_COMMAND_READER_COST };
 
 	recorder->tally.cost_ns += own_cost_take(&recorder->cost, recorder->unwinder.process.pid);
-	/* A module that gives version 1 knows no such command. */
-	if (own_cost_of_sample(&recorder->cost, &recorder->tally.counts, &command.argument) &&
-	    recorder->reader.version > 1)
+	if (own_cost_of_sample(&recorder->cost, &recorder->tally.counts, &command.argument))
 		tell_driver(recorder, command);
 }
 
@@ -113,9 +111,7 @@ static void on_counts(struct recorder *recorder)
 
 		recorder->answered_dump = dump;
 		done.status = save(recorder);
-		/* A module that gives version 1 takes no longer command. */
-		if (recorder->reader.version > 1)
-			done.bytes = recorder->tally.saved_bytes;
+		done.bytes = recorder->tally.saved_bytes;
 		tell_driver(recorder, done);
 		own_cost_skip(&recorder->cost);
 	} else if (!recorder->asked_for_room && (tally_has_many_images(&recorder->tally) ||

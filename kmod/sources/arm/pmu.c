@@ -61,7 +61,7 @@ static noinline u32 serve_event_counters(struct arm_cpu *cpu, u32 overflowed)
 {
 	unsigned int event;
 
-	for (event = 0; event < op_events.nr; event++) {
+	for (event = 0; event < op_events->nr_counters; event++) {
 		unsigned int counter = cpu->counter_of[event];
 		u32 count;
 
@@ -126,7 +126,7 @@ static void run_counters(struct arm_cpu *cpu)
 		op_arm_allow_secure_counting();
 	/* With no other driver, nothing has reset the counters that we do not use. */
 	silence(cpu->borrowed ? cpu->counters : U32_MAX);
-	for (event = 0; event < op_events.nr; event++) {
+	for (event = 0; event < op_events->nr_counters; event++) {
 		unsigned int counter = cpu->counter_of[event];
 
 		if (counter != CYCLE_COUNTER || cpu->version > OP_ARM_PMU_V1) {
@@ -157,7 +157,7 @@ static void arm_start_cpu(void)
 	struct arm_cpu *cpu = this_cpu_ptr(&arm_cpus);
 	unsigned int event;
 
-	for (event = 0; event < op_events.nr; event++)
+	for (event = 0; event < op_events->nr_counters; event++)
 		cpu->left[event] = counting ? 0 : op_first_period(smp_processor_id(), event);
 	run_counters(cpu);
 }
@@ -183,7 +183,7 @@ static bool arm_is_armed(void)
 		return false;
 	if (cpu->polls && (s32)read_count(CYCLE_COUNTER) >= 0)
 		return false;
-	for (event = 0; event < op_events.nr; event++) {
+	for (event = 0; event < op_events->nr_counters; event++) {
 		unsigned int counter = cpu->counter_of[event];
 
 		/* Past zero, and no poll will come for it: its overflow was lost. */
@@ -210,7 +210,7 @@ static void save_counters(struct arm_cpu *cpu)
 	pmu_write_enable_clear(cpu->counters);
 	isb();
 	WRITE_ONCE(cpu->live, 0);
-	for (event = 0; event < op_events.nr; event++) {
+	for (event = 0; event < op_events->nr_counters; event++) {
 		s32 count = read_count(cpu->counter_of[event]);
 
 		/* An overflow that was waiting comes at once on waking. */
@@ -305,8 +305,8 @@ static int assign_counters(struct arm_cpu *cpu, unsigned int number)
 	unsigned int i;
 
 	cpu->counters = 0;
-	for (i = 0; i < op_events.nr; i++) {
-		const struct op_stream_event *event = &op_events.events[i];
+	for (i = 0; i < op_events->nr_counters; i++) {
+		const struct op_stream_event *event = &op_events->rows[i].spec;
 		bool dedicated = op_counts_cycles(event) && !(cpu->counters & BIT(CYCLE_COUNTER));
 		u32 type = op_counts_cycles(event) ? EVENT_CYCLES : event->number;
 

@@ -93,7 +93,7 @@ static void write_global_control(const struct cpu_pmu *pmu, u64 value)
 /* Intel takes 32 bits and extends their sign, which OP_MAX_PERIOD allows for. */
 static void load_period(struct cpu_pmu *pmu, unsigned int event, u32 wanted)
 {
-	u32 period = op_x86_safe_period(&pmu->layout, &op_events.events[event], wanted);
+	u32 period = op_x86_safe_period(&pmu->layout, &op_events->rows[event].spec, wanted);
 	struct counter *counter = &pmu->counters[event];
 
 	counter->stretch = period > wanted ? period - wanted : 0;
@@ -115,7 +115,7 @@ static u64 read_overflows(const struct cpu_pmu *pmu)
 
 	if (layout->global_status)
 		status = read_msr(layout->global_status) & (pmu->in_use | layout->also_clear);
-	for (event = 0; event < op_events.nr; event++) {
+	for (event = 0; event < op_events->nr_counters; event++) {
 		u64 bit = BIT_ULL(pmu->counters[event].index);
 
 		if (!(status & bit) && !(counter_value(pmu, event) & BIT_ULL(layout->width - 1)))
@@ -157,7 +157,7 @@ static int handle_overflows(unsigned int type, struct pt_regs *regs)
 	write_global_control(pmu, 0);
 	status = read_overflows(pmu);
 	clear_overflows(pmu, status);
-	for (event = 0; event < op_events.nr; event++) {
+	for (event = 0; event < op_events->nr_counters; event++) {
 		const struct counter *counter = &pmu->counters[event];
 
 		if (!(status & BIT_ULL(counter->index)))
@@ -205,7 +205,7 @@ static void start_cpu(void)
 	struct cpu_pmu *pmu = this_cpu_ptr(&cpu_pmus);
 	unsigned int event;
 
-	for (event = 0; event < op_events.nr; event++) {
+	for (event = 0; event < op_events->nr_counters; event++) {
 		write_select(pmu, event, 0);
 		if (counting)
 			op_x86_write_msr(counter_msr(&pmu->layout, pmu->counters[event].index), 0);
@@ -217,7 +217,7 @@ static void start_cpu(void)
 
 	/* From here on, an NMI finds only counters that have been loaded. */
 	WRITE_ONCE(pmu->running, !counting);
-	for (event = 0; event < op_events.nr; event++)
+	for (event = 0; event < op_events->nr_counters; event++)
 		write_select(pmu, event, pmu->counters[event].select);
 	write_global_control(pmu, pmu->in_use);
 }
@@ -228,7 +228,7 @@ static void stop_cpu(void)
 	unsigned int event;
 
 	/* The handler never writes these, so it cannot restart what they have stopped. */
-	for (event = 0; event < op_events.nr; event++)
+	for (event = 0; event < op_events->nr_counters; event++)
 		write_select(pmu, event, 0);
 	if (!counting)
 		expect_late_nmis(pmu, hweight64(read_overflows(pmu) & pmu->in_use));
@@ -247,7 +247,7 @@ static bool is_armed(void)
 		return false;
 	if (layout->global_control && ~read_msr(layout->global_control) & pmu->in_use)
 		return false;
-	for (event = 0; event < op_events.nr; event++)
+	for (event = 0; event < op_events->nr_counters; event++)
 		if (!(read_msr(select_msr(layout, pmu->counters[event].index)) & SELECT_ENABLE))
 			return false;
 	return counting || !(read_overflows(pmu) & pmu->in_use);
@@ -272,14 +272,14 @@ static bool assign_counters(struct cpu_pmu *pmu, unsigned int event, unsigned lo
 	unsigned long usable;
 	unsigned int index;
 
-	if (event == op_events.nr) {
+	if (event == op_events->nr_counters) {
 		pmu->in_use = taken;
 		return true;
 	}
-	usable = op_x86_usable_counters(&pmu->layout, &op_events.events[event]) & ~taken;
+	usable = op_x86_usable_counters(&pmu->layout, &op_events->rows[event].spec) & ~taken;
 	for_each_set_bit(index, &usable, OP_X86_MAX_COUNTERS) {
 		pmu->counters[event].index = index;
-		pmu->counters[event].select = encode_event(&op_events.events[event]);
+		pmu->counters[event].select = encode_event(&op_events->rows[event].spec);
 		if (assign_counters(pmu, event + 1, taken | BIT(index)))
 			return true;
 	}
@@ -290,8 +290,8 @@ static int place_events(struct cpu_pmu *pmu, unsigned int cpu)
 {
 	unsigned int i;
 
-	for (i = 0; i < op_events.nr; i++) {
-		const struct op_stream_event *event = &op_events.events[i];
+	for (i = 0; i < op_events->nr_counters; i++) {
+		const struct op_stream_event *event = &op_events->rows[i].spec;
 
 		if (op_x86_usable_counters(&pmu->layout, event) && !(event->extra & ~SELECT_EXTRA))
 			continue;
@@ -300,9 +300,10 @@ static int place_events(struct cpu_pmu *pmu, unsigned int cpu)
 			cpu, event->number, event->unit_mask, event->extra);
 		return -EINVAL;
 	}
-	if (op_events.nr <= pmu->layout.nr_counters && assign_counters(pmu, 0, 0))
+	if (op_events->nr_counters <= pmu->layout.nr_counters && assign_counters(pmu, 0, 0))
 		return 0;
-	op_finding("CPU %u has too few suitable counters for these %u events", cpu, op_events.nr);
+	op_finding("CPU %u has too few suitable counters for these %u events", cpu,
+		   op_events->nr_counters);
 	return -EINVAL;
 }
 
@@ -372,7 +373,7 @@ static void save_here(void *state)
 	const struct op_x86_layout *layout = &pmu->layout;
 	unsigned int event;
 
-	for (event = 0; event < op_events.nr; event++) {
+	for (event = 0; event < op_events->nr_counters; event++) {
 		struct counter *counter = &pmu->counters[event];
 
 		counter->saved_select = read_msr(select_msr(layout, counter->index));
@@ -388,7 +389,7 @@ static void restore_here(void *state)
 	const struct cpu_pmu *pmu = state;
 	unsigned int event;
 
-	for (event = 0; event < op_events.nr; event++) {
+	for (event = 0; event < op_events->nr_counters; event++) {
 		const struct counter *counter = &pmu->counters[event];
 
 		op_x86_write_msr(counter_msr(&pmu->layout, counter->index), counter->saved_value);

@@ -41,6 +41,5 @@ int op_driver_write(const char *name, const char *text)
 
 int op_driver_command(int buffer, struct op_command command)
 {
-	return op_write_all(buffer, &command,
-			    command.bytes ? sizeof(command) : OP_SHORTEST_COMMAND);
+	return op_write_all(buffer, &command, sizeof(command));
 }

@@ -1,13 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * What the overflow handler touches for every sample, in one block for each CPU, so that
- * one pointer reaches it all. Each part keeps its other per-CPU state to itself.
+ * A sampler owns all that it takes to write a sample: a ring, scratch space, caches and
+ * statistics. Only one context uses it at a time, so the sample path takes no lock. Each CPU's
+ * overflow handler has one, and so has the thread that samples wall time.
  *
  * Only small state may use DEFINE_PER_CPU(): all modules share 8 KB for it, and one that finds
  * no room does not load. The rest uses alloc_percpu().
  */
-#ifndef OPROFILE_STATE_PERCPU_H
-#define OPROFILE_STATE_PERCPU_H
+#ifndef OPROFILE_STATE_SAMPLER_H
+#define OPROFILE_STATE_SAMPLER_H
 
 #include <linux/cache.h>
 #include <linux/percpu.h>
@@ -67,10 +68,13 @@ struct op_task_slot {
 
 #define OP_VALID_FRAMES 512
 
+/* Each belongs to a later layer, which allocates one for every sampler. */
+struct op_naming;
 struct op_request_queue;
+struct op_scratch;
 struct op_script_cpu;
 
-struct op_cpu {
+struct op_sampler {
 	/* Lets a reader take stats and the ring's head as of one moment. */
 	seqcount_t sequence;
 	u32 random;
@@ -82,37 +86,37 @@ struct op_cpu {
 	/* What the handler saw during the self-test. */
 	unsigned int test_overflows;
 	bool test_saw_nmi;
+	struct op_scratch *scratch;
+	struct op_naming *naming;
 	/* NULL until the reader describes an interpreter. */
 	struct op_script_cpu *scripts;
 	struct op_ring ring;
 	struct op_period periods[OP_MAX_EVENTS];
 	struct op_task_slot tasks[OP_TASK_SLOTS];
-	/* The images whose names this CPU has requested, and the tasks that it has described. */
+	/* The images whose names this sampler has requested, and the tasks that it has described. */
 	struct op_cookie_set requested;
 #ifdef CONFIG_ARM
 	/* See sample/page_tables.h. */
 	unsigned long valid_frames[OP_VALID_FRAMES];
 #endif
 	struct op_request_queue *requests;
-	struct op_cpu *next_block;
+	struct op_sampler *next;
 };
 
-extern struct op_cpu __percpu *op_cpus;
+extern struct op_sampler __percpu *op_cpu_samplers;
 
-static inline struct op_cpu *op_cpu(unsigned int cpu)
+static inline struct op_sampler *op_cpu_sampler(unsigned int cpu)
 {
-	return per_cpu_ptr(op_cpus, cpu);
+	return per_cpu_ptr(op_cpu_samplers, cpu);
 }
 
-/*
- * The wall-clock sampler has a block of its own, as an overflow's NMI can interrupt it. That
- * heads the list of all blocks.
- */
-extern struct op_cpu op_wall_block;
+extern struct op_sampler op_wall_sampler;
+extern struct op_sampler *op_first_sampler;
 
-#define op_for_each_block(block) for (block = &op_wall_block; block; block = block->next_block)
+#define op_for_each_sampler(sampler) \
+	for (sampler = op_first_sampler; sampler; sampler = sampler->next)
 
-int op_percpu_init(void);
-void op_percpu_exit(void);
+int op_samplers_init(void);
+void op_samplers_exit(void);
 
 #endif
