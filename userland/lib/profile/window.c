@@ -94,22 +94,31 @@ static int narrow_by_marks(struct op_profile *profile, const struct op_words *va
 	return 0;
 }
 
-static void find_extent(struct op_profile *profile)
+/* A pass that lists no sample, so that only those between the marks need fit in memory. */
+static int read_marks(struct op_profile *profile, const char *directory,
+		      const struct op_words *values, struct op_error *error)
 {
-	const struct op_timeline *timeline = &profile->timeline;
+	struct op_session unused = { 0 };
+	int result;
 
-	profile->from_ns = timeline->nr_marks ? timeline->marks[0].ns : UINT64_MAX;
-	profile->to_ns = timeline->nr_marks ? timeline->marks[timeline->nr_marks - 1].ns : 0;
-	for (size_t i = 0; i < timeline->nr_moments; i++) {
-		const struct op_moment *moment = &timeline->moments[i];
-		uint64_t start =
-			op_moment_start(moment, op_moment_event(&profile->session, moment));
+	profile->timeline.keep_from_ns = UINT64_MAX;
+	result = read_timeline(profile, &unused, directory, error) ?:
+			 narrow_by_marks(profile, values, error);
+	op_session_free(&unused);
+	op_timeline_free(&profile->timeline);
+	return result;
+}
 
-		if (start < profile->from_ns)
-			profile->from_ns = start;
-		if (moment->ns > profile->to_ns)
-			profile->to_ns = moment->ns;
-	}
+/* A snapshot's totals are made from its timeline, and no other timeline has a starting time. */
+static void check_since(struct op_profile *profile)
+{
+	uint64_t total = 0;
+
+	op_for_each_stack(stack, &profile->session.stacks)
+		total += stack->count;
+	if (profile->timeline.since_ns && profile->timeline.total < total)
+		op_words_add(&profile->quality.warnings,
+			     "its timeline is damaged, and lacks samples that the totals have");
 }
 
 /* The timeline knows each sample's CPU and thread, whether or not the session separates them. */
@@ -157,33 +166,36 @@ int op_load_window(struct op_profile *profile, const char *directory,
 		   const struct op_specification *specification, struct op_error *error)
 {
 	const struct op_words *values = specification->values;
-	uint64_t from_ns = 0, to_ns = UINT64_MAX;
+	struct op_timeline *timeline = &profile->timeline;
 	struct op_session timed = { 0 };
-	double first, last;
 
+	profile->to_ns = UINT64_MAX;
+	if (values[OP_TAG_TIME].count)
+		op_parse_time_range(values[OP_TAG_TIME].items[0], &profile->from_ns,
+				    &profile->to_ns);
+	if ((values[OP_TAG_FROM].count || values[OP_TAG_TO].count || values[OP_TAG_AROUND].count ||
+	     values[OP_TAG_WITHIN].count) &&
+	    read_marks(profile, directory, values, error))
+		return -1;
+	timeline->keep_from_ns = profile->from_ns;
+	timeline->keep_to_ns = profile->to_ns;
 	if (read_timeline(profile, &timed, directory, error)) {
 		op_session_free(&timed);
 		return -1;
 	}
+	check_since(profile);
 	replace_stacks(profile, &timed);
-	if (!profile->timeline.nr_moments)
+	if (!profile->session.stacks.nr_stacks)
 		return op_fail(error, "the timeline in %s has no samples%s", directory,
 			       profile->session.damage ? " that can be read: it is damaged" : "");
-	find_extent(profile);
-	first = profile->from_ns / 1e9;
-	last = profile->to_ns / 1e9;
-	if (values[OP_TAG_TIME].count)
-		op_parse_time_range(values[OP_TAG_TIME].items[0], &from_ns, &to_ns);
-	narrow(profile, from_ns, to_ns);
-	if (narrow_by_marks(profile, values, error))
-		return -1;
+	narrow(profile, timeline->first_ns, timeline->last_ns);
 	if (profile->from_ns <= profile->to_ns)
 		keep_selected_moments(profile, specification);
 	if (profile->from_ns > profile->to_ns || !profile->timeline.nr_moments)
 		return op_fail(
 			error,
 			"no sample of the timeline is selected. It runs from %.6f to %.6f s of CLOCK_MONOTONIC",
-			first, last);
+			timeline->first_ns / 1e9, timeline->last_ns / 1e9);
 	return 0;
 }
 

@@ -12,12 +12,17 @@
 /* As for a session: no report's sum can overflow. */
 #define MAX_TOTAL (UINT64_C(1) << 56)
 #define MAX_TICK (UINT64_C(1) << (62 - TICK_SHIFT))
+/* False headers may overlap. This many times the file's size is checked, so the work is linear. */
+#define MAX_PASSES 8
 
 struct reader {
 	struct op_timeline *timeline;
 	struct op_session *session;
+	const uint8_t *end;
+	uint64_t since_ns;
 	uint64_t total;
-	size_t damaged_bytes;
+	size_t good_bytes;
+	uint64_t checked_bytes;
 };
 
 struct segment {
@@ -25,7 +30,6 @@ struct segment {
 	/* By op_stack_id(): that stack's first word, or OP_NOT_FOUND. */
 	uint32_t *words;
 	size_t nr_ids;
-	uint64_t since_ns;
 	/* What the next entry is a difference from. */
 	uint64_t tick;
 	struct op_moment last;
@@ -34,17 +38,39 @@ struct segment {
 bool op_clip_moment(struct op_moment *moment, const struct op_event *event, uint64_t from_ns,
 		    uint64_t to_ns)
 {
-	uint64_t start = op_moment_start(moment, event);
+	uint64_t start = op_moment_start(moment, event), length;
 
+	moment->rounding_ns = 0;
 	if (start >= from_ns && moment->ns <= to_ns)
 		return true;
 	if (moment->ns <= from_ns || start >= to_ns)
 		return false;
 	if (moment->ns > to_ns)
 		moment->ns = to_ns;
-	moment->weight = (moment->ns - (start > from_ns ? start : from_ns) + event->period_ns / 2) /
-			 event->period_ns;
+	length = moment->ns - (start > from_ns ? start : from_ns);
+	moment->weight = (length + event->period_ns / 2) / event->period_ns;
+	moment->rounding_ns = moment->weight * event->period_ns - length;
 	return moment->weight;
+}
+
+static void widen_extent(struct op_timeline *timeline, uint64_t from_ns, uint64_t to_ns)
+{
+	if (from_ns < timeline->first_ns)
+		timeline->first_ns = from_ns;
+	if (to_ns > timeline->last_ns)
+		timeline->last_ns = to_ns;
+}
+
+static void list_moment(struct op_timeline *timeline, const struct op_moment *moment,
+			const struct op_event *event)
+{
+	uint64_t start = op_moment_start(moment, event);
+
+	if (moment->ns < timeline->keep_from_ns ||
+	    (timeline->keep_to_ns && start > timeline->keep_to_ns))
+		widen_extent(timeline, start, moment->ns);
+	else if (timeline->nr_moments <= OP_MAX_MOMENTS)
+		*op_append(timeline->moments, timeline->nr_moments) = *moment;
 }
 
 static void get_sample(struct reader *reader, struct segment *segment, struct op_input *in,
@@ -52,6 +78,7 @@ static void get_sample(struct reader *reader, struct segment *segment, struct op
 {
 	struct op_moment moment = segment->last;
 	uint64_t id = op_get_u64(in);
+	const struct op_event *event;
 
 	if (in->bad || id >= segment->nr_ids || segment->words[id] == OP_NOT_FOUND || !weight ||
 	    weight > MAX_TOTAL - reader->total) {
@@ -61,22 +88,26 @@ static void get_sample(struct reader *reader, struct segment *segment, struct op
 	moment.ns = segment->tick << TICK_SHIFT;
 	moment.stack = segment->words[id];
 	moment.weight = weight;
-	if (!op_clip_moment(&moment, op_moment_event(&segment->stacks, &moment), segment->since_ns,
-			    UINT64_MAX))
+	event = op_moment_event(&segment->stacks, &moment);
+	if (!op_clip_moment(&moment, event, reader->since_ns, UINT64_MAX))
 		return;
 	op_stack_at(&segment->stacks.stacks, moment.stack)->count += moment.weight;
 	reader->total += moment.weight;
-	if (reader->timeline && reader->timeline->nr_moments <= OP_MAX_MOMENTS)
-		*op_append(reader->timeline->moments, reader->timeline->nr_moments) = moment;
+	if (reader->timeline)
+		list_moment(reader->timeline, &moment, event);
 }
 
 static void get_mark(struct reader *reader, const struct segment *segment, struct op_input *in)
 {
+	struct op_timeline *timeline = reader->timeline;
 	const char *text = op_get_text(in);
 	uint64_t ns = segment->tick << TICK_SHIFT;
 
-	if (!in->bad && reader->timeline && ns >= segment->since_ns)
-		*op_append(reader->timeline->marks, reader->timeline->nr_marks) =
+	if (in->bad || !timeline || ns < reader->since_ns)
+		return;
+	widen_extent(timeline, ns, ns);
+	if (timeline->nr_marks < OP_MAX_MARKS)
+		*op_append(timeline->marks, timeline->nr_marks) =
 			(struct op_mark){ ns, op_strdup(text) };
 }
 
@@ -131,14 +162,18 @@ static void add_segment(struct reader *reader, struct segment *segment, struct o
 	memset(segment->words, 0xff, segment->nr_ids * sizeof(*segment->words));
 	op_session_merge_listed(reader->session, &segment->stacks, segment->stacks.run.image_filter,
 				segment->words);
-	if (!timeline)
+	if (!timeline || timeline->nr_moments > OP_MAX_MOMENTS)
 		return;
 	for (size_t i = kept; i < timeline->nr_moments; i++) {
 		struct op_moment moment = timeline->moments[i];
 
 		moment.stack = segment->words[op_stack_id(moment.stack)];
-		if (moment.stack != OP_NOT_FOUND)
-			timeline->moments[kept++] = moment;
+		if (moment.stack == OP_NOT_FOUND)
+			continue;
+		widen_extent(timeline,
+			     op_moment_start(&moment, op_moment_event(reader->session, &moment)),
+			     moment.ns);
+		timeline->moments[kept++] = moment;
 	}
 	timeline->nr_moments = kept;
 }
@@ -151,36 +186,62 @@ static bool has_room_for(const struct op_session *session, const struct op_sessi
 		       OP_MAX_STACK_BYTES / sizeof(uint64_t);
 }
 
-/* Returns the number of bytes used, or 0 if no segment begins here. */
-static size_t get_segment(struct reader *reader, const uint8_t *at, size_t left)
+/* The next header of this version, at or after @at; or NULL. */
+static const uint8_t *find_header(const struct reader *reader, const uint8_t *at)
 {
-	uint64_t session_size, entries_size, size;
+	uint8_t start[SEGMENT_SESSION_SIZE_AT] = SEGMENT_MAGIC;
+
+	op_set_le32(start + SEGMENT_VERSION_AT, OP_TIMELINE_VERSION);
+	at = memmem(at, reader->end - at, start, sizeof(start));
+	return at && reader->end - at >= SEGMENT_HEADER_SIZE ? at : NULL;
+}
+
+/*
+ * No checksum covers the time that the file starts from, but every header repeats it.
+ * Takes the earliest, which hides nothing, and returns whether they all agree.
+ */
+static bool find_since(struct reader *reader, const uint8_t *bytes)
+{
+	const uint8_t *first = find_header(reader, bytes);
+	bool all_agree = true;
+
+	for (const uint8_t *at = first; at; at = find_header(reader, at + 1)) {
+		uint64_t ns = op_get_le32(at + SEGMENT_SINCE_AT) |
+			      (uint64_t)op_get_le32(at + SEGMENT_SINCE_AT + 4) << 32;
+
+		all_agree &= at == first || ns == reader->since_ns;
+		if (at == first || ns < reader->since_ns)
+			reader->since_ns = ns;
+	}
+	return all_agree;
+}
+
+/* Returns where to look for the next header. A bad segment's sizes are not believed. */
+static const uint8_t *get_segment(struct reader *reader, const uint8_t *at)
+{
+	uint64_t session_size = op_get_le32(at + SEGMENT_SESSION_SIZE_AT);
+	uint64_t entries_size = op_get_le32(at + SEGMENT_ENTRIES_SIZE_AT);
+	uint64_t size = SEGMENT_HEADER_SIZE + session_size + entries_size;
 	struct segment segment = { 0 };
 	struct op_input entries;
 	struct op_error ignored;
+	bool is_intact;
 
-	if (left < SEGMENT_HEADER_SIZE || memcmp(at, SEGMENT_MAGIC, SEGMENT_MAGIC_SIZE))
-		return 0;
-	session_size = op_get_le32(at + SEGMENT_SESSION_SIZE_AT);
-	entries_size = op_get_le32(at + SEGMENT_ENTRIES_SIZE_AT);
-	size = SEGMENT_HEADER_SIZE + session_size + entries_size;
-	if (size > left)
-		return 0;
-	segment.since_ns = op_get_le32(at + SEGMENT_SINCE_AT) |
-			   (uint64_t)op_get_le32(at + SEGMENT_SINCE_AT + 4) << 32;
+	if (size > (size_t)(reader->end - at))
+		return at + 1;
+	reader->checked_bytes += size;
 	entries = (struct op_input){ at + size - entries_size, at + size, false };
 	/* Entries refer to stacks by position, so none can be used if one stack is missing. */
-	if (op_session_decode_in_order(&segment.stacks, at + SEGMENT_HEADER_SIZE, session_size,
-				       &ignored) ||
-	    segment.stacks.damage || !has_room_for(reader->session, &segment.stacks) ||
-	    !op_checksum_holds(entries.at, entries_size, at + SEGMENT_ENTRIES_CRC_AT))
-		op_reject(&entries);
-	else
+	is_intact = !op_session_decode_in_order(&segment.stacks, at + SEGMENT_HEADER_SIZE,
+						session_size, &ignored) &&
+		    !segment.stacks.damage && has_room_for(reader->session, &segment.stacks) &&
+		    op_checksum_holds(entries.at, entries_size, at + SEGMENT_ENTRIES_CRC_AT);
+	if (is_intact)
 		add_segment(reader, &segment, &entries);
-	reader->damaged_bytes += entries.bad ? size : 0;
+	reader->good_bytes += is_intact && !entries.bad ? size : 0;
 	op_session_free(&segment.stacks);
 	free(segment.words);
-	return size;
+	return at + (is_intact ? size : 1);
 }
 
 /* Moments and marks both begin with their time. */
@@ -189,35 +250,60 @@ static int by_time(const void *first, const void *second)
 	return op_compare(*(const uint64_t *)first, *(const uint64_t *)second);
 }
 
+static int finish_timeline(const struct reader *reader, struct op_error *error)
+{
+	struct op_timeline *timeline = reader->timeline;
+
+	if (timeline->nr_moments > OP_MAX_MOMENTS)
+		return op_fail(
+			error,
+			"more than %d samples cannot be read at once: choose a part with time:FROM-TO",
+			OP_MAX_MOMENTS);
+	if (timeline->nr_marks == OP_MAX_MARKS)
+		op_session_add_note(
+			reader->session,
+			"the timeline has too many marks, and the later ones are not read");
+	timeline->total = reader->total;
+	timeline->since_ns = reader->since_ns;
+	if (timeline->nr_moments)
+		qsort(timeline->moments, timeline->nr_moments, sizeof(*timeline->moments), by_time);
+	if (timeline->nr_marks)
+		qsort(timeline->marks, timeline->nr_marks, sizeof(*timeline->marks), by_time);
+	return 0;
+}
+
+static int explain_no_header(const uint8_t *bytes, size_t size, struct op_error *error)
+{
+	if (size < SEGMENT_HEADER_SIZE || memcmp(bytes, SEGMENT_MAGIC, SEGMENT_MAGIC_SIZE))
+		return op_fail(error, "not an OProfile timeline");
+	return op_fail(error,
+		       "timeline format version %" PRIu32 ", but oprofile %s reads version %d",
+		       op_get_le32(bytes + SEGMENT_VERSION_AT), OP_VERSION, OP_TIMELINE_VERSION);
+}
+
 int op_timeline_decode(struct op_timeline *timeline, struct op_session *session,
 		       const uint8_t *bytes, size_t size, struct op_error *error)
 {
-	struct reader reader = { timeline, session, 0, 0 };
-	size_t at = 0, used;
+	struct reader reader = { timeline, session, .end = bytes + size };
+	const uint8_t *at = find_header(&reader, bytes);
+	bool headers_agree = find_since(&reader, bytes);
 
 	op_session_init(session);
 	errno = EBADMSG;
-	if (size < SEGMENT_HEADER_SIZE || memcmp(bytes, SEGMENT_MAGIC, SEGMENT_MAGIC_SIZE))
-		return op_fail(error, "not an OProfile timeline");
-	if (op_get_le32(bytes + SEGMENT_VERSION_AT) != OP_TIMELINE_VERSION)
-		return op_fail(
-			error,
-			"timeline format version %" PRIu32 ", but oprofile %s reads version %d",
-			op_get_le32(bytes + SEGMENT_VERSION_AT), OP_VERSION, OP_TIMELINE_VERSION);
-	while ((used = get_segment(&reader, bytes + at, size - at))) {
-		at += used;
-		if (timeline && timeline->nr_moments > OP_MAX_MOMENTS)
-			return op_fail(error, "it has more than the limit of %d samples",
-				       OP_MAX_MOMENTS);
-	}
-	if (reader.damaged_bytes || at < size)
+	if (!at)
+		return explain_no_header(bytes, size, error);
+	if (timeline)
+		timeline->first_ns = UINT64_MAX;
+	while (at && reader.checked_bytes <= (uint64_t)MAX_PASSES * size &&
+	       !(timeline && timeline->nr_moments > OP_MAX_MOMENTS))
+		at = find_header(&reader, get_segment(&reader, at));
+	if (reader.good_bytes < size)
 		session->damage = op_format("%zu bytes of its timeline are unreadable",
-					    reader.damaged_bytes + size - at);
-	if (timeline && timeline->nr_moments)
-		qsort(timeline->moments, timeline->nr_moments, sizeof(*timeline->moments), by_time);
-	if (timeline && timeline->nr_marks)
-		qsort(timeline->marks, timeline->nr_marks, sizeof(*timeline->marks), by_time);
-	return 0;
+					    size - reader.good_bytes);
+	else if (!headers_agree)
+		session->damage = op_strdup(
+			"its timeline is damaged: the segments disagree on when it starts");
+	return timeline ? finish_timeline(&reader, error) : 0;
 }
 
 void op_timeline_free(struct op_timeline *timeline)

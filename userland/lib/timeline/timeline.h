@@ -10,6 +10,7 @@
 #include "timeline/format.h"
 
 #define OP_MAX_MOMENTS (1 << 25)
+#define OP_MAX_MARKS (1 << 22)
 
 /* One sample. */
 struct op_moment {
@@ -21,6 +22,8 @@ struct op_moment {
 	uint32_t tgid;
 	uint32_t tid;
 	uint32_t cpu;
+	/* What op_clip_moment() added to its length, in rounding to whole periods. */
+	int32_t rounding_ns;
 };
 
 struct op_mark {
@@ -35,6 +38,15 @@ struct op_timeline {
 	size_t nr_moments;
 	struct op_mark *marks;
 	size_t nr_marks;
+	/* Set before decoding: samples outside these times are not listed. 0 is no end. */
+	uint64_t keep_from_ns;
+	uint64_t keep_to_ns;
+	/* Of the whole file: its extent, and the sum of its samples' weights. */
+	uint64_t first_ns;
+	uint64_t last_ns;
+	uint64_t total;
+	/* The file says to ignore what came before this time, as a snapshot's does. */
+	uint64_t since_ns;
 };
 
 /*
