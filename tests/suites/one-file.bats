@@ -84,6 +84,38 @@ expected() { everything --session-dir="$WORK/session" --root="$WORK/root"; }
 	refuses "write { $WORK/full.op } { $WORK/bare.op }" opreport "$WORK/full.op" "$WORK/bare.op"
 }
 
+@test "two profiles in one file are refused, compressed or not" {
+	gunzip <"$WORK/bare.op" >plain.tar
+	cat "$WORK/bare.op" "$WORK/full.op" >zipped.op
+	cat plain.tar plain.tar >plain.op
+	cat plain.tar "$WORK/bare.op" >mixed.op
+	for file in zipped.op plain.op mixed.op; do
+		refuses "$file holds several profiles end to end" opreport "$file"
+	done
+}
+
+@test "a user's own tar is read whatever its folders are called, and through hard links" {
+	local rows top format long
+	rows=$(loudly opreport -n "$WORK/bare.op")
+	for top in board_samples samples/run1; do
+		mkdir -p "$top" && cp -r "$WORK/session/samples" "$top/"
+		tar -czf packed.op "$top"
+		assert_equal "$(loudly opreport -n packed.op)" "$rows"
+	done
+	long=$(printf '%0120d' 0)
+	for format in gnu posix; do
+		for top in short "$long"; do
+			ln -f board_samples/samples/current/profile "$top"
+			tar --format="$format" -czf linked.op "$top" board_samples
+			assert_equal "$(loudly opreport -n linked.op)" "$rows"
+		done
+	done
+	cp -r board_samples other_board
+	tar -czf two.op board_samples other_board
+	run -0 opreport two.op
+	assert_contains "$output" "board_samples/ is read, and not other_board/"
+}
+
 @test "nothing is unpacked under a member's name, or past the limit" {
 	mkdir temporary
 	python3 - "$WORK/session/samples/current/profile" <<-'PYTHON'

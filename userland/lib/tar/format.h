@@ -7,8 +7,9 @@
 #include "tar/tar.h"
 
 #define OP_TAR_BLOCK 512
-/* The contents of such a member describe the next one: GNU's name, or POSIX's keywords. */
+/* The contents of such a member describe the next one: GNU's names, or POSIX's keywords. */
 #define OP_TAR_LONG_NAME 'L'
+#define OP_TAR_LONG_LINK 'K'
 #define OP_TAR_KEYWORDS 'x'
 
 /* Numbers are octal text. */

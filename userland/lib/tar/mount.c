@@ -36,23 +36,58 @@ static int open_temporary(struct op_error *error)
 	return fd;
 }
 
-/* NULL if no member is a session. */
-static char *find_top(const struct op_strings *names)
+/* The length of what precedes "samples/NAME/profile" at the end of @name; or -1. */
+static ssize_t top_length(const char *name)
 {
-	const char *best = NULL;
-	size_t best_length = 0;
+	const char *file = op_base_name(name), *slash;
+	ssize_t length;
+
+	if (file == name || strcmp(file, "profile"))
+		return -1;
+	slash = memrchr(name, '/', file - 1 - name);
+	length = slash ? slash - name - (ssize_t)strlen("samples") : -1;
+	if (length < 0 || strncmp(name + length, "samples", strlen("samples")) ||
+	    (length && name[length - 1] != '/'))
+		return -1;
+	return length;
+}
+
+static size_t count_slashes(const char *name)
+{
+	size_t count = 0;
+
+	for (; *name; name++)
+		count += *name == '/';
+	return count;
+}
+
+/* The outermost session directory, or the first of several. */
+static int find_top(struct mount *mount, struct op_error *error)
+{
+	const struct op_strings *names = &mount->contents.names;
+	const char *best = NULL, *rival = NULL;
 
 	for (size_t i = 0; i < names->count; i++) {
-		const char *name = names->items[i], *samples = strstr(name, "samples/");
+		const char *name = names->items[i];
 
-		if (samples && (samples == name || samples[-1] == '/') &&
-		    !strcmp(op_base_name(name), "profile") &&
-		    (!best || (size_t)(samples - name) < best_length)) {
+		if (top_length(name) < 0)
+			continue;
+		if (!best || count_slashes(name) < count_slashes(best)) {
 			best = name;
-			best_length = samples - name;
+			rival = NULL;
+		} else if (count_slashes(name) == count_slashes(best) &&
+			   strncmp(name, best, top_length(best))) {
+			rival = name;
 		}
 	}
-	return best ? op_format("%.*s", (int)best_length, best) : NULL;
+	if (!best)
+		return op_fail(error, "%s is not a profile: it holds no samples/NAME/profile",
+			       mount->path);
+	mount->top = op_format("%.*s", (int)top_length(best), best);
+	if (rival)
+		op_warn("%s holds several session directories: %s is read, and not %.*s.",
+			mount->path, mount->top, (int)top_length(rival), rival);
+	return 0;
 }
 
 static void free_mount(struct mount *mount)
@@ -73,11 +108,7 @@ static int fill(struct mount *mount, struct op_error *error)
 		return op_fail(error, "cannot open %s: %s", mount->path, strerror(errno));
 	if (op_tar_unpack(&mount->contents, in, mount->store, &cause))
 		return op_fail(error, "%s %s", mount->path, cause.text);
-	mount->top = find_top(&mount->contents.names);
-	if (!mount->top)
-		return op_fail(error, "%s is not a profile: it holds no samples/NAME/profile",
-			       mount->path);
-	return 0;
+	return find_top(mount, error);
 }
 
 int op_tar_mount(const char *path, struct op_error *error)

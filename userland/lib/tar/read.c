@@ -11,6 +11,7 @@
 #include "tar/format.h"
 
 #define MAX_KEYWORD_BYTES (64 << 10)
+#define GZIP_MAGIC "\x1f\x8b"
 #define FOREIGN "is not a profile: operf -o and oparchive --file make those"
 
 struct reader {
@@ -19,8 +20,9 @@ struct reader {
 	uint64_t nr_read;
 	uint64_t nr_written;
 	size_t nr_headers;
-	/* For the next member, in place of the name in its header. */
+	/* For the next member, in place of the name and the link's target in its header. */
 	char *long_name;
+	char *long_link;
 	struct op_error *error;
 };
 
@@ -91,16 +93,16 @@ static bool is_header(const struct op_tar_header *header)
 	return !memcmp(header->magic, TMAGIC, strlen(TMAGIC));
 }
 
-static void set_long_name(struct reader *reader, const char *name, size_t length)
+static void set_text(char **text, const char *value, size_t length)
 {
-	free(reader->long_name);
-	reader->long_name = op_format("%.*s", (int)length, name);
+	free(*text);
+	*text = op_format("%.*s", (int)length, value);
 }
 
-/* Each record is "LENGTH KEYWORD=VALUE\n". */
-static void find_path_keyword(struct reader *reader, char *text, size_t size)
+/* Each record is "LENGTH KEYWORD=VALUE\n". @keyword has the space and the equals sign. */
+static void find_keyword(char **value, const char *keyword, char *text, size_t size)
 {
-	static const char keyword[] = " path=";
+	size_t skipped = strlen(keyword);
 
 	for (char *end = text + size, *rest; text < end;) {
 		unsigned long length = strtoul(text, &rest, 10);
@@ -108,9 +110,8 @@ static void find_path_keyword(struct reader *reader, char *text, size_t size)
 		if (!length || length > (size_t)(end - text))
 			return;
 		text += length;
-		if (!strncmp(rest, keyword, strlen(keyword)) && rest + strlen(keyword) < text)
-			set_long_name(reader, rest + strlen(keyword),
-				      text - rest - sizeof(keyword));
+		if (!strncmp(rest, keyword, skipped) && rest + skipped < text)
+			set_text(value, rest + skipped, text - rest - skipped - 1);
 	}
 }
 
@@ -124,10 +125,13 @@ static int read_description(struct reader *reader, char type, uint64_t size)
 			       MAX_KEYWORD_BYTES);
 	text = op_calloc(size + 1, 1);
 	result = take(reader, text, size);
-	if (type == OP_TAR_LONG_NAME)
-		set_long_name(reader, text, size);
-	else
-		find_path_keyword(reader, text, size);
+	if (type == OP_TAR_KEYWORDS) {
+		find_keyword(&reader->long_name, " path=", text, size);
+		find_keyword(&reader->long_link, " linkpath=", text, size);
+	} else {
+		set_text(type == OP_TAR_LONG_NAME ? &reader->long_name : &reader->long_link, text,
+			 size);
+	}
 	free(text);
 	return result;
 }
@@ -160,6 +164,21 @@ static void add_member(struct op_tar_contents *contents, const char *name,
 	contents->members[number] = *member;
 }
 
+/* tar stores a file's second name as a link to the first. Only earlier members are found. */
+static bool follow_hard_link(const struct reader *reader, const struct op_tar_contents *contents,
+			     const struct op_tar_header *header, struct op_tar_member *member)
+{
+	char *short_link = op_format("%.*s", (int)sizeof(header->link), header->link);
+	char *target = op_clean_path(reader->long_link ?: short_link);
+	uint32_t number = op_strings_find(&contents->names, target);
+
+	free(target);
+	free(short_link);
+	if (number != OP_NOT_FOUND)
+		*member = contents->members[number];
+	return number != OP_NOT_FOUND;
+}
+
 static int read_member(struct reader *reader, struct op_tar_contents *contents,
 		       const struct op_tar_header *header)
 {
@@ -169,7 +188,8 @@ static int read_member(struct reader *reader, struct op_tar_contents *contents,
 	char *name;
 	int result;
 
-	if (header->type == OP_TAR_LONG_NAME || header->type == OP_TAR_KEYWORDS)
+	if (header->type == OP_TAR_LONG_NAME || header->type == OP_TAR_LONG_LINK ||
+	    header->type == OP_TAR_KEYWORDS)
 		return read_description(reader, header->type, member.size);
 	name = take_name(reader, header);
 	if (strlen(name) > OP_MAX_TAR_NAME)
@@ -179,21 +199,29 @@ static int read_member(struct reader *reader, struct op_tar_contents *contents,
 		result = op_fail(reader->error, "is not a profile: it holds the path %s", name);
 	else
 		result = pass(reader, member.size, is_regular);
-	if (!result && is_regular)
+	if (!result && (is_regular || (header->type == LNKTYPE &&
+				       follow_hard_link(reader, contents, header, &member))))
 		add_member(contents, name, &member);
+	free(reader->long_link);
+	reader->long_link = NULL;
 	free(name);
 	return result;
 }
 
-/* gzip's checksum comes last. */
+/* gzip's checksum comes last. Padding may precede it, but a second tar would go unread. */
 static int read_to_end(struct reader *reader)
 {
-	char block[OP_TAR_BLOCK];
+	struct op_tar_header block;
 	int got, cause;
 
-	while ((got = gzread(reader->in, block, sizeof(block))) > 0) {
+	while ((got = gzread(reader->in, &block, sizeof(block))) > 0) {
 		if (check_room(reader, got))
 			return -1;
+		if ((got == sizeof(block) && is_header(&block)) ||
+		    (got > 2 && !memcmp(&block, GZIP_MAGIC, strlen(GZIP_MAGIC))))
+			return op_fail(
+				reader->error,
+				"holds several profiles end to end, as >> leaves them: write each to a file of its own. GNU tar unpacks the first, or with -i the last");
 		reader->nr_read += got;
 	}
 	gzerror(reader->in, &cause);
@@ -213,8 +241,8 @@ static int read_members(struct reader *reader, struct op_tar_contents *contents)
 				       reader->nr_headers ?
 					       "is corrupt: copy it again, as binary data" :
 					       FOREIGN);
-		/* A member with a long name has two headers. */
-		if (++reader->nr_headers > 2 * OP_MAX_TAR_MEMBERS ||
+		/* A long name and a long link each take a header of their own. */
+		if (++reader->nr_headers > 3 * OP_MAX_TAR_MEMBERS ||
 		    contents->names.count == OP_MAX_TAR_MEMBERS)
 			return op_fail(reader->error, "holds more than %d files",
 				       OP_MAX_TAR_MEMBERS);
@@ -241,6 +269,7 @@ int op_tar_unpack(struct op_tar_contents *contents, int in, int out, struct op_e
 
 	gzclose(reader.in);
 	free(reader.long_name);
+	free(reader.long_link);
 	return result;
 }
 

@@ -4,7 +4,8 @@
  *
  * Reading one never creates a file by a name that it holds. Its members go into a
  * single nameless temporary file, and are then reached as PATH/MEMBER through
- * op_input_open(), as if PATH were a directory. Links and devices are passed over.
+ * op_input_open(), as if PATH were a directory. Symbolic links and devices are
+ * passed over.
  *
  * zlib does the compression. libarchive would do the rest, but as distributions build
  * it, it brings libxml2 and ICU onto boards that have no room for them.
