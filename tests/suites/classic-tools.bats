@@ -67,6 +67,11 @@ id_of() { value "//symboldata[@name='$1']/@id"; }
 	assert_equal "$(value 'count(//symbol)') $(value '//symboldata/@name')" "1 hash"
 }
 
+@test "XML with no symbol, which its schema forbids, is refused" {
+	refuses "no sampled function passes" known plain opreport --xml -n -t 99.9
+	refuses "no sampled function passes" known plain opreport --xml -n -i absent
+}
+
 @test "XML has callers and callees, classes, processes and threads" {
 	local shade
 	xml plain -c

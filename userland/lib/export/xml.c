@@ -134,7 +134,8 @@ static uint64_t sum(const struct document *document, const uint64_t *counts)
 	return total;
 }
 
-static void choose_items(struct document *document)
+/* False if there are none. */
+static bool choose_items(struct document *document)
 {
 	const struct op_profile *profile = document->profile;
 	uint64_t total = 0;
@@ -154,6 +155,7 @@ static void choose_items(struct document *document)
 		if (document->shown[i] && key->parent != OP_NOT_FOUND)
 			document->shown[key->parent] = true;
 	}
+	return memchr(document->shown, true, document->items.count);
 }
 
 static bool has_classes(const struct document *document)
@@ -504,7 +506,9 @@ void op_export_xml(const struct op_profile *profile, bool details, bool calls, F
 	for (size_t i = 0; i < profile->nr_traces; i++)
 		add_trace(&document, &profile->traces[i]);
 	op_list_families(&document.children, &document.items, document.items.count, false);
-	choose_items(&document);
+	/* The schema has no form for a profile without symbols. */
+	if (!choose_items(&document))
+		op_die("no sampled function passes --threshold, --include-symbols and --exclude-symbols");
 	write_document(&document);
 
 	for (size_t i = 0; i < document.nr_symbols; i++)
