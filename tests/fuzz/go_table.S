@@ -1,11 +1,27 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A seed: Go 1.20's table for one function, at the start of the text. */
+/*
+ * Go 1.20's table for one function, main. With IN_MODULE it is Go 1.26's, which leaves
+ * the address of the code to the module's data.
+ */
+#ifdef IN_MODULE
+#define TEXT_START 0
+	.text
+	.globl main
+main:	.fill 16
+	.section .go.module, "aw"
+	.balign 8
+	.dc.a table
+	.fill 21 * __SIZEOF_POINTER__
+	.dc.a main
+#else
+#define TEXT_START main
+#endif
 	.section .go.buildinfo, "a"
 	.byte 0
 	.section .gopclntab, "a"
 table:	.long 0xfffffff1
 	.byte 0, 0, 1, __SIZEOF_POINTER__
-	.dc.a 1, 1, main, names - table, units - table, files - table, values - table, list - table
+	.dc.a 1, 1, TEXT_START, names - table, units - table, files - table, values - table, list - table
 names:	.asciz "main.main"
 	.balign 4
 units:	.long 0

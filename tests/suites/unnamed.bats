@@ -83,6 +83,23 @@ rows() { stripped -ln "$@" 2>/dev/null | tr -s ' '; }
 	assert_equal "$(rows --root=. | head -n 1)" '600 60.0000 sixty'
 }
 
+@test "a file over debuginfod's size limit does not end the fetching of others" {
+	local port file
+	cp "$WORK/rebuilt" large && head -c 2M /dev/zero >>large
+	for file in large "$WORK/served/app"; do
+		install -D "$file" "site/buildid/$(build_id_of "$file")/executable"
+	done
+	mkfifo announced
+	python3 -um http.server --bind 127.0.0.1 --directory site 0 >announced 2>log 3>&- &
+	SERVER=$!
+	read -r _ _ _ _ _ port _ <announced
+	{ shares_script large /opt/large && shares_script "$WORK/served/app" /opt/small; } | make_session session
+	DEBUGINFOD_CACHE_PATH=$PWD/cache no_proxy=127.0.0.1 DEBUGINFOD_URLS=http://127.0.0.1:$port \
+		DEBUGINFOD_MAXSIZE=1000000 run -0 --separate-stderr report "$PWD/session" -ln
+	assert_contains "$stderr" "over DEBUGINFOD_MAXSIZE"
+	assert_equal "$(awk '$1 >= 60 { print $1, $3, $NF }' <<<"$output")" $'100 large symbols)\n60 small sixty'
+}
+
 # one_function FILE FUNCTION [OFFSET]: a session of 50 samples there.
 one_function() {
 	printf '%s\n' 'event CPU_CYCLES 100000' "file $1 $PWD/$1" program "at $(address_of "$@") 50" |
@@ -131,6 +148,19 @@ one_function() {
 		rm -rf session && one_function go main.middle
 		mv stripped go
 		assert_equal "$(symbols "$PWD/session" -g | tr -s ' ')" '50 100.000 chain.go:17 main.middle'
+	done
+}
+
+@test "so has one of Go 1.26 whose text also holds C, position-independent or not" {
+	local triple linking
+	echo 'int in_c(int n) { return n * n; }' >c_part.c
+	for triple in "$ARM64" "$ARM"; do
+		for linking in -no-pie -pie; do
+			"$triple-gcc" "$linking" -DIN_MODULE -o go c_part.c "$TOP/tests/fuzz/go_table.S"
+			rm -rf session && one_function go main
+			"$triple-strip" go
+			assert_equal "$(symbols "$PWD/session" | tr -s ' ')" '50 100.000 main.main'
+		done
 	done
 }
 

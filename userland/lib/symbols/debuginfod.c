@@ -53,6 +53,12 @@ static char *fetch(const uint8_t *build_id, size_t size, bool debug_file)
 		close(fd);
 	if (fd >= 0 || fd == -ENOENT)
 		return path;
+	/* These limits are the user's own, and each is on one file. */
+	if (fd == -EFBIG || (fd == -ETIME && getenv("DEBUGINFOD_MAXTIME"))) {
+		op_warn("a file is not fetched, as it is over %s.",
+			fd == -EFBIG ? "DEBUGINFOD_MAXSIZE" : "DEBUGINFOD_MAXTIME");
+		return NULL;
+	}
 	/* Each further file would wait as long again. */
 	op_warn("nothing more is fetched from DEBUGINFOD_URLS: %s.", strerror(-fd));
 	debuginfod.client = NULL;

@@ -12,6 +12,9 @@
 #define MAGIC_1_20 0xfffffff1
 #define FLAG_TOP_FRAME 1
 #define FLAG_WRITES_SP 2
+/* Words of the runtime's moduledata: the table's address, and the start of Go's code. */
+#define MODULE_TABLE 0
+#define MODULE_TEXT 22
 
 /* The header's words, after its first eight bytes. Those from NAMES on are offsets of parts. */
 enum header_word {
@@ -74,6 +77,16 @@ static const char *string(const struct op_go_table *table, enum header_word part
 		       NULL;
 }
 
+static uint64_t pointer_in(const uint8_t *bytes, size_t width, bool big_endian)
+{
+	uint64_t first = op_word_at(bytes, big_endian), second;
+
+	if (width == 4)
+		return first;
+	second = op_word_at(bytes + 4, big_endian);
+	return big_endian ? first << 32 | second : second << 32 | first;
+}
+
 static bool read_header(struct op_go_table *table, const uint8_t *bytes, size_t size)
 {
 	size_t width = size > 8 + 8 * NR_HEADER_WORDS ? bytes[7] : 0;
@@ -85,11 +98,7 @@ static bool read_header(struct op_go_table *table, const uint8_t *bytes, size_t 
 	*table = (struct op_go_table){ bytes, size, table->big_endian, bytes[6],
 				       .has_first_lines = magic == MAGIC_1_20 };
 	for (size_t i = 0; i < NR_HEADER_WORDS; i++) {
-		uint64_t first = word(table, 8 + i * width), second = word(table, 12 + i * width);
-
-		table->header[i] = width == 4	     ? first :
-				   table->big_endian ? first << 32 | second :
-						       second << 32 | first;
+		table->header[i] = pointer_in(bytes + 8 + i * width, width, table->big_endian);
 		if (i >= NAMES && (!table->header[i] || table->header[i] >= size))
 			return false;
 	}
@@ -117,9 +126,11 @@ static bool find_header(struct op_go_table *table, const struct op_file *file)
 	return false;
 }
 
-/* In a position-independent file, the header may leave this to a relocation. */
-static uint64_t relocated_text_start(const struct op_go_table *table, const struct op_file *file)
+/* The address that is stored at @place. A position-independent file may leave it to a relocation. */
+static uint64_t address_at(const struct op_go_table *table, const struct op_file *file,
+			   const uint8_t *place)
 {
+	uint64_t stored = pointer_in(place, table->bytes[7], table->big_endian);
 	GElf_Shdr header;
 	Elf_Scn *section = op_find_section(file, ".rela.dyn", &header) ?:
 				   op_find_section(file, ".rela", &header);
@@ -127,19 +138,36 @@ static uint64_t relocated_text_start(const struct op_go_table *table, const stru
 	GElf_Rela entry;
 	size_t available;
 
-	for (int i = 0; data && gelf_getrela(data, i, &entry); i++) {
-		if (op_file_bytes_at(file, entry.r_offset, &available) ==
-		    table->bytes + 8 + TEXT_START * table->bytes[7])
+	for (int i = 0; !stored && data && gelf_getrela(data, i, &entry); i++) {
+		if (op_file_bytes_at(file, entry.r_offset, &available) == place)
 			return entry.r_addend;
 	}
-	return 0;
+	return stored;
 }
 
-/* Failing that, Go's code is the whole text section if it is just as long. */
+/* From Go 1.26, only the module's data has it. That begins with the table's address. */
+static uint64_t text_start_in_module(const struct op_go_table *table, const struct op_file *file)
+{
+	size_t width = table->bytes[7], available;
+	const uint8_t *module;
+	GElf_Shdr header;
+
+	if (!op_find_section(file, ".go.module", &header) || header.sh_type != SHT_PROGBITS ||
+	    header.sh_size < (MODULE_TEXT + 1) * width)
+		return 0;
+	module = file->bytes + header.sh_offset;
+	if (op_file_bytes_at(file, address_at(table, file, module + MODULE_TABLE * width),
+			     &available) != table->bytes)
+		return 0;
+	return address_at(table, file, module + MODULE_TEXT * width);
+}
+
+/* If nothing records it, Go's code is the whole text section, provided that is just as long. */
 static uint64_t find_text_start(const struct op_go_table *table, const struct op_file *file)
 {
 	uint32_t length = word(table, table->header[FUNCTIONS] + 8 * table->header[NR_FUNCTIONS]);
-	uint64_t start = table->header[TEXT_START] ?: relocated_text_start(table, file);
+	uint64_t start = address_at(table, file, table->bytes + 8 + TEXT_START * table->bytes[7]) ?:
+				 text_start_in_module(table, file);
 	GElf_Shdr text;
 
 	if (!start && op_find_section(file, ".text", &text) && text.sh_size - length < 32)
