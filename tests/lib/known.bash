@@ -54,6 +54,16 @@ known_samples() {
 	SCRIPT
 }
 
+# A timeline of 150 ms in which hash is called now from parse and now from main.
+# Inclusive: main 150, parse 30, hash 150.
+two_depths_samples() {
+	local round
+	round=$(frames 'parse();' parsing 'sink ^= 5' 1 && frames 'parse();' 'sink ^= 5' 4)
+	printf '%s\n' 'depth 16' 'event CPU_CYCLES 1000000 0 1000000' "file $WORK/known /bin/known" program \
+		'thread 7 known known' 'time 1000000000'
+	for _ in {1..30}; do echo "$round"; done
+}
+
 # make_known_sessions: "plain", "events" and "hostile", each with its own root.
 make_known_sessions() {
 	build_known "$WORK/$HOSTILE"

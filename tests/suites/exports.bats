@@ -116,6 +116,14 @@ annotated() {
 	assert_contains "$output" "100% of 10 total"
 }
 
+@test "in a trace no span begins at the instant that another ends, which speedscope misreads" {
+	two_depths_samples | make_session "$WORK/plain" two-depths
+	save plain trace session:two-depths
+	assert_equal "$(with_json '
+times = lambda phase, name=None: [e["ts"] for e in profile["traceEvents"] if e["ph"] == phase and name in (None, e["name"])]
+print(set(times("B")) & set(times("E")), round((sum(times("E", "parse")) - sum(times("B", "parse"))) / 1000))')" "set() 30"
+}
+
 @test "folded stacks start with the program, and mark cuts" {
 	assert_equal "$(known plain opreport --format=folded | LC_ALL=C sort)" "\
 known;[stack cut: depth];shade;hash 100

@@ -5,8 +5,12 @@
  *   separate BITS | depth N | vmlinux PATH | filter LIST | note TEXT | stat NAME N
  *   run SECONDS HOST COMMAND    when, where and what
  *   event NAME COUNT [MASK [PERIOD_NS [EXTRA]]]  for the samples that follow
+ *   wall PERIOD_NS | state N    the event WALL; an op_task_state
+ *   thread TID PROCESS THREAD   the names of the task, and its number in the timeline
+ *   time NS | mark TEXT         starts a timeline, or sets its clock, which samples advance
  *   file PATH [NAME]            an ELF file with a build ID, recorded as NAME; or
  *   kernel NAME | anon TGID     an image with no file. For the lines that follow:
+ *   script PATH                 a Python file
  *   program                     that image is the running program
  *   symbol OFFSET SIZE NAME     that image has this symbol
  *   task TGID TID CPU           -1 for one that is not separated
@@ -19,7 +23,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "session/session.h"
+#include "timeline/writer.h"
 
 static struct op_session session;
 static struct op_context context = { .tgid = OP_ALL, .tid = OP_ALL, .cpu = OP_ALL };
@@ -27,6 +31,9 @@ static uint32_t image;
 static Elf *elf;
 static char *rest;
 static union op_stack_buffer pending;
+static struct op_timeline_writer timeline = { .memory_limit = SIZE_MAX };
+static uint64_t clock_ns;
+static uint32_t tid;
 
 static char *word(void)
 {
@@ -88,6 +95,16 @@ static void add_event(void)
 	context.event = op_session_add_event(&session, &event);
 }
 
+static void add_wall_event(void)
+{
+	struct op_event event = { "WALL",  "elapsed time", "",	     "timer",
+				  "timer", .kernel = 1,	   .user = 1 };
+
+	event.period_ns = number(0);
+	event.unit = OP_UNIT_WALL_TIME;
+	context.event = op_session_add_event(&session, &event);
+}
+
 static void add_symbol(void)
 {
 	uint64_t offset = number(16), size = number(16);
@@ -107,6 +124,30 @@ static void add_frame(void)
 	stack->frames[0].offset = address - (elf ? shift_at(&address) : 0);
 }
 
+/* A wait is one long entry, as the driver gives it. */
+static void add_moments(size_t stack_word, uint64_t count)
+{
+	const struct op_event *event = &session.events[context.event];
+	struct op_sample_record sample = { .tgid = tid, .tid = tid };
+
+	sample.weight = event->unit == OP_UNIT_WALL_TIME ? count : 1;
+	for (uint64_t done = 0; clock_ns && done < count; done += sample.weight) {
+		clock_ns += event->period_ns * sample.weight;
+		op_timeline_add(&timeline, &sample, clock_ns, stack_word);
+	}
+}
+
+static void save_timeline(int directory)
+{
+	size_t size;
+	uint8_t *bytes = op_timeline_copy(&timeline, &session, 0, &size);
+
+	if (op_write_all(openat(directory, OP_TIMELINE_FILE, O_WRONLY | O_CREAT | O_TRUNC, 0600),
+			 bytes, size))
+		op_die("cannot write the timeline");
+	free(bytes);
+}
+
 static void add_samples(void)
 {
 	struct op_stack *stack = &pending.stack;
@@ -118,7 +159,7 @@ static void add_samples(void)
 	if (!session.run.depth)
 		stack->end = OP_END_NOT_WALKED;
 	if (stack->count)
-		op_stacks_add(&session.stacks, stack);
+		add_moments(op_stacks_add(&session.stacks, stack), stack->count);
 	memset(&pending, 0, sizeof(pending));
 }
 
@@ -146,6 +187,16 @@ static void set(const char *command)
 		context.tgid = number(0);
 		context.tid = number(0);
 		context.cpu = number(0);
+	} else if (!strcmp(command, "thread")) {
+		tid = number(0);
+		context.process_name = op_session_add_task_name(&session, word());
+		context.thread_name = op_session_add_task_name(&session, rest);
+	} else if (!strcmp(command, "state")) {
+		context.state = number(0);
+	} else if (!strcmp(command, "time")) {
+		clock_ns = number(0);
+	} else if (!strcmp(command, "mark")) {
+		op_timeline_add_mark(&timeline, clock_ns, rest);
 	} else if (*command) {
 		op_die("unknown command %s", command);
 	}
@@ -155,6 +206,10 @@ static void obey(const char *command)
 {
 	if (!strcmp(command, "event"))
 		add_event();
+	else if (!strcmp(command, "wall"))
+		add_wall_event();
+	else if (!strcmp(command, "script"))
+		add_fileless(OP_IMAGE_SCRIPT);
 	else if (!strcmp(command, "file"))
 		add_file();
 	else if (!strcmp(command, "kernel"))
@@ -193,5 +248,7 @@ int main(int argc, char **argv)
 	}
 	if (op_session_save(&session, open(argv[1], O_RDONLY | O_DIRECTORY), &error))
 		op_die("%s", error.text);
+	if (clock_ns)
+		save_timeline(open(argv[1], O_RDONLY | O_DIRECTORY));
 	return 0;
 }

@@ -12,6 +12,8 @@
 /* How long a sample is drawn, for an event that is not time. */
 #define UNTIMED_SAMPLE_NS 100000
 #define NS_A_MICROSECOND 1000
+/* A double still holds this fraction after 17 years of uptime. */
+#define GAP_US 0.0625
 
 struct writer {
 	const struct op_model *model;
@@ -34,10 +36,22 @@ static void begin_event(struct writer *writer, const char *phase, const char *na
 	op_json_number(&writer->json, "tid", thread->tid);
 }
 
-static void write_edge(struct writer *writer, const char *phase, const char *name, uint64_t us)
+static void begin_span(struct writer *writer, const char *name, uint64_t us)
 {
-	begin_event(writer, phase, name, writer->thread);
+	begin_event(writer, "B", name, writer->thread);
 	op_json_number(&writer->json, "ts", us);
+	op_json_close(&writer->json, '}');
+	writer->open[writer->nr_open++] = name;
+}
+
+/*
+ * Ends just before the next span can begin. At a tie, speedscope takes an end and a
+ * beginning of one name for an empty span, and then never ends its caller.
+ */
+static void end_span(struct writer *writer)
+{
+	begin_event(writer, "E", writer->open[--writer->nr_open], writer->thread);
+	op_json_real(&writer->json, "ts", writer->end_us - GAP_US);
 	op_json_close(&writer->json, '}');
 }
 
@@ -53,7 +67,7 @@ static void write_name(struct writer *writer, const char *kind, const char *name
 static void close_down_to(struct writer *writer, size_t depth)
 {
 	while (writer->nr_open > depth)
-		write_edge(writer, "E", writer->open[--writer->nr_open], writer->end_us);
+		end_span(writer);
 }
 
 /* A thread has one name here: its last, as a child's first is its parent's. */
@@ -118,10 +132,8 @@ static void write_sample(struct writer *writer, const struct op_moment *moment)
 	       names[shared] == writer->open[shared])
 		shared++;
 	close_down_to(writer, shared);
-	for (; writer->nr_open < count; writer->nr_open++) {
-		writer->open[writer->nr_open] = names[writer->nr_open];
-		write_edge(writer, "B", names[writer->nr_open], follows ? writer->end_us : start);
-	}
+	while (writer->nr_open < count)
+		begin_span(writer, names[writer->nr_open], follows ? writer->end_us : start);
 	writer->end_us = end;
 }
 
