@@ -137,34 +137,7 @@ static void parse_settings(struct settings *settings, int argc, char **argv)
 		op_die("--base-dirs needs --search-dirs");
 	if (options->selection.is_diff)
 		op_die("two profiles cannot be compared here: use opreport --diff");
-	options->prefers_scripts = !settings->assembly;
-}
-
-/* Whether a frame inside @frame is at the same line of the same script. */
-static bool repeats_line(const struct op_profile *profile, const struct op_trace *trace,
-			 size_t frame)
-{
-	const struct op_location *outer = &profile->locations[trace->frames[frame]];
-
-	while (frame--) {
-		const struct op_location *inner = &profile->locations[trace->frames[frame]];
-
-		if (profile->object_of[inner->image] == profile->object_of[outer->image] &&
-		    inner->address % OP_SCRIPT_LINES == outer->address % OP_SCRIPT_LINES)
-			return true;
-	}
-	return false;
-}
-
-static void add_inclusive(struct annotation *annotation, const struct op_trace *trace)
-{
-	const struct op_profile *profile = &annotation->profile;
-
-	for (size_t i = 0; i < trace->nr_frames; i++) {
-		if (is_in_script(profile, trace->frames[i]) && !repeats_line(profile, trace, i))
-			annotation->inclusive_counts[trace->frames[i] * profile->nr_groups +
-						     trace->group] += trace->count;
-	}
+	options->prefers_scripts = options->explains_waits = !settings->assembly;
 }
 
 static void add_up(struct annotation *annotation)
@@ -172,7 +145,6 @@ static void add_up(struct annotation *annotation)
 	const struct op_profile *profile = &annotation->profile;
 
 	annotation->location_counts = new_counts(annotation, profile->nr_locations);
-	annotation->inclusive_counts = new_counts(annotation, profile->nr_locations);
 	annotation->function_counts = new_counts(annotation, profile->nr_functions);
 	for (size_t i = 0; i < profile->nr_traces; i++) {
 		const struct op_trace *trace = &profile->traces[i];
@@ -182,7 +154,6 @@ static void add_up(struct annotation *annotation)
 			trace->count;
 		annotation->function_counts[function * profile->nr_groups + trace->group] +=
 			trace->count;
-		add_inclusive(annotation, trace);
 	}
 }
 

@@ -28,9 +28,7 @@ struct annotation {
 	/* A set of counts, one for each group, for each location and for each function. */
 	uint64_t *location_counts;
 	uint64_t *function_counts;
-	/* For each location in a script. A stack counts once on a line, whichever location has it. */
-	uint64_t *inclusive_counts;
-	/* In a script's margin, a set of inclusive counts follows the others. */
+	/* For a script, and for wall time, a set of inclusive counts follows the others. */
 	bool shows_inclusive;
 	/* Those made in --output-dir. */
 	struct op_words links;
@@ -41,12 +39,6 @@ struct annotation {
 static inline const uint64_t *counts_at(const struct annotation *annotation, uint32_t location)
 {
 	return annotation->location_counts + (size_t)location * annotation->profile.nr_groups;
-}
-
-static inline bool is_in_script(const struct op_profile *profile, uint32_t location)
-{
-	return profile->session.images[profile->locations[location].image].facts.kind ==
-	       OP_IMAGE_SCRIPT;
 }
 
 /* margin.c. A set of counts has one for each group. */

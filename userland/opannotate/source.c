@@ -6,42 +6,11 @@
 #include <sys/stat.h>
 
 #include "base/paths.h"
-#include "base/progress.h"
-#include "opannotate.h"
-#include "profile/python.h"
+#include "lines.h"
 #include "tar/tar.h"
 
 /* Missing sources are named this often; a C library alone can have hundreds. */
 #define MAX_MISSING_NAMED 5
-
-/* A location's samples on a line, or a function's total on its first line. */
-struct mark {
-	struct op_line line;
-	/* OP_NOT_FOUND for a location. */
-	uint32_t function;
-	const uint64_t *counts;
-	struct op_binary *binary;
-	/* NULL unless it is in a script. */
-	const uint64_t *inclusive;
-};
-
-struct file {
-	const char *name;
-	/* In order of line. */
-	const struct mark *marks;
-	size_t nr_marks;
-	uint64_t *counts;
-};
-
-struct sources {
-	struct mark *marks;
-	size_t nr_marks;
-	struct file *files;
-	size_t nr_files;
-	uint64_t listed;
-	uint64_t without_line;
-	size_t nr_missing;
-};
 
 bool is_file_wanted(const struct settings *settings, const char *name)
 {
@@ -50,113 +19,16 @@ bool is_file_wanted(const struct settings *settings, const char *name)
 		op_words_match_path(&settings->include_files, name));
 }
 
-static void mark_location(struct sources *sources, const struct annotation *annotation,
-			  uint32_t number)
-{
-	const struct op_profile *profile = &annotation->profile;
-	const struct op_location *location = &profile->locations[number];
-	struct mark mark = { .function = OP_NOT_FOUND,
-			     .counts = counts_at(annotation, number),
-			     .binary = profile->binaries[location->image] };
-
-	if (is_in_script(profile, number))
-		mark.inclusive = annotation->inclusive_counts + (size_t)number * profile->nr_groups;
-	if (!has_samples(annotation, mark.inclusive ?: mark.counts))
-		return;
-	mark.line = op_location_line(profile, number);
-	/* Line 0 keeps the samples in their function's file. */
-	if (!mark.line.file)
-		mark.line =
-			(struct op_line){ op_function_line(profile, location->function).file, 0 };
-	/* Such as "<string>" and "<frozen os>", which are no files. */
-	if (mark.inclusive && *mark.line.file == '<')
-		mark.line.file = NULL;
-	for (size_t i = 0; i < profile->nr_groups; i++) {
-		sources->listed += mark.counts[i];
-		sources->without_line += mark.line.file ? 0 : mark.counts[i];
-	}
-	if (mark.line.file)
-		*op_append(sources->marks, sources->nr_marks) = mark;
-}
-
-static int compare_marks(const void *left, const void *right)
-{
-	const struct mark *a = left, *b = right;
-
-	return strcmp(a->line.file, b->line.file)		  ?:
-		       op_compare(a->line.number, b->line.number) ?:
-		       op_compare(a->function, b->function);
-}
-
-/* The stacks of a script that was named also pass through others. */
-static bool is_annotated(const struct op_profile *profile, uint32_t function)
-{
-	return op_function_is_listed(profile, function) &&
-	       (!profile->names_scripts ||
-		profile->objects[profile->functions[function].object].is_named);
-}
-
-static void collect_marks(struct sources *sources, const struct annotation *annotation)
-{
-	const struct op_profile *profile = &annotation->profile;
-
-	for (size_t i = 0; i < profile->nr_locations; i++) {
-		op_progress("Reading debug information", i, profile->nr_locations);
-		if (is_annotated(profile, profile->locations[i].function))
-			mark_location(sources, annotation, i);
-	}
-	op_progress_end();
-	for (size_t i = 0; i < profile->nr_functions; i++) {
-		const uint64_t *counts = annotation->function_counts + i * profile->nr_groups;
-
-		if (is_annotated(profile, i) && !op_is_python(profile, i) &&
-		    has_samples(annotation, counts) && op_function_line(profile, i).file)
-			*op_append(sources->marks, sources->nr_marks) =
-				(struct mark){ op_function_line(profile, i), i, counts,
-					       profile->functions[i].binary, NULL };
-	}
-	if (sources->nr_marks)
-		qsort(sources->marks, sources->nr_marks, sizeof(struct mark), compare_marks);
-}
-
-static int compare_files(const void *left, const void *right)
-{
-	const struct file *a = left, *b = right;
-
-	return op_compare(b->counts[0], a->counts[0]) ?: strcmp(a->name, b->name);
-}
-
-static void collect_files(struct sources *sources, const struct annotation *annotation)
-{
-	struct file *file = NULL;
-
-	for (size_t i = 0; i < sources->nr_marks; i++) {
-		const struct mark *mark = &sources->marks[i];
-
-		if (!file || strcmp(file->name, mark->line.file)) {
-			file = op_append(sources->files, sources->nr_files);
-			*file = (struct file){ mark->line.file, mark, 0,
-					       new_counts(annotation, 1) };
-		}
-		file->nr_marks++;
-		if (mark->function == OP_NOT_FOUND)
-			add_counts(annotation, file->counts, mark->counts);
-	}
-	if (sources->nr_files)
-		qsort(sources->files, sources->nr_files, sizeof(*file), compare_files);
-}
-
 /* Adds up the line @number, as self and inclusive counts, and returns the first mark after it. */
 static const struct mark *count_line(const struct annotation *annotation, const struct file *file,
 				     const struct mark *mark, unsigned int number, uint64_t *counts)
 {
 	memset(counts, 0, 2 * annotation->profile.nr_groups * sizeof(*counts));
-	for (; mark < file->marks + file->nr_marks && mark->line.number == number; mark++) {
-		if (mark->function == OP_NOT_FOUND)
-			add_counts(annotation, counts, mark->counts);
-		if (mark->inclusive)
-			add_counts(annotation, counts + annotation->profile.nr_groups,
-				   mark->inclusive);
+	for (; mark < file->marks + file->nr_marks && mark->number == number; mark++) {
+		if (mark->function != OP_NOT_FOUND)
+			continue;
+		add_counts(annotation, counts, mark->counts);
+		add_counts(annotation, counts + annotation->profile.nr_groups, mark->inclusive);
 	}
 	return mark;
 }
@@ -171,7 +43,8 @@ static void print_file_total(const struct annotation *annotation, const struct f
 	print_name(annotation, file->name);
 	fputs("\"\n * \n * ", out);
 	print_counts(annotation, file->counts);
-	if (count_line(annotation, file, file->marks, 0, counts) != file->marks) {
+	count_line(annotation, file, file->marks, 0, counts);
+	if (has_samples(annotation, counts)) {
 		fputs("\n * ", out);
 		print_counts(annotation, counts);
 		fputs(" of these are in code that the compiler gave no line", out);
@@ -193,9 +66,9 @@ static bool is_shown(const struct settings *settings, const struct file *file,
 {
 	return !settings->has_context ||
 	       (next < file->marks + file->nr_marks &&
-		next->line.number - number <= settings->context) ||
-	       (next > file->marks && next[-1].line.number &&
-		number - next[-1].line.number <= settings->context);
+		next->number - number <= settings->context) ||
+	       (next > file->marks && next[-1].number &&
+		number - next[-1].number <= settings->context);
 }
 
 static void print_lines(const struct annotation *annotation, const struct file *file,
@@ -229,16 +102,16 @@ static void print_lines(const struct annotation *annotation, const struct file *
 	print_gap(annotation, nr_skipped, "line");
 	if (mark < file->marks + file->nr_marks)
 		op_warn("%s has samples on line %u, past its end: it is not the source that was compiled.",
-			source->path, mark->line.number);
+			source->path, mark->number);
 	free(counts);
 }
 
 static void warn_if_newer(const struct file *file, const struct op_source_file *source)
 {
-	const char *binary = op_binary_path(file->marks->binary);
+	const char *binary = op_binary_path(file->binary);
 	struct stat status;
 
-	if (binary && !op_input_stat(binary, &status) && source->modified > status.st_mtime)
+	if (binary && !op_input_stat(binary, &status) && source->status.st_mtime > status.st_mtime)
 		op_warn("%s is newer than %s: if it was edited since, its lines may have moved.",
 			source->path, binary);
 }
@@ -268,7 +141,7 @@ static bool annotate_file(struct annotation *annotation, struct sources *sources
 	struct op_error error;
 	bool found = !op_source_file_read(&source, &annotation->profile, file->name, &error);
 
-	annotation->shows_inclusive = file->marks->inclusive;
+	annotation->shows_inclusive = file->shows_inclusive;
 	if (found)
 		warn_if_newer(file, &source);
 	if (found && annotation->settings->output_dir) {
@@ -308,21 +181,18 @@ static void explain_gaps(const struct annotation *annotation, const struct sourc
 
 void annotate_sources(struct annotation *annotation)
 {
-	struct sources sources = { 0 };
+	struct sources sources;
 	size_t nr_done = 0;
 
-	collect_marks(&sources, annotation);
+	collect_sources(&sources, annotation);
 	op_report_file_problems(&annotation->profile);
-	collect_files(&sources, annotation);
 	for (size_t i = 0; i < sources.nr_files; i++) {
 		const struct file *file = &sources.files[i];
 
-		if (reaches_threshold(annotation, file->counts) &&
+		if (reaches_threshold(annotation, file->weight) &&
 		    is_file_wanted(annotation->settings, file->name))
 			nr_done += annotate_file(annotation, &sources, file, !nr_done);
-		free(file->counts);
 	}
 	explain_gaps(annotation, &sources, nr_done);
-	free(sources.files);
-	free(sources.marks);
+	free_sources(&sources);
 }

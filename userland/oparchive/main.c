@@ -92,10 +92,14 @@ static void add_timeline(struct archive *archive, const struct op_profile *profi
 
 	if (!op_input_stat(from, &status)) {
 		if (profile->nr_traces == profile->session.stacks.nr_stacks &&
-		    !profile->timeline.nr_moments)
-			store_file(archive, name, from);
-		else
+		    !profile->timeline.nr_moments) {
+			int fd = open_to_copy(from, &status);
+
+			store_file(archive, name, from, fd, &status);
+			close(fd);
+		} else {
 			op_warn("the timeline is left out, as it holds samples that were not selected.");
+		}
 	}
 	free(name);
 	free(from);

@@ -16,6 +16,8 @@ struct archive {
 	struct op_tar_writer *tar;
 	/* The paths in the archive that have been dealt with. */
 	struct op_strings seen;
+	/* "IMAGE PATH" for each file of the present profile that was refused to that image. */
+	struct op_strings refused;
 	size_t nr_binaries;
 	size_t nr_sources;
 	size_t nr_missing_sources;
@@ -27,7 +29,9 @@ void add_files(struct archive *archive, struct op_profile *profile);
 
 /* store.c. Each @name is a path in the archive. These die on failure. */
 void begin_archive(struct archive *archive);
-void store_file(struct archive *archive, const char *name, const char *from);
+int open_to_copy(const char *path, struct stat *status);
+void store_file(struct archive *archive, const char *name, const char *from, int in,
+		const struct stat *status);
 void store_session(struct archive *archive, const char *session_name,
 		   const struct op_session *session);
 void end_archive(struct archive *archive);

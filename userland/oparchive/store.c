@@ -112,19 +112,25 @@ static void store_bytes(struct archive *archive, const char *name, const void *b
 		give_up(archive);
 }
 
-void store_file(struct archive *archive, const char *name, const char *from)
+int open_to_copy(const char *path, struct stat *status)
+{
+	struct op_error error;
+	int fd = op_input_open(path, &error);
+
+	if (fd < 0)
+		op_die("%s", error.text);
+	if (fstat(fd, status))
+		op_die("cannot read %s: %s", path, strerror(errno));
+	return fd;
+}
+
+void store_file(struct archive *archive, const char *name, const char *from, int in,
+		const struct stat *status)
 {
 	static char buffer[1 << 16];
-	struct op_error error;
-	struct stat status;
-	int in = op_input_open(from, &error), out;
+	int out = begin_entry(archive, name, status->st_size, status->st_mtime);
 
-	if (in < 0)
-		op_die("%s", error.text);
-	if (fstat(in, &status))
-		op_die("cannot read %s: %s", from, strerror(errno));
-	out = begin_entry(archive, name, status.st_size, status.st_mtime);
-	for (off_t left = status.st_size; left;) {
+	for (off_t left = status->st_size; left;) {
 		ssize_t got = read(in, buffer,
 				   left < (off_t)sizeof(buffer) ? (size_t)left : sizeof(buffer));
 
@@ -134,12 +140,11 @@ void store_file(struct archive *archive, const char *name, const char *from)
 		write_entry(archive, out, buffer, got);
 		left -= got;
 	}
-	archive->bytes += status.st_size;
-	close(in);
+	archive->bytes += status->st_size;
 	if (out < 0)
 		return;
 	/* opannotate warns of a source that is newer than its program. */
-	futimens(out, (struct timespec[]){ status.st_atim, status.st_mtim });
+	futimens(out, (struct timespec[]){ status->st_atim, status->st_mtim });
 	if (close(out))
 		give_up(archive);
 }

@@ -357,7 +357,8 @@ static void settle_tasks(struct settings *settings)
 		  "--by, --timeline and --marks take neither --sort nor --reverse-sort");
 	options->needs_timeline =
 		is_timed || (settings->exports && settings->format == OP_EXPORT_TRACE);
-	options->explains_waits = settings->tasks && options->by != OP_BY_PROCESS_TREE;
+	options->explains_waits =
+		settings->lines || (settings->tasks && options->by != OP_BY_PROCESS_TREE);
 }
 
 static void settle_report(struct settings *settings)

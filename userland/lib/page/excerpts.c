@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "page/internal.h"
+#include "profile/access.h"
 #include "profile/source_file.h"
 
 #define CONTEXT_LINES 12
@@ -12,12 +13,19 @@
 #define TAB_WIDTH 4
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
+/* A line with a sample, and the image that says so. Every view numbers its images itself. */
+struct wanted_line {
+	unsigned int number;
+	uint32_t image;
+	const struct op_profile *profile;
+};
+
 struct op_excerpt {
 	/* The first that has the file, and so knows where to find it. */
 	const struct op_profile *profile;
 	/* When the program was built, or 0. */
 	uint64_t built;
-	unsigned int *lines;
+	struct wanted_line *lines;
 	size_t nr_lines;
 };
 
@@ -31,7 +39,8 @@ uint32_t op_excerpts_add(struct op_excerpts *excerpts, const struct op_profile *
 		*op_append(excerpts->items, excerpts->count) = (struct op_excerpt){
 			profile, .built = image->facts.kind == OP_IMAGE_FILE ? image->facts.time : 0
 		};
-	*op_append(excerpts->items[file].lines, excerpts->items[file].nr_lines) = line.number;
+	*op_append(excerpts->items[file].lines, excerpts->items[file].nr_lines) =
+		(struct wanted_line){ line.number, profile->locations[location].image, profile };
 	return file;
 }
 
@@ -73,27 +82,59 @@ static size_t write_source_line(struct op_json *json, const struct op_source_lin
 	return to - shown;
 }
 
-static int compare_lines(const void *a, const void *b)
+static int compare_images(const void *left, const void *right)
 {
-	return op_compare(*(const unsigned int *)a, *(const unsigned int *)b);
+	const struct wanted_line *a = left, *b = right;
+
+	return op_compare((uintptr_t)a->profile, (uintptr_t)b->profile) ?:
+		       op_compare(a->image, b->image);
+}
+
+/* Drops the lines of images that may not have the file. Fails if that leaves none. */
+static int keep_allowed_lines(struct op_excerpt *excerpt, const struct op_source_file *source,
+			      struct op_error *error)
+{
+	struct wanted_line checked = { 0 };
+	bool allowed = false;
+	size_t kept = 0;
+
+	qsort(excerpt->lines, excerpt->nr_lines, sizeof(*excerpt->lines), compare_images);
+	for (size_t i = 0; i < excerpt->nr_lines; i++) {
+		if (compare_images(&excerpt->lines[i], &checked)) {
+			checked = excerpt->lines[i];
+			allowed = !op_check_may_copy(checked.profile, checked.image, source->path,
+						     &source->status, error);
+		}
+		if (allowed)
+			excerpt->lines[kept++] = excerpt->lines[i];
+	}
+	excerpt->nr_lines = kept;
+	return kept ? 0 : -1;
+}
+
+static int compare_lines(const void *left, const void *right)
+{
+	const struct wanted_line *a = left, *b = right;
+
+	return op_compare(a->number, b->number);
 }
 
 /* Returns the bytes written. */
 static size_t write_near(struct op_json *json, const struct op_source_file *source,
 			 struct op_excerpt *excerpt)
 {
-	const unsigned int *next = excerpt->lines, *end = next + excerpt->nr_lines;
+	const struct wanted_line *next = excerpt->lines, *end = next + excerpt->nr_lines;
 	struct op_source_line line = { 0 };
 	size_t size = 0;
 
 	qsort(excerpt->lines, excerpt->nr_lines, sizeof(*excerpt->lines), compare_lines);
 	op_json_open(json, "lines", '[');
 	for (uint64_t number = 1; op_source_file_next_line(source, &line); number++) {
-		while (next < end && number > (uint64_t)*next + CONTEXT_LINES)
+		while (next < end && number > (uint64_t)next->number + CONTEXT_LINES)
 			next++;
 		if (next == end)
 			break;
-		if (number + CONTEXT_LINES < *next)
+		if (number + CONTEXT_LINES < next->number)
 			continue;
 		op_json_open(json, NULL, '[');
 		op_json_number(json, NULL, number);
@@ -120,12 +161,13 @@ void op_excerpts_finish(struct op_excerpts *excerpts, struct op_json *json)
 		if (size > MAX_EXCERPT_BYTES) {
 			op_json_text(json, "problem",
 				     "the report has reached its limit of source text");
-		} else if (op_source_file_read(&source, excerpt->profile, path, &error)) {
+		} else if (op_source_file_read(&source, excerpt->profile, path, &error) ||
+			   keep_allowed_lines(excerpt, &source, &error)) {
 			op_json_text(json, "problem", error.text);
 		} else {
 			op_json_flag(json, "newer",
-				     excerpt->built && source.modified > 0 &&
-					     (uint64_t)source.modified > excerpt->built);
+				     excerpt->built && source.status.st_mtime > 0 &&
+					     (uint64_t)source.status.st_mtime > excerpt->built);
 			size += write_near(json, &source, excerpt);
 		}
 		op_json_close(json, '}');

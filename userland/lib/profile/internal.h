@@ -11,7 +11,6 @@ int op_load_sessions(struct op_profile *profile, const struct op_specification *
 
 /* objects.c */
 void op_make_objects(struct op_profile *profile);
-bool op_is_c_library(const struct op_object *object);
 
 /* tasks.c */
 bool op_allows_task(const struct op_profile *profile, const struct op_specification *specification,

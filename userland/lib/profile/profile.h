@@ -233,6 +233,8 @@ bool op_is_idle(const struct op_profile *profile, const struct op_context *conte
 /* The "app name" of code in @object during @trace: the program if separated, else @object. */
 uint32_t op_owner(const struct op_profile *profile, const struct op_trace *trace, uint32_t object);
 
+bool op_is_c_library(const struct op_object *object);
+
 /* The long or the short name, as the options ask. */
 const char *op_object_name(const struct op_profile *profile, uint32_t object);
 /* Demangled as the options ask, or one that starts with "(no symbols)". */

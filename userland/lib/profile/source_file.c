@@ -60,16 +60,15 @@ static void find(struct op_source_file *source, const struct op_profile *profile
 
 static int read_all(struct op_source_file *source, int fd, struct op_error *error)
 {
-	struct stat status;
+	struct stat *status = &source->status;
 	ssize_t got = 1;
 
-	if (fstat(fd, &status) || status.st_size > OP_MAX_SOURCE_BYTES)
+	if (fstat(fd, status) || status->st_size > OP_MAX_SOURCE_BYTES)
 		return op_fail(error, "%s is larger than the limit of %d MB", source->path,
 			       OP_MAX_SOURCE_BYTES >> 20);
-	source->modified = status.st_mtime;
-	source->bytes = op_calloc(status.st_size + 1, 1);
-	while (got > 0 && source->size < (size_t)status.st_size) {
-		got = read(fd, source->bytes + source->size, status.st_size - source->size);
+	source->bytes = op_calloc(status->st_size + 1, 1);
+	while (got > 0 && source->size < (size_t)status->st_size) {
+		got = read(fd, source->bytes + source->size, status->st_size - source->size);
 		source->size += got > 0 ? got : 0;
 	}
 	return got < 0 ? op_fail(error, "cannot read %s: %s", source->path, strerror(errno)) : 0;

@@ -3,7 +3,7 @@
 #ifndef OP_SOURCE_FILE_H
 #define OP_SOURCE_FILE_H
 
-#include <time.h>
+#include <sys/stat.h>
 
 #include "profile/profile.h"
 
@@ -14,7 +14,8 @@ struct op_source_file {
 	char *path;
 	char *bytes;
 	size_t size;
-	time_t modified;
+	/* Of the file that was read. */
+	struct stat status;
 };
 
 /* One line, as it is in the file. Its ending follows its text. */

@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /* opreport --lines: source lines by their own samples. Debug information is enough. */
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/progress.h"
 #include "base/strings.h"
+#include "profile/inlines.h"
 #include "report/layout.h"
 
 struct table {
@@ -15,42 +17,88 @@ struct table {
 	struct op_strings keys;
 };
 
-/* A new array that gives each location's line. */
-static uint32_t *number_lines(struct table *table)
+static uint32_t number_line(struct table *table, struct op_line line)
+{
+	size_t count = table->keys.count;
+	uint32_t number =
+		op_strings_take(&table->keys, op_format("%s:%u", line.file ?: "", line.number));
+
+	if (number == count)
+		*op_append(table->lines, count) = line;
+	return number;
+}
+
+/* A new array that gives the number of each leaf's line. */
+static uint32_t *number_leaves(struct table *table)
 {
 	const struct op_profile *profile = table->layout->profile;
 	uint32_t *numbers = op_calloc(profile->nr_locations, sizeof(*numbers));
-	size_t count = 0;
 
-	for (size_t i = 0; i < profile->nr_locations; i++) {
+	memset(numbers, 0xff, profile->nr_locations * sizeof(*numbers));
+	for (size_t i = 0; i < profile->nr_traces; i++) {
+		uint32_t leaf = profile->traces[i].frames[0];
 		struct op_line line = { 0 };
 
-		op_progress("Reading debug information", i, profile->nr_locations);
-		if (op_function_is_listed(profile, profile->locations[i].function))
-			line = op_location_line(profile, i);
-		numbers[i] = op_strings_take(&table->keys,
-					     op_format("%s:%u", line.file ?: "", line.number));
-		if (numbers[i] == count)
-			*op_append(table->lines, count) = line;
+		if (numbers[leaf] != OP_NOT_FOUND)
+			continue;
+		op_progress("Reading debug information", i, profile->nr_traces);
+		if (op_function_is_listed(profile, profile->locations[leaf].function))
+			line = op_location_line(profile, leaf);
+		numbers[leaf] = number_line(table, line);
 	}
 	op_progress_end();
 	return numbers;
 }
 
+static bool is_system_header(const char *path)
+{
+	return strstr(path, "/usr/include/") || strstr(path, "/include/c++/");
+}
+
+/* Moves @key to the innermost line of the program's own that the stack passes through, if any. */
+static void move_to_own_call(struct table *table, struct op_inlines *inlines,
+			     const struct op_trace *trace, struct op_key *key)
+{
+	const struct op_profile *profile = table->layout->profile;
+
+	for (size_t frame = trace->nr_kernel; frame < trace->nr_frames; frame++) {
+		uint32_t function = op_trace_function(profile, trace, frame);
+		const struct op_chain *chain;
+
+		if (op_is_c_library(&profile->objects[profile->functions[function].object]))
+			continue;
+		chain = op_chain_at(inlines, trace->frames[frame]);
+		for (size_t i = 0; i < chain->length; i++) {
+			if (chain->links[i].line.file &&
+			    !is_system_header(chain->links[i].line.file)) {
+				key->subject = function;
+				key->detail = number_line(table, chain->links[i].line);
+				return;
+			}
+		}
+	}
+}
+
 static void add_traces(struct table *table)
 {
 	const struct op_profile *profile = table->layout->profile;
-	uint32_t *line_of = number_lines(table);
+	uint32_t *line_of = number_leaves(table);
+	struct op_inlines inlines;
 
+	op_inlines_init(&inlines, profile);
 	for (size_t i = 0; i < profile->nr_traces; i++) {
 		const struct op_trace *trace = &profile->traces[i];
-		uint32_t function = op_trace_function(profile, trace, 0);
-		struct op_key key = { op_owner(profile, trace, profile->functions[function].object),
-				      function, line_of[trace->frames[0]] };
+		struct op_key key = { 0, op_trace_function(profile, trace, 0),
+				      line_of[trace->frames[0]] };
 
-		if (op_function_is_listed(profile, function))
+		/* Every wait ends in the kernel, which says nothing of what the program waits for. */
+		if (op_trace_context(profile, trace)->state != OP_STATE_RUNNING)
+			move_to_own_call(table, &inlines, trace, &key);
+		key.parent = op_owner(profile, trace, profile->functions[key.subject].object);
+		if (op_function_is_listed(profile, key.subject))
 			op_aggregate_add(&table->rows, key, trace, true);
 	}
+	op_inlines_free(&inlines);
 	free(line_of);
 }
 

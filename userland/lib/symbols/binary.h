@@ -117,6 +117,22 @@ Elf *op_binary_elf(struct op_binary *binary);
 Elf *op_binary_debug_elf(struct op_binary *binary);
 /* Whether the file itself has no full symbol table, whatever its debug file has. */
 bool op_binary_is_stripped(struct op_binary *binary);
+
+/* Nobody in particular, and no group. */
+#define OP_NO_USER ((uid_t)-1)
+#define OP_MAX_AUTHORS 3
+
+struct op_user {
+	uid_t uid;
+	gid_t gid;
+};
+
+/*
+ * Those who could have written its names of source files: the owners of its files, or the user of
+ * a process that named its own code. Who owned an archive's files is not known. Returns the count.
+ */
+size_t op_binary_authors(struct op_binary *binary, struct op_user authors[OP_MAX_AUTHORS]);
+
 /* A descriptor for the file's bytes, unpacked, for another program to read; or -1. */
 int op_binary_open(struct op_binary *binary, struct op_error *error);
 /* The same for any bytes. */

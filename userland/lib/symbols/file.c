@@ -181,6 +181,8 @@ static int map(struct op_file *file, int fd, struct op_error *error)
 		return -1;
 	file->bytes = file->mapping->bytes;
 	file->size = file->mapping->size;
+	file->uid = file->mapping->status.st_uid;
+	file->gid = file->mapping->status.st_gid;
 	return 0;
 }
 

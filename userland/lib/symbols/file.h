@@ -18,6 +18,9 @@ struct op_file {
 	size_t size;
 	/* NULL if the bytes are a copy. */
 	struct op_mapping *mapping;
+	/* As it was when it was opened. */
+	uid_t uid;
+	gid_t gid;
 	/* False for a separate debug file. */
 	bool has_code;
 };

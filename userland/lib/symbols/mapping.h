@@ -14,8 +14,8 @@
 struct op_mapping {
 	uint8_t *bytes;
 	size_t size;
-	/* The rest is private. */
 	struct stat status;
+	/* The rest is private. */
 	volatile bool lost_pages;
 	struct op_mapping *next;
 };

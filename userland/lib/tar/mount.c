@@ -142,6 +142,11 @@ static const struct mount *mount_of(const char *path)
 	return NULL;
 }
 
+bool op_is_in_tar(const char *path)
+{
+	return mount_of(path);
+}
+
 /* Sets errno if there is none. */
 static const struct op_tar_member *member_at(const struct mount *mount, const char *path)
 {

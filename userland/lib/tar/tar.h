@@ -28,6 +28,8 @@ bool op_is_tar(const char *path);
 /* Reads and checks the whole file, unless that has been done. It may be a pipe. */
 int op_tar_mount(const char *path, struct op_error *error);
 
+/* Whether @path leads into a tar that has been mounted. */
+bool op_is_in_tar(const char *path);
 /* As op_open_regular() and stat(), for paths that may lead into a mounted tar. */
 int op_input_open(const char *path, struct op_error *error);
 int op_input_stat(const char *path, struct stat *status);
