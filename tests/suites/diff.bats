@@ -41,8 +41,8 @@ stacks() { known plain opreport --diff "$@" { } { session:slower } 2>/dev/null; 
 	assert_equal "$output" "\
 CYCLES in all: old 613000, new 1144000, change +531000 (+86.6%), noise 36301: grew
 old      new      change   %        noise    verdict   symbol name
-552000   1081000  +529000  +95.8%   46573    grew      sixty
-61000    63000    +2000    +3.3%    32207    unchanged thirty"
+552000   1081000  +529000  +95.8%   47603    grew      sixty
+61000    63000    +2000    +3.3%    32201    unchanged thirty"
 	assert_equal "$(diff_of)" "$output"
 	assert_equal "$(rows { } { session:previous } | head -1)" "1081000 552000 -529000 shrank sixty"
 	assert_equal "$(rows -t 1)" "552000 1081000 +529000 grew sixty"
@@ -98,7 +98,7 @@ old      new      change   %        noise    verdict   symbol name
 
 	costs noisy v1/app 'CYCLES 1000' 572 61 0
 	run -0 diff_of --fail-above=1 { session:previous } { session:noisy }
-	assert_contains "$output" "noise could hide a growth of 5.0%"
+	assert_contains "$output" "noise could hide a growth of 5.5%"
 }
 
 @test "noise is larger where samples were throttled, or are few of the counter's" {
@@ -113,6 +113,59 @@ old      new      change   %        noise    verdict   symbol name
 	CASES
 }
 
+@test "two files of one name are never one row, and pair up though their tree has moved" {
+	# scripts NAME TREE PATH=COUNT...: each has a function encode().
+	scripts() {
+		local each
+		{
+			printf '%s\n' 'event CYCLES 1000' "file $WORK/v1/app" program
+			for each in "${@:3}"; do
+				printf '%s\n' "script $2/${each%=*}" 'symbol 0 100 encode' "at 1 ${each#*=}"
+			done
+		} | make_session "$WORK/all" "$1"
+	}
+	by_file() { diff_of -n "$@" | awk '{ print $7, $1 / 1000, $2 / 1000 }' | sort | xargs; }
+	scripts before /srv app.py=10 utils.py=50 web/utils.py=100 store/utils.py=300
+	for tree in /srv /opt/v2; do
+		scripts after "$tree" app.py=10 utils.py=50 web/utils.py=300 store/utils.py=100
+		assert_equal "$(by_file { session:before } { session:after })" \
+			"$(printf '%s\n' 'app.py 10 10' "${tree##*/}/utils.py 50 50" 'store/utils.py 300 100' 'web/utils.py 100 300' |
+				sort | xargs)"
+		run -3 diff_of --fail-above=5 { session:before } { session:after }
+		assert_contains "$output" "encode in web/utils.py grew"
+		assert_equal "$(loudly opreport --session-dir="$WORK/all" -ln { session:before } { session:after } |
+			awk '{ print $3 }' | sort | xargs)" "+200.0000 -66.6667 0 0"
+	done
+	scripts web /srv app.py=10 web/utils.py=100
+	scripts store /srv app.py=10 store/utils.py=100
+	assert_equal "$(by_file { session:web } { session:store })" "app.py 10 10 store/utils.py 0 100 web/utils.py 100 0"
+}
+
+@test "static functions of one name are told apart by their sources" {
+	local first second
+	cd "$BATS_TEST_TMPDIR" && mkdir disk net
+	for part in disk net; do
+		echo "static int helper(int n) { return n * n; } int $part(int n) { return helper(n); }" >"$part/io.c"
+	done
+	"$ARM64-gcc" -g -shared -o twins disk/io.c net/io.c
+	read -r first second < <(nm -n twins | awk '$3 == "helper" { print $1 }' | xargs)
+	printf '%s\n' 'event CYCLES 1000' "file $PWD/twins" program "at $first 100" "at $second 300" | make_session . previous
+	printf '%s\n' 'event CYCLES 1000' "file $PWD/twins" program "at $first 300" "at $second 100" | make_session .
+	run -3 opreport --session-dir=. --diff --fail-above=5
+	assert_contains "$output" "helper (disk/io.c) in twins grew"
+}
+
+# The generator's seed is fixed, so every run of this test judges the same sessions.
+@test "of 200 comparisons of equal work at most 2 fail the gate, and a function that doubles always does" {
+	run -0 "$TOP/tests/symbols/judge-gate" "$WORK/make-session" "$BATS_TEST_TMPDIR"
+	echo "$output"
+	read -r _ false_alarms _ false_rows _ caught <<<"$output"
+	assert_between "$false_alarms" 0 2
+	# Of 400, one in 400 is promised. Their mean over 200 comparisons has a deviation of 0.07.
+	assert_between "$false_rows" 0 1.4
+	assert_equal "$caught" 60/60
+}
+
 @test "by image, by process, inclusive and as trees" {
 	short() { stacks -n "$@" | cut -c1-1000 | awk '{ print $3, $NF }' | xargs; }
 	assert_equal "$(short --diff=image)" "+300000000 known 0 vmlinux"
@@ -120,6 +173,7 @@ old      new      change   %        noise    verdict   symbol name
 	assert_equal "$(short --sort=inclusive -t 1)" "+300000000 hash +300000000 parse +300000000 main"
 	assert_equal "$(stacks -n --diff=tree -t 1 | sed 's/.*grew      //')" $'main\n  parse\n    hash'
 	assert_equal "$(stacks -n --tree=callees -t 1 | sed 's/.*grew      //')" $'hash\n  parse\n    main'
+	assert_equal "$(stacks -n --tree=callees -i main | awk '{ print $1 / 1e6, $2 / 1e6, $NF }' | grep main)" "900 1200 main"
 }
 
 @test "JSON and folded output hold both costs" {

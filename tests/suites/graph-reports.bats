@@ -135,6 +135,14 @@ $RULE"
 200 shade"
 }
 
+@test "rows that -i brings together under one parent are added up" {
+	assert_equal "$(known plain opreport --tree=callees -n -i main,render 2>/dev/null | grep -v cut |
+		cut -c 1-4,44-)" "\
+750 render
+750   main
+150 main"
+}
+
 @test "--callers and --callees give shares of the function's inclusive samples" {
 	assert_equal "$(squeezed opreport --callers=hash)" "600 60.0000 known hash
   500 83.3333 known shade

@@ -334,3 +334,21 @@ empty_because() {
 		done < <(grep -oE -- '--[a-z-]+' <<<"$output")
 	done
 }
+
+# FIFOs stand in for oprofilefs, so the session changes exactly between two dumps.
+@test "--watch --by=process names the process of each row, and subtracts each one's own samples" {
+	tasks() {
+		printf '%s\n' 'event CYCLES 1000' 'kernel 6.1.0' program 'symbol 1000 40 copy' \
+			'thread 1 nginx nginx' "at 1000 $1" 'thread 2 redis redis' "at 1000 $2" | make_session watched
+	}
+	cd "$BATS_TEST_TMPDIR" && mkfifo dump dump_wait && echo 1 | tee reader_pid >enable
+	(for counts in '100 500' '130 510'; do
+		# shellcheck disable=SC2086
+		cat dump && tasks $counts && echo 0 >dump_wait
+	done) >/dev/null 3>&- &
+	OPROFILEFS=$PWD run -0 timeout 60 opreport --session-dir=watched --watch=0.1 --iterations=1 --by=process
+	assert_contains "$(tr -s ' ' <<<"$output")" "\
+samples % process image name symbol name
+30 75.0000 nginx vmlinux copy
+10 25.0000 redis vmlinux copy"
+}

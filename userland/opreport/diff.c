@@ -30,43 +30,69 @@ static void write_changes(struct op_comparison *comparison, const struct setting
 	op_changes_free(&changes);
 }
 
-static void name_failure(const struct op_comparison *comparison, const struct op_change *change,
-			 double limit)
+struct gate {
+	const struct op_comparison *comparison;
+	double limit;
+	/* More than one row's, as every row that is judged is another chance to fail by accident. */
+	double deviations;
+	size_t nr_failures;
+	size_t nr_doubts;
+};
+
+static char *describe(const struct op_comparison *comparison, const struct op_change *change)
 {
 	const char *function = op_change_function(comparison, change);
-	char *what = function ?
-			     op_format("%s in %s", function, op_change_image(comparison, change)) :
-			     op_strdup("the total");
-	char *printable = op_printable(what);
 
-	fprintf(stderr, "opreport: %s grew by %.1f%% of the old total, and the limit is %g%%\n",
-		printable, op_growth_share(comparison, change), limit);
+	return function ? op_format("%s in %s", function, op_change_image(comparison, change)) :
+			  op_strdup("the total");
+}
+
+static void judge(struct gate *gate, const struct op_change *change)
+{
+	double share = op_growth_share(gate->comparison, change);
+	char *what, *printable;
+
+	if (share <= gate->limit || op_growth(change) <= change->noise)
+		return;
+	what = describe(gate->comparison, change);
+	printable = op_printable(what);
+	if (op_growth(change) <= op_noise(gate->comparison, change, gate->deviations)) {
+		if (gate->nr_doubts++ < MAX_NAMED)
+			op_warn("%s may have grown by %.1f%% of the old total, but among so many rows chance could explain that. Take more samples to tell.",
+				what, share);
+	} else if (gate->nr_failures++ < MAX_NAMED) {
+		fprintf(stderr,
+			"opreport: %s grew by %.1f%% of the old total, and the limit is %g%%\n",
+			printable, share, gate->limit);
+	}
 	free(printable);
 	free(what);
 }
 
-/* By functions' own costs, whichever view was printed. */
+/* By the total and by functions' own costs, whichever view was printed. */
 static bool passes(struct op_comparison *comparison, double limit)
 {
-	size_t nr_failures = op_grew_above(comparison, &comparison->total, limit);
-	double noise = 100 * comparison->total.noise / comparison->total.costs[OP_OLD].amount;
+	struct gate gate = { comparison, .limit = limit };
 	struct op_changes changes;
+	size_t nr_judged = 1;
+	double noise;
 
-	if (nr_failures)
-		name_failure(comparison, &comparison->total, limit);
 	op_find_changes(&changes, comparison, OP_DIFF_FUNCTIONS);
+	for (size_t i = 0; i < changes.count; i++)
+		nr_judged += changes.items[i].listed;
+	gate.deviations = op_deviations_for(nr_judged);
+	judge(&gate, &comparison->total);
 	for (size_t i = 0; i < changes.count; i++) {
-		const struct op_change *change = &changes.items[changes.order[i]];
-
-		if (change->listed && op_grew_above(comparison, change, limit) &&
-		    nr_failures++ < MAX_NAMED)
-			name_failure(comparison, change, limit);
+		if (changes.items[changes.order[i]].listed)
+			judge(&gate, &changes.items[changes.order[i]]);
 	}
 	op_changes_free(&changes);
-	if (!nr_failures && limit > 0 && noise > limit)
+	noise = 100 * op_noise(comparison, &comparison->total, gate.deviations) /
+		comparison->total.costs[OP_OLD].amount;
+	if (!gate.nr_failures && limit > 0 && noise > limit)
 		op_warn("noise could hide a growth of %.1f%%, which is above the limit. Take more samples: lower the count, or run for longer.",
 			noise);
-	return !nr_failures;
+	return !gate.nr_failures;
 }
 
 int compare_costs(const struct op_profile *old, const struct op_profile *new,

@@ -51,14 +51,14 @@ struct row {
 	uint64_t *inclusive;
 	/* In a comparison: the same function in the old profile, or this row if it is gone. */
 	const struct row *old;
-	/* The last trace that added to the inclusive count, plus one. */
-	size_t last_trace;
 };
 
+/* It must not be moved. */
 struct rows {
 	struct row *items;
 	size_t count;
-	struct op_index index;
+	struct op_columns columns;
+	struct op_aggregate sums;
 };
 
 enum row_kind {
@@ -72,7 +72,7 @@ enum row_kind {
 /* options.c */
 void parse_settings(struct settings *settings, int argc, char **argv);
 
-/* rows.c. Sorting ends the use of row_of(). */
+/* rows.c */
 void collect_rows(struct rows *rows, const struct op_profile *profile, enum row_kind kind);
 struct row *row_of(const struct rows *rows, const struct op_profile *profile,
 		   const struct op_trace *trace);
@@ -82,9 +82,8 @@ uint64_t row_address(const struct row *row);
 struct row **list_rows(const struct rows *rows);
 void sort_rows(struct row **list, size_t count, const struct settings *settings);
 bool has_one_owner(const struct rows *rows);
-
-/* pairs.c. Sets the old member of rows that both have, and of old rows that are gone. */
-void pair_rows(struct rows *new, struct rows *old, bool across_programs);
+/* Sets the old member of rows that both have, and of old rows that are gone. */
+void pair_rows(struct rows *new, struct rows *old);
 
 void print_summary(FILE *out, const struct op_profile *profile, const struct settings *settings);
 /* @old is NULL unless two profiles are compared. */

@@ -1,97 +1,96 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Adding traces up into rows, and putting those in order. */
+/* Adding traces up into rows, pairing those of two profiles, and putting them in order. */
 #include <stdlib.h>
 #include <string.h>
 
 #include "opreport.h"
 
-static uint64_t hash_row(const struct row *row)
+/* The parent is the owner, the subject the function, and the detail the object. */
+static struct op_key key_of(const struct op_profile *profile, const struct op_trace *trace,
+			    size_t frame, enum row_kind kind)
 {
-	return op_hash_word(op_hash_word(0, (uint64_t)row->owner << 32 | row->object),
-			    row->function);
-}
+	uint32_t function = op_trace_function(profile, trace, frame);
+	uint32_t object = profile->functions[function].object;
+	struct op_key key = { op_owner(profile, trace, object), function, object };
 
-static uint64_t hash_item(const void *rows, uint32_t item)
-{
-	return hash_row(&((const struct rows *)rows)->items[item]);
-}
-
-static bool is_row(const void *rows, uint32_t item, const void *key)
-{
-	const struct row *a = &((const struct rows *)rows)->items[item], *b = key;
-
-	return a->function == b->function && a->owner == b->owner && a->object == b->object;
-}
-
-static struct row key_of(const struct op_profile *profile, const struct op_trace *trace,
-			 size_t frame, enum row_kind kind)
-{
-	struct row key = { .profile = profile,
-			   .function = op_trace_function(profile, trace, frame) };
-
-	key.object = profile->functions[key.function].object;
-	key.owner = op_owner(profile, trace, key.object);
 	if (kind == ROWS_OF_APPLICATIONS)
-		key.object = key.owner;
+		key.detail = key.parent;
 	if (kind == ROWS_OF_APPLICATIONS || kind == ROWS_OF_IMAGES)
-		key.function = OP_NOT_FOUND;
+		key.subject = OP_NOT_FOUND;
 	return key;
-}
-
-static struct row *find_row(const struct rows *rows, const struct row *key)
-{
-	uint32_t item = op_index_find(&rows->index, hash_row(key), is_row, rows, key);
-
-	return item == OP_NOT_FOUND ? NULL : &rows->items[item];
-}
-
-static struct row *add_row(struct rows *rows, const struct row *key)
-{
-	struct row *row = op_append(rows->items, rows->count);
-
-	*row = *key;
-	row->counts = op_calloc(key->profile->nr_groups, 2 * sizeof(*row->counts));
-	row->inclusive = row->counts + key->profile->nr_groups;
-	op_index_add(&rows->index, rows->count - 1, hash_item, rows);
-	return row;
 }
 
 void collect_rows(struct rows *rows, const struct op_profile *profile, enum row_kind kind)
 {
-	*rows = (struct rows){ 0 };
+	*rows = (struct rows){ .sums.columns = &rows->columns };
+	op_columns_by_group(&rows->columns, profile);
 	for (size_t i = 0; i < profile->nr_traces; i++) {
 		const struct op_trace *trace = &profile->traces[i];
 		size_t nr_frames = kind == ROWS_OF_STACKS ? trace->nr_frames : 1;
 
-		for (size_t frame = 0; frame < nr_frames; frame++) {
-			struct row key = key_of(profile, trace, frame, kind);
-			struct row *row = find_row(rows, &key) ?: add_row(rows, &key);
+		for (size_t frame = 0; frame < nr_frames; frame++)
+			op_aggregate_add(&rows->sums, key_of(profile, trace, frame, kind), trace,
+					 !frame);
+	}
+	for (size_t i = 0; i < rows->sums.count; i++) {
+		const struct op_key *key = &rows->sums.items[i].key;
 
-			if (!frame)
-				row->counts[trace->group] += trace->count;
-			/* Recursion counts once. */
-			if (row->last_trace != i + 1)
-				row->inclusive[trace->group] += trace->count;
-			row->last_trace = i + 1;
-		}
+		*op_append(rows->items, rows->count) = (struct row){ profile,
+								     key->parent,
+								     key->detail,
+								     key->subject,
+								     op_self(&rows->sums, i),
+								     op_inclusive(&rows->sums, i),
+								     NULL };
 	}
 }
 
 struct row *row_of(const struct rows *rows, const struct op_profile *profile,
 		   const struct op_trace *trace)
 {
-	struct row key = key_of(profile, trace, 0, ROWS_OF_FUNCTIONS);
-
-	return find_row(rows, &key);
+	return &rows->items[op_aggregate_find(&rows->sums,
+					      key_of(profile, trace, 0, ROWS_OF_FUNCTIONS))];
 }
 
 void free_rows(struct rows *rows)
 {
-	for (size_t i = 0; i < rows->count; i++)
-		free(rows->items[i].counts);
 	free(rows->items);
-	op_index_free(&rows->index);
+	op_aggregate_free(&rows->sums);
+	op_columns_free(&rows->columns);
 	*rows = (struct rows){ 0 };
+}
+
+void pair_rows(struct rows *new, struct rows *old)
+{
+	struct op_pairing pairing;
+	struct op_families by_function;
+	uint32_t *old_function;
+
+	op_pair(&pairing, old->columns.profile, new->columns.profile);
+	old_function = op_find_old_functions(&pairing);
+	op_list_families(&by_function, &old->sums, old->columns.profile->nr_functions, true);
+	for (size_t i = 0; i < old->count; i++)
+		old->items[i].old = &old->items[i];
+	for (struct row *row = new->items; row < new->items + new->count; row++) {
+		const uint32_t *twins = NULL;
+		size_t count = 0;
+
+		row->old = NULL;
+		if (old_function[row->function] != OP_NOT_FOUND)
+			twins = op_family(&by_function, old_function[row->function], &count);
+		for (size_t i = 0; i < count && !row->old; i++) {
+			struct row *twin = &old->items[twins[i]];
+
+			if (twin->old && pairing.image_of[OP_OLD][twin->owner] ==
+						 pairing.image_of[OP_NEW][row->owner]) {
+				row->old = twin;
+				twin->old = NULL;
+			}
+		}
+	}
+	op_families_free(&by_function);
+	free(old_function);
+	op_pairing_free(&pairing);
 }
 
 bool has_one_owner(const struct rows *rows)

@@ -82,9 +82,8 @@ static void choose_rows(struct table *table)
 	if (table->old)
 		collect_rows(&table->old_rows, table->old, ROWS_OF_FUNCTIONS);
 	table->has_applications = !has_one_owner(&table->rows) || !has_one_owner(&table->old_rows);
-	/* Two single programs are compared with each other, whatever they are called. */
 	if (table->old)
-		pair_rows(&table->rows, &table->old_rows, !table->has_applications);
+		pair_rows(&table->rows, &table->old_rows);
 	table->listed = op_calloc(table->rows.count + table->old_rows.count, sizeof(struct row *));
 	for (size_t i = 0; i < table->rows.count; i++)
 		list_row(table, &table->rows.items[i]);

@@ -21,6 +21,8 @@
 #define CURSOR_HOME "\033[H"
 #define CLEAR_REST_OF_LINE "\033[K"
 #define CLEAR_REST_OF_SCREEN "\033[J"
+/* Beside a task's name, so that 80 columns leave room for the function. */
+#define NARROW_IMAGE_WIDTH 15
 
 /* The session at one moment. It has no rows while it is empty. */
 struct snapshot {
@@ -141,20 +143,38 @@ static int compare_entries(const void *left, const void *right)
 	return op_compare(b->count, a->count) ?: op_compare(a->row->function, b->row->function);
 }
 
+static void show_row(struct screen *screen, const char *count, const char *share, const char *task,
+		     const char *image, const char *function)
+{
+	int task_width = task ? OP_WIDTH_IMAGE : 0;
+	int image_width = task ? NARROW_IMAGE_WIDTH : OP_WIDTH_IMAGE;
+
+	show(screen, "%-8s %-9s%-*.*s%-*.*s%s", count, share, task_width, task_width - 1,
+	     task ?: "", image_width, image_width - 1, image, function);
+}
+
 static void show_entries(struct screen *screen, const struct entry *entries, size_t count,
 			 uint64_t total)
 {
-	show(screen, "%-9s%-9s%-*s%s", "samples", "%", OP_WIDTH_IMAGE, "image name", "symbol name");
+	static const char *const titles[] = {
+		[OP_BY_PROCESS] = "process", [OP_BY_THREAD] = "thread"
+	};
+	const struct op_profile *profile = entries->row->profile;
+	enum op_grouping by = profile->options->by;
+
+	show_row(screen, "samples", "%", titles[by], "image name", "symbol name");
 	for (size_t i = 0; i < count && entries[i].count && screen->lines_left; i++) {
 		const struct row *row = entries[i].row;
 		double share = op_percent(entries[i].count, total);
+		char number[24];
 
-		if (share >= row->profile->options->threshold &&
-		    op_function_is_listed(row->profile, row->function))
-			show(screen, "%-8" PRIu64 " %-9s%-*.*s%s", entries[i].count,
-			     op_percent_text(share).text, OP_WIDTH_IMAGE, OP_WIDTH_IMAGE - 1,
-			     op_object_name(row->profile, row->object),
-			     op_function_name(row->profile, row->function));
+		snprintf(number, sizeof(number), "%" PRIu64, entries[i].count);
+		if (share >= profile->options->threshold &&
+		    op_function_is_listed(profile, row->function))
+			show_row(screen, number, op_percent_text(share).text,
+				 by ? op_object_name(profile, row->owner) : NULL,
+				 op_object_name(profile, row->object),
+				 op_function_name(profile, row->function));
 	}
 }
 
@@ -167,7 +187,8 @@ static void show_profile(struct screen *screen, struct snapshot *now, struct sna
 			 before->profile.groups[0].total <= profile->groups[0].total;
 	uint64_t total = 0;
 
-	pair_rows(&now->rows, &before->rows, false);
+	if (subtracts)
+		pair_rows(&now->rows, &before->rows);
 	for (size_t i = 0; i < now->rows.count; i++) {
 		const struct row *row = &now->rows.items[i];
 		uint64_t earlier = subtracts && row->old ? row->old->counts[0] : 0;

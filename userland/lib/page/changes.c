@@ -18,7 +18,7 @@ static void write_sides(struct op_json *json, const struct op_comparison *compar
 
 		op_json_open(json, NULL, '{');
 		op_json_real(json, "taken", comparison->nr_taken[side]);
-		op_json_real(json, "weight", comparison->weights[side]);
+		op_json_real(json, "grain", comparison->grains[side]);
 		op_json_number(json, "depth", profile->session.run.depth);
 		op_json_text(json, "command", profile->session.run.command);
 		op_json_open(json, "warnings", '[');
@@ -50,14 +50,13 @@ static uint32_t function_number(struct op_json *json, struct op_strings *seen,
 	return number;
 }
 
-/* For each side: samples, their amount, and the amount of one, weighted as for a sum of squares. */
+/* For each side: samples, and their amount. */
 static void put_costs(struct op_message *numbers, const struct op_change *change)
 {
 	for (const struct op_cost *cost = change->costs; cost < change->costs + OP_NR_SIDES;
 	     cost++) {
 		op_put_varint(numbers, cost->samples);
 		op_put_varint(numbers, llround(cost->amount));
-		op_put_varint(numbers, cost->samples ? llround(cost->squares / cost->amount) : 0);
 	}
 }
 

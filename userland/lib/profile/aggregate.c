@@ -64,10 +64,15 @@ static bool has_key(const void *aggregate, uint32_t item, const void *key)
 		       sizeof(struct op_key));
 }
 
+uint32_t op_aggregate_find(const struct op_aggregate *aggregate, struct op_key key)
+{
+	return op_index_find(&aggregate->index, hash_key(&key), has_key, aggregate, &key);
+}
+
 uint32_t op_aggregate_add(struct op_aggregate *aggregate, struct op_key key,
 			  const struct op_trace *trace, bool is_leaf)
 {
-	uint32_t item = op_index_find(&aggregate->index, hash_key(&key), has_key, aggregate, &key);
+	uint32_t item = op_aggregate_find(aggregate, key);
 	uint32_t column = aggregate->columns->of_group[trace->group];
 
 	if (item == OP_NOT_FOUND) {

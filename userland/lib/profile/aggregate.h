@@ -43,6 +43,8 @@ struct op_aggregate {
 /* Counts @trace for @key, once however often it is given, and returns the item. */
 uint32_t op_aggregate_add(struct op_aggregate *aggregate, struct op_key key,
 			  const struct op_trace *trace, bool is_leaf);
+/* OP_NOT_FOUND if nothing was counted for @key. */
+uint32_t op_aggregate_find(const struct op_aggregate *aggregate, struct op_key key);
 void op_aggregate_free(struct op_aggregate *aggregate);
 
 /* These have one count for each column. */

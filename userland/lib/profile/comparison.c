@@ -5,7 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "profile/aggregate.h"
 #include "profile/cuts.h"
 #include "profile/graph.h"
 
@@ -40,27 +39,45 @@ static bool choose_events(struct op_comparison *comparison, const struct op_prof
 	return false;
 }
 
-/* What one sample of @trace stands for; 0 if it is of another event. */
-static double unit_of(const struct op_comparison *comparison, enum op_side side,
-		      const struct op_trace *trace)
+static void make_columns(struct op_comparison *comparison)
 {
-	const struct op_event *event =
-		comparison->pairing.profiles[side]->groups[trace->group].event;
+	struct op_columns *old = &comparison->columns[OP_OLD], *new = &comparison->columns[OP_NEW];
+	size_t count = 0;
 
-	if (!count_alike(event, comparison->events[side]))
-		return 0;
-	return comparison->in_time ? event->period_ns : event->count;
+	for (enum op_side side = OP_OLD; side < OP_NR_SIDES; side++) {
+		struct op_columns *columns = &comparison->columns[side];
+
+		op_columns_by_event(columns, comparison->pairing.profiles[side]);
+		for (size_t i = 0; i < columns->count; i++) {
+			const struct op_event *event = columns->events[i];
+			double unit = comparison->in_time ? event->period_ns : event->count;
+
+			if (!count_alike(event, comparison->events[side]))
+				unit = 0;
+			*op_append(comparison->units, count) = unit;
+			comparison->grains[side] = fmax(comparison->grains[side], unit);
+		}
+	}
+	for (size_t i = 0; i < new->profile->nr_groups; i++)
+		new->of_group[i] += old->count;
+	comparison->first_new_column = old->count;
+	old->count = new->count = count;
 }
 
-static void add_cost(struct op_change *change, enum op_side side, const struct op_trace *trace,
-		     double unit)
+static void add_cost(const struct op_comparison *comparison, struct op_change *change,
+		     size_t column, uint64_t samples)
 {
-	if (change->last_counted == trace)
-		return;
-	change->last_counted = trace;
-	change->costs[side].amount += unit * trace->count;
-	change->costs[side].squares += unit * unit * trace->count;
-	change->costs[side].samples += trace->count;
+	struct op_cost *cost =
+		&change->costs[column < comparison->first_new_column ? OP_OLD : OP_NEW];
+
+	cost->amount += comparison->units[column] * samples;
+	cost->samples += samples;
+}
+
+static bool is_compared(const struct op_comparison *comparison, enum op_side side,
+			const struct op_trace *trace)
+{
+	return comparison->units[comparison->columns[side].of_group[trace->group]] > 0;
 }
 
 static void measure_sampling(struct op_comparison *comparison, enum op_side side)
@@ -78,28 +95,43 @@ static void measure_sampling(struct op_comparison *comparison, enum op_side side
 	}
 	/* What was filtered or lost is not kept by event. */
 	comparison->nr_taken[side] = of_event * fmax(quality->received / stored, 1);
-	comparison->weights[side] =
-		quality->throttled < quality->received ?
-			(double)quality->received / (quality->received - quality->throttled) :
-			1;
+	if (quality->throttled < quality->received)
+		comparison->grains[side] *=
+			(double)quality->received / (quality->received - quality->throttled);
 }
 
 /*
- * The number of samples that a counter takes varies only as its periods do. Each of
- * them then falls in this code or not, which at worst is a matter of pure chance.
+ * If nothing changed, both sides measure one cost, so its variance comes from both: a row with
+ * no sample on the coarser side is not thereby known exactly. The number of samples that a counter
+ * takes varies only as its periods do, and each then falls in this code or not, at worst by chance.
  */
-static void set_noise(const struct op_comparison *comparison, struct op_change *change)
+double op_noise(const struct op_comparison *comparison, const struct op_change *change,
+		double deviations)
 {
-	double variance = 0;
+	const double *grains = comparison->grains;
+	double interrupts = 0, rate = 0, spread = 0, skew;
 
 	for (enum op_side side = OP_OLD; side < OP_NR_SIDES; side++) {
 		const struct op_cost *cost = &change->costs[side];
 		double share = fmin(cost->samples / comparison->nr_taken[side], 1);
 
-		variance += cost->squares * comparison->weights[side] *
-			    (1 - share + share * OP_PERIOD_VARIANCE);
+		interrupts += cost->amount / grains[side];
+		rate += 1 / grains[side];
+		spread += grains[side] * (1 - share + share * OP_PERIOD_VARIANCE);
 	}
-	change->noise = OP_NOISE_DEVIATIONS * sqrt(variance);
+	/* A few coarse samples overshoot more often than a normal curve says: Cornish and Fisher. */
+	skew = (grains[OP_NEW] - grains[OP_OLD]) * (deviations * deviations - 1) / 6;
+	return deviations * sqrt(interrupts / rate * spread) +
+	       fmax(op_growth(change) < 0 ? -skew : skew, 0);
+}
+
+double op_deviations_for(size_t count)
+{
+	double deviations = OP_NOISE_DEVIATIONS;
+
+	while (count * erfc(deviations / M_SQRT2) > erfc(OP_NOISE_DEVIATIONS / M_SQRT2))
+		deviations += 0.01;
+	return deviations;
 }
 
 int op_comparison_init(struct op_comparison *comparison, const struct op_profile *old,
@@ -116,20 +148,24 @@ int op_comparison_init(struct op_comparison *comparison, const struct op_profile
 			"the old profile counts %s and the new one %s, which cannot be compared",
 			old->groups[0].event->name, new->groups[0].event->name);
 	op_pair(&comparison->pairing, old, new);
+	op_warn_of_whole_images(&comparison->pairing);
+	make_columns(comparison);
 	for (enum op_side side = OP_OLD; side < OP_NR_SIDES; side++) {
 		const struct op_profile *profile = comparison->pairing.profiles[side];
 
 		measure_sampling(comparison, side);
 		for (size_t i = 0; i < profile->nr_traces; i++) {
-			double unit = unit_of(comparison, side, &profile->traces[i]);
+			const struct op_trace *trace = &profile->traces[i];
 
-			if (unit > 0)
-				add_cost(&comparison->total, side, &profile->traces[i], unit);
+			if (is_compared(comparison, side, trace))
+				add_cost(comparison, &comparison->total,
+					 comparison->columns[side].of_group[trace->group],
+					 trace->count);
 			else
 				has_others = true;
 		}
 	}
-	set_noise(comparison, &comparison->total);
+	comparison->total.noise = op_noise(comparison, &comparison->total, OP_NOISE_DEVIATIONS);
 	if (has_others)
 		op_warn("only %s is compared. Choose another event with event:NAME.",
 			comparison->events[OP_NEW]->name);
@@ -138,51 +174,34 @@ int op_comparison_init(struct op_comparison *comparison, const struct op_profile
 
 void op_comparison_free(struct op_comparison *comparison)
 {
+	op_columns_free(&comparison->columns[OP_OLD]);
+	op_columns_free(&comparison->columns[OP_NEW]);
+	free(comparison->units);
 	op_pairing_free(&comparison->pairing);
 }
 
-static uint64_t hash_change(const struct op_change *change)
-{
-	return op_hash_word(op_hash_word(0, (uint64_t)change->parent << 32 | change->image),
-			    change->name);
-}
-
-static uint64_t hash_item(const void *changes, uint32_t item)
-{
-	return hash_change(&((const struct op_changes *)changes)->items[item]);
-}
-
-static bool is_change(const void *changes, uint32_t item, const void *key)
-{
-	const struct op_change *a = &((const struct op_changes *)changes)->items[item], *b = key;
-
-	return a->parent == b->parent && a->image == b->image && a->name == b->name;
-}
-
-/* One trace, on its way into the changes. */
+/* Traces, on their way into the changes. Those are numbered as the sums are. */
 struct adding {
 	struct op_changes *changes;
 	struct op_pairing *pairing;
+	struct op_aggregate *sums;
+	/* By name. Both sides must agree on what a tree leaves out, or their paths would differ. */
+	const bool *is_listed;
 	enum op_side side;
 	const struct op_trace *trace;
-	double unit;
 };
 
 static uint32_t add_item(const struct adding *adding, uint32_t parent, uint32_t image,
 			 uint32_t name, bool listed)
 {
 	struct op_changes *changes = adding->changes;
-	const struct op_change key = { .parent = parent, .image = image, .name = name };
-	uint32_t item = op_index_find(&changes->index, hash_change(&key), is_change, changes, &key);
+	uint32_t item = op_aggregate_add(adding->sums, (struct op_key){ parent, image, name },
+					 adding->trace, false);
 
-	if (item == OP_NOT_FOUND) {
-		item = changes->count;
-		*op_append(changes->items, changes->count) = key;
-		op_index_add(&changes->index, item, hash_item, changes);
-	}
+	if (item == changes->count)
+		*op_append(changes->items, changes->count) =
+			(struct op_change){ .parent = parent, .image = image, .name = name };
 	changes->items[item].listed |= listed;
-	if (changes->view != OP_DIFF_STACKS)
-		add_cost(&changes->items[item], adding->side, adding->trace, adding->unit);
 	return item;
 }
 
@@ -205,6 +224,9 @@ static uint32_t add_function(const struct adding *adding, uint32_t parent, uint3
 	/* Calls within such an image would show in only one profile. */
 	if (pairing->images[image].is_whole && above && above->image == image &&
 	    above->name == name)
+		return parent;
+	/* What a tree leaves out gives its place to the rows below it. */
+	if (adding->changes->view >= OP_DIFF_TREE && !adding->is_listed[name])
 		return parent;
 	return add_item(adding, parent, image, name, op_function_is_listed(profile, function));
 }
@@ -256,7 +278,7 @@ static void add_trace(const struct adding *adding)
 		break;
 	case OP_DIFF_STACKS:
 		leaf = add_path(adding, add_object(adding, trace->application), false);
-		add_cost(&adding->changes->items[leaf], adding->side, trace, adding->unit);
+		op_aggregate_add(adding->sums, adding->sums->items[leaf].key, trace, true);
 		break;
 	}
 }
@@ -303,32 +325,53 @@ static void put_in_order(struct op_changes *changes)
 	free(next);
 }
 
+static bool *find_listed_names(const struct op_pairing *pairing)
+{
+	bool *is_listed = op_calloc(pairing->names.count, sizeof(*is_listed));
+
+	for (enum op_side side = OP_OLD; side < OP_NR_SIDES; side++) {
+		for (size_t i = 0; i < pairing->profiles[side]->nr_functions; i++)
+			is_listed[pairing->name_of[side][i]] |=
+				op_function_is_listed(pairing->profiles[side], i);
+	}
+	return is_listed;
+}
+
 void op_find_changes(struct op_changes *changes, struct op_comparison *comparison,
 		     enum op_diff_view view)
 {
+	bool *is_listed = find_listed_names(&comparison->pairing);
+	struct op_aggregate sums = { 0 };
+
 	*changes = (struct op_changes){ .view = view };
 	for (enum op_side side = OP_OLD; side < OP_NR_SIDES; side++) {
 		const struct op_profile *profile = comparison->pairing.profiles[side];
 
+		sums.columns = &comparison->columns[side];
 		for (size_t i = 0; i < profile->nr_traces; i++) {
-			const struct op_trace *trace = &profile->traces[i];
-			const struct adding adding = { changes, &comparison->pairing, side, trace,
-						       unit_of(comparison, side, trace) };
-
-			if (adding.unit > 0)
-				add_trace(&adding);
+			if (is_compared(comparison, side, &profile->traces[i]))
+				add_trace(&(struct adding){ changes, &comparison->pairing, &sums,
+							    is_listed, side, &profile->traces[i] });
 		}
 	}
-	for (size_t i = 0; i < changes->count; i++)
-		set_noise(comparison, &changes->items[i]);
+	for (size_t i = 0; i < changes->count; i++) {
+		const uint64_t *samples =
+			view == OP_DIFF_STACKS ? op_self(&sums, i) : op_inclusive(&sums, i);
+		struct op_change *change = &changes->items[i];
+
+		for (size_t column = 0; column < sums.columns->count; column++)
+			add_cost(comparison, change, column, samples[column]);
+		change->noise = op_noise(comparison, change, OP_NOISE_DEVIATIONS);
+	}
 	put_in_order(changes);
+	op_aggregate_free(&sums);
+	free(is_listed);
 }
 
 void op_changes_free(struct op_changes *changes)
 {
 	free(changes->items);
 	free(changes->order);
-	op_index_free(&changes->index);
 }
 
 const char *op_verdict(const struct op_change *change)
@@ -336,12 +379,6 @@ const char *op_verdict(const struct op_change *change)
 	if (fabs(op_growth(change)) <= change->noise)
 		return "unchanged";
 	return op_growth(change) > 0 ? "grew" : "shrank";
-}
-
-bool op_grew_above(const struct op_comparison *comparison, const struct op_change *change,
-		   double percent)
-{
-	return op_growth(change) > change->noise && op_growth_share(comparison, change) > percent;
 }
 
 const char *op_change_image(const struct op_comparison *comparison, const struct op_change *change)

@@ -6,6 +6,7 @@
 #ifndef OP_COMPARISON_H
 #define OP_COMPARISON_H
 
+#include "profile/aggregate.h"
 #include "profile/pairing.h"
 
 /* A change is noise unless it exceeds so many standard deviations. */
@@ -32,8 +33,6 @@ struct op_cost {
 	/* Events, or nanoseconds. */
 	double amount;
 	uint64_t samples;
-	/* The sum, over the samples, of the square of each one's amount. */
-	double squares;
 };
 
 struct op_change {
@@ -47,7 +46,6 @@ struct op_change {
 	double noise;
 	/* Whether -i and -e let it be shown. */
 	bool listed;
-	const struct op_trace *last_counted;
 };
 
 struct op_comparison {
@@ -57,8 +55,13 @@ struct op_comparison {
 	struct op_change total;
 	/* The samples that the event's counter took, whether selected or not. */
 	double nr_taken[OP_NR_SIDES];
-	/* The periods that a sample stands for on average: above 1 if it was throttled. */
-	double weights[OP_NR_SIDES];
+	/* The amount that one interrupt stands for: more than a period if it was throttled. */
+	double grains[OP_NR_SIDES];
+	/* The old profile's events and then the new one's, in one numbering. */
+	struct op_columns columns[OP_NR_SIDES];
+	size_t first_new_column;
+	/* By column, the amount of one sample; 0 for an event that is not compared. */
+	double *units;
 };
 
 struct op_changes {
@@ -67,7 +70,6 @@ struct op_changes {
 	size_t count;
 	/* Their numbers: largest change first, and in a tree each before its children. */
 	uint32_t *order;
-	struct op_index index;
 };
 
 /* Load both profiles with options.any_groups set. Fails if no event can be compared. */
@@ -93,9 +95,11 @@ static inline double op_growth_share(const struct op_comparison *comparison,
 
 /* "grew", "shrank", or "unchanged" if it is within noise. */
 const char *op_verdict(const struct op_change *change);
-/* Whether it grew by more than noise, and by more than @percent of the old total. */
-bool op_grew_above(const struct op_comparison *comparison, const struct op_change *change,
-		   double percent);
+/* The largest change that sampling explains, at so many standard deviations. */
+double op_noise(const struct op_comparison *comparison, const struct op_change *change,
+		double deviations);
+/* The deviations at which any of @count changes is as seldom past noise as one usually is. */
+double op_deviations_for(size_t count);
 /* Each is NULL if the change has none. */
 const char *op_change_image(const struct op_comparison *comparison, const struct op_change *change);
 const char *op_change_function(const struct op_comparison *comparison,

@@ -4,146 +4,17 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "profile/internal.h"
+#include "base/paths.h"
+#include "profile/aggregate.h"
 
-enum naming {
-	NO_NAMES,
-	EXPORTED_NAMES,
-	ALL_NAMES,
-};
-
-static char *key_of(const struct op_profile *profile, uint32_t number)
-{
-	const struct op_object *object = &profile->objects[number];
-	const char *name = op_object_name(profile, number), *version = strstr(name, ".so.");
-
-	if (object->kind == OP_IMAGE_KERNEL ||
-	    (op_is_kernel_kind(object->kind) && profile->hides_kernel))
-		return op_strdup("[kernel]");
-	if (object->kind == OP_IMAGE_ANON && !strncmp(name, "anon (", strlen("anon (")))
-		return op_strdup("anon");
-	return version ? op_format("%.*s.so", (int)(version - name), name) : op_strdup(name);
-}
-
-static void pair_images(struct op_pairing *pairing, enum op_side side, struct op_strings *keys)
-{
-	const struct op_profile *profile = pairing->profiles[side];
-
-	pairing->image_of[side] = op_calloc(profile->nr_objects, sizeof(uint32_t));
-	for (size_t i = 0; i < profile->nr_objects; i++) {
-		uint32_t image = op_strings_take(keys, key_of(profile, i));
-
-		if (image == pairing->nr_images)
-			op_append(pairing->images, pairing->nr_images)->is_whole = false;
-		pairing->images[image].name =
-			strcmp(keys->items[image], "anon") ? op_object_name(profile, i) : "anon";
-		pairing->image_of[side][i] = image;
-	}
-}
-
-/* A new array of each image's samples as a program. @main_program gets the one with most of all. */
-static uint64_t *count_programs(const struct op_pairing *pairing, enum op_side side,
-				uint32_t *main_program)
-{
-	const struct op_profile *profile = pairing->profiles[side];
-	uint64_t *samples = op_calloc(pairing->nr_images, sizeof(*samples)), total = 0;
-
-	for (size_t i = 0; i < profile->nr_traces; i++) {
-		samples[pairing->image_of[side][profile->traces[i].application]] +=
-			profile->traces[i].count;
-		total += profile->traces[i].count;
-	}
-	*main_program = OP_NOT_FOUND;
-	for (size_t i = 0; i < pairing->nr_images; i++) {
-		if (samples[i] > total / 2)
-			*main_program = i;
-	}
-	return samples;
-}
-
-/* Profiles of "app-old" and of "app-new" are of one program. */
-static void pair_renamed_program(struct op_pairing *pairing)
-{
-	const struct op_profile *profile = pairing->profiles[OP_OLD];
-	uint32_t old, new;
-	uint64_t *in_old = count_programs(pairing, OP_OLD, &old);
-	uint64_t *in_new = count_programs(pairing, OP_NEW, &new);
-
-	if (old != OP_NOT_FOUND && new != OP_NOT_FOUND && !in_new[old] && !in_old[new]) {
-		op_warn("%s is taken for the old build of %s.", pairing->images[old].name,
-			pairing->images[new].name);
-		for (size_t i = 0; i < profile->nr_objects; i++) {
-			if (pairing->image_of[OP_OLD][i] == old)
-				pairing->image_of[OP_OLD][i] = new;
-		}
-	}
-	free(in_old);
-	free(in_new);
-}
-
-static enum naming naming_of(const struct op_profile *profile, uint32_t number)
-{
-	const struct op_image *image = &profile->session.images[number];
-	struct op_binary *binary = profile->binaries[number];
-
-	if (op_is_kernel_kind(image->facts.kind))
-		return !profile->hides_kernel && (image->nr_symbols || op_binary_elf(binary)) ?
-			       ALL_NAMES :
-			       NO_NAMES;
-	if (image->facts.kind != OP_IMAGE_FILE)
-		return ALL_NAMES;
-	if (!op_binary_elf(binary))
-		return NO_NAMES;
-	return op_binary_is_stripped(binary) && !op_binary_debug_elf(binary) ? EXPORTED_NAMES :
-									       ALL_NAMES;
-}
-
-/* Otherwise each function of a build that is still at hand would seem to be new. */
-static void find_whole_images(struct op_pairing *pairing)
-{
-	uint8_t *namings = op_calloc(pairing->nr_images, sizeof(*namings));
-
-	for (enum op_side side = OP_OLD; side < OP_NR_SIDES; side++) {
-		const struct op_profile *profile = pairing->profiles[side];
-		bool *seen = op_calloc(profile->session.nr_images, sizeof(*seen));
-
-		for (size_t i = 0; i < profile->nr_locations; i++) {
-			uint32_t image = profile->locations[i].image;
-
-			if (!seen[image])
-				namings[pairing->image_of[side][profile->object_of[image]]] |=
-					1 << naming_of(profile, image);
-			seen[image] = true;
-		}
-		free(seen);
-	}
-	for (size_t i = 0; i < pairing->nr_images; i++)
-		pairing->images[i].is_whole = namings[i] & (namings[i] - 1);
-	free(namings);
-}
-
-static void warn_of_whole_images(const struct op_pairing *pairing)
-{
-	const char *first = NULL;
-	size_t count = 0;
-
-	for (size_t i = 0; i < pairing->nr_images; i++) {
-		if (pairing->images[i].is_whole && !count++)
-			first = pairing->images[i].name;
-	}
-	if (count)
-		op_warn("%s%s compared as a whole, because one profile lacks names that the other has. Keep a profile with its programs before rebuilding: oparchive --file=old.op",
-			first, count > 1 ? " and others are each" : " is");
-}
-
-/* An unnamed function is known by its address, which means nothing in another build. */
+/* A new array, by object. Only within one build does an address identify a function. */
 static bool *find_unchanged_objects(const struct op_pairing *pairing, enum op_side side)
 {
 	const struct op_profile *profile = pairing->profiles[side],
 				*other = pairing->profiles[!side];
 	bool *unchanged = op_calloc(profile->nr_objects, sizeof(*unchanged));
 
-	for (size_t i = 0; profile->bounds && i < profile->session.nr_images; i++) {
+	for (size_t i = 0; i < profile->session.nr_images; i++) {
 		const struct op_image_facts *ours = &profile->session.images[i].facts;
 
 		for (size_t j = 0; ours->build_id_size && j < other->session.nr_images; j++)
@@ -175,20 +46,192 @@ static void pair_functions(struct op_pairing *pairing, enum op_side side)
 	free(unchanged);
 }
 
+static uint32_t image_of_function(const struct op_pairing *pairing, enum op_side side,
+				  uint32_t function)
+{
+	return pairing->image_of[side][pairing->profiles[side]->functions[function].object];
+}
+
+/* A new array, by name: an image has two functions of exactly that name, as static ones may. */
+static bool *find_shared_names(const struct op_pairing *pairing)
+{
+	bool *is_shared = op_calloc(pairing->names.count, sizeof(*is_shared));
+	struct op_strings seen = { 0 };
+
+	for (enum op_side side = OP_OLD; side < OP_NR_SIDES; side++) {
+		const struct op_profile *profile = pairing->profiles[side];
+
+		for (size_t i = 0; i < profile->nr_functions; i++) {
+			const struct op_function *function = &profile->functions[i];
+			size_t known = seen.count;
+
+			if (function->symbol && function->symbol->local &&
+			    op_strings_take(&seen, op_format("%d %u %s", side, function->object,
+							     function->symbol->name)) < known)
+				is_shared[pairing->name_of[side][i]] = true;
+		}
+	}
+	op_strings_free(&seen);
+	return is_shared;
+}
+
+/* Adds its source file to the name of each such function, where debug information gives one. */
+static void tell_namesakes_apart(struct op_pairing *pairing)
+{
+	bool *is_shared = find_shared_names(pairing);
+	struct op_path_pairs sources = { 0 };
+	struct namesake {
+		uint32_t *name;
+		uint32_t source;
+	} *namesakes = NULL;
+	size_t count = 0;
+
+	for (enum op_side side = OP_OLD; side < OP_NR_SIDES; side++) {
+		for (size_t i = 0; i < pairing->profiles[side]->nr_functions; i++) {
+			uint32_t *name = &pairing->name_of[side][i];
+			struct op_paired_path path = { .side = side };
+
+			if (is_shared[*name] &&
+			    !pairing->images[image_of_function(pairing, side, i)].is_whole)
+				path.path = op_function_line(pairing->profiles[side], i).file;
+			if (!path.path)
+				continue;
+			path.name = op_base_name(path.path);
+			*op_append(namesakes, count) =
+				(struct namesake){ name, op_add_path(&sources, path, path.name) };
+		}
+	}
+	op_pair_paths(&sources);
+	for (struct namesake *each = namesakes; each < namesakes + count; each++)
+		*each->name = op_strings_take(
+			&pairing->names,
+			op_format("%s (%s)", pairing->names.items[*each->name],
+				  sources.items[op_path_pair(&sources, each->source)].name));
+	op_path_pairs_free(&sources);
+	free(namesakes);
+	free(is_shared);
+}
+
 void op_pair(struct op_pairing *pairing, const struct op_profile *old, const struct op_profile *new)
 {
-	struct op_strings keys = { 0 };
-
 	*pairing = (struct op_pairing){ .profiles = { old, new } };
-	pair_images(pairing, OP_OLD, &keys);
-	pair_images(pairing, OP_NEW, &keys);
-	op_strings_free(&keys);
-	pair_renamed_program(pairing);
-	if (!new->options->images_only)
-		find_whole_images(pairing);
-	warn_of_whole_images(pairing);
+	op_pair_images(pairing);
 	pair_functions(pairing, OP_OLD);
 	pair_functions(pairing, OP_NEW);
+	tell_namesakes_apart(pairing);
+}
+
+/* What two functions must have in common to be one, from the strictest rule on. */
+enum twin_rule {
+	SAME_ADDRESS,
+	SAME_SYMBOL,
+	SAME_STEM,
+	NR_TWIN_RULES
+};
+
+static char *twin_key(const struct op_pairing *pairing, enum op_side side, uint32_t function,
+		      enum twin_rule rule)
+{
+	const struct op_profile *profile = pairing->profiles[side];
+	const struct op_object *object = &profile->objects[profile->functions[function].object];
+	uint32_t image = image_of_function(pairing, side, function);
+	bool by_stem = rule == SAME_STEM && profile->functions[function].symbol &&
+		       !pairing->images[image].is_whole;
+
+	return op_format("%u %u %llx %s\n%s", image, pairing->name_of[side][function],
+			 rule == SAME_ADDRESS ? op_function_address(profile, function) + 0ULL : 0,
+			 op_is_generated(object) ? object->name : "",
+			 by_stem ? "" : op_function_name(profile, function));
+}
+
+static int highest_address_first(const void *profile, uint32_t a, uint32_t b)
+{
+	return op_compare(op_function_address(profile, b), op_function_address(profile, a));
+}
+
+/* One profile's functions, on their way to finding twins. */
+struct candidates {
+	uint32_t *order;
+	size_t count;
+	bool *is_unchanged;
+	uint32_t *twin_of;
+};
+
+static void list_candidates(struct candidates *list, const struct op_pairing *pairing,
+			    enum op_side side)
+{
+	const struct op_profile *profile = pairing->profiles[side];
+
+	*list = (struct candidates){ op_calloc(profile->nr_functions, sizeof(uint32_t)),
+				     profile->nr_functions, find_unchanged_objects(pairing, side),
+				     op_calloc(profile->nr_functions, sizeof(uint32_t)) };
+	for (size_t i = 0; i < list->count; i++) {
+		list->order[i] = i;
+		list->twin_of[i] = OP_NOT_FOUND;
+	}
+	op_sort_numbers(list->order, list->count, highest_address_first, profile);
+}
+
+static bool is_candidate(const struct candidates *list, const struct op_profile *profile,
+			 uint32_t function, enum twin_rule rule)
+{
+	return list->twin_of[function] == OP_NOT_FOUND &&
+	       (rule == SAME_ADDRESS || !list->is_unchanged[profile->functions[function].object]);
+}
+
+/* Several that the rule cannot tell apart pair up in the order of their addresses. */
+static void find_twins(struct candidates *lists, const struct op_pairing *pairing,
+		       enum twin_rule rule)
+{
+	struct candidates *old = &lists[OP_OLD], *new = &lists[OP_NEW];
+	/* By key, a list of the old functions that wait for a twin. Numbers are plus one. */
+	uint32_t *first = op_calloc(old->count, sizeof(*first));
+	uint32_t *next = op_calloc(old->count, sizeof(*next));
+	struct op_strings keys = { 0 };
+
+	for (size_t i = 0; i < old->count; i++) {
+		uint32_t function = old->order[i], key;
+
+		if (!is_candidate(old, pairing->profiles[OP_OLD], function, rule))
+			continue;
+		key = op_strings_take(&keys, twin_key(pairing, OP_OLD, function, rule));
+		next[function] = first[key];
+		first[key] = function + 1;
+	}
+	for (size_t i = new->count; i--;) {
+		uint32_t function = new->order[i], key;
+		char *text;
+
+		if (!is_candidate(new, pairing->profiles[OP_NEW], function, rule))
+			continue;
+		text = twin_key(pairing, OP_NEW, function, rule);
+		key = op_strings_find(&keys, text);
+		free(text);
+		if (key == OP_NOT_FOUND || !first[key])
+			continue;
+		new->twin_of[function] = first[key] - 1;
+		old->twin_of[first[key] - 1] = function;
+		first[key] = next[first[key] - 1];
+	}
+	op_strings_free(&keys);
+	free(next);
+	free(first);
+}
+
+uint32_t *op_find_old_functions(const struct op_pairing *pairing)
+{
+	struct candidates lists[OP_NR_SIDES];
+
+	for (enum op_side side = OP_OLD; side < OP_NR_SIDES; side++)
+		list_candidates(&lists[side], pairing, side);
+	for (enum twin_rule rule = SAME_ADDRESS; rule < NR_TWIN_RULES; rule++)
+		find_twins(lists, pairing, rule);
+	for (enum op_side side = OP_OLD; side < OP_NR_SIDES; side++) {
+		free(lists[side].order);
+		free(lists[side].is_unchanged);
+	}
+	free(lists[OP_OLD].twin_of);
+	return lists[OP_NEW].twin_of;
 }
 
 void op_pairing_free(struct op_pairing *pairing)

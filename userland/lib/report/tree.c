@@ -73,9 +73,14 @@ static uint32_t add_frame(struct tree *tree, const struct op_trace *trace, uint3
 	const struct op_profile *profile = tree->layout->profile;
 	const struct op_function *function =
 		&profile->functions[profile->locations[location].function];
-	const struct op_chain *chain = op_chain_at(&tree->inlines, location);
-	const uint32_t *labels = labels_of(tree, location, chain);
+	const struct op_chain *chain;
+	const uint32_t *labels;
 
+	/* What -i or -e leaves out gives its place to the rows below it. */
+	if (!function->listed)
+		return parent;
+	chain = op_chain_at(&tree->inlines, location);
+	labels = labels_of(tree, location, chain);
 	for (size_t i = 0; i < chain->length; i++) {
 		size_t link = tree->callees_first ? i : chain->length - 1 - i;
 		struct op_key key = { parent, labels[link],
@@ -123,7 +128,6 @@ static void print_node(struct tree *tree, uint32_t node, size_t depth)
 	op_finish_row(layout, &names);
 }
 
-/* A row that -i or -e leaves out gives its place to the rows below it. */
 static void print_children(struct tree *tree, uint32_t parent, size_t depth)
 {
 	const struct op_layout *layout = tree->layout;
@@ -132,16 +136,12 @@ static void print_children(struct tree *tree, uint32_t parent, size_t depth)
 
 	for (size_t i = 0; i < count; i++) {
 		uint32_t node = children[layout->options->reverse ? count - 1 - i : i];
-		uint32_t function = tree->labels[tree->nodes.items[node].key.subject].function;
-		bool is_listed = function == OP_NOT_FOUND ||
-				 op_function_is_listed(layout->profile, function);
 
 		if (!op_meets_threshold(layout, op_inclusive(&tree->nodes, node),
 					layout->columns.totals))
 			continue;
-		if (is_listed)
-			print_node(tree, node, depth);
-		print_children(tree, node, depth + is_listed);
+		print_node(tree, node, depth);
+		print_children(tree, node, depth + 1);
 	}
 }
 

@@ -32,26 +32,22 @@ const functionCost = (kind, number) => weights => tally(weights)[kind][number];
 /** @type {(traces: number[]) => Cost} */
 const costOf = traces => weights => traces.reduce((sum, trace) => sum + weights[trace], 0);
 
-/** @type {Float64Array[]} */
-const squaredAmounts = [];
-
-/** As set_noise() in opreport's comparison.c. @type {(cost: Cost) => {before: number, after: number, change: number, noise: number, verdict: string}} */
+/** As op_noise() in opreport's comparison.c. @type {(cost: Cost) => {before: number, after: number, change: number, noise: number, verdict: string}} */
 function changeOf(cost) {
 	const { costs } = selection.view, { sides, deviations, period_variance: periodVariance } = profile.comparison;
-	const variance = sides.reduce((sum, { taken, weight }, side) => {
-		const share = Math.min(cost(costs[3 * side]) / taken, 1);
-
-		squaredAmounts[side] ??= costs[3 * side + 1].map((amount, trace) => amount * costs[3 * side + 2][trace]);
-		return sum + cost(squaredAmounts[side]) * weight * (1 - share + share * periodVariance);
-	}, 0);
-	const before = cost(costs[1]), after = cost(costs[4]), change = after - before, noise = deviations * Math.sqrt(variance);
+	const before = cost(costs[1]), after = cost(costs[3]), change = after - before, [old, now] = sides.map(side => side.grain);
+	const spread = sides.reduce((sum, { taken, grain }, side) =>
+		sum + grain * (1 - Math.min(cost(costs[2 * side]) / taken, 1) * (1 - periodVariance)), 0);
+	const skew = (now - old) * (deviations ** 2 - 1) / 6;
+	const noise = deviations * Math.sqrt((before / old + after / now) / (1 / old + 1 / now) * spread) +
+		Math.max(change < 0 ? -skew : skew, 0);
 
 	return { before, after, change, noise, verdict: Math.abs(change) <= noise ? "unchanged" : change > 0 ? "grew" : "shrank" };
 }
 
 /** What lists are ordered by. @type {(cost: Cost) => number} */
 const sizeOf = cost => profile.comparison ?
-	Math.abs(cost(selection.view.costs[4]) - cost(selection.view.costs[1])) : cost(selection.weights);
+	Math.abs(cost(selection.view.costs[3]) - cost(selection.view.costs[1])) : cost(selection.weights);
 
 /** @type {(amount: number) => string} */
 const formatAmount = amount => profile.comparison.unit === "nanoseconds" ? duration(amount) : grouped(amount);

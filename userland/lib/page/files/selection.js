@@ -109,7 +109,7 @@ function select() {
 	if (profile.comparison) {
 		const { costs } = selection.view = views[0];
 
-		selection.weights = costs[1].map((old, trace) => old + costs[4][trace]);
+		selection.weights = costs[1].map((old, trace) => old + costs[3][trace]);
 	} else {
 		weighSamples();
 	}
