@@ -13,7 +13,7 @@ op-pmu-$(CONFIG_X86_64) := $(addprefix x86/,pmu.o access.o vendors.o)
 
 # In layers: a folder may use only those before it.
 op-y := $(addprefix state/,config.o events.o sampler.o stats.o)
-op-y += $(addprefix buffer/,ring.o metadata.o waits.o wakeup.o dump.o diagnosis.o)
+op-y += $(addprefix buffer/,ring.o metadata.o wakeup.o dump.o diagnosis.o)
 op-y += arch/$(op-arch)/kernel_stack.o
 op-$(or $(CONFIG_ARM64),$(CONFIG_ARM_MODULE_PLTS)) += arch/$(op-arch)/veneers.o
 op-y += $(addprefix images/,cookie.o requests.o user_images.o elf_identity.o file_identity.o \
@@ -21,7 +21,7 @@ op-y += $(addprefix images/,cookie.o requests.o user_images.o elf_identity.o fil
 op-$(CONFIG_MODULES) += images/module_list.o
 op-y += $(addprefix sample/,overflow.o period.o record.o user_address.o user_stack.o stack_copy.o \
 	fp_allowlist.o scratch.o task.o interpreters.o script_memory.o script_stack.o)
-op-y += $(addprefix wall/,look.o threads.o sampler.o)
+op-y += $(addprefix wall/,worker.o ticks.o look.o threads.o rounds.o sampler.o)
 op-y += $(addprefix sources/,pmu_info.o timer.o $(op-pmu-y))
 op-$(CONFIG_PERF_EVENTS) += sources/perf.o
 op-y += $(addprefix control/,hotplug.o selftest.o select.o counting.o marks.o reader.o session.o)
@@ -36,7 +36,7 @@ ccflags-y := -std=gnu11 $(if $(op-pmu-y),-DOP_HAVE_PMU)
 ccflags-y += $(addprefix -I$(op-top),/ /kmod /kmod/arch/$(op-arch))
 
 # What does not run for each sample is built for size.
-op-hot := sample/% wall/threads.o arch/%/kernel_stack.o images/kernel_symbols.o sources/%/pmu.o
+op-hot := sample/% wall/rounds.o arch/%/kernel_stack.o images/kernel_symbols.o sources/%/pmu.o
 $(foreach object,$(filter-out $(addprefix kmod/,$(op-hot)),$(oprofile-y)), \
 	$(eval CFLAGS_$(object) := -Os))
 

@@ -409,7 +409,9 @@ struct op_symbol_record {
 /*
  * Counts are in periods, so a sample adds its weight. Exactly:
  * received = stored + filtered + the sum of the lost. Samples of OP_EVENT_WALL are in
- * none of these but WALL_LOST. HANDLER_NS is an estimate of time, and no count.
+ * none of those. HANDLER_NS and WALL_NS are estimates of the profiler's own time.
+ * THREAD_NS is how long the threads that OP_EVENT_WALL covers have lived, from the kernel's
+ * list of tasks. Its samples and WALL_LOST should come to as much.
  */
 #define OP_STATS(X)                                  \
 	X(RECEIVED, "sample_received")               \
@@ -429,7 +431,11 @@ struct op_symbol_record {
 	X(LOCKED, "address_space_locked")            \
 	X(NAMES_LOST, "event_lost_overflow")         \
 	X(WALL_LOST, "wall_lost")                    \
-	X(HANDLER_NS, "handler_ns")
+	X(HANDLER_NS, "handler_ns")                  \
+	X(THREAD_NS, "thread_ns")                    \
+	X(WALL_SAMPLES, "wall_samples")              \
+	X(WALL_THROTTLED, "wall_throttled")          \
+	X(WALL_NS, "wall_ns")
 
 #define OP_STAT_ENUM(id, name) OP_STAT_##id,
 enum op_stat {

@@ -13,6 +13,8 @@
 #define MAX_RING_SIZE SZ_64M
 /* The unwinder must see a new image soon, to let frame pointers take over. */
 #define COPYING_WAKE_LEVEL SZ_128K
+#define SMALLEST_WALL_MEMORY SZ_256K
+#define MAX_WALL_RING_SIZE SZ_512K
 
 static unsigned long largest_record(void)
 {
@@ -61,6 +63,20 @@ static unsigned long ring_size(void)
 	if (op_settings.cpu_buffer_size != OP_DEFAULT_CPU_BUFFER_SIZE)
 		return size;
 	return fit_into(size, si_mem_available() / OP_MEMORY_SHARE_RINGS);
+}
+
+unsigned long op_wall_memory(void)
+{
+	return max_t(unsigned long, si_mem_available() / OP_MEMORY_SHARE_WAITS * PAGE_SIZE,
+		     SMALLEST_WALL_MEMORY);
+}
+
+/* Its writer waits for room, so a small one loses nothing. */
+static unsigned long wall_ring_size(void)
+{
+	unsigned long size = rounddown_pow_of_two(op_wall_memory() / 4);
+
+	return max(min_t(unsigned long, size, MAX_WALL_RING_SIZE), smallest_ring());
 }
 
 static int refuse(unsigned long size, const char *why, unsigned long pages)
@@ -112,9 +128,8 @@ int op_rings_alloc(const struct op_event_table *events)
 
 	if ((size >> PAGE_SHIFT) * num_possible_cpus() > totalram_pages() / 4)
 		return refuse(size, "would take over a quarter of memory", si_mem_available() / 4);
-	/* The wall-clock sampler empties its own after each sample. */
 	allocated = op_events_find(events, OP_KIND_WALL) < 0 ||
-		    allocate(&op_wall_sampler.ring, smallest_ring());
+		    allocate(&op_wall_sampler.ring, wall_ring_size());
 	for_each_possible_cpu(cpu)
 		allocated = allocated && allocate(&op_cpu_sampler(cpu)->ring, size);
 	if (allocated)
@@ -130,5 +145,7 @@ void op_rings_free(void)
 	op_for_each_sampler(sampler) {
 		vfree(sampler->ring.data);
 		sampler->ring.data = NULL;
+		/* The next session may have no use for this ring, which must then look empty. */
+		sampler->ring.tail = 0;
 	}
 }

@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The buffer folder holds what waits for the reader: samples in a ring for each CPU, and
+ * The buffer folder holds what waits for the reader: samples in a ring for each sampler, and
  * all other records in the metadata queue. Rings take no lock; the queue takes a mutex.
  *
- * This is one CPU's ring of typed records. Its only writer is the overflow handler,
- * which does not nest. Positions run freely and are masked on use. A record that starts
+ * This is one sampler's ring of typed records. It has one writer at a time, and one
+ * reader. Positions run freely and are masked on use. A record that starts
  * before the end runs on into slack after it, so it is always built in place, in one
  * piece; the bytes that it would have covered at the start go unused.
  */
@@ -18,6 +18,8 @@
 
 int op_rings_alloc(const struct op_event_table *events);
 void op_rings_free(void);
+/* The bytes that the sampling of waiting threads may take, with its ring. */
+unsigned long op_wall_memory(void);
 
 static inline void *op_ring_at(const struct op_ring *ring, unsigned long position)
 {

@@ -168,6 +168,16 @@ static inline struct vm_area_struct *op_find_vma(struct mm_struct *mm, unsigned 
 #define op_mmput_async mmput_async
 #endif
 
+/* A thread of a process that never runs user code: io_uring's, and from 6.4 vhost's too. */
+static inline bool op_is_user_worker(const struct task_struct *task)
+{
+#ifdef PF_USER_WORKER
+	return task->flags & PF_USER_WORKER;
+#else
+	return task->flags & PF_IO_WORKER;
+#endif
+}
+
 /* Renamed in 5.17, and then in the stable series. */
 #ifndef module_put_and_kthread_exit
 #define module_put_and_kthread_exit module_put_and_exit

@@ -14,6 +14,7 @@
 #include "control/hotplug.h"
 #include "images/requests.h"
 #include "sample/user_address.h"
+#include "wall/sampler.h"
 
 #define WATCHDOG_INTERVAL (HZ / 10)
 /* An overflow that is about to be taken looks like a swallowed one, but not thrice running. */
@@ -82,6 +83,8 @@ static void switch_cpu(unsigned int number, bool on)
 {
 	struct cpu_state *cpu = per_cpu_ptr(&cpu_states, number);
 
+	/* Wall time needs no counter. */
+	op_wall_switch_cpu(number, on);
 	if (!cpu->claimed || cpu->running == on)
 		return;
 	if (source->switch_cpu) {

@@ -2,6 +2,9 @@
 /*
  * Serves the stream in passes. A pass reads each ring's head and statistics as of one moment.
  * It then gives the waiting metadata, the samples up to those heads, and the statistics.
+ *
+ * The samples of waits that have not ended may be more than their ring holds. So a pass that must
+ * include them goes round again, without the statistics, until the last has been written.
  */
 #include <linux/mutex.h>
 #include <linux/uaccess.h>
@@ -9,7 +12,6 @@
 
 #include "buffer/dump.h"
 #include "buffer/metadata.h"
-#include "buffer/waits.h"
 #include "buffer/wakeup.h"
 #include "control/marks.h"
 #include "control/reader.h"
@@ -22,7 +24,6 @@
 enum phase {
 	BETWEEN_PASSES,
 	NAMES,
-	WAITS,
 	SAMPLES,
 	COUNTS,
 	ENDED,
@@ -32,8 +33,10 @@ static DEFINE_MUTEX(reader_lock);
 static struct {
 	enum phase phase;
 	bool answers;
+	bool is_told_to_end;
 	bool last_pass;
-	unsigned int cpu;
+	bool awaits_flush;
+	struct op_sampler *sampler;
 	/* How much of the next record an earlier, short read took. */
 	size_t taken;
 	struct op_stats_record counts;
@@ -56,12 +59,13 @@ static void read_state(struct op_sampler *sampler)
 		reader.counts.values[i] += stats[i];
 }
 
-static void begin_pass(void)
+/* Settles what the next statistics record will answer for. */
+static void take_requests(void)
 {
-	u64 last_dump = reader.counts.dump;
-	unsigned int cpu, stat;
+	const struct op_stats_record last = reader.counts;
+	bool is_saved, has_stopped;
 
-	reader.last_pass = op_take_pass_requests();
+	reader.last_pass = reader.is_told_to_end;
 	/* Before the heads are read: a dump covers all that were taken before it. */
 	reader.counts = (struct op_stats_record){
 		.head = { sizeof(reader.counts), OP_RECORD_STATS },
@@ -69,18 +73,39 @@ static void begin_pass(void)
 		.enabled = op_is_enabled(),
 		.enabled_ns = op_enabled_ns(),
 	};
-	if (op_post_snapshot() || reader.counts.dump != last_dump)
-		op_wall_flush();
-	op_waits_begin_pass();
-	for_each_possible_cpu(cpu)
-		read_state(op_cpu_sampler(cpu));
+	is_saved = op_post_snapshot() || reader.counts.dump != last.dump;
+	has_stopped = !reader.counts.enabled &&
+		      (last.enabled || reader.counts.enabled_ns != last.enabled_ns);
+	reader.awaits_flush = is_saved || has_stopped;
+	if (reader.awaits_flush)
+		op_wall_request_flush();
+}
+
+static void begin_pass(void)
+{
+	bool is_repeated = reader.awaits_flush;
+	struct op_sampler *sampler;
+	unsigned int cpu, stat;
+
+	reader.is_told_to_end |= op_take_pass_requests();
+	if (!is_repeated)
+		take_requests();
+	if (reader.awaits_flush && op_wall_is_flushed()) {
+		reader.awaits_flush = false;
+		/* For whatever was requested meanwhile. */
+		if (is_repeated)
+			op_request_pass();
+	}
+	memset(reader.counts.values, 0, sizeof(reader.counts.values));
+	op_for_each_sampler(sampler)
+		read_state(sampler);
 
 	op_requests_flush();
 	for_each_possible_cpu(cpu)
 		op_kernel_symbols_resolve_to_limit(&op_cpu_sampler(cpu)->ring);
 	for (stat = 0; stat < OP_NR_STATS; stat++)
 		reader.counts.values[stat] += op_shared_stat(stat);
-	reader.cpu = cpumask_first(cpu_possible_mask);
+	reader.sampler = op_first_sampler;
 	WRITE_ONCE(reader.phase, NAMES);
 }
 
@@ -110,25 +135,20 @@ static const void *peek(size_t room, size_t *size)
 
 		if (record)
 			return record;
-		WRITE_ONCE(reader.phase, WAITS);
-	}
-	if (reader.phase == WAITS) {
-		const void *record = op_waits_peek(size);
-
-		if (record)
-			return record;
 		WRITE_ONCE(reader.phase, SAMPLES);
 	}
 	while (reader.phase == SAMPLES) {
-		const struct op_ring *ring = &op_cpu_sampler(reader.cpu)->ring;
+		const struct op_ring *ring = &reader.sampler->ring;
 
 		if (ring->tail != ring->limit) {
 			*size = run_of_samples(ring, reader.taken ? 0 : room);
 			return op_ring_at(ring, ring->tail);
 		}
-		reader.cpu = cpumask_next(reader.cpu, cpu_possible_mask);
-		if (reader.cpu >= nr_cpu_ids)
-			WRITE_ONCE(reader.phase, COUNTS);
+		reader.sampler = reader.sampler->next;
+		if (!reader.sampler) {
+			op_wall_end_pass();
+			WRITE_ONCE(reader.phase, reader.awaits_flush ? BETWEEN_PASSES : COUNTS);
+		}
 	}
 	*size = sizeof(reader.counts);
 	return reader.phase == COUNTS ? &reader.counts : NULL;
@@ -139,10 +159,8 @@ static void pop(size_t size)
 	reader.taken = 0;
 	if (reader.phase == NAMES)
 		op_metadata_pop();
-	else if (reader.phase == WAITS)
-		op_waits_pop();
 	else if (reader.phase == SAMPLES)
-		op_ring_consume(&op_cpu_sampler(reader.cpu)->ring, size);
+		op_ring_consume(&reader.sampler->ring, size);
 	else
 		WRITE_ONCE(reader.phase, reader.last_pass ? ENDED : BETWEEN_PASSES);
 }
@@ -164,6 +182,7 @@ static ssize_t copy_records(char __user *to, size_t room)
 		reader.taken += piece;
 		if (reader.taken == size)
 			pop(size);
+		cond_resched();
 	}
 	return done;
 }
@@ -173,7 +192,7 @@ static int await_pass(bool may_block)
 	int error;
 
 	/* A reader that cannot answer has stored one pass when it asks for the next. */
-	if (!reader.answers)
+	if (!reader.answers && !reader.awaits_flush)
 		op_dump_done(reader.counts.dump, 0, 0);
 	if (!may_block && !op_pass_is_due())
 		return -EAGAIN;
@@ -191,10 +210,13 @@ ssize_t op_read(char __user *to, size_t size, bool may_block)
 		return 0;
 	if (mutex_lock_interruptible(&reader_lock))
 		return -ERESTARTSYS;
-	if (reader.phase == BETWEEN_PASSES)
-		result = await_pass(may_block);
-	if (!result)
-		result = copy_records(to, size);
+	/* A pass that is to go round again may have nothing to give, which is not the end. */
+	do {
+		if (reader.phase == BETWEEN_PASSES)
+			result = await_pass(may_block);
+		if (!result)
+			result = copy_records(to, size);
+	} while (!result && reader.phase == BETWEEN_PASSES);
 	mutex_unlock(&reader_lock);
 	return result;
 }

@@ -7,7 +7,6 @@
 #include "buffer/diagnosis.h"
 #include "buffer/dump.h"
 #include "buffer/metadata.h"
-#include "buffer/waits.h"
 #include "buffer/wakeup.h"
 #include "control/counting.h"
 #include "control/hotplug.h"
@@ -127,9 +126,14 @@ static int set_up(bool answers)
 	error = op_rings_alloc(&session_events);
 	if (error)
 		return error;
+	error = op_wall_open(&session_events);
+	if (error) {
+		op_verdict(OP_VERDICT_ERROR, "cannot start the thread that samples wall time");
+		goto free_rings;
+	}
 	error = op_select_source(&session_events);
 	if (error)
-		goto free_rings;
+		goto close_wall;
 	op_metadata_open(metadata_limit());
 	error = post_setup();
 	if (error)
@@ -140,7 +144,6 @@ static int set_up(bool answers)
 	error = op_kernel_symbols_open();
 	if (error)
 		goto close_requests;
-	op_waits_open();
 	op_marks_accept(true);
 	op_reader_open(answers);
 	op_dump_set_reader(true);
@@ -152,6 +155,8 @@ close_metadata:
 	op_verdict(OP_VERDICT_ERROR, "out of memory");
 	op_cpus_detach();
 	op_metadata_close();
+close_wall:
+	op_wall_close();
 free_rings:
 	op_rings_free();
 	return error;
@@ -163,8 +168,8 @@ static void tear_down(void)
 	op_marks_accept(false);
 	/* First, so that nothing below is still being fed. */
 	op_cpus_detach();
+	op_wall_close();
 	op_scripts_close();
-	op_waits_close();
 	op_kernel_symbols_close();
 	op_requests_close();
 	op_metadata_close();
@@ -191,8 +196,6 @@ int op_session_open(bool answers)
 
 static int start(void)
 {
-	int error;
-
 	if (!reader || finished)
 		return -EINVAL;
 	if (enabled)
@@ -210,9 +213,7 @@ static int start(void)
 		op_for_each_sampler(sampler)
 			op_forget_tasks(sampler);
 	}
-	error = op_wall_start();
-	if (error)
-		return error;
+	op_wall_start();
 	WRITE_ONCE(enabled, true);
 	enabled_at = ktime_get_ns();
 	op_request_pass();

@@ -31,15 +31,17 @@ noinline u32 op_general_overflow(struct pt_regs *regs, unsigned int event, u64 o
 	const struct op_event_row *row = &op_events->rows[event];
 	u32 weight = period->factor, length;
 	u32 mean = row->spec.count * weight;
-	u64 began = 0;
+	u64 began = 0, now;
 
 	if (unlikely(row->kind == OP_KIND_SELF_TEST))
 		return count_test_overflow(sampler, row);
+	/* This NMI came within the profiler's own work, which is left out like the handler's. */
+	if (unlikely(READ_ONCE(sampler->in_tick)))
+		return period->shortest + period->choices / 2;
 	if (unlikely(!--period->window_left || op_active.times_every_sample))
 		began = ktime_get_mono_fast_ns();
 
-	raw_write_seqcount_begin(&sampler->sequence);
-	op_count_fast_samples(sampler, sampler->stats, sampler->ring.head);
+	op_begin_update(sampler);
 	if (unlikely(weight > 1))
 		sampler->stats[OP_STAT_THROTTLED] += weight - 1;
 	period->nr_overdue += overshoot >= mean / 2;
@@ -49,13 +51,13 @@ noinline u32 op_general_overflow(struct pt_regs *regs, unsigned int event, u64 o
 	}
 	sampler->stats[OP_STAT_INTERRUPTS]++;
 	sampler->stats[OP_STAT_RECEIVED] += weight;
-	sampler->stats[op_record_sample(sampler, regs, event, weight)] += weight;
-	sampler->counted = sampler->ring.head;
+	now = op_active.timeline ? ktime_get_mono_fast_ns() : 0;
+	sampler->stats[op_record_sample(sampler, regs, event, weight, now)] += weight;
 	if (unlikely(!period->window_left))
 		op_throttle(sampler, event, began);
 	else if (unlikely(began))
 		op_time_sample(sampler, began, ktime_get_mono_fast_ns());
-	raw_write_seqcount_end(&sampler->sequence);
+	op_end_update(sampler);
 
 	/* A period drawn at random might be over already, and its excess would be lost. */
 	if (unlikely(overshoot >= period->shortest))

@@ -3,8 +3,8 @@
  * The sample folder turns one counter overflow into one record, and this is its entry.
  *
  * Everything in the folder runs in the overflow handler, which may be an NMI and does not
- * nest. It never waits, allocates or logs. It writes this CPU's data, and beyond that only
- * an address space's lock and the reference counts of the files that it wants named.
+ * nest, or for wall time with interrupts off. It never waits, allocates or logs. It writes its
+ * own sampler, and Documentation/internals/design.md lists the little else that it writes.
  */
 #ifndef OPROFILE_SAMPLE_OVERFLOW_H
 #define OPROFILE_SAMPLE_OVERFLOW_H

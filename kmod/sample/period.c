@@ -47,7 +47,9 @@ static void set_factor(struct op_sampler *sampler, unsigned int event, u64 facto
 	period->shortest = mean - spread;
 	period->choices = 2 * spread + 1;
 
-	fast = period->factor == 1 && !op_active.depth && !op_active.times_every_sample;
+	/* The fast path does not look for a tick of wall time that it may have interrupted. */
+	fast = op_events_find(op_events, OP_KIND_WALL) < 0 && period->factor == 1 &&
+	       !op_active.depth && !op_active.times_every_sample;
 	period->fast_below[0] = fast && wanted->kernel ? period->shortest : 0;
 	period->fast_below[1] = fast && wanted->user ? period->shortest : 0;
 }
@@ -87,7 +89,8 @@ void op_throttle(struct op_sampler *sampler, unsigned int event, u64 began)
 	u64 now = ktime_get_mono_fast_ns();
 	u32 took = op_time_sample(sampler, began, now);
 	u64 elapsed = clamp_t(s64, now - period->window_start, 1, NSEC_PER_SEC);
-	u64 allowed = div_u64(elapsed * op_active.cpu_limit, 100 * op_events->nr_counters) + 1;
+	unsigned int parts = sampler->shares_limit ? op_events->nr_rows : op_events->nr_counters;
+	u64 allowed = div_u64(elapsed * op_active.cpu_limit, 100 * parts) + 1;
 	u64 used;
 
 	/* One stall, such as a hypervisor's, must not pass for the usual cost. */
@@ -97,6 +100,7 @@ void op_throttle(struct op_sampler *sampler, unsigned int event, u64 began)
 	sampler->stats[OP_STAT_HANDLER_NS] += used;
 	used = min(used + (u64)WINDOW * READ_ONCE(op_active.reader_ns),
 		   allowed * MAX_SLOWDOWN_PER_WINDOW);
+	sampler->unpaid_ns += min(used, allowed);
 
 	/*
 	 * An interrupt can cost far more than the self-test saw. If all came late, each was due

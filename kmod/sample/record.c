@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The general path's record: filters, the sampled address, and then its callers. */
-#include <linux/ktime.h>
-
 #include "buffer/wakeup.h"
 #include "images/generated_text.h"
 #include "sample/record.h"
@@ -15,8 +13,8 @@ static enum op_stack_end add_user_stack(struct op_trace *trace, struct op_addres
 	unsigned long pc = instruction_pointer(regs);
 	const struct op_region *region;
 
-	/* Kernel threads and io_uring's workers have no user side, nor has a task in exit. */
-	if (!space->mm || (space->task->flags & PF_IO_WORKER))
+	/* Kernel threads and a process's workers have no user side, nor has a task in exit. */
+	if (!space->mm || op_is_user_worker(space->task))
 		return OP_END_WHOLE;
 	/* In exec, the registers may be one program's and the memory another's. */
 	if (space->task->in_execve || !user_mode(regs) || !op_user_memory_is_current(space->mm))
@@ -123,19 +121,24 @@ static __always_inline enum op_stat build_from_regs(struct op_sample_record *sam
 	return fate;
 }
 
-/* For a task that is off its CPU, and entered the kernel at @regs. */
+/* For a task that is off its CPU. */
 static enum op_stat build_waiting(struct op_sample_record *sample, struct op_scratch *scratch,
-				  struct pt_regs *regs, unsigned int event, u32 weight, u64 who)
+				  unsigned int event, u64 who)
 {
 	struct task_struct *task = scratch->space.task;
+	struct pt_regs *regs = task_pt_regs(task);
 
-	op_fill_sample(sample, task, event, weight, who, false);
-	if (op_active.depth && add_waiting_stack(sample, scratch))
+	op_fill_sample(sample, task, event, 1, who, false);
+	/* A flat sample is where the program entered the kernel, but a worker has no such place. */
+	if ((op_active.depth || op_is_user_worker(task)) && add_waiting_stack(sample, scratch)) {
+		if (!op_active.depth)
+			sample->end = OP_END_NOT_WALKED;
 		return OP_STAT_STORED;
+	}
 	/* Without the kernel's frames, the user's are still a true stack. */
-	if (task->in_execve || !user_mode(regs))
+	if (task->in_execve || op_is_user_worker(task) || !user_mode(regs))
 		return OP_STAT_LOST_INVALID_PC;
-	return build_from_regs(sample, scratch, regs, event, weight, who);
+	return build_from_regs(sample, scratch, regs, event, 1, who);
 }
 
 static bool read_script(struct op_script_cpu *scripts, struct op_address_space *space,
@@ -150,9 +153,8 @@ static bool read_script(struct op_script_cpu *scripts, struct op_address_space *
 	return answer == OP_SCRIPT_FOUND;
 }
 
-static __always_inline enum op_stat write_sample(struct op_sampler *sampler,
-						 struct task_struct *task, struct pt_regs *regs,
-						 unsigned int event, u32 weight, bool waiting)
+/* Writes any records that explain @task, and gives its cookie. It comes before the sample is begun. */
+static __always_inline u64 begin_sample(struct op_sampler *sampler, struct task_struct *task)
 {
 	struct op_scratch *scratch = sampler->scratch;
 	const struct op_task_slot *slot = op_task_slot(sampler, task);
@@ -163,41 +165,67 @@ static __always_inline enum op_stat write_sample(struct op_sampler *sampler,
 			  op_describe_task(sampler, task, mm, key);
 	/* Pairs with op_scripts_add_interpreter(). */
 	struct op_script_cpu *scripts = smp_load_acquire(&sampler->scripts);
-	enum op_stat fate = OP_STAT_LOST_OVERFLOW;
-	struct op_sample_record *sample;
-	bool has_script, has_new_names;
 
 	op_address_space_begin(&scratch->space, sampler, task, mm);
-	has_script = unlikely(scripts) && read_script(scripts, &scratch->space, key);
-	scratch->records = has_script && op_active.depth ? op_script_records(scripts) : NULL;
-	sample = op_ring_reserve(&sampler->ring);
-	if (likely(who && sample))
-		fate = waiting ? build_waiting(sample, scratch, regs, event, weight, who) :
-				 build_from_regs(sample, scratch, regs, event, weight, who);
+	scratch->has_script = unlikely(scripts) && read_script(scripts, &scratch->space, key);
+	scratch->records =
+		scratch->has_script && op_active.depth ? op_script_records(scripts) : NULL;
+	return who;
+}
+
+static __always_inline void end_reading(struct op_scratch *scratch)
+{
 	if (scratch->space.locked)
 		op_address_space_unlock(&scratch->space);
+}
+
+/* Adds the attachments. True if op_post_generated_names() has work to do. */
+static __always_inline bool finish_sample(struct op_sampler *sampler,
+					  struct op_sample_record *sample, u64 ns)
+{
+	if (sampler->scratch->has_script)
+		op_attach_script(sampler->scripts, sample);
+	if (op_active.timeline)
+		op_attach_time(sample, sample->head.size, ns);
+	return OP_HAS_GENERATED_TEXT && sample->nr_kernel &&
+	       op_name_generated_frames(sampler, sample);
+}
+
+enum op_stat op_build_waiting(struct op_sampler *sampler, struct task_struct *task,
+			      unsigned int event, struct op_sample_record *sample)
+{
+	u64 who = begin_sample(sampler, task);
+	enum op_stat fate =
+		who ? build_waiting(sample, sampler->scratch, event, who) : OP_STAT_LOST_OVERFLOW;
+
+	end_reading(sampler->scratch);
+	if (fate == OP_STAT_STORED && finish_sample(sampler, sample, 0))
+		op_post_generated_names(sampler);
+	return fate;
+}
+
+static inline enum op_stat write_sample(struct op_sampler *sampler, struct pt_regs *regs,
+					unsigned int event, u32 weight, u64 ns)
+{
+	u64 who = begin_sample(sampler, current);
+	struct op_sample_record *sample = op_ring_reserve(&sampler->ring);
+	enum op_stat fate = OP_STAT_LOST_OVERFLOW;
+	bool has_new_names;
+
+	if (likely(who && sample))
+		fate = build_from_regs(sample, sampler->scratch, regs, event, weight, who);
+	end_reading(sampler->scratch);
 	if (unlikely(fate != OP_STAT_STORED))
 		return fate;
-	if (has_script)
-		op_attach_script(scripts, sample);
-	if (op_active.timeline)
-		op_attach_time(sample, sample->head.size, ktime_get_mono_fast_ns());
-	has_new_names = OP_HAS_GENERATED_TEXT && sample->nr_kernel &&
-			op_name_generated_frames(sampler, sample);
+	has_new_names = finish_sample(sampler, sample, ns);
 	op_ring_commit(&sampler->ring, sample->head.size);
 	if (unlikely(has_new_names))
 		op_post_generated_names(sampler);
 	return fate;
 }
 
-enum op_stat op_record_waiting(struct op_sampler *sampler, struct task_struct *task,
-			       unsigned int event)
-{
-	return write_sample(sampler, task, task_pt_regs(task), event, 1, true);
-}
-
 enum op_stat op_record_sample(struct op_sampler *sampler, struct pt_regs *regs, unsigned int event,
-			      u32 weight)
+			      u32 weight, u64 ns)
 {
 	enum op_stat fate;
 
@@ -212,7 +240,7 @@ enum op_stat op_record_sample(struct op_sampler *sampler, struct pt_regs *regs, 
 		WRITE_ONCE(op_task_slot(sampler, current)->key, 0);
 		return OP_STAT_FILTERED;
 	}
-	fate = write_sample(sampler, current, regs, event, weight, false);
+	fate = write_sample(sampler, regs, event, weight, ns);
 	op_wake_reader_if_due(&sampler->ring);
 	return fate;
 }

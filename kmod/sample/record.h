@@ -38,13 +38,17 @@ static __always_inline void op_attach_time(struct op_sample_record *sample, size
 }
 
 /*
- * Both run with interrupts off, and return the statistic that the sample counts under. The first
- * samples the current task, which was interrupted at @regs. The second samples a task that is off
- * its CPU: its address space must be the current one, and it must be kept from exiting.
+ * With interrupts off: samples the current task, which was interrupted at @regs. @ns is for the
+ * timeline. Returns the statistic that the sample counts under.
  */
 enum op_stat op_record_sample(struct op_sampler *sampler, struct pt_regs *regs, unsigned int event,
-			      u32 weight);
-enum op_stat op_record_waiting(struct op_sampler *sampler, struct task_struct *task,
-			       unsigned int event);
+			      u32 weight, u64 ns);
+/*
+ * The same for a task that is off its CPU. Its address space must be the current one, and it must
+ * be kept from exiting. The sample is built at @sample, which has room for the largest record.
+ * Only the records that explain it go into the ring.
+ */
+enum op_stat op_build_waiting(struct op_sampler *sampler, struct task_struct *task,
+			      unsigned int event, struct op_sample_record *sample);
 
 #endif

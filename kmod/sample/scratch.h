@@ -12,6 +12,7 @@
 struct op_scratch {
 	struct op_address_space space;
 	struct op_trace trace;
+	bool has_script;
 	/* For op_trace.records. */
 	unsigned long *records;
 	struct op_user_walk walk;

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * A sampler owns all that it takes to write a sample: a ring, scratch space, caches and
- * statistics. Only one context uses it at a time, so the sample path takes no lock. Each CPU's
- * overflow handler has one, and so has the thread that samples wall time.
+ * statistics. Only one context uses it at a time, so the sample path takes no lock. Each CPU
+ * has one, for the task that it interrupts, and so has the thread that samples waiting tasks.
  *
  * Only small state may use DEFINE_PER_CPU(): all modules share 8 KB for it, and one that finds
  * no room does not load. The rest uses alloc_percpu().
@@ -83,6 +83,12 @@ struct op_sampler {
 	unsigned long counted;
 	unsigned int fast_record_size;
 	u32 longest_sample_ns;
+	/* A tick of wall time is using this sampler, and an NMI must not. */
+	bool in_tick;
+	/* Wall time is about to be thinned out, so the counters must leave it its part of the limit. */
+	bool shares_limit;
+	/* What the profiler has spent on this CPU since its last tick of wall time. */
+	u64 unpaid_ns;
 	/* What the handler saw during the self-test. */
 	unsigned int test_overflows;
 	bool test_saw_nmi;

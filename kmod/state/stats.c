@@ -25,6 +25,8 @@ void op_stats_reset(void)
 		raw_write_seqcount_end(&sampler->sequence);
 		preempt_enable();
 		sampler->longest_sample_ns = 0;
+		sampler->shares_limit = false;
+		sampler->unpaid_ns = 0;
 	}
 }
 
@@ -63,11 +65,13 @@ u64 op_cpu_stat(unsigned int number, enum op_stat stat)
 
 u64 op_total_stat(enum op_stat stat)
 {
-	u64 total = op_shared_stat(stat);
-	unsigned int cpu;
+	u64 total = op_shared_stat(stat), stats[OP_NR_STATS];
+	struct op_sampler *sampler;
 
-	for_each_possible_cpu(cpu)
-		total += op_cpu_stat(cpu, stat);
+	op_for_each_sampler(sampler) {
+		op_read_stats(sampler, stats);
+		total += stats[stat];
+	}
 	return total;
 }
 

@@ -25,6 +25,19 @@ static inline void op_count_fast_samples(const struct op_sampler *sampler, u64 *
 	stats[OP_STAT_STORED] += count;
 }
 
+/* Around any change to @sampler's statistics or its ring's head, with preemption off. */
+static __always_inline void op_begin_update(struct op_sampler *sampler)
+{
+	raw_write_seqcount_begin(&sampler->sequence);
+	op_count_fast_samples(sampler, sampler->stats, sampler->ring.head);
+}
+
+static __always_inline void op_end_update(struct op_sampler *sampler)
+{
+	sampler->counted = sampler->ring.head;
+	raw_write_seqcount_end(&sampler->sequence);
+}
+
 /* Only while no source is running, and before the rings are made. */
 void op_stats_reset(void);
 

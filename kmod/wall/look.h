@@ -1,14 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/*
- * One look at one thread, wherever it is. For the sampler's thread, or its timer's interrupt.
- * The results pass through op_wall_sampler's ring.
- */
+/* One look at a thread that is off its CPU. For the worker, but for opening and closing. */
 #ifndef OPROFILE_WALL_LOOK_H
 #define OPROFILE_WALL_LOOK_H
 
 #include <linux/sched.h>
 
-#include "buffer/waits.h"
+#include "oprofilefs/stream.h"
 
 /* Changes whenever the thread has left a CPU. */
 static inline unsigned long op_task_switches(const struct task_struct *task)
@@ -26,27 +23,30 @@ static inline bool op_task_is_on_cpu(const struct task_struct *task)
 #endif
 }
 
-/* Of a thread that is off its CPU. */
-static inline enum op_task_state op_waiting_state(struct task_struct *task)
+static inline enum op_task_state op_task_state(struct task_struct *task)
 {
-	char letter = task_state_to_char(task);
+	char letter;
 
+	if (op_task_is_on_cpu(task))
+		return OP_STATE_RUNNING;
+	letter = task_state_to_char(task);
 	if (letter == 'R')
 		return OP_STATE_WAITING_FOR_CPU;
 	return letter == 'D' || task->in_iowait ? OP_STATE_WAITING_FOR_IO : OP_STATE_ASLEEP;
 }
 
-/* In an interrupt: samples the current task. op_collect_sample() then gives the record. */
-void op_look_at_current(void);
-/* NULL if there is none. Its state is OP_STATE_RUNNING. */
-struct op_wait_record *op_collect_sample(void);
-void op_discard_sample(void);
+/* @event is wall time's row. */
+int op_look_open(unsigned int event);
+void op_look_close(void);
 
 /*
- * A sample of @task with its state, and its op_task_switches() at the time. NULL if it kept
- * moving, or is exiting, or memory is short. End a series with op_done_looking().
+ * A sample of @task, which lasts until the next look. @switches is its op_task_switches(), from
+ * before it was seen to be off its CPU. Gives ERR_PTR(-EAGAIN) if it has run since, and another
+ * error if it has no stack to show. op_wall_sampler's ring must have room, for the records that
+ * explain the sample.
  */
-struct op_wait_record *op_look_at(struct task_struct *task, unsigned long *switches);
+struct op_sample_record *op_look_at(struct task_struct *task, unsigned long switches);
+/* Ends a series of looks, and must come before any sleep. */
 void op_done_looking(void);
 
 #endif

@@ -1,126 +1,130 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The sampler's thread and its timer. */
-#include <linux/jiffies.h>
-#include <linux/kthread.h>
-#include <linux/math64.h>
-#include <linux/mutex.h>
-#include <linux/random.h>
-
-#include "compat/compat.h"
+/* Opens and closes the parts of the folder, and hands the worker its tasks. */
+#include "buffer/wakeup.h"
 #include "images/requests.h"
-#include "state/config.h"
 #include "wall/look.h"
+#include "wall/rounds.h"
 #include "wall/sampler.h"
 #include "wall/threads.h"
+#include "wall/worker.h"
 
-/* Hard, or PREEMPT_RT would run it in a thread, far from the code that it interrupted. */
-#define TIMER_MODE HRTIMER_MODE_ABS_PINNED_HARD
+static bool is_open;
+static bool is_stopped;
+/* The reader's requests, and how many of them the worker has met. */
+static unsigned int flushes_wanted;
+static unsigned int flushes_done;
 
-static DEFINE_MUTEX(round_lock);
-static struct task_struct *sampler;
-static struct hrtimer timer;
-static struct op_round round;
-
-/* By the time the sampler runs, the thread that was running here is waiting for the CPU. */
-static enum hrtimer_restart on_timer(struct hrtimer *unused)
+static bool has_work(void)
 {
-	if (op_is_chosen(current)) {
-		round.interrupted = current;
-		op_look_at_current();
-	}
-	wake_up_process(sampler);
-	return HRTIMER_NORESTART;
+	return READ_ONCE(flushes_wanted) != flushes_done || op_round_is_due();
 }
 
-/* Only the timer and kthread_stop() end this. */
-static void sleep_until(u64 ns)
+static int work(void *unused)
 {
-	set_current_state(TASK_IDLE);
-	hrtimer_start(&timer, ns_to_ktime(ns), TIMER_MODE);
-	while (!kthread_should_stop() && hrtimer_is_queued(&timer)) {
-		schedule();
-		set_current_state(TASK_IDLE);
+	u64 runtime = 0;
+
+	while (op_worker_await_round(has_work)) {
+		/* Pairs with op_wall_request_flush(): the round covers every earlier tick. */
+		unsigned int wanted = smp_load_acquire(&flushes_wanted);
+		/* Pairs with op_wall_stop(), likewise. */
+		bool stopped = smp_load_acquire(&is_stopped);
+		u64 before = runtime;
+
+		runtime = op_worker_runtime();
+		op_count_wall(OP_STAT_WALL_NS, runtime - before);
+		if (op_round_is_due())
+			op_do_round();
+		if (wanted == flushes_done)
+			continue;
+		op_flush_waits(stopped);
+		/* Pairs with op_wall_is_flushed(). */
+		smp_store_release(&flushes_done, wanted);
+		op_request_pass();
 	}
-	__set_current_state(TASK_RUNNING);
-	hrtimer_cancel(&timer);
-}
-
-/*
- * The CPU time that a round can have used. It may also have waited, for a lock or for the CPU,
- * and that must not put off the next. The scheduler's sum is behind by a tick at most.
- */
-static u64 round_cost(u64 began, u64 runtime_before)
-{
-	return min_t(u64, ktime_get_ns() - began,
-		     current->se.sum_exec_runtime - runtime_before + TICK_NSEC);
-}
-
-static int run_sampler(void *row)
-{
-	const u32 period = ((const struct op_event_row *)row)->spec.count;
-	u64 start = ktime_get_ns(), skipped = 0;
-
-	round = (struct op_round){};
-	for (;;) {
-		u64 began, runtime, periods;
-
-		round.interrupted = NULL;
-		sleep_until(start + (round.periods + skipped) * period +
-			    mul_u64_u32_shr(period, get_random_u32(), 32));
-		if (kthread_should_stop())
-			break;
-		began = ktime_get_ns();
-		runtime = current->se.sum_exec_runtime;
-		/* A round that comes late stands for the periods that had none. */
-		periods = div_u64(began - start, period) + 1;
-		round.weight = min_t(u64, periods - round.periods, U32_MAX);
-		round.periods = periods;
-		round.end_ns = start + periods * period;
-		mutex_lock(&round_lock);
-		op_sample_threads(&round);
-		mutex_unlock(&round_lock);
-		skipped = div64_u64(round_cost(began, runtime) * 100,
-				    (u64)op_active.cpu_limit * period);
-	}
-	/* The timer may have come just before the end. */
-	op_discard_sample();
+	op_forget_threads();
 	return 0;
 }
 
-int op_wall_start(void)
+int op_wall_open(const struct op_event_table *events)
 {
-	int row = op_events_find(op_events, OP_KIND_WALL);
-	struct task_struct *thread;
+	int event = op_events_find(events, OP_KIND_WALL), error;
 
-	if (row < 0)
+	if (event < 0)
 		return 0;
-	thread = kthread_create(run_sampler, (void *)&op_events->rows[row], "oprofile-wall");
-	if (IS_ERR(thread))
-		return PTR_ERR(thread);
-	sampler = thread;
-	op_hrtimer_setup(&timer, on_timer, TIMER_MODE);
-	/* On its timer's CPU, so that it displaces only the thread that the timer has sampled. */
-	set_cpus_allowed_ptr(sampler, cpumask_of(raw_smp_processor_id()));
-	sched_set_fifo(sampler);
-	wake_up_process(sampler);
+	flushes_wanted = 0;
+	flushes_done = 0;
+	op_threads_open();
+	error = op_look_open(event);
+	if (error)
+		return error;
+	error = op_ticks_open(events, event);
+	if (error)
+		goto close_look;
+	error = op_worker_start(work);
+	if (error)
+		goto close_ticks;
+	is_open = true;
 	return 0;
+
+close_ticks:
+	op_ticks_close();
+close_look:
+	op_look_close();
+	return error;
+}
+
+void op_wall_close(void)
+{
+	if (!is_open)
+		return;
+	is_open = false;
+	op_worker_stop();
+	op_requests_sync(&op_wall_sampler);
+	op_ticks_close();
+	op_look_close();
+}
+
+void op_wall_start(void)
+{
+	if (!is_open)
+		return;
+	WRITE_ONCE(is_stopped, false);
+	op_ticks_start();
 }
 
 void op_wall_stop(void)
 {
-	if (!sampler)
+	if (!is_open)
 		return;
-	kthread_stop(sampler);
-	sampler = NULL;
-	op_requests_sync(&op_wall_sampler);
-	mutex_lock(&round_lock);
-	op_forget_threads();
-	mutex_unlock(&round_lock);
+	op_ticks_stop();
+	/* Pairs with work(). */
+	smp_store_release(&is_stopped, true);
+	op_worker_hurry();
 }
 
-void op_wall_flush(void)
+void op_wall_switch_cpu(unsigned int cpu, bool on)
 {
-	mutex_lock(&round_lock);
-	op_queue_waits();
-	mutex_unlock(&round_lock);
+	if (is_open)
+		op_ticks_switch_cpu(cpu, on);
+}
+
+void op_wall_request_flush(void)
+{
+	if (!is_open)
+		return;
+	/* Pairs with work(). */
+	smp_store_release(&flushes_wanted, flushes_wanted + 1);
+	op_worker_hurry();
+}
+
+bool op_wall_is_flushed(void)
+{
+	/* Pairs with work(): the waits are in the ring. */
+	return !is_open || smp_load_acquire(&flushes_done) == flushes_wanted;
+}
+
+void op_wall_end_pass(void)
+{
+	if (is_open)
+		op_note_room();
 }

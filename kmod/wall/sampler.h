@@ -3,18 +3,29 @@
  * The wall folder samples every chosen thread by elapsed time, whether it runs or waits, with
  * no hook in the scheduler.
  *
- * Once in each period, at a random moment, a timer samples the thread that it interrupts and
- * wakes a real-time kernel thread. That goes through all the others: a round. Its lock nests
- * inside the session's, and outside the kernel symbols'.
+ * At each tick (ticks.h), every CPU samples the thread that is running on it. A kernel thread
+ * (worker.h) then goes through all the others: a round (rounds.h). Nothing here waits for the
+ * worker, except closing. Every call does nothing unless the events have a row for wall time.
  */
 #ifndef OPROFILE_WALL_SAMPLER_H
 #define OPROFILE_WALL_SAMPLER_H
 
-/* Under the session's lock. Both do nothing unless op_events has a row for wall time. */
-int op_wall_start(void);
-void op_wall_stop(void);
+#include "state/events.h"
 
-/* Queues the waits that have not ended, as far as they have got. */
-void op_wall_flush(void);
+/*
+ * Under the session's lock. The first two need the rings, and no source attached. The CPUs are
+ * switched on between start and stop.
+ */
+int op_wall_open(const struct op_event_table *events);
+void op_wall_close(void);
+void op_wall_start(void);
+void op_wall_stop(void);
+/* Under the CPU hotplug lock. */
+void op_wall_switch_cpu(unsigned int cpu, bool on);
+
+/* For the reader. Has the waits that have not ended put in the ring, and then a pass requested. */
+void op_wall_request_flush(void);
+bool op_wall_is_flushed(void);
+void op_wall_end_pass(void);
 
 #endif

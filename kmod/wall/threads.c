@@ -1,228 +1,179 @@
 // SPDX-License-Identifier: GPL-2.0
-/*
- * Most threads have not run since the last round, and are still where their last sample found
- * them. Those cost a look-up and an addition. Only the others are looked at.
- */
-#include <linux/sched/signal.h>
-#include <linux/sched/task.h>
+/* Keeps threads and their held samples, within a share of memory, and writes to the ring. */
 #include <linux/slab.h>
 
-#include "sample/task.h"
+#include "buffer/wakeup.h"
 #include "state/config.h"
 #include "state/stats.h"
 #include "wall/look.h"
 #include "wall/threads.h"
+#include "wall/worker.h"
 
-#define NR_BUCKETS 1024
 #define MAX_THREADS 16384
 
-struct thread {
-	struct hlist_node by_pid;
-	struct list_head link;
-	pid_t pid;
-	u64 start_time;
-	/* The last round that found it, by its op_round.periods. */
-	u64 seen_at;
+struct op_threads op_threads;
+/* For threads and held samples. Threads may take it below 0. */
+static long bytes_left;
+static bool awaits_room;
 
-	/* Its present wait: as of which switch, in what state, and for how many periods so far. */
-	unsigned long switches;
-	enum op_task_state state;
-	u64 waited;
-	/* The part of that wait which has not been queued, or NULL. */
-	struct op_wait_record *held;
-
-	/* Within a round: a reference to it, and the next that must be looked at. */
-	struct task_struct *task;
-	struct thread *next_to_look_at;
-};
-
-static struct hlist_head buckets[NR_BUCKETS];
-static LIST_HEAD(threads);
-static unsigned int nr_threads;
-/* The latest whole round, which is as far as the waits that are held have got. */
-static struct op_round latest;
-
-static void queue_sample(struct op_wait_record *record, u64 end_ns)
+void op_threads_open(void)
 {
-	if (op_active.timeline)
-		((u64 *)((u8 *)&record->sample + record->head.size))[-1] = end_ns;
-	op_waits_queue(record);
+	const struct op_ring *ring = &op_wall_sampler.ring;
+
+	/* One record is the ring's slack, and one is for looks. */
+	bytes_left = (long)op_wall_memory() - ring->size - 2 * ring->largest_record;
 }
 
-static void queue_wait(struct thread *thread, const struct op_round *until)
+void op_count_wall(enum op_stat stat, u64 amount)
 {
-	struct op_wait_record *record = thread->held;
-
-	if (!record)
-		return;
-	thread->held = NULL;
-	if (thread->state == OP_STATE_ASLEEP && thread->waited * 10 >= until->periods * 9)
-		record->sample.state = OP_STATE_DORMANT;
-	queue_sample(record, until->end_ns);
+	preempt_disable();
+	op_begin_update(&op_wall_sampler);
+	op_wall_sampler.stats[stat] += amount;
+	op_end_update(&op_wall_sampler);
+	preempt_enable();
 }
 
-static void forget(struct thread *thread)
+/* The worker may be real-time, and must not spend that on reclaim. */
+static void *allocate(size_t size)
 {
-	queue_wait(thread, &latest);
-	hlist_del(&thread->by_pid);
-	list_del(&thread->link);
-	nr_threads--;
-	kfree(thread);
+	void *memory = kmalloc(size, GFP_NOWAIT | __GFP_NOWARN);
+
+	if (memory)
+		bytes_left -= ksize(memory);
+	return memory;
 }
 
-static inline struct thread *find_or_add(const struct task_struct *task)
+static void release(void *memory)
 {
-	struct hlist_head *bucket = &buckets[(unsigned int)task->pid % NR_BUCKETS];
-	struct thread *thread;
+	bytes_left += ksize(memory);
+	kfree(memory);
+}
 
-	hlist_for_each_entry(thread, bucket, by_pid) {
-		if (likely(thread->pid == task->pid && thread->start_time == task->start_time))
-			return thread;
-	}
-	thread = nr_threads < MAX_THREADS ? kzalloc(sizeof(*thread), GFP_NOWAIT | __GFP_NOWARN) :
-					    NULL;
+struct op_thread *op_add_thread(pid_t pid)
+{
+	struct op_thread *thread =
+		op_threads.count < MAX_THREADS ? allocate(sizeof(*thread)) : NULL;
+
 	if (!thread)
 		return NULL;
-	thread->pid = task->pid;
-	thread->start_time = task->start_time;
-	hlist_add_head(&thread->by_pid, bucket);
-	list_add(&thread->link, &threads);
-	nr_threads++;
+	*thread = (struct op_thread){ .pid = pid };
+	hlist_add_head(&thread->by_pid, op_bucket_of(pid));
+	op_threads.count++;
 	return thread;
 }
 
-static inline bool still_waits(const struct thread *thread, struct task_struct *task, u32 weight)
+static void note_sighting(pid_t pid, u32 periods)
 {
-	return thread->held && !op_task_is_on_cpu(task) &&
-	       op_task_switches(task) == thread->switches &&
-	       op_waiting_state(task) == thread->state &&
-	       thread->held->sample.weight <= U32_MAX - weight;
+	struct op_thread *thread = op_find_or_add_thread(pid);
+
+	if (thread)
+		thread->ran += periods;
 }
 
-static void look_at(struct thread *thread, const struct op_round *round)
+void op_note_sightings(void)
 {
-	struct op_wait_record *record;
-	unsigned long switches;
+	op_take_sightings(note_sighting);
+}
 
-	queue_wait(thread, &latest);
-	record = op_look_at(thread->task, &switches);
-	if (!record) {
-		if (!(thread->task->flags & PF_EXITING))
-			op_count_shared(OP_STAT_WALL_LOST, round->weight);
+/* Past this level, a look would not copy the stack. */
+static bool has_room(void)
+{
+	return op_ring_fill(&op_wall_sampler.ring) < op_wall_sampler.ring.copy_level;
+}
+
+bool op_await_room(void)
+{
+	bool goes_on = true;
+
+	while (goes_on && !has_room()) {
+		op_done_looking();
+		WRITE_ONCE(awaits_room, true);
+		op_request_pass();
+		goes_on = op_worker_sleep(has_room);
+		WRITE_ONCE(awaits_room, false);
+		/* Ticks go on meanwhile, and can list only so many threads. */
+		op_note_sightings();
+	}
+	return goes_on;
+}
+
+void op_note_room(void)
+{
+	/* The worker sees the room, or we see it waiting. Pairs with op_worker_sleep(). */
+	smp_mb();
+	if (READ_ONCE(awaits_room))
+		op_worker_wake();
+}
+
+/* Only a wait like this one can turn out to have lasted for nearly all of the recording. */
+static bool is_long_sleep(const struct op_thread *thread, const struct op_tick *tick)
+{
+	return thread->state == OP_STATE_ASLEEP && thread->waited * 2 >= tick->periods &&
+	       thread->waited * 10 >= (tick->periods - thread->first_period) * 9;
+}
+
+static void write_wait(const struct op_thread *thread, struct op_sample_record *sample,
+		       const struct op_tick *tick)
+{
+	struct op_ring *ring = &op_wall_sampler.ring;
+	unsigned long size = sample->head.size;
+
+	sample->state = is_long_sleep(thread, tick) ? OP_STATE_DORMANT : thread->state;
+	/* See op_attach_time(). */
+	if (op_active.timeline)
+		((u64 *)((u8 *)sample + size))[-1] = tick->end_ns;
+	if (!op_await_room())
 		return;
-	}
-	/* A wait that was queued in part, for a dump, goes on. */
-	if (switches != thread->switches || record->sample.state != thread->state)
-		thread->waited = 0;
-	record->sample.weight = round->weight;
-	thread->switches = switches;
-	thread->state = record->sample.state;
-	thread->waited += round->weight;
-	thread->held = record;
-	if (thread->state == OP_STATE_RUNNING || !op_waits_may_hold())
-		queue_wait(thread, round);
+	memcpy(op_ring_reserve(ring), sample, size);
+	preempt_disable();
+	op_begin_update(&op_wall_sampler);
+	op_ring_commit(ring, size);
+	op_wall_sampler.stats[OP_STAT_WALL_SAMPLES]++;
+	op_end_update(&op_wall_sampler);
+	preempt_enable();
+	if (op_ring_fill(ring) - ring->wake_level < size)
+		op_request_pass();
 }
 
-static inline bool has_user_side(const struct task_struct *task)
+/* A wait that there is no memory to hold is looked at again in each round. */
+void op_hold_wait(struct op_thread *thread, struct op_sample_record *sample,
+		  const struct op_tick *tick)
 {
-	return READ_ONCE(task->mm) && !(task->flags & (PF_KTHREAD | PF_EXITING));
+	long size = sample->head.size;
+
+	thread->held = size <= bytes_left ? allocate(size) : NULL;
+	if (thread->held)
+		memcpy(thread->held, sample, size);
+	else
+		write_wait(thread, sample, tick);
 }
 
-static bool passes_filter(struct task_struct *task)
+void op_release_wait(struct op_thread *thread, const struct op_tick *tick)
 {
-	return !op_active.only_tgid || op_task_descends_from(task, op_active.only_tgid);
-}
-
-bool op_is_chosen(struct task_struct *task)
-{
-	return has_user_side(task) && passes_filter(task);
-}
-
-struct census {
-	struct thread *to_look_at;
-	unsigned int nr_seen;
-};
-
-static inline void count_thread(struct task_struct *task, const struct op_round *round,
-				struct census *census)
-{
-	struct thread *thread = find_or_add(task);
-
-	if (unlikely(!thread)) {
-		op_count_shared(OP_STAT_WALL_LOST, round->weight);
+	if (!thread->held)
 		return;
-	}
-	/* An exec in another thread can move a task in the lists, and so show it twice. */
-	if (unlikely(thread->seen_at == round->periods))
-		return;
-	thread->seen_at = round->periods;
-	census->nr_seen++;
-	if (unlikely(task == round->interrupted)) {
-		queue_wait(thread, &latest);
-	} else if (likely(still_waits(thread, task, round->weight))) {
-		thread->held->sample.weight += round->weight;
-		thread->waited += round->weight;
-	} else {
-		thread->task = get_task_struct(task);
-		thread->next_to_look_at = census->to_look_at;
-		census->to_look_at = thread;
-	}
+	write_wait(thread, thread->held, tick);
+	release(thread->held);
+	thread->held = NULL;
 }
 
-static void queue_interrupted(const struct op_round *round)
+void op_write_off(struct op_thread *thread)
 {
-	struct op_wait_record *record = op_collect_sample();
+	s64 owed = thread->owed - thread->ran;
 
-	if (record) {
-		record->sample.weight = round->weight;
-		queue_sample(record, round->end_ns);
-	} else if (round->interrupted) {
-		op_count_shared(OP_STAT_WALL_LOST, round->weight);
-	}
+	/* Below 0, ticks saw it run in periods at whose end no round found it. */
+	if (owed < 0)
+		op_count_wall(OP_STAT_THREAD_NS, -owed * op_wall_period_ns());
+	else if (owed)
+		op_count_wall(OP_STAT_WALL_LOST, owed);
+	thread->owed = 0;
+	thread->ran = 0;
 }
 
-void op_sample_threads(const struct op_round *round)
+void op_free_thread(struct op_thread *thread, const struct op_tick *tick)
 {
-	struct task_struct *process, *task;
-	struct census census = {};
-	struct thread *thread, *next;
-
-	queue_interrupted(round);
-	rcu_read_lock();
-	for_each_process(process) {
-		if (process->flags & PF_KTHREAD || !passes_filter(process))
-			continue;
-		for_each_thread(process, task) {
-			if (likely(has_user_side(task)))
-				count_thread(task, round, &census);
-		}
-	}
-	rcu_read_unlock();
-
-	for (thread = census.to_look_at; thread; thread = thread->next_to_look_at) {
-		look_at(thread, round);
-		put_task_struct(thread->task);
-	}
-	op_done_looking();
-	if (census.nr_seen != nr_threads) {
-		list_for_each_entry_safe(thread, next, &threads, link) {
-			if (thread->seen_at != round->periods)
-				forget(thread);
-		}
-	}
-	latest = *round;
-}
-
-void op_queue_waits(void)
-{
-	struct thread *thread;
-
-	list_for_each_entry(thread, &threads, link)
-		queue_wait(thread, &latest);
-}
-
-void op_forget_threads(void)
-{
-	while (!list_empty(&threads))
-		forget(list_first_entry(&threads, struct thread, link));
+	op_release_wait(thread, tick);
+	op_write_off(thread);
+	op_threads.count--;
+	release(thread);
 }

@@ -1,26 +1,95 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The threads that the sampler follows, and their waits so far. Under its lock. */
+/*
+ * The threads that the worker follows. A waiting thread's sample is held here, gaining weight,
+ * and goes into op_wall_sampler's ring when the wait ends. For the worker, which may sleep in
+ * any call that writes to the ring.
+ */
 #ifndef OPROFILE_WALL_THREADS_H
 #define OPROFILE_WALL_THREADS_H
 
-#include <linux/sched.h>
+#include <linux/list.h>
 
-struct op_round {
-	/* The periods that it stands for, those since the start, and the time of their end. */
-	u32 weight;
-	u64 periods;
-	u64 end_ns;
-	/* Only to be compared: the thread that the timer interrupted, whose sample is taken. */
-	const struct task_struct *interrupted;
+#include "oprofilefs/stream.h"
+#include "wall/ticks.h"
+
+#define OP_THREAD_BUCKETS 1024
+
+/* Times are in periods. */
+struct op_thread {
+	struct hlist_node by_pid;
+	pid_t pid;
+	/* The last round that found it. */
+	u32 round;
+	/* 0 until a round has found it. */
+	u64 start_time;
+	u64 first_period;
+	/*
+	 * How much of its life no sample stands for yet. Rounds add to this, and ticks that find it
+	 * running take from it. The rest was spent waiting, and goes to the next wait that is seen.
+	 */
+	s64 owed;
+	/* Ticks' sightings that "owed" does not reflect yet. */
+	u32 ran;
+
+	/* Its present wait: in what state, as of which switch, and for how long so far. */
+	enum op_task_state state;
+	unsigned long switches;
+	u64 waited;
+	/* The part of that wait which is not in the ring yet, or NULL. */
+	struct op_sample_record *held;
+
+	/* Within a round: what the census saw, a reference if it is owed a look, and the next. */
+	enum op_task_state seen_state;
+	unsigned long seen_switches;
+	struct task_struct *task;
+	struct op_thread *next_to_visit;
 };
 
-/* Within an RCU read-side section. Kernel threads are never chosen. */
-bool op_is_chosen(struct task_struct *task);
+struct op_threads {
+	struct hlist_head buckets[OP_THREAD_BUCKETS];
+	unsigned int count;
+};
 
-/* Charges the round to every chosen thread. */
-void op_sample_threads(const struct op_round *round);
-/* Queues every wait as far as it has got. */
-void op_queue_waits(void);
-void op_forget_threads(void);
+extern struct op_threads op_threads;
+
+static inline struct hlist_head *op_bucket_of(pid_t pid)
+{
+	return &op_threads.buckets[(unsigned int)pid % OP_THREAD_BUCKETS];
+}
+
+/* NULL if there are too many, or memory is short. It does not sleep. */
+struct op_thread *op_add_thread(pid_t pid);
+
+static inline struct op_thread *op_find_or_add_thread(pid_t pid)
+{
+	struct op_thread *thread;
+
+	hlist_for_each_entry(thread, op_bucket_of(pid), by_pid) {
+		if (likely(thread->pid == pid))
+			return thread;
+	}
+	return op_add_thread(pid);
+}
+
+/* In any process context, before the worker starts. */
+void op_threads_open(void);
+/* Adds to one of op_wall_sampler's statistics. */
+void op_count_wall(enum op_stat stat, u64 amount);
+void op_note_sightings(void);
+
+/* Waits for the reader until the ring has room for a look. False if the worker is to stop. */
+bool op_await_room(void);
+/* For the reader, at the end of a pass. */
+void op_note_room(void);
+
+/* Makes @sample, which ends with @tick, the latest part of the thread's wait. */
+void op_hold_wait(struct op_thread *thread, struct op_sample_record *sample,
+		  const struct op_tick *tick);
+/* Writes the held sample, if any, which has got as far as @tick. */
+void op_release_wait(struct op_thread *thread, const struct op_tick *tick);
+/* Counts what it is owed as lost, as no wait will be seen. It does not sleep. */
+void op_write_off(struct op_thread *thread);
+/* Does both of those, and frees a thread that has been taken out of its bucket. */
+void op_free_thread(struct op_thread *thread, const struct op_tick *tick);
 
 #endif

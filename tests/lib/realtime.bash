@@ -2,8 +2,9 @@
 # Profiling beside a real-time task. Whatever waits for its CPU hangs, and the rig times out.
 
 # beside_realtime_loop BOARD SOURCE...: prints how long each step took, and judges none by it.
+# The source "wall" is the timer, with --wall.
 beside_realtime_loop() {
-	local source action
+	local source action selection
 	OUT=$BATS_TEST_TMPDIR
 	{ echo "SOURCES='${*:2}'" && cat; } <<'GUEST' | boot "$1" --cpus 2 --workload realtime
 set -e
@@ -19,20 +20,26 @@ timed() {
 }
 for source in $SOURCES; do
 	timed "$source-load" opcontrol --init
-	[ "$source" = timer ] && event= || event=--event=cycles:1000000
-	timed "$source-start" opcontrol --transient --start --source="$source" --separate=cpu \
-		--session-dir="/out/$source" $event
-	until [ "$(cat /dev/oprofile/stats/cpu1/sample_stored)" -ge 200 ]; do sleep 0.1; done
+	case $source in
+	timer) options=--source=timer count=sample_stored ;;
+	wall) options='--source=timer --timer-rate=100 --wall=500' count=wall_samples ;;
+	*) options="--source=$source --event=cycles:1000000" count=sample_stored ;;
+	esac
+	timed "$source-start" opcontrol --transient --start --separate=cpu --session-dir="/out/$source" $options
+	until [ "$(cat /dev/oprofile/stats/cpu1/$count)" -ge 200 ]; do sleep 0.1; done
 	timed "$source-dump" opcontrol --dump
+	timed "$source-stop" opcontrol --stop
 	timed "$source-unload" opcontrol --deinit
 done
 kill $!
 GUEST
 	for source in "${@:2}"; do
-		for action in load start dump unload; do
+		for action in load start dump stop unload; do
 			load_step "$source-$action"
 			assert_equal "$status" 0
 		done
-		assert_equal "$(symbols "$source" cpu:1 | awk 'NR == 1 { print $NF }')" hold
+		selection=(cpu:1)
+		[[ $source != wall ]] || selection+=(event:WALL state:running)
+		assert_equal "$(symbols "$source" "${selection[@]}" | awk 'NR == 1 { print $NF }')" hold
 	done
 }

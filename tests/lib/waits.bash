@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # For the suites on wall time, with tests/workloads/waits.c.
 
-# record_waits BOARD [OPTION...]: sessions "shares" and "rivals". x86 is slow to get fine timers.
+# record_waits BOARD [OPTION...]: sessions for suites/wall.bats. x86 is slow to get fine timers.
 record_waits() {
 	boot "$@" --tools --workload waits <<'GUEST'
 set -e
@@ -9,6 +9,8 @@ sleep 3
 step shares operf -d /out/shares -F 100 --wall=250 ./waits shares 12000 100
 step rivals operf -d /out/rivals -F 100 --wall=250 ./waits rivals 12000
 step unexplained operf ./waits shares 500
+record thinned '-F=100 --wall=1000 --cpu-limit=5 --unwind=fp' ./waits crowd 10000
+driver_state >/out/thinned/driver
 GUEST
 }
 
@@ -40,6 +42,11 @@ assert_rivals_share_a_cpu() {
 	done
 	assert_share "$(wall_samples rivals '' thread:first,second state:running)" \
 		"$(wall_samples rivals '' thread:first,second)" 49.7..50 1 1
+}
+
+# assert_wall_time_is_whole SESSION PERIOD_NS: samples and losses come to the threads' lifetimes exactly.
+assert_wall_time_is_whole() {
+	assert_equal $(($(wall_samples "$1" '' state:all) + $(driver "$1" wall_lost))) $(($(driver "$1" thread_ns) / $2))
 }
 
 # assert_churn_is_true SESSION [ARG...]: none of its stacks joins what never called one another.

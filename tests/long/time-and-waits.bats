@@ -19,6 +19,31 @@ setup() { OUT=$BATS_TEST_TMPDIR/out; }
 	assert_rivals_share_a_cpu
 }
 
+@test "threads that run on two CPUs are both seen running, on x86" {
+	boot x86 --cpus 2 --shift 4 --workload waits <<'GUEST'
+sleep 3
+record apart '-F=100 --wall' ./waits apart 4000
+GUEST
+	for name in first second; do
+		assert_between "$(wall_samples apart '' thread:$name state:running)" 360 420
+	done
+}
+
+@test "io_uring's workers have no user side, and their waits are kept with or without callers" {
+	boot arm64 --shift 2 --workload uring <<'GUEST'
+set -e
+record deep '-F=100 --wall' ./uring 2000
+echo 0 >/dev/oprofile/backtrace_depth
+oprofiled --wall --session-dir=/out/flat
+echo 1 >/dev/oprofile/enable
+./uring 2000
+opcontrol --shutdown --session-dir=/out/flat
+GUEST
+	assert_between "$(wall_samples deep ';io_sq_thread' 'thread:iou-*' state:asleep,dormant)" 195 202
+	assert_equal "$(wall_samples deep 'stack cut' 'thread:iou-*' state:asleep,dormant)" 0
+	assert_between "$(wall_samples flat '' 'thread:iou-*' state:asleep,dormant)" 195 202
+}
+
 @test "names and windows on ARMv7 and x86" {
 	for board in armv7 x86; do
 		boot $board --shift 2 --workload names --workload moments <<'GUEST'

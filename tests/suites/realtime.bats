@@ -6,5 +6,5 @@ load ../lib/common
 load ../lib/realtime
 
 @test "with no PMU driver in the kernel, the profiler comes and goes, and sees the loop" {
-	beside_realtime_loop arm64-bare pmu timer
+	beside_realtime_loop arm64-bare pmu timer wall
 }

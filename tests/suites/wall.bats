@@ -19,6 +19,18 @@ setup_file() {
 	assert_rivals_share_a_cpu
 }
 
+# A tick then comes about every 100 ms, and a thread's two ends are each known to within one.
+@test "past --cpu-limit, wall time is sampled less often, and totals stay true" {
+	local total
+	total=$(wall_samples thinned '' thread:ticker)
+	assert_between "$total" 90000 110000
+	assert_between "$(wall_samples thinned ';ticker;nap;' state:asleep)" $((total * 8 / 10)) "$total"
+	assert_between "$(driver thinned wall_throttled)" $((total * 9 / 10)) 100000000
+	# Of about 10.5 s.
+	assert_between $(($(driver thinned wall_ns) / 1000000)) 100 560
+	assert_wall_time_is_whole thinned 1000000
+}
+
 @test "threads that sleep throughout are left out, and that is said, unless they are asked for" {
 	# They do wait for the CPU as they start and end.
 	assert_equal "$(wall_samples shares ';idler;' state:asleep)" 0

@@ -2,10 +2,13 @@
 /*
  * waits shares MS IDLE     "worker" computes 20%, sleeps 50% and waits for a lock 30% of the time
  * waits rivals MS          two threads want the CPU all the time
+ * waits apart MS           the same two, on CPUs 0 and 1
+ * waits late MS IDLE       "late" sleeps for the first 40% of the time, and computes for the rest
  * waits churn MS           threads start, block in one of two known ways, and exit, at top rate
  * waits crowd MS IDLE      ten threads each wake every 5 ms
  * IDLE more threads sleep throughout.
  */
+#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -75,6 +78,25 @@ DISTINCT static void *rival(void *second)
 	return NULL;
 }
 
+static void *rival_apart(void *cpu)
+{
+	cpu_set_t cpus;
+
+	CPU_ZERO(&cpus);
+	CPU_SET((long)cpu, &cpus);
+	if (sched_setaffinity(0, sizeof(cpus), &cpus))
+		abort();
+	return rival(cpu);
+}
+
+DISTINCT static void *late_starter(void *unused)
+{
+	name_thread("late");
+	nap(began + length * 4 / 10);
+	compute(began + length);
+	return unused;
+}
+
 DISTINCT static void *brief_sleeper(void *unused)
 {
 	nap(now_ns() + MS / 2);
@@ -102,6 +124,7 @@ DISTINCT static void *churner(void *unused)
 
 DISTINCT static void *ticker(void *number)
 {
+	name_thread("ticker");
 	for (uint64_t at = began + (long)number * MS / 2; at < began + length; at += 5 * MS)
 		nap(at);
 	return NULL;
@@ -131,6 +154,10 @@ int main(int argc, char **argv)
 		run_threads(worker, 1);
 	else if (!strcmp(argv[1], "rivals"))
 		run_threads(rival, 2);
+	else if (!strcmp(argv[1], "apart"))
+		run_threads(rival_apart, 2);
+	else if (!strcmp(argv[1], "late"))
+		run_threads(late_starter, 1);
 	else if (!strcmp(argv[1], "churn"))
 		run_threads(churner, CHURNERS);
 	else if (!strcmp(argv[1], "crowd"))

@@ -1,0 +1,304 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * A round begins with a census, which is quick, so that it sees the threads as the tick left them.
+ * Most have not run since the last round, and cost a look-up and an addition. The others are
+ * visited afterwards.
+ */
+#include <linux/math64.h>
+#include <linux/sched/signal.h>
+#include <linux/sched/task.h>
+
+#include "wall/look.h"
+#include "wall/rounds.h"
+#include "wall/threads.h"
+#include "wall/worker.h"
+
+/* How many tasks the census counts before it gives way. */
+#define BATCH 128
+
+struct round {
+	struct op_tick tick;
+	u32 number;
+	/* The periods that it stands for: more than its tick's, if it missed the ticks before. */
+	u32 weight;
+	u32 period_ns;
+	unsigned int left_in_batch;
+	unsigned int nr_found;
+	/* Periods, over all threads: those that they lived, and those of threads with no entry. */
+	u64 lived;
+	u64 untracked;
+	struct op_thread *to_visit;
+};
+
+/* The latest whole round, which is as far as the held samples have got. */
+static struct round latest;
+
+/*
+ * A thread that is new counts from the last tick before its start. That overstates its life by as
+ * much, on average, as is missed between a thread's last tick and its end.
+ */
+static u32 weight_of_newcomer(const struct task_struct *task, const struct round *round)
+{
+	u64 age;
+
+	if (task->start_time > round->tick.ns)
+		return 0;
+	age = round->tick.end_ns - min(task->start_time, round->tick.end_ns);
+	return min_t(u64, round->weight, div_u64(age, round->period_ns) + round->tick.weight);
+}
+
+/* For a task that no round has found before. Its pid may have been another's. */
+static noinline u32 meet(struct op_thread *thread, const struct task_struct *task,
+			 const struct round *round)
+{
+	u32 weight = weight_of_newcomer(task, round);
+
+	if (thread->start_time)
+		op_write_off(thread);
+	thread->start_time = task->start_time;
+	thread->first_period = round->tick.periods - weight;
+	thread->switches = ULONG_MAX;
+	return weight;
+}
+
+static noinline void plan_visit(struct op_thread *thread, struct task_struct *task,
+				struct round *round)
+{
+	/* What is runnable as sampling stops may have been displaced by the program that stops it. */
+	bool is_waiting = thread->seen_state != OP_STATE_RUNNING &&
+			  !(round->tick.is_final && thread->seen_state == OP_STATE_WAITING_FOR_CPU);
+
+	thread->task = is_waiting && thread->owed > 0 ? get_task_struct(task) : NULL;
+	if (!thread->task && !thread->held)
+		return;
+	thread->next_to_visit = round->to_visit;
+	round->to_visit = thread;
+}
+
+static inline void count_thread(struct task_struct *task, struct round *round)
+{
+	struct op_thread *thread = op_find_or_add_thread(task->pid);
+	u32 weight = round->weight;
+	enum op_task_state state;
+	unsigned long switches;
+
+	if (unlikely(!thread)) {
+		round->untracked += weight;
+		return;
+	}
+	/* The census may start again, and an exec can move a task in the lists. */
+	if (unlikely(thread->round == round->number))
+		return;
+	thread->round = round->number;
+	round->nr_found++;
+	if (unlikely(thread->start_time != task->start_time))
+		weight = meet(thread, task, round);
+	round->lived += weight;
+
+	state = op_task_state(task);
+	switches = op_task_switches(task);
+	if (likely(thread->held && switches == thread->switches && state == thread->state &&
+		   !thread->owed && !thread->ran && thread->held->weight <= U32_MAX - weight)) {
+		thread->held->weight += weight;
+		thread->waited += weight;
+		return;
+	}
+	thread->owed += (s64)weight - thread->ran;
+	thread->ran = 0;
+	thread->seen_state = state;
+	thread->seen_switches = switches;
+	plan_visit(thread, task, round);
+}
+
+/* Leaves the RCU section for a moment. False if either task has left the lists meanwhile. */
+static noinline bool give_way_at(struct task_struct *process, struct task_struct *task)
+{
+	bool is_listed;
+
+	get_task_struct(process);
+	get_task_struct(task);
+	rcu_read_unlock();
+	op_worker_give_way();
+	rcu_read_lock();
+	is_listed = pid_alive(process) && pid_alive(task);
+	put_task_struct(task);
+	put_task_struct(process);
+	return is_listed;
+}
+
+static inline bool step(struct task_struct *process, struct task_struct *task, struct round *round)
+{
+	if (likely(--round->left_in_batch))
+		return true;
+	round->left_in_batch = BATCH;
+	return give_way_at(process, task);
+}
+
+/* Within an RCU read-side section. False if it lost its place. */
+static bool take_census(struct round *round)
+{
+	struct task_struct *process, *task;
+
+	for_each_process(process) {
+		if (!step(process, process, round))
+			return false;
+		if (process->flags & PF_KTHREAD || !op_task_passes_filter(process))
+			continue;
+		for_each_thread(process, task) {
+			if (likely(op_has_wall_time(task)))
+				count_thread(task, round);
+			if (!step(process, task, round))
+				return false;
+		}
+	}
+	return true;
+}
+
+/* If the thread is not found waiting, what it is owed is left for a later round. */
+static void look_at(struct op_thread *thread, const struct round *round)
+{
+	unsigned long switches = op_task_switches(thread->task);
+	struct op_sample_record *sample;
+	enum op_task_state state;
+
+	/* The count is from before it was seen to be off its CPU. */
+	smp_rmb();
+	state = op_task_state(thread->task);
+	/* If it has run since the census, another wait of the same kind will do as well. */
+	if (state == OP_STATE_RUNNING ||
+	    (switches != thread->seen_switches && state != thread->seen_state))
+		return;
+	sample = op_look_at(thread->task, switches);
+	if (IS_ERR(sample)) {
+		if (PTR_ERR(sample) != -EAGAIN) {
+			op_count_wall(OP_STAT_WALL_LOST, thread->owed);
+			thread->owed = 0;
+		}
+		return;
+	}
+	/* A wait that was written in part, for a dump, goes on. */
+	if (switches != thread->switches || thread->seen_state != thread->state)
+		thread->waited = 0;
+	thread->switches = switches;
+	thread->state = thread->seen_state;
+	sample->weight = min_t(s64, thread->owed, U32_MAX);
+	thread->owed -= sample->weight;
+	thread->waited += sample->weight;
+	op_hold_wait(thread, sample, &round->tick);
+}
+
+static void visit(struct op_thread *thread, const struct round *round)
+{
+	op_release_wait(thread, &latest.tick);
+	if (thread->task) {
+		if (op_await_room())
+			look_at(thread, round);
+		put_task_struct(thread->task);
+	}
+	op_worker_give_way();
+}
+
+/*
+ * Takes out the threads that round @number did not find. They are freed later: that may sleep, and
+ * note sightings of threads that are too new for the round to have found.
+ */
+static void list_missing(u32 number, struct hlist_head *missing)
+{
+	unsigned int bucket, left = BATCH;
+	struct hlist_node *next;
+	struct op_thread *thread;
+
+	for (bucket = 0; bucket < OP_THREAD_BUCKETS; bucket++) {
+		hlist_for_each_entry_safe(thread, next, &op_threads.buckets[bucket], by_pid)
+		{
+			if (thread->round != number) {
+				hlist_del(&thread->by_pid);
+				hlist_add_head(&thread->by_pid, missing);
+			}
+			if (!(left++ % BATCH))
+				op_worker_give_way();
+		}
+	}
+}
+
+static void free_threads(struct hlist_head *threads)
+{
+	struct hlist_node *next;
+	struct op_thread *thread;
+
+	hlist_for_each_entry_safe(thread, next, threads, by_pid)
+	{
+		op_free_thread(thread, &latest.tick);
+		op_worker_give_way();
+	}
+}
+
+static void count_round(const struct round *round)
+{
+	u64 lived = round->lived + round->untracked;
+
+	op_count_wall(OP_STAT_THREAD_NS, lived * round->period_ns);
+	if (round->untracked)
+		op_count_wall(OP_STAT_WALL_LOST, round->untracked);
+	if (round->tick.weight > 1)
+		op_count_wall(OP_STAT_WALL_THROTTLED, lived - div_u64(lived, round->tick.weight));
+}
+
+bool op_round_is_due(void)
+{
+	return op_latest_tick().periods != latest.tick.periods;
+}
+
+void op_do_round(void)
+{
+	struct round round = { .tick = op_latest_tick(), .left_in_batch = BATCH };
+	struct op_thread *thread;
+	HLIST_HEAD(missing);
+
+	/* A new entry's number is 0. */
+	round.number = latest.number + 1 ?: 1;
+	round.weight = min_t(u64, round.tick.periods - latest.tick.periods, U32_MAX);
+	round.period_ns = op_wall_period_ns();
+	op_note_sightings();
+	rcu_read_lock();
+	while (!take_census(&round))
+		round.untracked = 0;
+	rcu_read_unlock();
+	if (round.nr_found != op_threads.count)
+		list_missing(round.number, &missing);
+
+	for (thread = round.to_visit; thread; thread = thread->next_to_visit)
+		visit(thread, &round);
+	op_done_looking();
+	free_threads(&missing);
+	count_round(&round);
+	latest = round;
+}
+
+void op_flush_waits(bool stopped)
+{
+	struct op_thread *thread;
+	unsigned int bucket;
+
+	op_note_sightings();
+	/* A thread that is added meanwhile goes at the head of its bucket, which does no harm. */
+	for (bucket = 0; bucket < OP_THREAD_BUCKETS; bucket++) {
+		hlist_for_each_entry(thread, &op_threads.buckets[bucket], by_pid) {
+			op_release_wait(thread, &latest.tick);
+			if (stopped)
+				op_write_off(thread);
+			op_worker_give_way();
+		}
+	}
+}
+
+void op_forget_threads(void)
+{
+	HLIST_HEAD(all);
+
+	/* After this there are no more, as the ticks have stopped. */
+	op_note_sightings();
+	list_missing(latest.number + 1 ?: 1, &all);
+	free_threads(&all);
+	latest = (struct round){};
+}

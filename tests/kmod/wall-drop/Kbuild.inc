@@ -1,0 +1,2 @@
+# SPDX-License-Identifier: GPL-2.0
+CFLAGS_kmod/wall/ticks.o += -include tests/kmod/wall-drop/drop.h
