@@ -5,6 +5,7 @@
  * visited afterwards.
  */
 #include <linux/math64.h>
+#include <linux/pid_namespace.h>
 #include <linux/sched/signal.h>
 #include <linux/sched/task.h>
 
@@ -15,6 +16,10 @@
 
 /* How many tasks the census counts before it gives way. */
 #define BATCH 128
+/* A thread is active for this many rounds after it has run. */
+#define ACTIVE_ROUNDS 64
+/* The switch count of a thread that has had no look. */
+#define NEVER_SEEN ULONG_MAX
 
 struct round {
 	struct op_tick tick;
@@ -28,10 +33,12 @@ struct round {
 	u64 lived;
 	u64 untracked;
 	struct op_thread *to_visit;
+	struct op_thread **end_of_visits;
 };
 
 /* The latest whole round, which is as far as the held samples have got. */
 static struct round latest;
+static LIST_HEAD(active_threads);
 
 /*
  * A thread that is new counts from the last tick before its start. That overstates its life by as
@@ -57,7 +64,7 @@ static noinline u32 meet(struct op_thread *thread, const struct task_struct *tas
 		op_write_off(thread);
 	thread->start_time = task->start_time;
 	thread->first_period = round->tick.periods - weight;
-	thread->switches = ULONG_MAX;
+	thread->switches = NEVER_SEEN;
 	return weight;
 }
 
@@ -68,14 +75,20 @@ static noinline void plan_visit(struct op_thread *thread, struct task_struct *ta
 	bool is_waiting = thread->seen_state != OP_STATE_RUNNING &&
 			  !(round->tick.is_final && thread->seen_state == OP_STATE_WAITING_FOR_CPU);
 
+	if (thread->seen_switches != thread->switches && thread->switches != NEVER_SEEN) {
+		thread->moved_in = round->number;
+		if (list_empty(&thread->active))
+			list_add_tail(&thread->active, &active_threads);
+	}
 	thread->task = is_waiting && thread->owed > 0 ? get_task_struct(task) : NULL;
 	if (!thread->task && !thread->held)
 		return;
-	thread->next_to_visit = round->to_visit;
-	round->to_visit = thread;
+	thread->next_to_visit = NULL;
+	*round->end_of_visits = thread;
+	round->end_of_visits = &thread->next_to_visit;
 }
 
-static inline void count_thread(struct task_struct *task, struct round *round)
+static __always_inline void count_thread(struct task_struct *task, struct round *round)
 {
 	struct op_thread *thread = op_find_or_add_thread(task->pid);
 	u32 weight = round->weight;
@@ -108,6 +121,27 @@ static inline void count_thread(struct task_struct *task, struct round *round)
 	thread->seen_state = state;
 	thread->seen_switches = switches;
 	plan_visit(thread, task, round);
+}
+
+/*
+ * A thread that wakes during a long census finds the worker on its CPU, and would pass for one
+ * that was runnable at the tick. So those that wake often are counted first.
+ */
+static void count_active_threads(struct round *round)
+{
+	struct op_thread *thread, *next;
+	struct task_struct *task;
+
+	list_for_each_entry_safe(thread, next, &active_threads, active) {
+		rcu_read_lock();
+		task = pid_task(find_pid_ns(thread->pid, &init_pid_ns), PIDTYPE_PID);
+		if (task && op_has_wall_time(task) && op_task_passes_filter(task))
+			count_thread(task, round);
+		rcu_read_unlock();
+		if (round->number - thread->moved_in > ACTIVE_ROUNDS)
+			list_del_init(&thread->active);
+		op_worker_give_way();
+	}
 }
 
 /* Leaves the RCU section for a moment. False if either task has left the lists meanwhile. */
@@ -259,7 +293,10 @@ void op_do_round(void)
 	round.number = latest.number + 1 ?: 1;
 	round.weight = min_t(u64, round.tick.periods - latest.tick.periods, U32_MAX);
 	round.period_ns = op_wall_period_ns();
+	round.end_of_visits = &round.to_visit;
 	op_note_sightings();
+	if (op_threads.count > BATCH)
+		count_active_threads(&round);
 	rcu_read_lock();
 	while (!take_census(&round))
 		round.untracked = 0;

@@ -57,6 +57,7 @@ struct op_thread *op_add_thread(pid_t pid)
 	if (!thread)
 		return NULL;
 	*thread = (struct op_thread){ .pid = pid };
+	INIT_LIST_HEAD(&thread->active);
 	hlist_add_head(&thread->by_pid, op_bucket_of(pid));
 	op_threads.count++;
 	return thread;
@@ -174,6 +175,7 @@ void op_free_thread(struct op_thread *thread, const struct op_tick *tick)
 {
 	op_release_wait(thread, tick);
 	op_write_off(thread);
+	list_del(&thread->active);
 	op_threads.count--;
 	release(thread);
 }

@@ -38,6 +38,10 @@ struct op_thread {
 	/* The part of that wait which is not in the ring yet, or NULL. */
 	struct op_sample_record *held;
 
+	/* In the list of those that have run of late, or else empty; and the last round that saw so. */
+	struct list_head active;
+	u32 moved_in;
+
 	/* Within a round: what the census saw, a reference if it is owed a look, and the next. */
 	enum op_task_state seen_state;
 	unsigned long seen_switches;

@@ -29,6 +29,18 @@ GUEST
 	done
 }
 
+# Going through the others takes about half of the 5 ms between one's wake-ups.
+@test "threads that wake while thousands of others are counted are not taken for runnable" {
+	boot arm64-bare --shift 4 --workload waits <<'GUEST'
+./waits crowd 1000000 1500 &
+until grep -q '^Threads:.1511$' /proc/$!/status; do sleep 0.2; done
+record crowd '-F=100 --wall --unwind=fp' sleep 10
+GUEST
+	total=$(wall_samples crowd '' thread:ticker)
+	assert_between "$total" 9500 10500
+	assert_between "$(wall_samples crowd '' thread:ticker state:runnable)" 0 $((total / 5))
+}
+
 @test "io_uring's workers have no user side, and their waits are kept with or without callers" {
 	boot arm64 --shift 2 --workload uring <<'GUEST'
 set -e

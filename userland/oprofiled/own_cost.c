@@ -35,13 +35,14 @@ void own_cost_skip(struct own_cost *cost)
 
 bool own_cost_of_sample(struct own_cost *cost, const struct op_stats_record *counts, uint64_t *ns)
 {
-	uint64_t samples = counts->values[OP_STAT_INTERRUPTS] - cost->interrupts;
+	uint64_t taken = counts->values[OP_STAT_INTERRUPTS] + counts->values[OP_STAT_WALL_SAMPLES];
+	uint64_t samples = taken - cost->samples;
 
 	if (samples < LEAST_SAMPLES || counts->enabled_ns - cost->enabled_ns < LEAST_NS)
 		return false;
 	*ns = cost->untold_ns / samples;
 	cost->untold_ns = 0;
-	cost->interrupts = counts->values[OP_STAT_INTERRUPTS];
+	cost->samples = taken;
 	cost->enabled_ns = counts->enabled_ns;
 	return true;
 }

@@ -15,7 +15,7 @@ struct own_cost {
 	uint64_t unwinder_clock;
 	/* Since the driver was last told; and its counts then. */
 	uint64_t untold_ns;
-	uint64_t interrupts;
+	uint64_t samples;
 	uint64_t enabled_ns;
 };
 
