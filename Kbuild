@@ -22,9 +22,9 @@ op-$(CONFIG_MODULES) += images/module_list.o
 op-y += $(addprefix sample/,overflow.o period.o record.o user_address.o user_stack.o stack_copy.o \
 	fp_allowlist.o scratch.o task.o interpreters.o script_memory.o script_stack.o)
 op-y += $(addprefix wall/,worker.o ticks.o look.o threads.o rounds.o sampler.o)
-op-y += $(addprefix sources/,pmu_info.o timer.o $(op-pmu-y))
+op-y += $(addprefix sources/,pmu_info.o speed.o timer.o $(op-pmu-y))
 op-$(CONFIG_PERF_EVENTS) += sources/perf.o
-op-y += $(addprefix control/,hotplug.o selftest.o select.o counting.o marks.o reader.o session.o)
+op-y += $(addprefix control/,hotplug.o selftest.o select.o counting.o charge.o marks.o reader.o session.o)
 op-y += main.o
 
 oprofile-y := $(addprefix kmod/,$(op-y)) $(addprefix oprofilefs/,super.o settings.o status.o control.o \

@@ -67,6 +67,8 @@ enum op_record_type {
 	OP_RECORD_SNAPSHOT,
 	/* See script.h. */
 	OP_RECORD_CODE,
+	OP_RECORD_CHARGE,
+	OP_RECORD_SPEEDS,
 };
 
 struct op_record {
@@ -454,6 +456,37 @@ struct op_stats_record {
 	/* 1 while sampling is on. Every start and stop is followed by one of these records. */
 	uint64_t enabled;
 	uint64_t values[OP_NR_STATS];
+};
+
+/* The scheduler's own figures for some tasks. */
+struct op_task_times {
+	uint64_t run_ns;
+	/* Most kernels count these two in whole ticks, so their sum is only about run_ns. */
+	uint64_t user_ns;
+	uint64_t system_ns;
+	uint64_t sleeps;
+};
+
+/* Precedes the samples of a pass. Its totals run from the opening of the buffer. */
+struct op_charge_record {
+	struct op_record head;
+	/* Now: CLOCK_MONOTONIC, and Unix seconds. */
+	uint64_t ns;
+	uint64_t date;
+	uint64_t tick_ns;
+	/* The most run time that the scheduler has yet to charge, at any moment. */
+	uint64_t lag_ns;
+	/* The stretches of sampling that "times" covers. */
+	uint64_t starts;
+	/* Of the profiled tasks, which the idle task is not. They may be too low. */
+	struct op_task_times times;
+};
+
+/* Precedes the samples of a pass, while cycles are sampled. */
+struct op_speeds_record {
+	struct op_record head;
+	/* By CPU: its mean speed while busy, since the last such record; 0 if that is not known. */
+	uint64_t khz[];
 };
 
 /* One line on how far to trust the profile, for reports to repeat. */

@@ -14,6 +14,7 @@
 #include "control/hotplug.h"
 #include "images/requests.h"
 #include "sample/user_address.h"
+#include "sources/speed.h"
 #include "wall/sampler.h"
 
 #define WATCHDOG_INTERVAL (HZ / 10)
@@ -87,13 +88,17 @@ static void switch_cpu(unsigned int number, bool on)
 	op_wall_switch_cpu(number, on);
 	if (!cpu->claimed || cpu->running == on)
 		return;
+	if (!on)
+		op_speed_stop(number);
 	if (source->switch_cpu) {
 		cpu->running = on;
 		source->switch_cpu(number, on);
-		return;
+	} else {
+		smp_call_function_single(number, on ? start_here : stop_here, cpu, true);
 	}
-	smp_call_function_single(number, on ? start_here : stop_here, cpu, true);
-	if (!on)
+	if (on)
+		op_speed_start(number, source);
+	else
 		op_timer_delete_sync(&cpu->watchdog);
 }
 

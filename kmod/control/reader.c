@@ -13,11 +13,13 @@
 #include "buffer/dump.h"
 #include "buffer/metadata.h"
 #include "buffer/wakeup.h"
+#include "control/charge.h"
 #include "control/marks.h"
 #include "control/reader.h"
 #include "control/session.h"
 #include "images/kernel_symbols.h"
 #include "images/requests.h"
+#include "sources/speed.h"
 #include "state/stats.h"
 #include "wall/sampler.h"
 
@@ -74,6 +76,8 @@ static void take_requests(void)
 		.enabled_ns = op_enabled_ns(),
 	};
 	is_saved = op_post_snapshot() || reader.counts.dump != last.dump;
+	op_post_charge(is_saved);
+	op_post_speeds();
 	has_stopped = !reader.counts.enabled &&
 		      (last.enabled || reader.counts.enabled_ns != last.enabled_ns);
 	reader.awaits_flush = is_saved || has_stopped;

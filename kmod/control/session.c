@@ -8,6 +8,7 @@
 #include "buffer/dump.h"
 #include "buffer/metadata.h"
 #include "buffer/wakeup.h"
+#include "control/charge.h"
 #include "control/counting.h"
 #include "control/hotplug.h"
 #include "control/marks.h"
@@ -61,6 +62,7 @@ static void take_up_settings(void)
 	enabled_before = 0;
 	finished = false;
 	op_stats_reset();
+	op_charge_reset();
 	op_periods_reset();
 }
 
@@ -218,6 +220,7 @@ static int start(void)
 	enabled_at = ktime_get_ns();
 	op_request_pass();
 	op_cpus_run(!suspended);
+	op_charge_start();
 	return 0;
 }
 
@@ -225,6 +228,7 @@ static void stop(void)
 {
 	if (!enabled)
 		return;
+	op_charge_stop();
 	op_cpus_run(false);
 	op_wall_stop();
 	WRITE_ONCE(enabled, false);

@@ -4,7 +4,7 @@
 #include <linux/perf_event.h>
 
 #include "compat/compat.h"
-#include "sources/source.h"
+#include "sources/speed.h"
 
 struct perf_counter {
 	struct perf_event *event;
@@ -252,6 +252,24 @@ static void perf_switch_cpu(unsigned int cpu, bool on)
 		perf_event_enable(state->counters[i].event);
 }
 
+static u64 read_count(unsigned int index)
+{
+	struct perf_event *event = this_cpu_ptr(perf_cpus)->counters[index].event;
+
+	event->pmu->read(event);
+	return local64_read(&event->count);
+}
+
+/* A counter that leaves out the kernel cannot be timed from in here. */
+static u32 perf_measure_khz(unsigned int index)
+{
+	const struct perf_event *event = this_cpu_ptr(perf_cpus)->counters[index].event;
+
+	if (event->state != PERF_EVENT_STATE_ACTIVE || event->attr.exclude_kernel)
+		return 0;
+	return op_time_counter(read_count, index);
+}
+
 static int perf_claim(void)
 {
 	perf_cpus = alloc_percpu(struct perf_cpu);
@@ -273,4 +291,5 @@ const struct op_source op_perf_source = {
 	.claim_cpu = perf_claim_cpu,
 	.release_cpu = perf_release_cpu,
 	.switch_cpu = perf_switch_cpu,
+	.measure_khz = perf_measure_khz,
 };

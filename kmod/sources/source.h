@@ -59,6 +59,8 @@ struct op_source {
 	 */
 	bool (*is_armed)(void);
 	u64 (*read_counter)(unsigned int event);
+	/* Optional, likewise. The CPU's speed by the first event that counts cycles, or 0. */
+	u32 (*measure_khz)(unsigned int event);
 };
 
 /* The driver for this architecture's PMU, if the build has one. */

@@ -116,3 +116,26 @@ patch() { printf '%b' "$3" | dd of="$1" bs=1 seek="$2" conv=notrunc status=none;
 	replay "$RAW" --image=/lib/cold-1.so,/lib/cold-2
 	assert_equal "$(summary | total_samples)" 400
 }
+
+@test "samples that differ in any way are kept apart, whatever their hashes" {
+	python3 - >two <<-'PYTHON'
+		import struct, sys
+		def record(kind, body):
+		    return struct.pack("<II", len(body) + 8, kind) + body
+		def sample(cpu, image, offset):
+		    return record(2, struct.pack("<Q4IH6B2Q", 99, 5, 5, 1, cpu, 1, 0, 0, 1, 0, 0, 40, image, offset))
+		setup = struct.pack("<32s8s8s32sQ12I", b"timer", b"timer", b"timer", b"aarch64", 0, 8, 0, 0, 0, 0, 1,
+		                    0, 0, 0, 1000000, 1, 1)
+		images = [record(3, struct.pack("<QII4Q6I32s8s", cookie, *[0] * 12, b"", name))
+		          for cookie, name in ((77, b"/one"), (78, b"/two"), (77 + 2**32, b"/three"))]
+		# All but the last have one sum in their lower halves.
+		samples = sample(0, 77, 9) * 10 + sample(0, 78, 8) * 20 + sample(0, 77 + 2**32, 9) * 30 + sample(2, 77, 9) * 40
+		sys.stdout.buffer.write(b"OPSTREAM" + struct.pack("<II", 0x01020304, 2) + record(1, setup) +
+		                        b"".join(images) + samples)
+	PYTHON
+	replay two --separate=cpu
+	for case in cpu:0,image:/one,10 cpu:0,image:/two,20 cpu:0,image:/three,30 cpu:2,image:/one,40; do
+		IFS=, read -r cpu image count <<<"$case"
+		assert_equal "$(symbols "$PWD/session" "$cpu" "$image" | total_samples)" "$count"
+	done
+}

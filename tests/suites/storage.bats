@@ -30,8 +30,9 @@ start && ./split 400
 kill "$(daemon)" && sleep 1
 keep terminated
 
-without_unwinder() { ./split 400 && killall -KILL opunwind && ./split 400; }
-record orphaned '--event=CPU_CYCLES:400000 --callgraph=8' without_unwinder
+# Each run is a fixed amount of work, and every stack of the first is unwound, whoever runs when.
+without_unwinder() { ./split 0 100 && opcontrol --dump && killall -KILL opunwind && ./split 0 100; }
+record orphaned '--event=CPU_CYCLES:400000 --callgraph=8 --unwind=tables' without_unwinder
 
 # with_map COMMAND...: runs anonymous code, whose map is made by COMMAND... MAP.
 with_map() {
@@ -91,13 +92,12 @@ assert_runs() { assert_samples "$(split_of "$1" | total_samples)" "$(due_in $(($
 }
 
 @test "if the unwinder is killed, recording goes on and says so" {
-	local processes due profiler
 	assert_accounted orphaned
-	processes=$(report orphaned --by=process --no-header 2>/dev/null)
-	due=$(due_in "$(awk '{ ns += $1 } END { print int(ns / 400000) }' "$OUT/orphaned.out")")
-	# The runs go by the clock, so they lose whatever time the scheduler gives the profiler.
-	profiler=$(grep -E ' (opunwind|oprofiled)$' <<<"$processes" | total_samples)
-	assert_samples "$(samples_of split <<<"$processes")" "$((${due%..*} - profiler))..${due#*..}" 2
+	# The scheduler can cut each run into a stretch for each of its 100 ticks, and the samples
+	# of interrupts fall in the code that they return to.
+	assert_samples "$(split_of orphaned | total_samples)" 2000..2050 200
+	# Reading the tables and unwinding the stacks take 15% as long as that run.
+	assert_samples "$(report orphaned --by=process --no-header 2>/dev/null | samples_of opunwind)" 100..180 50
 	assert_contains "$(warnings orphaned)" 'the unwinder stopped early'
 }
 

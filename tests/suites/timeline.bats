@@ -12,6 +12,18 @@ step intruder operf -d /out/intruder $SAMPLING --timeline ./moments intruder
 in_parts() { ./split 300 && opcontrol --dump && ./split 300; }
 record parts "$SAMPLING --timeline --callgraph=8" in_parts
 record capped "--event=CPU_CYCLES:40000 --cpu-limit=50 --timeline --timeline-limit=64" sleep 2
+afresh() { sleep 2 && opcontrol --save=full && ./split 100; }
+record renewed "--event=CPU_CYCLES:40000 --cpu-limit=50 --timeline --timeline-limit=64" afresh
+cp split other
+operf --top=0 -d /out/appended $SAMPLING --timeline ./split 30
+operf --top=0 -d /out/appended $SAMPLING -a ./other 30
+mount -t tmpfs -o size=256k tmpfs /mnt
+opcontrol --transient --start $SAMPLING --timeline=1 --session-dir=/mnt && ./split 30
+cat /dev/zero >/mnt/filler || :
+step no_room opcontrol --snapshot=one
+rm /mnt/filler
+step retry opcontrol --snapshot=one
+opcontrol --shutdown
 record untimed "$SAMPLING" step no_timeline sh -c "echo x >$FS/mark && ! echo x >$FS/snapshot"
 
 fly() {
@@ -111,6 +123,27 @@ stacks_by_name() {
 	assert_accounted capped
 }
 
+@test "a session that begins after the timeline has filled gets a whole one" {
+	assert_contains "$(warnings renewed session:full)" 'reached --timeline-limit'
+	assert_lacks "$(warnings renewed --verbose)" 'timeline'
+	assert_equal "$(symbols renewed time:0- | total_samples)" "$(symbols renewed | total_samples)"
+}
+
+@test "an earlier run's timeline is neither shown as a later one's, nor deleted" {
+	run -1 report appended time:0-
+	assert_contains "$output" 'has no timeline'
+	run -0 report appended session:previous-timeline time:0- --by=process
+	assert_contains "$output" './split 30'
+	assert_lacks "$output" ' other'
+}
+
+@test "a snapshot that fails for want of room can be taken again" {
+	load_step no_room
+	assert_contains "$status $stderr" '1 Unable to complete dump of oprofile data: the disk is full'
+	load_step retry
+	assert_equal "$status$stderr" 0
+}
+
 @test "a window that cannot be had is refused with the reason" {
 	# shellcheck disable=SC2089
 	for case in 'untimed time:1-2|record with --timeline' 'intruder time:900-901|It runs from' \
@@ -122,9 +155,16 @@ stacks_by_name() {
 }
 
 @test "damage to a timeline costs its segment alone, and is reported" {
-	cp -r "$OUT/parts" "$BATS_TEST_TMPDIR/"
-	printf damage | dd of="$BATS_TEST_TMPDIR/parts/samples/current/timeline" bs=1 seek=500 conv=notrunc status=none
-	assert_samples "$(symbols "$BATS_TEST_TMPDIR/parts" time:0- | samples_of sixty)" 800..920 25
+	local timeline=samples/current/timeline stacks entries rest
+	cp -r "$OUT/parts" "$BATS_TEST_TMPDIR/" && cp -r "$OUT/parts" "$BATS_TEST_TMPDIR/rest"
+	read -r stacks entries < <(od -An -tu4 -j12 -N8 "$OUT/parts/$timeline")
+	tail -c +$((32 + stacks + entries + 1)) "$OUT/parts/$timeline" >"$BATS_TEST_TMPDIR/rest/$timeline"
+	printf damage | dd of="$BATS_TEST_TMPDIR/parts/$timeline" bs=1 seek=$((stacks / 2)) conv=notrunc status=none
+	rest=$(stacks_by_name "$BATS_TEST_TMPDIR/rest" time:0-)
+	assert_contains "$rest" ';sixty '
+	assert_equal "$(stacks_by_name "$BATS_TEST_TMPDIR/parts" time:0-)" "$rest"
+	assert_between "$(symbols "$BATS_TEST_TMPDIR/parts" time:0- | total_samples)" 1 \
+		$(($(symbols parts | total_samples) - 1))
 	assert_contains "$(warnings "$BATS_TEST_TMPDIR/parts" time:0-)" 'of its timeline are unreadable'
 }
 

@@ -71,6 +71,7 @@ static int save(struct recorder *recorder)
 	struct op_error error;
 
 	recorder->save_at = 0;
+	notice_new_session(&recorder->timeline_files, tally);
 	if (save_with_timeline(&recorder->timeline_files, tally, &error)) {
 		int cause = errno ? errno : EIO;
 
@@ -93,14 +94,16 @@ static void count_own_cost(struct recorder *recorder)
 {
 	struct op_command command = { .type = OP_COMMAND_READER_COST };
 
-	recorder->tally.cost_ns += own_cost_take(&recorder->cost, recorder->unwinder.process.pid);
-	if (own_cost_of_sample(&recorder->cost, &recorder->tally.counts, &command.argument))
+	recorder->tally.ledger.now.cost_ns +=
+		own_cost_take(&recorder->cost, recorder->unwinder.process.pid);
+	if (own_cost_of_sample(&recorder->cost, &recorder->tally.ledger.now.stats,
+			       &command.argument))
 		tell_driver(recorder, command);
 }
 
 static void on_counts(struct recorder *recorder)
 {
-	uint64_t dump = recorder->tally.counts.dump;
+	uint64_t dump = recorder->tally.ledger.now.stats.dump;
 
 	count_own_cost(recorder);
 	if (*recorder->timeline_files.wanted)
@@ -157,7 +160,7 @@ int recorder_start(struct recorder *recorder, const struct options *options, int
 	op_stream_init(&recorder->reader);
 	catch_signals(&recorder->waiting_mask);
 	unwinder_init(&recorder->unwinder, &recorder->tally, buffer);
-	while (!recorder->tally.counts.head.size) {
+	while (!recorder->tally.ledger.now.stats.head.size) {
 		if (!read_records(recorder))
 			return op_fail(error, "cannot read the driver: %s",
 				       recorder->reader.failed ? recorder->reader.error.text :
@@ -167,7 +170,7 @@ int recorder_start(struct recorder *recorder, const struct options *options, int
 		return op_fail(error, "opunwind does not run; see the log, or use --unwind=fp");
 	stamp_run(&recorder->tally.session.run);
 	/* Starting up is no cost of the samples. */
-	recorder->tally.cost_ns = recorder->cost.untold_ns = 0;
+	recorder->tally.ledger.now.cost_ns = recorder->cost.untold_ns = 0;
 	return 0;
 }
 
@@ -193,7 +196,8 @@ static bool wait_for_input(struct recorder *recorder)
 		recorder->save_at = 0;
 		tell_driver(recorder, (struct op_command){ .type = OP_COMMAND_DUMP });
 	}
-	if (!recorder->save_at && interval && (tally->counts.enabled || !tally_is_empty(tally)))
+	if (!recorder->save_at && interval &&
+	    (tally->ledger.now.stats.enabled || !tally_is_empty(tally)))
 		recorder->save_at = now + interval;
 	timeout.tv_sec = recorder->save_at - now;
 	if (ppoll(inputs, ARRAY_SIZE(inputs), recorder->save_at ? &timeout : NULL,
@@ -213,6 +217,9 @@ static void obey_signals(struct recorder *recorder)
 
 	if (told_to_reopen && !options->foreground && open_log(options->session_dir, &error))
 		log_line("%s", error.text);
+	/* opcontrol sends this after --reset and --save. */
+	if (told_to_reopen)
+		notice_new_session(&recorder->timeline_files, &recorder->tally);
 	told_to_reopen = 0;
 	if (told_to_end && !recorder->finishing) {
 		recorder->finishing = true;
@@ -240,6 +247,6 @@ int recorder_run(struct recorder *recorder)
 		log_line("cannot read the driver: %s", recorder->reader.error.text);
 	/* An empty save would bring back a session that was just reset, or saved by name. */
 	failure = tally_is_empty(&recorder->tally) ? 0 : save(recorder);
-	log_totals(recorder->tally.counts.values);
+	log_totals(recorder->tally.ledger.now.stats.values);
 	return failure || recorder->reader.failed;
 }

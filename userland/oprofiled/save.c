@@ -11,43 +11,20 @@
 
 #define DAMAGED_FILE OP_SESSION_FILE ".damaged"
 
-#define STAT_NAME(id, name) name,
-static const char *const stat_names[] = { OP_STATS(STAT_NAME) };
-
-/* The driver's statistics leave out wall time. */
-static uint64_t counted_weight(const struct tally *tally)
-{
-	const struct op_session *session = &tally->session;
-	uint64_t weight = tally->weight;
-
-	for (size_t event = 0; event < session->nr_events; event++) {
-		if (session->events[event].unit != OP_UNIT_WALL_TIME)
-			continue;
-		op_for_each_stack(stack, &session->stacks)
-			weight -=
-				session->contexts[stack->context].event == event ? stack->count : 0;
-	}
-	return weight;
-}
-
 static void add_counts(struct op_session *session, const struct tally *tally)
 {
-	const struct op_stats_record *now = &tally->counts, *before = &tally->saved_counts;
-	uint64_t stored = now->values[OP_STAT_STORED] - before->values[OP_STAT_STORED];
-	uint64_t weight = counted_weight(tally);
+	struct op_counts counts = ledger_unsaved(&tally->ledger, &tally->session);
+	uint64_t stored = counts.stats[OP_STAT_STORED];
+	uint64_t weight = op_session_counted_weight(&tally->session);
 
-	for (size_t i = 0; i < OP_NR_STATS; i++)
-		op_session_add_stat(session, stat_names[i], now->values[i] - before->values[i]);
-	op_session_add_stat(session, OP_STAT_NAME_ENABLED_NS, now->enabled_ns - before->enabled_ns);
-	if (tally->cost_ns)
-		op_session_add_stat(session, OP_STAT_NAME_DAEMON_NS, tally->cost_ns);
-	if (stored > weight) {
-		op_session_add_stat(session, OP_STAT_NAME_DAEMON_LOST, stored - weight);
-	} else {
-		/* A capture can end before the counts that go with its last samples. */
-		op_session_add_stat(session, stat_names[OP_STAT_RECEIVED], weight - stored);
-		op_session_add_stat(session, stat_names[OP_STAT_STORED], weight - stored);
+	/* A capture can end before the counts that go with its last samples. */
+	if (weight > stored) {
+		counts.stats[OP_STAT_RECEIVED] += weight - stored;
+		counts.stats[OP_STAT_STORED] = weight;
 	}
+	op_session_add_counts(session, &counts);
+	if (stored > weight)
+		op_session_add_stat(session, OP_STAT_NAME_DAEMON_LOST, stored - weight);
 }
 
 static void count_shrunk(struct op_session *session)

@@ -1,26 +1,67 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdlib.h>
+#include <string.h>
 
 #include "seen.h"
 
-#define FIRST_SIZE 64
+#define FIRST_SLOTS 64
 
-void seen_grow(struct seen *seen)
+_Static_assert(sizeof(struct sighting) == sizeof(struct op_stream_frame),
+	       "a sighting's own fields take the place of one pair");
+
+static void take_slot(struct seen *seen, uint32_t place)
 {
-	struct seen larger = { .size = seen->size ? seen->size * 2 : FIRST_SIZE,
-			       .used = seen->used };
+	uint32_t hash = ((const struct sighting *)(seen->store + place))->hash;
 
-	larger.slots = op_calloc(larger.size, sizeof(*larger.slots));
-	for (size_t i = 0; i < seen->size; i++) {
-		if (seen->slots[i].position)
-			*seen_find(&larger, seen->slots[i].fingerprint) = seen->slots[i];
+	for (uint32_t at = hash; at != hash + SEEN_PROBES; at++) {
+		if (!seen->slots[at & seen->mask]) {
+			seen->slots[at & seen->mask] = place;
+			seen->used++;
+			return;
+		}
 	}
-	free(seen->slots);
-	*seen = larger;
+}
+
+static void add_slots(struct seen *seen)
+{
+	uint32_t *old = seen->slots, nr_old = old ? seen->mask + 1 : 0;
+
+	seen->mask = (old ? 2 * nr_old : FIRST_SLOTS) - 1;
+	seen->slots = op_calloc(seen->mask + 1, sizeof(*seen->slots));
+	seen->used = 0;
+	for (uint32_t i = 0; i < nr_old; i++) {
+		if (old[i])
+			take_slot(seen, old[i]);
+	}
+	free(old);
+}
+
+void seen_add(struct seen *seen, const struct sample_key *key, uint32_t stack, uint32_t context,
+	      size_t limit)
+{
+	size_t size = 1 + key->nr_head + key->nr_body, place;
+	struct sighting *sighting;
+
+	if (seen->stored * sizeof(*seen->store) + seen->mask * sizeof(*seen->slots) > limit)
+		seen_clear(seen);
+	place = seen->stored ?: 1;
+	seen->stored = place + size;
+	if (seen->stored > seen->capacity) {
+		seen->capacity = seen->stored * 3 / 2;
+		seen->store = op_realloc(seen->store, seen->capacity, sizeof(*seen->store));
+	}
+	sighting = (void *)(seen->store + place);
+	*sighting = (struct sighting){ seen_hash(key), key->nr_body, stack, context };
+	memcpy(mempcpy(sighting->pairs, key->head, key->nr_head * sizeof(*key->head)), key->body,
+	       key->nr_body * sizeof(*key->body));
+	if (seen->used >= seen->mask / 2)
+		add_slots(seen);
+	take_slot(seen, place);
 }
 
 void seen_clear(struct seen *seen)
 {
 	free(seen->slots);
+	free(seen->store);
 	*seen = (struct seen){ 0 };
 }

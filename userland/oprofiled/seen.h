@@ -1,64 +1,94 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Finds a sample's stack from a 64-bit fingerprint of the record, so that a repeat is
- * counted without being translated or compared. Like a cookie, it is taken to be unique.
+ * A cache from samples, word for word as the stream has them, to their stacks. A repeat is then
+ * counted without being translated. It may forget any sample, but never mistakes one.
  */
 #ifndef OPROFILED_SEEN_H
 #define OPROFILED_SEEN_H
 
 #include "base/base.h"
+#include "oprofilefs/stream.h"
 
-struct sighting {
-	uint64_t fingerprint;
-	/* The stack's first word in its table, plus one; 0 in a free slot. */
-	uint32_t position;
-} __attribute__((packed, aligned(4)));
+/* Bounds the cost of a sample, whatever stacks a hostile program makes up. */
+#define SEEN_PROBES 16
 
-/* Zeroed, it is empty and has no slots. */
-struct seen {
-	struct sighting *slots;
-	size_t size;
-	size_t used;
+/* All that tells one sample's stack and context from another's, as pairs of words. */
+struct sample_key {
+	struct op_stream_frame head[2];
+	size_t nr_head;
+	const struct op_stream_frame *body;
+	size_t nr_body;
 };
 
-/* Swapping the halves is free on a 32-bit machine. */
-static inline uint64_t fingerprint_step(uint64_t hash, uint64_t first, uint64_t second)
+struct sighting {
+	uint32_t hash;
+	uint32_t nr_body;
+	/* The stack's first word in its table, and its context. */
+	uint32_t stack;
+	uint32_t context;
+	/* The key's head, and then its body. */
+	struct op_stream_frame pairs[];
+};
+
+/* Zeroed, it is empty and has no slots. All of its keys have heads of one length. */
+struct seen {
+	/* Where a sighting begins in the store; 0 in a free slot. */
+	uint32_t *slots;
+	uint32_t mask;
+	uint32_t used;
+	struct op_stream_frame *store;
+	size_t stored;
+	size_t capacity;
+};
+
+/* 32 bits and no more than a sum, which is quick on any CPU. It only picks the slot. */
+static inline uint32_t seen_hash_pairs(uint32_t hash, const struct op_stream_frame *pairs,
+				       size_t count)
 {
-	return ((hash << 32 | hash >> 32) ^ first) * 0x9e3779b97f4a7c15ULL + second;
+	for (size_t i = 0; i < count; i++)
+		hash = (hash + (uint32_t)pairs[i].cookie + (uint32_t)pairs[i].offset) * 0x9e3779b1;
+	return hash;
 }
 
-/* Its slot, or the free one that it would take. There must be slots. */
-static inline struct sighting *seen_find(const struct seen *seen, uint64_t fingerprint)
+static inline uint32_t seen_hash(const struct sample_key *key)
 {
-	struct sighting *slot = &seen->slots[fingerprint >> 36 & (seen->size - 1)];
+	uint32_t hash = seen_hash_pairs(seen_hash_pairs(0, key->head, key->nr_head), key->body,
+					key->nr_body);
 
-	while (slot->fingerprint != fingerprint && slot->position)
-		slot = slot == seen->slots ? slot + seen->size - 1 : slot - 1;
-	return slot;
+	return hash ^ hash >> 15;
 }
 
-static inline size_t seen_bytes(const struct seen *seen)
+static inline bool seen_same_pairs(const struct op_stream_frame *a, const struct op_stream_frame *b,
+				   size_t count)
 {
-	return seen->size * sizeof(*seen->slots);
+	for (size_t i = 0; i < count; i++) {
+		if (a[i].cookie != b[i].cookie || a[i].offset != b[i].offset)
+			return false;
+	}
+	return true;
 }
 
-void seen_grow(struct seen *seen);
-
-/* Makes room for one more, which may move the slots. */
-static inline void seen_reserve(struct seen *seen)
+/* NULL if it is not there. There must be slots. */
+static inline __attribute__((always_inline)) const struct sighting *
+seen_find(const struct seen *seen, const struct sample_key *key)
 {
-	if (seen->used >= seen->size / 4 * 3)
-		seen_grow(seen);
+	uint32_t hash = seen_hash(key);
+
+	for (uint32_t at = hash; at != hash + SEEN_PROBES && seen->slots[at & seen->mask]; at++) {
+		const struct sighting *sighting =
+			(const void *)(seen->store + seen->slots[at & seen->mask]);
+
+		if (sighting->hash == hash && sighting->nr_body == key->nr_body &&
+		    seen_same_pairs(sighting->pairs, key->head, key->nr_head) &&
+		    seen_same_pairs(sighting->pairs + key->nr_head, key->body, key->nr_body))
+			return sighting;
+	}
+	return NULL;
 }
 
-/* @slot is the free one that seen_find() gave, after seen_reserve(). */
-static inline void seen_fill(struct seen *seen, struct sighting *slot, uint64_t fingerprint,
-			     uint32_t position)
-{
-	*slot = (struct sighting){ fingerprint, position };
-	seen->used++;
-}
-
+/* For a key that is not there. Past @limit bytes, the cache starts again. */
+void seen_add(struct seen *seen, const struct sample_key *key, uint32_t stack, uint32_t context,
+	      size_t limit);
 void seen_clear(struct seen *seen);
 
 #endif

@@ -1,13 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "driver/unwind_service.h"
-#include "events/events.h"
 #include "session/shrink.h"
 #include "script_stack.h"
-#include "tally.h"
+#include "setup.h"
 
 /* OP_COOKIE_NONE, which is added first, so a zeroed recent_cookie is a true one. */
 #define SHRUNK_IMAGE 0
@@ -103,6 +101,7 @@ void tally_free(struct tally *tally)
 	free(tally->cookies);
 	tasks_free(&tally->tasks);
 	codes_free(&tally->codes);
+	free(tally->ledger.speeds.cycle_fs);
 	op_timeline_writer_free(&tally->timeline);
 }
 
@@ -169,31 +168,42 @@ static void shrink_to_fit(struct tally *tally)
 }
 
 /* Covers all that goes into the sample's stack and context, and all that the reader checks. */
-static inline uint64_t fingerprint_of(const struct op_sample_record *sample, uint32_t separate)
+static inline struct sample_key key_of(const struct op_sample_record *sample, uint32_t separate)
 {
-	uint64_t shape, hash;
+	struct sample_key key = { .head = { { .cookie = sample->application } },
+				  .nr_head = separate ? 2 : 1,
+				  .body = sample->frames,
+				  .nr_body = sample->nr_frames };
 
-	memcpy(&shape, &sample->nr_frames, sizeof(shape));
-	hash = fingerprint_step(0, sample->application, shape);
+	memcpy(&key.head[0].offset, &sample->nr_frames, sizeof(key.head[0].offset));
 	if (separate & OP_SEPARATE_THREAD)
-		hash = fingerprint_step(hash, sample->tgid, sample->tid);
+		key.head[1].cookie = (uint64_t)sample->tgid << 32 | sample->tid;
 	if (separate & OP_SEPARATE_CPU)
-		hash = fingerprint_step(hash, sample->cpu, 0);
-	for (size_t i = 0; i < sample->nr_frames; i++)
-		hash = fingerprint_step(hash, sample->frames[i].cookie, sample->frames[i].offset);
-	return fingerprint_step(hash, 0, 0);
+		key.head[1].offset = sample->cpu;
+	return key;
 }
 
-static uint64_t add_script_to_fingerprint(uint64_t hash, const struct op_script_attachment *script)
+/* The key's body is then longer than its head says, so no sample without a script matches it. */
+static void add_script_to_key(struct sample_key *key, const struct op_script_attachment *script)
 {
-	hash = fingerprint_step(hash, script->end, script->flags);
+	static struct op_stream_frame body[OP_MAX_FRAMES + 1 + OP_MAX_SCRIPT_FRAMES];
+
+	key->body = memcpy(body, key->body, key->nr_body * sizeof(*body));
+	body[key->nr_body++] = (struct op_stream_frame){ script->end, script->flags };
 	for (size_t i = 0; i < op_nr_script_frames(script); i++) {
 		const struct op_script_frame *frame = &script->frames[i];
 		uint64_t place = frame->place & OP_PLACE_KNOWN ? frame->place : 0;
 
-		hash = fingerprint_step(hash, frame->code, place << 32 | (uint32_t)frame->position);
+		body[key->nr_body++] =
+			(struct op_stream_frame){ frame->code,
+						  place << 32 | (uint32_t)frame->position };
 	}
-	return fingerprint_step(hash, 0, 0);
+}
+
+/* The separations that add to what is stored. */
+static uint32_t stored_separations(const struct tally *tally)
+{
+	return tally->options->separate & (OP_SEPARATE_THREAD | OP_SEPARATE_CPU);
 }
 
 /* Counts the run of samples that were seen before, which is nearly all of a stream. */
@@ -211,24 +221,26 @@ static inline __attribute__((always_inline)) void count_repeats(struct tally *ta
 	const struct op_time_attachment *time;
 	const struct op_sample_record *sample;
 	const struct seen seen = tally->seen;
+	const struct speeds speeds = tally->ledger.speeds;
+	struct op_pace *paces = tally->session.paces;
 	unsigned int until_check = tally->until_check;
 
 	while ((sample = op_unchecked_sample(at, end, timed ? sizeof(*time) : 0))) {
-		const struct sighting *sighting =
-			seen_find(&seen, fingerprint_of(sample, separate));
-		const uint32_t word = sighting->position - 1, periods = sample->weight;
-		const uint32_t size = sample->head.size;
+		const struct sample_key key = key_of(sample, separate);
+		const struct sighting *sighting = seen_find(&seen, &key);
+		const uint32_t size = sample->head.size, periods = sample->weight;
 
-		if (!sighting->position || (counts_down && until_check == 1))
+		if (!sighting || (counts_down && until_check == 1))
 			break;
 		if (timed) {
 			time = (const void *)(at + size - sizeof(*time));
 			if (memcmp(&time->head, &time_head, sizeof(time_head)) ||
-			    !op_timeline_try_add(&next_entry, sample, time->ns, word))
+			    !op_timeline_try_add(&next_entry, sample, time->ns, sighting->stack))
 				break;
 		}
 		until_check -= counts_down;
-		counts[word] += periods;
+		counts[sighting->stack] += periods;
+		op_pace_add(&paces[sighting->context], periods, cycle_fs_of(&speeds, sample->cpu));
 		weight += periods;
 		at += size;
 	}
@@ -239,7 +251,7 @@ static inline __attribute__((always_inline)) void count_repeats(struct tally *ta
 	op_stream_skip(reader, at - first);
 }
 
-/* Returns its first word. */
+/* Finds or adds it, without counting the sample. Returns its first word. */
 static size_t add_stack(struct tally *tally, const struct op_sample_record *sample,
 			const struct op_script_attachment *script)
 {
@@ -247,7 +259,6 @@ static size_t add_stack(struct tally *tally, const struct op_sample_record *samp
 	struct op_stack *stack = &buffer.stack;
 
 	*stack = (struct op_stack){
-		.count = sample->weight,
 		.context = context_of(tally, sample),
 		.nr_frames = sample->nr_frames,
 		.nr_kernel = sample->nr_kernel,
@@ -265,7 +276,7 @@ static size_t add_stack(struct tally *tally, const struct op_sample_record *samp
 	}
 	if (script)
 		merge_script_frames(tally, sample, script, stack);
-	return op_stacks_append(&tally->session.stacks, stack);
+	return op_stacks_add(&tally->session.stacks, stack);
 }
 
 void tally_add_sample(struct tally *tally, const struct op_sample_record *sample)
@@ -274,99 +285,30 @@ void tally_add_sample(struct tally *tally, const struct op_sample_record *sample
 	const struct op_time_attachment *time = attached ? op_sample_time(sample) : NULL;
 	const struct op_script_attachment *script =
 		attached > (time ? sizeof(*time) : 0) ? op_sample_script(sample) : NULL;
-	uint64_t fingerprint = fingerprint_of(sample, tally->options->separate);
-	struct sighting *sighting;
-	uint32_t position;
+	struct sample_key key = key_of(sample, stored_separations(tally));
+	struct op_session *session = &tally->session;
+	const struct sighting *sighting;
+	struct op_stack *stack;
 	size_t word;
 
 	if (script)
-		fingerprint = add_script_to_fingerprint(fingerprint, script);
-	seen_reserve(&tally->seen);
-	sighting = seen_find(&tally->seen, fingerprint);
-	position = sighting->position;
-	word = position ? position - 1 : add_stack(tally, sample, script);
+		add_script_to_key(&key, script);
+	sighting = tally->seen.slots ? seen_find(&tally->seen, &key) : NULL;
+	word = sighting ? sighting->stack : add_stack(tally, sample, script);
+	stack = op_stack_at(&session->stacks, word);
+	stack->count += sample->weight;
 	tally->weight += sample->weight;
+	op_pace_add(&session->paces[stack->context], sample->weight,
+		    cycle_fs_of(&tally->ledger.speeds, sample->cpu));
 	if (time) {
 		tally->is_timed = true;
 		op_timeline_add(&tally->timeline, sample, time->ns, word);
 	}
-	if (position) {
-		tally->session.stacks.words[word] += sample->weight;
+	if (sighting)
 		return;
-	}
-	seen_fill(&tally->seen, sighting, fingerprint, word + 1);
-	if (op_session_table_bytes(&tally->session) + seen_bytes(&tally->seen) >
-	    table_budget(tally->options))
+	seen_add(&tally->seen, &key, word, stack->context, table_budget(tally->options));
+	if (op_session_table_bytes(session) > table_budget(tally->options))
 		shrink_to_fit(tally);
-}
-
-static uint32_t add_event(struct tally *tally, const struct op_setup_record *setup,
-			  const struct op_stream_event *from)
-{
-	struct op_event_label label;
-	char number[16];
-	uint32_t index;
-	struct op_event event = { .source = (char *)setup->source,
-				  .interrupt = (char *)setup->interrupt,
-				  .count = from->count,
-				  .unit_mask = from->unit_mask,
-				  .kernel = !!from->kernel,
-				  .user = !!from->user,
-				  .number = from->number,
-				  .extra = from->extra,
-				  .unit = OP_UNIT_EVENTS };
-
-	if (from->number == OP_EVENT_WALL) {
-		label = (struct op_event_label){ .name = "WALL",
-						 .description = "Elapsed time of each thread",
-						 .mask_description = "" };
-		event.source = event.interrupt = "timer";
-		event.period_ns = event.count;
-		event.count = 0;
-		event.unit = OP_UNIT_WALL_TIME;
-	} else if (!strcmp(setup->source, "timer")) {
-		label = (struct op_event_label){ "TIMER", "Timer interrupt", "", false };
-		event.period_ns = event.count;
-		event.count = 0;
-		event.unit = OP_UNIT_CPU_TIME;
-	} else if (!op_event_label(setup->cpu_type, from->number, from->unit_mask, &label)) {
-		snprintf(number, sizeof(number), "0x%" PRIx32, from->number);
-		label = (struct op_event_label){ number, "Raw event", "No unit mask", false };
-	}
-	/* With extra bits, x86 counts edges or thresholds of cycles, which are not time. */
-	if (label.counts_cycles && !event.extra)
-		event.unit = OP_UNIT_CYCLES;
-	if (event.unit == OP_UNIT_CYCLES && setup->cpu_khz)
-		event.period_ns = UINT64_C(1000000) * event.count / setup->cpu_khz;
-	event.name = (char *)label.name;
-	event.description = event.extra ? op_format("%s, extra bits %#" PRIx32, label.description,
-						    event.extra) :
-					  op_strdup(label.description);
-	event.mask_description = (char *)label.mask_description;
-	index = op_session_add_event(&tally->session, &event);
-	free(event.description);
-	return index;
-}
-
-static void take_setup(struct tally *tally, const struct op_setup_record *setup)
-{
-	const struct op_run run = {
-		.cpu_type = (char *)setup->cpu_type,
-		.cpu_name = (char *)op_cpu_name(setup->cpu_type),
-		.machine = (char *)setup->machine,
-		.vmlinux = (char *)tally->options->vmlinux,
-		.image_filter = (char *)tally->options->image_filter,
-		.command = (char *)tally->options->command,
-		.cpu_khz = setup->cpu_khz,
-		.pointer_size = setup->pointer_size,
-		.separate = tally->options->separate,
-		.depth = setup->depth,
-		.unwind = setup->unwind,
-	};
-
-	op_run_copy(&tally->session.run, &run);
-	for (size_t i = 0; i < setup->nr_events; i++)
-		tally->event_of[i] = add_event(tally, setup, &setup->events[i]);
 }
 
 struct op_image *tally_explain_image(struct tally *tally, uint64_t cookie,
@@ -393,15 +335,49 @@ static void take_image(struct tally *tally, const struct op_image_record *record
 	tally_explain_image(tally, record->cookie, &record->facts, record->name);
 }
 
+/* As near as matters to the size of its record. */
+static size_t symbol_size(const char *name)
+{
+	return sizeof(struct op_symbol_record) + strlen(name);
+}
+
+/* Names that came twice, or went with their image, leave room. */
+static void recount_symbol_bytes(struct tally *tally)
+{
+	tally->symbol_bytes = 0;
+	for (size_t i = 0; i < tally->session.nr_images; i++) {
+		const struct op_image *image = &tally->session.images[i];
+
+		for (size_t j = 0; image->facts.kind != OP_IMAGE_ANON && j < image->nr_symbols; j++)
+			tally->symbol_bytes += symbol_size(image->symbols[j].name);
+	}
+}
+
 static void take_symbol(struct tally *tally, const struct op_symbol_record *record)
 {
 	uint32_t number = image_of(tally, record->cookie);
 
-	if (number == SHRUNK_IMAGE || tally->symbol_bytes > MAX_SYMBOL_BYTES)
+	if (number == SHRUNK_IMAGE)
 		return;
-	tally->symbol_bytes += record->head.size;
+	if (tally->symbol_bytes > MAX_SYMBOL_BYTES) {
+		op_session_add_note(
+			&tally->session,
+			"the kernel's names reached their limit of 16 MB, and later functions have none. Give --vmlinux, or restart the daemon");
+		return;
+	}
+	tally->symbol_bytes += symbol_size(record->name);
 	op_image_add_symbol(&tally->session.images[number], record->offset, record->size,
 			    record->name);
+}
+
+static void take_stats(struct tally *tally, const struct op_record *record)
+{
+	struct op_interval interval;
+
+	ledger_take_stats(&tally->ledger, record, &tally->session.run);
+	if (ledger_end_interval(&tally->ledger, &tally->session, &interval) &&
+	    (tally->is_timed || tally->options->timeline))
+		op_timeline_add_interval(&tally->timeline, &interval);
 }
 
 static void take_task(struct tally *tally, const struct op_task_record *record)
@@ -432,7 +408,11 @@ static void take_other(struct tally *tally, const struct op_record *record)
 	else if (record->type == OP_RECORD_MARK || record->type == OP_RECORD_SNAPSHOT)
 		take_mark(tally, (const void *)record);
 	else if (record->type == OP_RECORD_STATS)
-		tally->counts = op_stats_of(record);
+		take_stats(tally, record);
+	else if (record->type == OP_RECORD_CHARGE)
+		ledger_take_charge(&tally->ledger, record);
+	else if (record->type == OP_RECORD_SPEEDS)
+		ledger_take_speeds(&tally->ledger, (const void *)record, &tally->session.run);
 	else if (record->type == OP_RECORD_NOTE)
 		op_session_add_note(&tally->session, ((const struct op_note_record *)record)->text);
 }
@@ -449,10 +429,10 @@ static bool is_left_to_caller(struct tally *tally, const struct op_sample_record
 
 const struct op_record *tally_read(struct tally *tally, struct op_stream_reader *reader)
 {
-	uint32_t separate = tally->options->separate & (OP_SEPARATE_THREAD | OP_SEPARATE_CPU);
+	uint32_t separate = stored_separations(tally);
 
 	for (;;) {
-		bool can_repeat = tally->seen.size && !reader->swapped && !reader->failed;
+		bool can_repeat = tally->seen.slots && !reader->swapped && !reader->failed;
 		const struct op_record *record;
 
 		if (can_repeat && tally->is_timed && !separate && !tally->until_check)
@@ -480,9 +460,7 @@ const struct op_record *tally_read(struct tally *tally, struct op_stream_reader 
 
 bool tally_is_empty(const struct tally *tally)
 {
-	return !tally->weight && tally->counts.enabled_ns == tally->saved_counts.enabled_ns &&
-	       !memcmp(tally->counts.values, tally->saved_counts.values,
-		       sizeof(tally->counts.values));
+	return !tally->weight && ledger_is_saved(&tally->ledger);
 }
 
 void tally_clear(struct tally *tally)
@@ -492,8 +470,8 @@ void tally_clear(struct tally *tally)
 	seen_clear(&tally->seen);
 	forget_last_context(tally);
 	tally->weight = 0;
-	tally->cost_ns = 0;
-	tally->saved_counts = tally->counts;
+	ledger_mark_saved(&tally->ledger);
+	recount_symbol_bytes(tally);
 }
 
 bool tally_has_many_images(const struct tally *tally)

@@ -7,6 +7,7 @@
 #define OPROFILED_TALLY_H
 
 #include "budget.h"
+#include "ledger.h"
 #include "seen.h"
 #include "session/session.h"
 #include "tasks.h"
@@ -18,7 +19,6 @@
 
 struct tally {
 	const struct options *options;
-	/* Its stacks are found through "seen", and may repeat. */
 	struct op_session session;
 	struct seen seen;
 	/* One for each of the session's images. */
@@ -60,11 +60,7 @@ struct tally {
 	size_t saved_bytes;
 	/* The periods in the stacks. */
 	uint64_t weight;
-	/* The CPU time that taking them in has cost. 0 in a replay. */
-	uint64_t cost_ns;
-	/* The driver's counts, as they last came and as they stood at the last save. */
-	struct op_stats_record counts;
-	struct op_stats_record saved_counts;
+	struct ledger ledger;
 };
 
 void tally_init(struct tally *tally, const struct options *options);

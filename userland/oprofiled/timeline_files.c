@@ -13,7 +13,7 @@
 #include "timeline/timeline.h"
 #include "timeline_files.h"
 
-#define NS_A_SECOND UINT64_C(1000000000)
+#define EARLIER_SESSION "previous-timeline"
 #define MAX_NAMESAKES 1000
 /* What a snapshot's directory and files take on a disk, beyond their bytes. */
 #define SNAPSHOT_OVERHEAD (12 << 10)
@@ -43,7 +43,7 @@ static int open_timeline(int directory)
 	return fd;
 }
 
-static int store_segments(struct timeline_files *files, struct tally *tally, struct op_error *error)
+static int store_segments(struct tally *tally, struct op_error *error)
 {
 	struct op_timeline_writer *timeline = &tally->timeline;
 	int directory, fd;
@@ -51,12 +51,9 @@ static int store_segments(struct timeline_files *files, struct tally *tally, str
 	directory = open_session_directory(tally->options->session_dir, CURRENT_SESSION, error);
 	if (directory < 0)
 		return -1;
-	if (!files->written)
-		unlinkat(directory, OP_TIMELINE_FILE, 0);
 	fd = op_close_and_return(directory, open_timeline(directory));
 	while (fd >= 0 && timeline->sealed.first &&
 	       !append_durably(fd, timeline->sealed.first->bytes, timeline->sealed.first->size)) {
-		files->written += timeline->sealed.first->size;
 		tally->saved_bytes += timeline->sealed.first->size;
 		op_timeline_drop_sealed(timeline);
 	}
@@ -68,14 +65,48 @@ static int store_segments(struct timeline_files *files, struct tally *tally, str
 	return timeline->sealed.first ? -1 : 0;
 }
 
-int save_with_timeline(struct timeline_files *files, struct tally *tally, struct op_error *error)
+static int copy_totals(int from, int to, struct op_error *error)
+{
+	int fd = openat(from, OP_SESSION_FILE, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+	uint8_t *bytes;
+	size_t size;
+	int result;
+
+	if (fd < 0)
+		return errno == ENOENT ? 0 : op_fail(error, "%s", strerror(errno));
+	bytes = op_read_whole(fd, &size, error);
+	result = op_close_and_return(fd, bytes ? op_session_store(bytes, size, to, error) : -1);
+	free(bytes);
+	return result;
+}
+
+/* With the totals as they stand, it becomes a session that reports can read. */
+static int put_earlier_timeline_aside(const char *session_dir, struct op_error *error)
+{
+	int current = open_session_directory(session_dir, CURRENT_SESSION, error), aside, result;
+	struct op_error cause;
+
+	if (current < 0)
+		return -1;
+	if (faccessat(current, OP_TIMELINE_FILE, F_OK, 0))
+		return op_close_and_return(current, 0);
+	aside = open_session_directory(session_dir, "samples/" EARLIER_SESSION, error);
+	if (aside < 0)
+		return op_close_and_return(current, -1);
+	result = copy_totals(current, aside, &cause);
+	if (!result && renameat(current, OP_TIMELINE_FILE, aside, OP_TIMELINE_FILE))
+		result = op_fail(&cause, "%s", strerror(errno));
+	if (result)
+		op_fail(error,
+			"cannot keep the earlier timeline in %s/samples/" EARLIER_SESSION ": %s",
+			session_dir, cause.text);
+	return op_close_and_return(current, op_close_and_return(aside, result));
+}
+
+static void seal_and_note_gaps(struct tally *tally)
 {
 	struct op_timeline_writer *timeline = &tally->timeline;
 
-	tally_complete_names(tally);
-	if (tally->options->timeline_seconds || !tally->is_timed)
-		return save_tally(tally, error);
-	/* Before the save, which then has these notes. */
 	op_timeline_seal(timeline, &tally->session);
 	if (timeline->is_full)
 		op_session_add_note(
@@ -85,9 +116,48 @@ int save_with_timeline(struct timeline_files *files, struct tally *tally, struct
 		op_session_add_note(
 			&tally->session,
 			"the timeline lacks some samples, as it could not be saved in time; the totals have them all");
-	if (save_tally(tally, error))
-		return -1;
-	return timeline->sealed.first ? store_segments(files, tally, error) : 0;
+}
+
+int save_with_timeline(struct timeline_files *files, struct tally *tally, struct op_error *error)
+{
+	bool keeps_all = tally->is_timed && !tally->options->timeline_seconds;
+	struct op_session *session = &tally->session;
+	size_t nr_lasting_notes = session->nr_notes;
+	int result;
+
+	if (!files->owns_timeline && (keeps_all || !tally_is_empty(tally))) {
+		if (put_earlier_timeline_aside(tally->options->session_dir, error))
+			return -1;
+		files->owns_timeline = true;
+	}
+	tally_complete_names(tally);
+	if (keeps_all)
+		seal_and_note_gaps(tally);
+	result = save_tally(tally, error);
+	/* Those were about this save's samples, and the next may go to another session. */
+	while (session->nr_notes > nr_lasting_notes)
+		free(session->notes[--session->nr_notes]);
+	files->has_saved |= !result;
+	if (result || !keeps_all)
+		return result;
+	tally->timeline.dropped_until_ns = 0;
+	return tally->timeline.sealed.first ? store_segments(tally, error) : 0;
+}
+
+void notice_new_session(struct timeline_files *files, struct tally *tally)
+{
+	const struct options *options = tally->options;
+	char *path = op_format("%s/" CURRENT_SESSION "/" OP_SESSION_FILE, options->session_dir);
+	bool is_gone = files->has_saved && access(path, F_OK) && errno == ENOENT;
+
+	free(path);
+	if (!is_gone)
+		return;
+	files->has_saved = false;
+	files->snapshot_bytes = 0;
+	ledger_date_afresh(&tally->ledger, &tally->session.run);
+	if (!options->timeline_seconds)
+		op_timeline_renew(&tally->timeline, options->timeline_limit);
 }
 
 bool timeline_wants_save(const struct tally *tally)
@@ -108,7 +178,8 @@ void want_snapshot(struct timeline_files *files, const struct op_mark_record *re
 static int make_session_directory(const char *session_dir, const char *wanted, char name[NAME_MAX],
 				  struct op_error *error)
 {
-	bool reserved = !strcmp(wanted, "current") || !strcmp(wanted, "previous");
+	bool reserved = !strcmp(wanted, "current") || !strcmp(wanted, "previous") ||
+			!strcmp(wanted, EARLIER_SESSION);
 	int samples = open_session_directory(session_dir, "samples", error), fd = -1;
 
 	if (samples < 0)
@@ -130,28 +201,24 @@ static int make_session_directory(const char *session_dir, const char *wanted, c
 	return op_close_and_return(samples, fd);
 }
 
-static void describe_snapshot(struct op_session *session, const struct timeline_files *files,
-			      const struct tally *tally, uint64_t since_ns)
+static void describe_snapshot(struct op_session *session, const struct tally *tally,
+			      uint64_t since_ns)
 {
-	uint64_t counted = 0;
-
-	op_for_each_stack(stack, &session->stacks) {
-		if (session->events[session->contexts[stack->context].event].unit !=
-		    OP_UNIT_WALL_TIME)
-			counted += stack->count;
-	}
-	op_session_add_stat(session, "sample_received", counted);
-	op_session_add_stat(session, "sample_stored", counted);
-	op_session_add_stat(session, OP_STAT_NAME_ENABLED_NS,
-			    files->wanted_ns > since_ns ? files->wanted_ns - since_ns : 0);
-	if (files->loss_ns > since_ns)
-		op_session_add_note(
-			session,
-			"samples were lost in or near this snapshot, because a buffer was full");
+	op_session_count_intervals(session, since_ns, UINT64_MAX);
 	if (tally->timeline.dropped_until_ns && tally->timeline.dropped_until_ns == since_ns)
 		op_session_add_note(
 			session,
 			"this snapshot is shorter than was asked for, for want of memory. Raise --memory-limit");
+}
+
+/* Or its name would be taken when the user tries again. */
+static void remove_snapshot(int directory, const char *name)
+{
+	int samples = open_directory(directory, "..", false);
+
+	unlinkat(directory, OP_TIMELINE_FILE, 0);
+	if (samples >= 0)
+		op_close_and_return(samples, unlinkat(samples, name, AT_REMOVEDIR));
 }
 
 static int write_snapshot(struct timeline_files *files, const struct options *options,
@@ -160,34 +227,37 @@ static int write_snapshot(struct timeline_files *files, const struct options *op
 {
 	size_t size;
 	uint8_t *totals = op_session_encode(session, &size);
-	uint64_t written = files->written + size + timeline_size + SNAPSHOT_OVERHEAD;
+	uint64_t written = files->snapshot_bytes + size + timeline_size + SNAPSHOT_OVERHEAD;
 	int directory = -1, fd, result = -1;
 	char name[NAME_MAX];
 
 	if (written > options->timeline_limit)
-		op_fail(error, "this run's snapshots would pass --timeline-limit");
+		op_fail(error, "this session's snapshots would pass --timeline-limit");
 	else
 		directory =
 			make_session_directory(options->session_dir, files->wanted, name, error);
 	if (directory >= 0) {
-		files->written = written;
 		/* The totals come last, as their file is the sign that a session is there. */
 		fd = open_timeline(directory);
 		if (fd < 0 || op_close_and_return(fd, append_durably(fd, timeline, timeline_size)))
 			op_fail(error, "%s", strerror(errno));
 		else
 			result = op_session_store(totals, size, directory, error);
+		if (result)
+			remove_snapshot(directory, name);
 		close(directory);
 	}
-	if (!result)
+	if (!result) {
+		files->snapshot_bytes = written;
 		log_line("saved the snapshot %s", name);
+	}
 	free(totals);
 	return result;
 }
 
 static uint64_t seconds_before(uint64_t ns, uint64_t seconds)
 {
-	return ns > seconds * NS_A_SECOND ? ns - seconds * NS_A_SECOND : 0;
+	return ns > seconds * OP_NS_A_SECOND ? ns - seconds * OP_NS_A_SECOND : 0;
 }
 
 static void take_snapshot(struct timeline_files *files, struct tally *tally)
@@ -205,7 +275,7 @@ static void take_snapshot(struct timeline_files *files, struct tally *tally)
 	bytes = op_timeline_copy(&tally->timeline, &tally->session, since_ns, &size);
 	result = op_timeline_decode(NULL, &session, bytes, size, &error);
 	if (!result) {
-		describe_snapshot(&session, files, tally, since_ns);
+		describe_snapshot(&session, tally, since_ns);
 		result = write_snapshot(files, tally->options, &session, bytes, size, &error);
 	}
 	if (result)
@@ -217,16 +287,11 @@ static void take_snapshot(struct timeline_files *files, struct tally *tally)
 
 void keep_latest_seconds(struct timeline_files *files, struct tally *tally)
 {
-	uint64_t lost = tally->counts.values[OP_STAT_LOST_OVERFLOW] +
-			tally->counts.values[OP_STAT_WALL_LOST];
 	/* The latest entry, not the clock: a snapshot may have been asked for while we were behind. */
 	uint64_t latest_ns = tally->timeline.next.tick << TICK_SHIFT;
 
 	if (!tally->options->timeline_seconds)
 		return;
-	if (lost != files->lost)
-		files->loss_ns = latest_ns;
-	files->lost = lost;
 	if (*files->wanted)
 		take_snapshot(files, tally);
 	op_timeline_drop_before(&tally->timeline,

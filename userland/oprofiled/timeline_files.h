@@ -7,21 +7,23 @@
 
 /* Starts zeroed. */
 struct timeline_files {
-	/* The bytes of timelines and snapshots that this run has written. */
-	uint64_t written;
+	/* The bytes of snapshots since the session began. */
+	uint64_t snapshot_bytes;
+	/* A save has left a session on disk; and any timeline beside it is this run's. */
+	bool has_saved;
+	bool owns_timeline;
 	/* The snapshot to take at the end of this pass, unless its name is empty. */
 	char wanted[OP_MAX_SNAPSHOT_NAME + 1];
 	uint64_t wanted_ns;
-	/* When samples were last found to have been lost, and how many had been by then. */
-	uint64_t loss_ns;
-	uint64_t lost;
 };
 
 /*
  * As save_tally(), and adds to the session's timeline unless only the latest seconds are kept.
- * A run's first write replaces an earlier timeline, which may be of another boot.
+ * The timeline of an earlier run, which may be of another boot, is put aside first.
  */
 int save_with_timeline(struct timeline_files *files, struct tally *tally, struct op_error *error);
+/* If the session on disk has been reset or put aside, the next gets a date and limits of its own. */
+void notice_new_session(struct timeline_files *files, struct tally *tally);
 /* Whether the timeline is taking so much memory that a save should be asked for. */
 bool timeline_wants_save(const struct tally *tally);
 

@@ -274,7 +274,7 @@ static void end_pass(struct unwinder *unwinder, bool completes_dump)
 
 const struct op_record *unwinder_read(struct unwinder *unwinder, struct op_stream_reader *reader)
 {
-	uint64_t last_dump = unwinder->tally->counts.dump;
+	uint64_t last_dump = unwinder->tally->ledger.now.stats.dump;
 	const struct op_record *record;
 
 	while ((record = tally_read(unwinder->tally, reader)) && record->type == OP_RECORD_SAMPLE)
@@ -282,7 +282,7 @@ const struct op_record *unwinder_read(struct unwinder *unwinder, struct op_strea
 	if (record && record->type == OP_RECORD_SETUP)
 		take_setup(unwinder, (const void *)record);
 	else if (record && record->type == OP_RECORD_STATS)
-		end_pass(unwinder, unwinder->tally->counts.dump > last_dump);
+		end_pass(unwinder, unwinder->tally->ledger.now.stats.dump > last_dump);
 	return record;
 }
 

@@ -9,6 +9,7 @@
 
 #include "sources/arm/pmu.h"
 #include "sources/arm/registers.h"
+#include "sources/speed.h"
 
 /* How often the cycle counter interrupts, where its only job is to catch lost overflows. */
 #define POLL_CYCLES 250000
@@ -429,6 +430,21 @@ static int arm_claim_cpu(unsigned int number)
 	return error;
 }
 
+/* The event has the cycle counter, which must count the kernel while it is timed. */
+static u32 arm_measure_khz(unsigned int event)
+{
+	struct arm_cpu *cpu = this_cpu_ptr(&arm_cpus);
+	bool skips_kernel = cpu->type_of[event] & PMEVTYPER_NOT_EL1;
+	u32 khz;
+
+	if (skips_kernel)
+		pmu_write_cycle_filter(mode_filter(cpu, true, true));
+	khz = op_time_counter(arm_read_counter, event);
+	if (skips_kernel)
+		pmu_write_cycle_filter(cpu->type_of[event]);
+	return khz;
+}
+
 const struct op_source op_pmu_source = {
 	.name = "pmu",
 	.identify_cpu = op_arm_identify,
@@ -441,4 +457,5 @@ const struct op_source op_pmu_source = {
 	.stop_cpu = arm_stop_cpu,
 	.is_armed = arm_is_armed,
 	.read_counter = arm_read_counter,
+	.measure_khz = arm_measure_khz,
 };

@@ -67,4 +67,16 @@ static inline void pmu_select(unsigned int counter)
 	isb();
 }
 
+static inline void pmu_write_cycle_filter(unsigned long filter)
+{
+#ifdef CONFIG_ARM64
+	/* Not through the selection, which an NMI may change. */
+	write_sysreg(filter, pmccfiltr_el0);
+#else
+	pmu_select(CYCLE_COUNTER);
+	pmu_write_selected_type(filter);
+#endif
+	isb();
+}
+
 #endif

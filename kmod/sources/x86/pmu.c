@@ -6,6 +6,7 @@
 #include <asm/apicdef.h>
 #include <asm/nmi.h>
 
+#include "sources/speed.h"
 #include "sources/x86/pmu.h"
 
 #define SELECT_USER BIT_ULL(16)
@@ -256,6 +257,21 @@ static bool is_armed(void)
 static u64 read_counter(unsigned int event)
 {
 	return counter_value(this_cpu_ptr(&cpu_pmus), event);
+}
+
+/* The counter must count the kernel while it is timed. */
+static u32 measure_khz(unsigned int event)
+{
+	const struct cpu_pmu *pmu = this_cpu_ptr(&cpu_pmus);
+	u64 select = pmu->counters[event].select;
+	u32 khz;
+
+	if (!(select & SELECT_KERNEL))
+		write_select(pmu, event, select | SELECT_KERNEL);
+	khz = op_time_counter(read_counter, event);
+	if (!(select & SELECT_KERNEL))
+		write_select(pmu, event, select);
+	return khz;
 }
 
 static u64 encode_event(const struct op_stream_event *event)
@@ -513,4 +529,5 @@ const struct op_source op_pmu_source = {
 	.stop_cpu = stop_cpu,
 	.is_armed = is_armed,
 	.read_counter = read_counter,
+	.measure_khz = measure_khz,
 };

@@ -281,6 +281,11 @@ static bool accept_other(struct op_stream_reader *reader, struct op_record *reco
 	case OP_RECORD_STATS:
 		to_native(reader, record + 1, "8", record->size / 8 - 1);
 		return record->size >= offsetof(struct op_stats_record, values);
+	case OP_RECORD_CHARGE:
+	case OP_RECORD_SPEEDS:
+		to_native(reader, record + 1, "8", record->size / 8 - 1);
+		return record->type == OP_RECORD_SPEEDS ||
+		       record->size >= sizeof(struct op_charge_record);
 	default:
 		return true;
 	}

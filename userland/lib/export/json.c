@@ -74,6 +74,17 @@ static void write_cuts(struct op_json *json, const struct op_profile *profile)
 	free(cuts.items);
 }
 
+static void write_account(struct op_json *json, const char *key, const struct op_account *account)
+{
+	op_json_open(json, key, '{');
+	op_json_number(json, "charged_ns", account->charged_ns);
+	op_json_number(json, "sampled_ns", account->sampled_ns);
+	op_json_number(json, "explained_ns", account->explained_ns);
+	op_json_number(json, "noise_ns", account->noise_ns);
+	op_json_number(json, "unaccounted_ns", account->unaccounted_ns);
+	op_json_close(json, '}');
+}
+
 static void write_quality(struct op_json *json, const struct op_profile *profile)
 {
 	const struct op_quality *quality = &profile->quality;
@@ -83,6 +94,10 @@ static void write_quality(struct op_json *json, const struct op_profile *profile
 	op_json_number(json, "lost", quality->lost);
 	op_json_number(json, "throttled", quality->throttled);
 	op_json_number(json, "unnamed", quality->unnamed);
+	op_json_open(json, "audit", '{');
+	write_account(json, "cpu", &profile->audit.cpu);
+	write_account(json, "wall", &profile->audit.wall);
+	op_json_close(json, '}');
 	write_cuts(json, profile);
 	write_texts(json, "warnings", quality->warnings.items, quality->warnings.count);
 	write_texts(json, "file_problems", quality->file_problems.items,

@@ -236,7 +236,9 @@ static void put_sample(struct writer *writer, const struct op_trace *trace)
 		uint64_t samples = i == columns->of_group[trace->group] ? trace->count : 0;
 
 		op_put_varint(&list, samples);
-		op_put_varint(&list, samples * period_of(columns->events[i]));
+		op_put_varint(&list, samples && columns->events[i]->period_ns ?
+					     trace->ns :
+					     samples * columns->events[i]->count);
 	}
 	op_put_message(&sample, SAMPLE_VALUES, &list);
 	put_label(writer, &sample, "program",

@@ -12,7 +12,11 @@ int op_load_sessions(struct op_profile *profile, const struct op_specification *
 /* objects.c */
 void op_make_objects(struct op_profile *profile);
 
+/* audit.c. Gives each trace its time, and each event of cycles the mean period of its traces. */
+void op_time_traces(struct op_profile *profile);
+
 /* tasks.c */
+bool op_is_idle_context(const struct op_session *session, const struct op_context *context);
 bool op_allows_task(const struct op_profile *profile, const struct op_specification *specification,
 		    const struct op_context *context);
 /* Under options.by, lists each trace under its process or thread. */
@@ -68,6 +72,8 @@ void op_assess_cuts(struct op_profile *profile);
 void op_assess_quality(struct op_profile *profile);
 /* Says how the profile was taken, then gives its warnings. */
 void op_report_quality(struct op_profile *profile);
+
+/* empty.c */
 int op_explain_empty(const struct op_profile *profile, struct op_error *error);
 
 static inline bool op_is_kernel_kind(enum op_image_kind kind)

@@ -273,6 +273,7 @@ int op_profile_load(struct op_profile *profile, const struct op_options *options
 	op_selector_finish(selector);
 	if (!profile->nr_traces)
 		return op_explain_no_match(profile, specification, error);
+	op_time_traces(profile);
 	if (op_profile_check_files(profile, error) || op_make_groups(profile, error))
 		return -1;
 	op_group_by_task(profile);

@@ -12,6 +12,7 @@
 #define OP_PROFILE_H
 
 #include "bounds/bounds.h"
+#include "profile/audit.h"
 #include "profile/options.h"
 #include "timeline/timeline.h"
 
@@ -59,6 +60,8 @@ struct op_location {
 /* One stack. Equal ones may appear more than once. */
 struct op_trace {
 	uint64_t count;
+	/* The time that those samples stand for; 0 if their event is not time or cycles. */
+	uint64_t ns;
 	uint32_t group;
 	/* As an object: the program that was running or, under options.by, its process or thread. */
 	uint32_t application;
@@ -99,7 +102,7 @@ struct op_warning {
 	size_t order;
 };
 
-/* How far the profile can be relied on. Counts are in periods, over the whole session. */
+/* How far the profile can be relied on. Counts are in periods, over the session or window. */
 struct op_quality {
 	/* As in op_event, for the first group. */
 	const char *source;
@@ -149,6 +152,7 @@ struct op_profile {
 	/* The kernel and its modules are all "/no-vmlinux". */
 	bool hides_kernel;
 	struct op_quality quality;
+	struct op_audit audit;
 	/* As the options ask, or as options.explains_waits needs. */
 	bool has_callers;
 	bool has_symbols;

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What a reader must know before believing a profile. */
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
@@ -19,23 +20,24 @@
 
 static const struct remark {
 	const char *stat;
-	bool is_loss;
 	double least;
 	const char *text;
+	/* Unless NULL, fewer samples are the remedy, and this follows the advice on that. */
+	const char *other_remedy;
 } remarks[] = {
-	{ "sample_lost_overflow", true, 0,
-	  "were lost because a buffer was full. Raise the count, or opcontrol's --cpu-buffer-size." },
-	{ "sample_lost_no_mm", true, 0, "were lost because the task had no address space left." },
-	{ "sample_lost_no_mapping", true, 0, "were lost because the address was in no mapping." },
-	{ "sample_invalid_eip", true, 0, "were lost because the program counter was not valid." },
-	{ OP_STAT_NAME_DAEMON_LOST, true, 0,
-	  "were lost because the daemon could not keep them: see oprofiled.log." },
-	{ "sample_throttled", false, 0,
-	  "are estimates: the count was too low for this machine, so sampling was throttled and each sample stands for several. Raise the count." },
-	{ "sample_late", false, NOTICEABLE,
-	  "were charged to later code, because their interrupt came more than a period late." },
-	{ OP_STAT_NAME_SHRUNK, false, 0,
-	  "were kept in less detail, because the session reached its size limit." },
+	{ "sample_lost_overflow", 0, "were lost because a buffer was full.",
+	  ", or raise --cpu-buffer-size." },
+	{ "sample_lost_no_mm", 0, "were lost because the task had no address space left.", NULL },
+	{ "sample_lost_no_mapping", 0, "were lost because the address was in no mapping.", NULL },
+	{ "sample_invalid_eip", 0, "were lost because the program counter was not valid.", NULL },
+	{ OP_STAT_NAME_DAEMON_LOST, 0,
+	  "were lost because the daemon could not keep them: see oprofiled.log.", NULL },
+	{ "sample_throttled", 0,
+	  "are estimates: the rate was too high for this machine, so sampling was throttled and each sample stands for several.",
+	  "." },
+	{ "sample_late", NOTICEABLE,
+	  "were charged to later code, because their interrupt came more than a period late.",
+	  NULL },
 };
 
 /* Takes over @sentence. */
@@ -61,13 +63,24 @@ double op_sentence_share(const struct op_quality *quality, const char *sentence)
 	return OP_WHOLE_PROFILE;
 }
 
-static uint64_t count_lost(const struct op_session *session)
+/* The timer has no count. */
+static const char *how_to_sample_less(const struct op_session *session)
 {
-	uint64_t lost = 0;
+	for (size_t i = 0; i < session->nr_events; i++) {
+		if (session->events[i].count)
+			return "Raise the count";
+	}
+	return "Lower --timer-rate";
+}
 
-	for (size_t i = 0; i < ARRAY_SIZE(remarks); i++)
-		lost += remarks[i].is_loss ? op_session_stat(session, remarks[i].stat) : 0;
-	return lost;
+static char *word_remark(const struct op_session *session, const struct remark *remark,
+			 uint64_t count, uint64_t received)
+{
+	const char *other = remark->other_remedy;
+
+	return op_format("%" PRIu64 " of %" PRIu64 " samples (%.2f%%) %s%s%s%s", count, received,
+			 op_percent(count, received), remark->text, other ? " " : "",
+			 other ? how_to_sample_less(session) : "", other ?: "");
 }
 
 static void assess_counts(struct op_profile *profile)
@@ -78,29 +91,95 @@ static void assess_counts(struct op_profile *profile)
 
 	quality->received = op_session_stat(session, "sample_received");
 	quality->throttled = op_session_stat(session, "sample_throttled");
-	quality->lost = count_lost(session);
+	quality->lost = op_count_lost(session);
 	for (size_t i = 0; i < ARRAY_SIZE(remarks); i++) {
 		uint64_t count = op_session_stat(session, remarks[i].stat);
 		double share = op_percent(count, quality->received);
 
 		if (count && share >= remarks[i].least)
 			add_sentence(profile, &quality->warnings, share,
-				     op_format("%" PRIu64 " of %" PRIu64 " samples (%.2f%%) %s",
-					       count, quality->received, share, remarks[i].text));
+				     word_remark(session, &remarks[i], count, quality->received));
 	}
-	if (op_session_stat(session, "wall_lost"))
-		add_sentence(
-			profile, &quality->warnings, NOTICEABLE,
-			op_format(
-				"%" PRIu64
-				" periods of WALL are missing: threads moved as they were looked at, or memory ran short.",
-				op_session_stat(session, "wall_lost")));
 	if (op_percent(missed, quality->received) >= NOTICEABLE)
 		add_sentence(profile, &quality->warnings, op_percent(missed, quality->received),
 			     op_format("%" PRIu64
 				       " periods passed with no sample, beside the %" PRIu64
 				       " that were counted.",
 				       missed, quality->received));
+}
+
+/* These count periods of wall time too, which the driver's other statistics leave out. */
+static void assess_all_periods(struct op_profile *profile)
+{
+	const struct op_session *session = &profile->session;
+	struct op_words *warnings = &profile->quality.warnings;
+	uint64_t shrunk = op_session_stat(session, OP_STAT_NAME_SHRUNK);
+	uint64_t lost = op_session_stat(session, op_stat_names[OP_STAT_WALL_LOST]);
+	uint64_t throttled = op_session_stat(session, op_stat_names[OP_STAT_WALL_THROTTLED]);
+	uint64_t all = 0, wall;
+
+	op_for_each_stack(stack, &session->stacks)
+		all += stack->count;
+	wall = all - op_session_counted_weight(session) + lost;
+	if (shrunk)
+		add_sentence(
+			profile, warnings, op_percent(shrunk, all),
+			op_format(
+				"%" PRIu64 " of %" PRIu64
+				" samples (%.2f%%) were kept in less detail, because the session reached its size limit.",
+				shrunk, all, fmin(100, op_percent(shrunk, all))));
+	if (op_percent(lost, wall) >= NOTICEABLE)
+		add_sentence(
+			profile, warnings, op_percent(lost, wall),
+			op_format(
+				"%" PRIu64
+				" periods of WALL are missing: threads moved as they were looked at, or memory ran short.",
+				lost));
+	if (op_percent(throttled, wall) >= NOTICEABLE)
+		add_sentence(
+			profile, warnings, fmin(100, op_percent(throttled, wall)),
+			op_format(
+				"%" PRIu64
+				" periods of WALL are estimates: the threads were too many to look at so often.",
+				throttled));
+}
+
+static void assess_account(struct op_profile *profile, const struct op_account *account,
+			   const char *what)
+{
+	double share = op_percent(account->unaccounted_ns, account->charged_ns);
+
+	if (account->unaccounted_ns)
+		add_sentence(
+			profile, &profile->quality.warnings, share,
+			op_format(
+				"%.1f%% of %s cannot be accounted for: the kernel counted %.3f s, and the samples stand for %.3f s.",
+				share, what, account->charged_ns / 1e9, account->sampled_ns / 1e9));
+}
+
+/* Such an event has no column, which would look as if it had not been counted. */
+static void assess_silent_events(struct op_profile *profile)
+{
+	const struct op_session *session = &profile->session;
+	bool *is_sampled = op_calloc(session->nr_events, sizeof(bool));
+
+	op_for_each_stack(stack, &session->stacks)
+		is_sampled[session->contexts[stack->context].event] |= !!stack->count;
+	for (size_t i = 0; i < session->nr_events; i++) {
+		if (!is_sampled[i] && session->events[i].count)
+			add_sentence(
+				profile, &profile->quality.warnings, OP_WHOLE_PROFILE,
+				op_format("%s was counted, and has 0 samples at a count of %" PRIu32
+					  ".",
+					  session->events[i].name, session->events[i].count));
+	}
+	free(is_sampled);
+}
+
+/* On 32-bit ARM, most code is Thumb, where frame pointers cannot be followed. */
+static bool could_use_frame_pointers(const struct op_run *run)
+{
+	return run->depth && run->unwind != OP_UNWIND_FP && strncmp(run->machine, "armv", 4);
 }
 
 /* The CPU time that the samples stand for; or, where that is unknown, how long sampling was on. */
@@ -116,10 +195,10 @@ static double profiled_ns(const struct op_session *session)
 static void assess_cost(struct op_profile *profile)
 {
 	const struct op_session *session = &profile->session;
-	double handler = op_session_stat(session, "handler_ns");
-	double daemon = op_session_stat(session, OP_STAT_NAME_DAEMON_NS);
+	double handler =
+		op_session_stat(session, "handler_ns") + op_session_stat(session, "wall_ns");
+	double daemon = op_session_stat(session, op_time_names[OP_TIME_DAEMON]);
 	double profiled = profiled_ns(session), share;
-	bool unwinds = session->run.depth && session->run.unwind != OP_UNWIND_FP;
 
 	if (profiled < LEAST_JUDGED_NS)
 		return;
@@ -128,9 +207,9 @@ static void assess_cost(struct op_profile *profile)
 		add_sentence(
 			profile, &profile->quality.warnings, share,
 			op_format(
-				"the profiler itself took about %.0f%% as much CPU time as it profiled, which may have changed what it saw. Raise the count%s.",
-				share,
-				unwinds && daemon > handler ?
+				"the profiler itself took about %.0f%% as much CPU time as it profiled, which may have changed what it saw. %s%s.",
+				share, how_to_sample_less(session),
+				could_use_frame_pointers(&session->run) && daemon > handler ?
 					", or build with frame pointers and give --unwind=fp" :
 					""));
 }
@@ -158,7 +237,7 @@ static void assess_sources(struct op_profile *profile)
 		add_sentence(
 			profile, &quality->warnings, OP_WHOLE_PROFILE,
 			op_strdup(
-				"this session mixes runs that took their samples in different ways. opcontrol --reset starts afresh."));
+				"this session mixes runs that took their samples in different ways."));
 	for (size_t i = 0; i < session->nr_notes; i++)
 		add_sentence(profile, &quality->warnings, OP_WHOLE_PROFILE,
 			     op_strdup(session->notes[i]));
@@ -374,6 +453,10 @@ void op_assess_quality(struct op_profile *profile)
 		op_add_warning(profile, OP_WHOLE_PROFILE, profile->quality.warnings.items[i]);
 	weigh_images(profile, total);
 	assess_counts(profile);
+	assess_all_periods(profile);
+	assess_account(profile, &profile->audit.cpu, "the CPU time");
+	assess_account(profile, &profile->audit.wall, "the threads' lifetimes");
+	assess_silent_events(profile);
 	assess_cost(profile);
 	assess_sources(profile);
 	if (profile->options->images_only)
@@ -395,52 +478,4 @@ void op_report_quality(struct op_profile *profile)
 		fputs("WARNING! The OProfile kernel driver reports sample buffer overflows.\n",
 		      stderr);
 	op_report_file_problems(profile);
-}
-
-#define EMPTY "No sample file found: the profile is empty, because "
-
-int op_explain_empty(const struct op_profile *profile, struct op_error *error)
-{
-	const struct op_session *session = &profile->session;
-	uint64_t received = op_session_stat(session, "sample_received");
-	uint64_t by_image = op_session_stat(session, OP_STAT_NAME_IMAGE_FILTERED);
-	uint64_t by_process = op_session_stat(session, "sample_filtered");
-	uint64_t enabled_ns = op_session_stat(session, OP_STAT_NAME_ENABLED_NS);
-
-	for (size_t i = 0; i < session->nr_notes && !profile->options->quiet; i++)
-		op_warn("%s", session->notes[i]);
-	if (session->damage)
-		return op_fail(error, EMPTY "its file is damaged: %s", session->damage);
-	if (by_image)
-		return op_fail(error,
-			       EMPTY "the filter --image=%s matched none of %" PRIu64
-				     " samples. It takes whole paths.",
-			       session->run.image_filter, by_image);
-	if (count_lost(session))
-		return op_fail(error,
-			       EMPTY "%" PRIu64 " of %" PRIu64
-				     " samples were lost, and no others were kept.",
-			       count_lost(session), received);
-	if (by_process)
-		return op_fail(
-			error,
-			EMPTY
-			"all %" PRIu64
-			" samples fell outside the profiled process or mode. It may have run too briefly for this count.",
-			by_process);
-	if (!enabled_ns || !session->nr_events)
-		return op_fail(
-			error, EMPTY
-			"sampling has not been on since the last reset: run opcontrol --start.");
-	if (!session->events[0].count)
-		return op_fail(
-			error,
-			EMPTY
-			"sampling was on for only %.3f seconds, and the timer took no sample.",
-			enabled_ns / 1e9);
-	return op_fail(
-		error,
-		EMPTY "%s did not happen %" PRIu32
-		      " times in the %.3f seconds of sampling. Lower the count, or run for longer.",
-		session->events[0].name, session->events[0].count, enabled_ns / 1e9);
 }

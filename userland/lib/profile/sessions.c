@@ -228,8 +228,10 @@ int op_load_sessions(struct op_profile *profile, const struct op_specification *
 		if (result && errno == ENOENT)
 			explain_absence(profile, directories.items[i], specification, error);
 	}
-	if (!result)
+	if (!result) {
 		profile->first_session = op_strdup(directories.items[0]);
+		profile->audit = op_audit_session(&profile->session);
+	}
 	if (!result && (options->needs_timeline || op_specification_has_window(specification)))
 		result = directories.count > 1 ?
 				 op_fail(error, "a timeline is read from one session at a time") :

@@ -36,9 +36,14 @@ char *op_thread_label(const struct op_profile *profile, const struct op_context 
 /* A user's task can take the name, but it has a program. */
 bool op_is_idle(const struct op_profile *profile, const struct op_context *context)
 {
-	const char *name = op_session_task_name(&profile->session, context->process_name);
+	return op_is_idle_context(&profile->session, context);
+}
 
-	return profile->session.images[context->application].facts.kind == OP_IMAGE_KERNEL &&
+bool op_is_idle_context(const struct op_session *session, const struct op_context *context)
+{
+	const char *name = op_session_task_name(session, context->process_name);
+
+	return session->images[context->application].facts.kind == OP_IMAGE_KERNEL &&
 	       !context->ancestors &&
 	       (!strcmp(name, IDLE_NAME) || !fnmatch(IDLE_NAME "/*", name, 0));
 }

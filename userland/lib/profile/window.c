@@ -121,38 +121,60 @@ static void check_since(struct op_profile *profile)
 			     "its timeline is damaged, and lacks samples that the totals have");
 }
 
+static void count_moments(struct op_profile *profile)
+{
+	const struct op_timeline *timeline = &profile->timeline;
+	const struct op_stack_table *stacks = &profile->session.stacks;
+
+	op_for_each_stack(stack, stacks)
+		stack->count = 0;
+	for (size_t i = 0; i < timeline->nr_moments; i++)
+		op_stack_at(stacks, timeline->moments[i].stack)->count +=
+			timeline->moments[i].weight;
+}
+
+static void clip_moments(struct op_profile *profile)
+{
+	struct op_timeline *timeline = &profile->timeline;
+	size_t kept = 0;
+
+	for (size_t i = 0; profile->from_ns <= profile->to_ns && i < timeline->nr_moments; i++) {
+		struct op_moment moment = timeline->moments[i];
+
+		if (op_clip_moment(&moment, op_moment_event(&profile->session, &moment),
+				   profile->from_ns, profile->to_ns))
+			timeline->moments[kept++] = moment;
+	}
+	timeline->nr_moments = kept;
+	count_moments(profile);
+}
+
 /* The timeline knows each sample's CPU and thread, whether or not the session separates them. */
 static void keep_selected_moments(struct op_profile *profile,
 				  const struct op_specification *specification)
 {
 	struct op_timeline *timeline = &profile->timeline;
-	struct op_session *session = &profile->session;
 	size_t kept = 0;
 
-	op_for_each_stack(stack, &session->stacks)
-		stack->count = 0;
 	for (size_t i = 0; i < timeline->nr_moments; i++) {
-		struct op_moment moment = timeline->moments[i];
+		const struct op_moment *moment = &timeline->moments[i];
 
-		if (!op_clip_moment(&moment, op_moment_event(session, &moment), profile->from_ns,
-				    profile->to_ns) ||
-		    !op_specification_allows(specification, OP_TAG_CPU, moment.cpu) ||
-		    !op_specification_allows(specification, OP_TAG_TID, moment.tid) ||
-		    !op_specification_allows(specification, OP_TAG_TGID, moment.tgid))
-			continue;
-		op_stack_at(&session->stacks, moment.stack)->count += moment.weight;
-		timeline->moments[kept++] = moment;
+		if (op_specification_allows(specification, OP_TAG_CPU, moment->cpu) &&
+		    op_specification_allows(specification, OP_TAG_TID, moment->tid) &&
+		    op_specification_allows(specification, OP_TAG_TGID, moment->tgid))
+			timeline->moments[kept++] = *moment;
 	}
 	timeline->nr_moments = kept;
+	count_moments(profile);
 }
 
-/* Losses and notes are known only for the whole session. */
+/* The timeline keeps its own run: a later one may have added to the totals alone. */
 static void replace_stacks(struct op_profile *profile, struct op_session *timed)
 {
 	struct op_session *totals = &profile->session;
 
-	op_run_copy(&timed->run, &totals->run);
-	for (size_t i = 0; i < totals->nr_stats; i++)
+	/* One from a release that stored no intervals has only the whole session's counts. */
+	for (size_t i = 0; !timed->nr_intervals && i < totals->nr_stats; i++)
 		op_session_add_stat(timed, totals->stats[i].name, totals->stats[i].value);
 	for (size_t i = 0; i < totals->nr_notes; i++)
 		op_session_add_note(timed, totals->notes[i]);
@@ -160,6 +182,24 @@ static void replace_stacks(struct op_profile *profile, struct op_session *timed)
 		op_words_add(&profile->quality.warnings, timed->damage);
 	op_session_free(totals);
 	*totals = *timed;
+}
+
+/* Cuts the timeline down to the window, and gives that its own counts, date and audit. */
+static void cut_out_window(struct op_profile *profile)
+{
+	const struct op_timeline *timeline = &profile->timeline;
+	/* As they were asked for: samples may have been lost after the last that was kept. */
+	uint64_t from_ns =
+		profile->from_ns > timeline->since_ns ? profile->from_ns : timeline->since_ns;
+	uint64_t to_ns = profile->to_ns;
+
+	narrow(profile, timeline->first_ns, timeline->last_ns);
+	clip_moments(profile);
+	profile->audit = (struct op_audit){ 0 };
+	if (!profile->session.nr_intervals)
+		return;
+	op_session_count_intervals(&profile->session, from_ns, to_ns);
+	profile->audit = op_audit_session(&profile->session);
 }
 
 int op_load_window(struct op_profile *profile, const char *directory,
@@ -188,13 +228,13 @@ int op_load_window(struct op_profile *profile, const char *directory,
 	if (!profile->session.stacks.nr_stacks)
 		return op_fail(error, "the timeline in %s has no samples%s", directory,
 			       profile->session.damage ? " that can be read: it is damaged" : "");
-	narrow(profile, timeline->first_ns, timeline->last_ns);
-	if (profile->from_ns <= profile->to_ns)
-		keep_selected_moments(profile, specification);
-	if (profile->from_ns > profile->to_ns || !profile->timeline.nr_moments)
+	cut_out_window(profile);
+	keep_selected_moments(profile, specification);
+	if (!timeline->nr_moments)
 		return op_fail(
 			error,
-			"no sample of the timeline is selected. It runs from %.6f to %.6f s of CLOCK_MONOTONIC",
+			"no sample of the timeline is selected%s. It runs from %.6f to %.6f s of CLOCK_MONOTONIC",
+			op_count_lost(&profile->session) ? ", and some were lost" : "",
 			timeline->first_ns / 1e9, timeline->last_ns / 1e9);
 	return 0;
 }

@@ -29,6 +29,8 @@ struct table {
 	/* A subject is a name. Only a process tree has parents. */
 	struct op_aggregate tasks;
 	struct op_families children;
+	/* By task. Samples on a slower CPU stand for more time. */
+	uint64_t *ns;
 	/* Under each task: a subject is a state. */
 	struct op_aggregate states;
 	/* Under each task: the program's function, and as detail the innermost one and the state. */
@@ -69,6 +71,18 @@ static void add_wait(struct table *table, const struct op_trace *trace, uint32_t
 			 true);
 }
 
+static uint32_t add_task(struct table *table, struct op_key key, const struct op_trace *trace,
+			 bool is_leaf)
+{
+	size_t known = table->tasks.count;
+	uint32_t task = op_aggregate_add(&table->tasks, key, trace, is_leaf);
+
+	if (task == known)
+		table->ns = op_grow(table->ns, known, sizeof(*table->ns));
+	table->ns[task] += trace->ns;
+	return task;
+}
+
 static uint32_t add_ancestors(struct table *table, const struct op_trace *trace)
 {
 	const struct op_profile *profile = table->profile;
@@ -80,8 +94,7 @@ static uint32_t add_ancestors(struct table *table, const struct op_trace *trace)
 		int length = strcspn(names, OP_ANCESTOR_SEPARATOR);
 		uint32_t name = op_strings_take(&table->names, op_format("%.*s", length, names));
 
-		parent = op_aggregate_add(&table->tasks, (struct op_key){ parent, name, 0 }, trace,
-					  false);
+		parent = add_task(table, (struct op_key){ parent, name, 0 }, trace, false);
 		names += length + !!names[length];
 	}
 	return parent;
@@ -98,14 +111,14 @@ static void add_trace(struct table *table, const struct op_trace *trace)
 
 	if (profile->options->by == OP_BY_PROCESS_TREE)
 		key.parent = add_ancestors(table, trace);
-	task = op_aggregate_add(&table->tasks, key, trace, true);
+	task = add_task(table, key, trace, true);
 	if (table->event->unit == OP_UNIT_WALL_TIME)
 		add_wait(table, trace, task);
 }
 
-static void seconds_cell(struct table *table, uint64_t count)
+static void seconds_cell(struct table *table, uint64_t ns)
 {
-	char *text = op_format("%.3f", (double)count * table->event->period_ns / 1e9);
+	char *text = op_format("%.3f", ns / 1e9);
 
 	op_cell(&table->row, SECONDS_WIDTH, text);
 	free(text);
@@ -187,7 +200,7 @@ static void print_task(struct table *table, uint32_t task, int depth)
 	op_count_cell(&table->row, OP_WIDTH_NUMBER, inclusive);
 	op_percent_cell(&table->row, OP_WIDTH_NUMBER, inclusive, table->total);
 	if (table->event->period_ns)
-		seconds_cell(table, inclusive);
+		seconds_cell(table, table->ns[task]);
 	if (is_wall)
 		state_cells(table, task);
 	else if (table->profile->options->by == OP_BY_PROCESS_TREE)
@@ -248,6 +261,7 @@ static void print_event(const struct op_columns *events, size_t column, FILE *ou
 	op_aggregate_free(&table.waits);
 	op_aggregate_free(&table.states);
 	op_aggregate_free(&table.tasks);
+	free(table.ns);
 	op_strings_free(&table.names);
 	free(table.columns.of_group);
 }

@@ -149,6 +149,43 @@ static void get_stat(struct decoder *decoder, struct op_input *in)
 		op_session_add_stat(decoder->session, name, value);
 }
 
+/* A list may be shorter than this release's, or longer. */
+static void get_list(struct op_input *in, uint64_t *numbers, size_t count)
+{
+	size_t size;
+	const uint8_t *bytes = op_get_bytes(in, OP_MAX_SESSION_BYTES, &size);
+	struct op_input list = { bytes, bytes + size, false };
+
+	for (size_t i = 0; i < count && op_has_more(&list); i++)
+		numbers[i] = op_get_u64(&list);
+	if (list.bad)
+		op_reject(in);
+}
+
+static void get_interval_fields(struct decoder *decoder, struct op_input *in, void *item)
+{
+	struct op_interval *interval = item;
+
+	(void)decoder;
+	interval->from_ns = op_get_up_to(in, INT64_MAX);
+	interval->to_ns = interval->from_ns + op_get_up_to(in, INT64_MAX);
+	interval->date = op_get_up_to(in, INT64_MAX);
+	get_list(in, interval->counts.stats, OP_NR_STATS);
+	get_list(in, interval->counts.times, OP_NR_TIMES);
+}
+
+static void get_interval(struct decoder *decoder, struct op_input *in)
+{
+	struct op_session *session = decoder->session;
+	struct op_interval interval = { 0 };
+
+	get_group(decoder, in, get_interval_fields, &interval);
+	if (in->bad || session->nr_intervals >= OP_MAX_INTERVALS)
+		op_reject(in);
+	else
+		*op_append(session->intervals, session->nr_intervals) = interval;
+}
+
 static void get_facts(struct decoder *decoder, struct op_input *in, void *item)
 {
 	struct op_image_facts *facts = item;
@@ -214,9 +251,16 @@ static uint32_t get_task_name_number(struct decoder *decoder, struct op_input *i
 	return number == OP_NOT_FOUND ? 0 : number;
 }
 
+struct stored_context {
+	struct op_context context;
+	uint64_t periods;
+	uint32_t cycle_fs;
+};
+
 static void get_context_fields(struct decoder *decoder, struct op_input *in, void *item)
 {
-	struct op_context *context = item;
+	struct stored_context *stored = item;
+	struct op_context *context = &stored->context;
 
 	context->event = renumbered(&decoder->events, op_get_u32(in));
 	context->application = image_numbered(decoder, op_get_u32(in));
@@ -229,18 +273,25 @@ static void get_context_fields(struct decoder *decoder, struct op_input *in, voi
 		context->state = get_choice(in, OP_NR_TASK_STATES, OP_STATE_UNKNOWN);
 		context->ancestors = get_task_name_number(decoder, in);
 	}
+	if (decoder->version > 1 && op_has_more(in)) {
+		stored->periods = op_get_u64(in);
+		stored->cycle_fs = op_get_u32(in);
+	}
 }
 
 static void get_context(struct decoder *decoder, struct op_input *in)
 {
-	struct op_context context = { 0 };
+	struct stored_context stored = { 0 };
+	uint32_t number;
 
-	get_group(decoder, in, get_context_fields, &context);
-	if (in->bad || context.event == OP_NOT_FOUND)
+	get_group(decoder, in, get_context_fields, &stored);
+	if (in->bad || stored.context.event == OP_NOT_FOUND) {
 		op_reject(in);
-	else
-		renumber(&decoder->contexts, decoder->contexts.count,
-			 op_session_add_context(decoder->session, &context));
+		return;
+	}
+	number = op_session_add_context(decoder->session, &stored.context);
+	op_pace_add(&decoder->session->paces[number], stored.periods, stored.cycle_fs);
+	renumber(&decoder->contexts, decoder->contexts.count, number);
 }
 
 static void get_shape(struct decoder *decoder, struct op_input *in, struct op_stack *stack)
@@ -319,6 +370,10 @@ static void get_section(struct decoder *decoder, struct op_input *in)
 	case SECTION_STATS:
 		while (op_has_more(in))
 			get_stat(decoder, in);
+		break;
+	case SECTION_INTERVALS:
+		while (op_has_more(in))
+			get_interval(decoder, in);
 		break;
 	case SECTION_NOTES:
 		while (op_has_more(in))

@@ -144,6 +144,34 @@ static void put_stats_and_notes(struct output *out, const struct op_session *ses
 	end_section(out);
 }
 
+static void put_list(struct output *out, const uint64_t *numbers, size_t count)
+{
+	size_t group = out->size;
+
+	for (size_t i = 0; i < count; i++)
+		put_number(out, numbers[i]);
+	end_group(out, group);
+}
+
+static void put_intervals(struct output *out, const struct op_session *session)
+{
+	if (!session->nr_intervals)
+		return;
+	begin_section(out, SECTION_INTERVALS);
+	for (size_t i = 0; i < session->nr_intervals; i++) {
+		const struct op_interval *interval = &session->intervals[i];
+		size_t group = out->size;
+
+		put_number(out, interval->from_ns);
+		put_number(out, interval->to_ns - interval->from_ns);
+		put_number(out, interval->date);
+		put_list(out, interval->counts.stats, OP_NR_STATS);
+		put_list(out, interval->counts.times, OP_NR_TIMES);
+		end_group(out, group);
+	}
+	end_section(out);
+}
+
 static void put_image(struct output *out, const struct op_image *image, size_t number)
 {
 	const struct op_image_facts *facts = &image->facts;
@@ -206,6 +234,8 @@ static void put_contexts(struct output *out, const struct op_session *session)
 		put_number(out, context->thread_name);
 		put_number(out, context->state);
 		put_number(out, context->ancestors);
+		put_number(out, session->paces[i].periods);
+		put_number(out, op_mean_cycle_fs(&session->paces[i]));
 		end_group(out, group);
 	}
 	end_section(out);
@@ -296,6 +326,7 @@ static uint8_t *encode(const struct op_session *session, bool in_order, size_t *
 	put_run(&out, &session->run);
 	put_events(&out, session);
 	put_stats_and_notes(&out, session);
+	put_intervals(&out, session);
 	for (size_t i = 0; i < session->nr_images; i++)
 		put_image(&out, &session->images[i], i);
 	put_task_names(&out, &session->task_names);

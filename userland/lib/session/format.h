@@ -31,6 +31,7 @@ enum section_type {
 	SECTION_STACKS,
 	SECTION_END,
 	SECTION_TASK_NAMES,
+	SECTION_INTERVALS,
 };
 
 uint32_t op_crc32(const uint8_t *bytes, size_t size);

@@ -76,6 +76,7 @@ static uint32_t task_name_in_copy(struct merge *merge, uint32_t number)
 
 static uint32_t context_in_copy(struct merge *merge, uint32_t number)
 {
+	const struct op_pace *pace = &merge->from->paces[number];
 	struct op_context context = merge->from->contexts[number];
 
 	if (merge->contexts[number] == OP_NOT_FOUND) {
@@ -86,6 +87,8 @@ static uint32_t context_in_copy(struct merge *merge, uint32_t number)
 		context.thread_name = task_name_in_copy(merge, context.thread_name);
 		context.ancestors = task_name_in_copy(merge, context.ancestors);
 		merge->contexts[number] = op_session_add_context(merge->to, &context);
+		op_pace_add(&merge->to->paces[merge->contexts[number]], pace->periods,
+			    op_mean_cycle_fs(pace));
 	}
 	return merge->contexts[number];
 }
@@ -113,6 +116,8 @@ static void add_totals(struct op_session *to, const struct op_session *from)
 		op_session_add_event(to, &from->events[i]);
 	for (size_t i = 0; i < from->nr_stats; i++)
 		op_session_add_stat(to, from->stats[i].name, from->stats[i].value);
+	for (size_t i = 0; i < from->nr_intervals && to->nr_intervals < OP_MAX_INTERVALS; i++)
+		*op_append(to->intervals, to->nr_intervals) = from->intervals[i];
 	for (size_t i = 0; i < from->nr_notes; i++)
 		op_session_add_note(to, from->notes[i]);
 	if (from->run.depth > to->run.depth)

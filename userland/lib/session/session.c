@@ -69,6 +69,8 @@ void op_session_free(struct op_session *session)
 	free(session->events);
 	free(session->images);
 	free(session->contexts);
+	free(session->paces);
+	free(session->intervals);
 	free(session->stats);
 	free(session->notes);
 	free(session->damage);
@@ -196,9 +198,20 @@ uint32_t op_session_add_context(struct op_session *session, const struct op_cont
 
 	if (i != OP_NOT_FOUND)
 		return i;
+	session->paces = op_grow(session->paces, session->nr_contexts, sizeof(*session->paces));
 	*op_append(session->contexts, session->nr_contexts) = *context;
 	op_index_add(&session->context_index, session->nr_contexts - 1, hash_context_item, session);
 	return session->nr_contexts - 1;
+}
+
+double op_context_period_ns(const struct op_session *session, uint32_t context)
+{
+	const struct op_event *event = &session->events[session->contexts[context].event];
+	uint32_t cycle_fs = op_mean_cycle_fs(&session->paces[context]);
+
+	if (event->unit != OP_UNIT_CYCLES || !cycle_fs)
+		return event->period_ns;
+	return (double)event->count * cycle_fs / 1e6;
 }
 
 uint32_t op_session_add_task_name(struct op_session *session, const char *name)

@@ -10,7 +10,7 @@
 #include "base/base.h"
 #include "base/index.h"
 #include "base/strings.h"
-#include "oprofilefs/stream.h"
+#include "session/counts.h"
 
 #define OP_SESSION_FILE "profile"
 #define OP_SESSION_VERSION 2
@@ -20,6 +20,7 @@
 #define OP_MAX_IMAGES (1 << 20)
 #define OP_MAX_SESSION_EVENTS 1024
 #define OP_MAX_NOTES 64
+#define OP_MAX_INTERVALS (1 << 19)
 #define OP_MAX_COMMAND_TEXT 4096
 #define OP_AMBIGUOUS_SYMBOL "(ambiguous: address reused)"
 
@@ -35,9 +36,9 @@
 #define OP_STAT_NAME_IMAGE_FILTERED "daemon_filtered"
 #define OP_STAT_NAME_SHRUNK "daemon_folded"
 #define OP_STAT_NAME_DAEMON_LOST "daemon_lost"
-#define OP_STAT_NAME_DAEMON_NS "daemon_ns"
-/* Not a count of periods: the time for which sampling was on. */
-#define OP_STAT_NAME_ENABLED_NS "enabled_ns"
+
+#define OP_NS_A_SECOND UINT64_C(1000000000)
+#define OP_FS_A_MILLISECOND UINT64_C(1000000000000)
 
 /* The settings of the latest run. No text is NULL. */
 struct op_run {
@@ -85,13 +86,21 @@ struct op_event {
 	uint32_t unit_mask;
 	uint32_t kernel;
 	uint32_t user;
-	/* The time that one sample stands for; 0 if the event is not time or cycles. */
+	/*
+	 * The time that one sample stands for; 0 if the event is not time or cycles. For cycles, it
+	 * is stored as at the run's cpu_khz, and a profile makes it the mean of its own samples.
+	 */
 	uint64_t period_ns;
 	/* As in op_stream_event. */
 	uint32_t number;
 	uint32_t extra;
 	uint32_t unit;
 };
+
+static inline bool op_is_cpu_time(const struct op_event *event)
+{
+	return event->unit == OP_UNIT_CYCLES || event->unit == OP_UNIT_CPU_TIME;
+}
 
 /* Untrusted text, from kallsyms or a JIT map. */
 struct op_saved_symbol {
@@ -127,6 +136,24 @@ struct op_context {
 	/* The process's ancestors from the outermost, as one task name with separators between. */
 	uint32_t ancestors;
 };
+
+/* How fast the CPUs ran for a context's samples. Zeroed, that was not measured. */
+struct op_pace {
+	uint64_t periods;
+	/* The sum, over those periods, of the length of a cycle in femtoseconds. */
+	uint64_t cycle_fs;
+};
+
+static inline void op_pace_add(struct op_pace *pace, uint64_t periods, uint32_t cycle_fs)
+{
+	pace->periods += cycle_fs ? periods : 0;
+	pace->cycle_fs += periods * cycle_fs;
+}
+
+static inline uint32_t op_mean_cycle_fs(const struct op_pace *pace)
+{
+	return pace->periods ? pace->cycle_fs / pace->periods : 0;
+}
 
 #define OP_ANCESTOR_SEPARATOR "\x1f"
 
@@ -175,12 +202,17 @@ struct op_session {
 	struct op_image *images;
 	size_t nr_images;
 	struct op_context *contexts;
+	/* One for each context. */
+	struct op_pace *paces;
 	size_t nr_contexts;
 	/* See op_session_task_name(). */
 	struct op_strings task_names;
 	struct op_stack_table stacks;
 	struct op_named_count *stats;
 	size_t nr_stats;
+	/* In the session of a timeline, in place of statistics. In order of time. */
+	struct op_interval *intervals;
+	size_t nr_intervals;
 	/* Fallbacks and the like, a line each. */
 	char **notes;
 	size_t nr_notes;
@@ -246,14 +278,17 @@ const char *op_session_task_name(const struct op_session *session, uint32_t numb
 uint32_t op_session_find_context(const struct op_session *session,
 				 const struct op_context *context);
 
+/* The time that one of a context's samples stands for; 0 if that is not known. */
+double op_context_period_ns(const struct op_session *session, uint32_t context);
+
 /* Symbols are added in any order, then sorted before they are looked up. */
 void op_image_add_symbol(struct op_image *image, uint64_t offset, uint64_t size, const char *name);
 void op_image_sort_symbols(struct op_image *image);
 const struct op_saved_symbol *op_image_find_symbol(const struct op_image *image, uint64_t offset);
 
 /*
- * Adds @from's stacks to @to, with the images and symbols that they use, and its statistics
- * and notes. Its symbols must be sorted, and the two may hold at most OP_MAX_IMAGES. Unless
+ * Adds @from's stacks to @to, with the images and symbols that they use, and its statistics,
+ * intervals and notes. Its symbols must be sorted, and the two may hold at most OP_MAX_IMAGES. Unless
  * @filter is empty, a stack's leaf or program must be among the paths that it lists, with
  * commas between. Returns the sum of the counts left out. Unless @words is NULL, it gets
  * the first word in @to of each stack that was added, by its op_stack_id() in @from.

@@ -8,7 +8,9 @@ void op_session_drop_tables(struct op_session *session)
 	op_stacks_free(&session->stacks);
 	op_index_free(&session->context_index);
 	free(session->contexts);
+	free(session->paces);
 	session->contexts = NULL;
+	session->paces = NULL;
 	session->nr_contexts = 0;
 }
 
@@ -39,6 +41,7 @@ bool op_session_shrink(struct op_session *session, struct op_shrink *shrink, uin
 {
 	struct op_stack_table stacks = session->stacks;
 	struct op_context *contexts = session->contexts;
+	struct op_pace *paces = session->paces;
 	bool spared_some = false;
 
 	if (shrink->stage == OP_SHRINK_DONE)
@@ -46,11 +49,13 @@ bool op_session_shrink(struct op_session *session, struct op_shrink *shrink, uin
 	shrink->up_to_count = shrink->up_to_count * 2 + 1;
 	session->stacks = (struct op_stack_table){ 0 };
 	session->contexts = NULL;
+	session->paces = NULL;
 	op_session_drop_tables(session);
 	op_index_free(&stacks.index);
 
 	for (struct op_stack *stack = op_stack_at(&stacks, 0), *next; stack; stack = next) {
 		struct op_context context = contexts[stack->context];
+		uint32_t cycle_fs = op_mean_cycle_fs(&paces[stack->context]);
 
 		next = op_stack_next(&stacks, stack);
 		if (stack->count <= shrink->up_to_count)
@@ -58,11 +63,13 @@ bool op_session_shrink(struct op_session *session, struct op_shrink *shrink, uin
 		else
 			spared_some = true;
 		stack->context = op_session_add_context(session, &context);
+		op_pace_add(&session->paces[stack->context], stack->count, cycle_fs);
 		op_stacks_add(&session->stacks, stack);
 	}
 	if (!spared_some)
 		*shrink = (struct op_shrink){ .stage = shrink->stage + 1 };
 	op_stacks_free(&stacks);
 	free(contexts);
+	free(paces);
 	return true;
 }

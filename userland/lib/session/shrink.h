@@ -23,7 +23,7 @@ struct op_shrink {
 static inline size_t op_session_table_bytes(const struct op_session *session)
 {
 	return session->stacks.nr_words * sizeof(*session->stacks.words) +
-	       session->nr_contexts * sizeof(*session->contexts) +
+	       session->nr_contexts * (sizeof(*session->contexts) + sizeof(*session->paces)) +
 	       (session->stacks.index.size + session->context_index.size) * sizeof(uint32_t);
 }
 

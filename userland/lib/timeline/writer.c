@@ -7,6 +7,10 @@
 
 #define PIECE_BYTES 4000
 #define LONGEST_ENTRY (OP_MAX_MARK + 6 * OP_MAX_LEB128)
+#define MOST_INTERVALS 128
+#define SHORTEST_INTERVAL_NS 20000000
+/* Two intervals are this much less likely to be joined if only one has losses or throttling. */
+#define COST_OF_BLURRING 256
 
 static void append(struct op_timeline_writer *writer, struct op_timeline_pieces *list,
 		   struct op_timeline_piece *piece)
@@ -104,19 +108,74 @@ void op_timeline_add_mark(struct op_timeline_writer *writer, uint64_t ns, const 
 	*writer->next.at++ = '\0';
 }
 
+static bool is_troubled(const struct op_interval *interval)
+{
+	const uint64_t *stats = interval->counts.stats;
+
+	return stats[OP_STAT_LOST_OVERFLOW] || stats[OP_STAT_THROTTLED] ||
+	       stats[OP_STAT_WALL_THROTTLED];
+}
+
+static uint64_t cost_of_joining(const struct op_interval *pair)
+{
+	return (pair[1].to_ns - pair[0].from_ns) *
+	       (is_troubled(&pair[0]) != is_troubled(&pair[1]) ? COST_OF_BLURRING : 1);
+}
+
+static void drop_intervals(struct op_timeline_writer *writer, struct op_interval *first,
+			   size_t count)
+{
+	writer->nr_intervals -= count;
+	memmove(first, first + count,
+		(writer->intervals + writer->nr_intervals - first) * sizeof(*first));
+}
+
+static void join(struct op_timeline_writer *writer, struct op_interval *pair)
+{
+	pair[1].from_ns = pair[0].from_ns;
+	for (size_t i = 0; i < OP_NR_STATS; i++)
+		pair[1].counts.stats[i] += pair[0].counts.stats[i];
+	for (size_t i = 0; i < OP_NR_TIMES; i++)
+		pair[1].counts.times[i] += pair[0].counts.times[i];
+	drop_intervals(writer, pair, 1);
+}
+
+void op_timeline_add_interval(struct op_timeline_writer *writer, const struct op_interval *interval)
+{
+	struct op_interval *last, *cheapest;
+
+	if (!writer->intervals)
+		writer->intervals = op_calloc(MOST_INTERVALS, sizeof(*interval));
+	last = &writer->intervals[writer->nr_intervals++];
+	*last = *interval;
+	if (writer->nr_intervals > 1 && cost_of_joining(last - 1) < SHORTEST_INTERVAL_NS)
+		join(writer, last - 1);
+	if (writer->nr_intervals < MOST_INTERVALS)
+		return;
+	cheapest = writer->intervals;
+	for (struct op_interval *pair = cheapest + 1; pair < last; pair++) {
+		if (cost_of_joining(pair) < cost_of_joining(cheapest))
+			cheapest = pair;
+	}
+	join(writer, cheapest);
+}
+
 /* With as many of the open pieces as fit in @room. NULL if that is none. */
 static struct op_timeline_piece *make_segment(struct op_timeline_writer *writer,
 					      const struct op_session *session, uint64_t room)
 {
 	size_t session_size, size = SEGMENT_HEADER_SIZE;
 	const struct op_timeline_piece *piece, *stop;
+	struct op_session with_intervals = *session;
 	struct op_timeline_piece *segment;
 	uint8_t *stacks, *entries, *at;
 
 	if (!writer->open.first || writer->is_full)
 		return NULL;
 	update_last_piece(writer);
-	stacks = op_session_encode_in_order(session, &session_size);
+	with_intervals.intervals = writer->intervals;
+	with_intervals.nr_intervals = writer->nr_intervals;
+	stacks = op_session_encode_in_order(&with_intervals, &session_size);
 	size += session_size;
 	for (stop = writer->open.first; stop && size + stop->size <= room; stop = stop->next)
 		size += stop->size;
@@ -146,6 +205,9 @@ void op_timeline_seal(struct op_timeline_writer *writer, const struct op_session
 {
 	struct op_timeline_piece *segment = make_segment(writer, session, writer->room);
 
+	/* With no entries to go with, they wait for some. */
+	if (writer->open.first)
+		writer->nr_intervals = 0;
 	while (writer->open.first)
 		drop_first(writer, &writer->open);
 	if (!segment)
@@ -159,8 +221,19 @@ void op_timeline_drop_sealed(struct op_timeline_writer *writer)
 	drop_first(writer, &writer->sealed);
 }
 
+void op_timeline_renew(struct op_timeline_writer *writer, uint64_t room)
+{
+	writer->room = room;
+	for (const struct op_timeline_piece *piece = writer->sealed.first; piece;
+	     piece = piece->next)
+		writer->room -= piece->size < writer->room ? piece->size : writer->room;
+	writer->is_full = false;
+}
+
 void op_timeline_drop_before(struct op_timeline_writer *writer, uint64_t ns)
 {
+	while (writer->nr_intervals && writer->intervals->to_ns < ns)
+		drop_intervals(writer, writer->intervals, 1);
 	update_last_piece(writer);
 	while (writer->sealed.first && writer->sealed.first->tick < ns >> TICK_SHIFT)
 		drop_first(writer, &writer->sealed);
@@ -200,4 +273,5 @@ void op_timeline_writer_free(struct op_timeline_writer *writer)
 		drop_first(writer, &writer->sealed);
 	while (writer->open.first)
 		drop_first(writer, &writer->open);
+	free(writer->intervals);
 }

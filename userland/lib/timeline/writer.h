@@ -54,6 +54,9 @@ struct op_timeline_writer {
 	uint64_t dropped_until_ns;
 
 	struct op_timeline_cursor next;
+	/* For the next segment. */
+	struct op_interval *intervals;
+	size_t nr_intervals;
 };
 
 void op_timeline_add_any(struct op_timeline_writer *writer, const struct op_sample_record *sample,
@@ -84,11 +87,16 @@ static inline void op_timeline_add(struct op_timeline_writer *writer,
 }
 
 void op_timeline_add_mark(struct op_timeline_writer *writer, uint64_t ns, const char *text);
+/* Intervals come in order. Neighbours are joined as they grow many, those that are alike first. */
+void op_timeline_add_interval(struct op_timeline_writer *writer,
+			      const struct op_interval *interval);
 
 /* Makes a segment of the open entries, if there are any. @session's symbols must be sorted. */
 void op_timeline_seal(struct op_timeline_writer *writer, const struct op_session *session);
 /* Frees the oldest sealed segment, once it is on disk. */
 void op_timeline_drop_sealed(struct op_timeline_writer *writer);
+/* For a new file of @room bytes, which gets whatever is still in memory. */
+void op_timeline_renew(struct op_timeline_writer *writer, uint64_t room);
 /* Frees what holds nothing from @ns on. */
 void op_timeline_drop_before(struct op_timeline_writer *writer, uint64_t ns);
 
