@@ -202,8 +202,13 @@ enum op_task_state {
 	OP_STATE_WAITING_FOR_CPU,
 	OP_STATE_ASLEEP,
 	OP_STATE_WAITING_FOR_IO,
-	/* Asleep, in one wait that has lasted for nine tenths of the recording. */
+	/* Asleep for nine tenths of the recording. Reports judge this; earlier modules did. */
 	OP_STATE_DORMANT,
+	/*
+	 * Asleep, in one wait that has so far lasted for half of the recording, and for nine tenths
+	 * of the thread's time in it. A session keeps the tid, so that a report can add these up.
+	 */
+	OP_STATE_LONG_SLEEP,
 	OP_NR_TASK_STATES
 };
 

@@ -63,7 +63,7 @@ static noinline u32 meet(struct op_thread *thread, const struct task_struct *tas
 	if (thread->start_time)
 		op_write_off(thread);
 	thread->start_time = task->start_time;
-	thread->first_period = round->tick.periods - weight;
+	thread->first_period = round->tick.periods;
 	thread->switches = NEVER_SEEN;
 	return weight;
 }
@@ -210,14 +210,15 @@ static void look_at(struct op_thread *thread, const struct round *round)
 		}
 		return;
 	}
-	/* A wait that was written in part, for a dump, goes on. */
-	if (switches != thread->switches || thread->seen_state != thread->state)
+	sample->weight = min_t(s64, thread->owed, U32_MAX);
+	thread->owed -= sample->weight;
+	/* A wait that was written in part, for a dump, goes on. Of a new one, no length is known. */
+	if (switches == thread->switches && thread->seen_state == thread->state)
+		thread->waited += sample->weight;
+	else
 		thread->waited = 0;
 	thread->switches = switches;
 	thread->state = thread->seen_state;
-	sample->weight = min_t(s64, thread->owed, U32_MAX);
-	thread->owed -= sample->weight;
-	thread->waited += sample->weight;
 	op_hold_wait(thread, sample, &round->tick);
 }
 

@@ -119,7 +119,7 @@ static void write_wait(const struct op_thread *thread, struct op_sample_record *
 	struct op_ring *ring = &op_wall_sampler.ring;
 	unsigned long size = sample->head.size;
 
-	sample->state = is_long_sleep(thread, tick) ? OP_STATE_DORMANT : thread->state;
+	sample->state = is_long_sleep(thread, tick) ? OP_STATE_LONG_SLEEP : thread->state;
 	/* See op_attach_time(). */
 	if (op_active.timeline)
 		((u64 *)((u8 *)sample + size))[-1] = tick->end_ns;

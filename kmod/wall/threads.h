@@ -20,7 +20,7 @@ struct op_thread {
 	pid_t pid;
 	/* The last round that found it. */
 	u32 round;
-	/* 0 until a round has found it. */
+	/* 0 until a round has found it; and when that was. */
 	u64 start_time;
 	u64 first_period;
 	/*
@@ -31,7 +31,7 @@ struct op_thread {
 	/* Ticks' sightings that "owed" does not reflect yet. */
 	u32 ran;
 
-	/* Its present wait: in what state, as of which switch, and for how long so far. */
+	/* Its present wait: in what state, as of which switch, and how long since its first look. */
 	enum op_task_state state;
 	unsigned long switches;
 	u64 waited;

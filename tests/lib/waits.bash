@@ -9,6 +9,7 @@ sleep 3
 step shares operf -d /out/shares -F 100 --wall=250 ./waits shares 12000 100
 step rivals operf -d /out/rivals -F 100 --wall=250 ./waits rivals 12000
 step unexplained operf ./waits shares 500
+step late operf -d /out/late -F 100 --wall --timeline sh -c './waits late 4000 3 & sleep 0.5; echo 1 >/dev/oprofile/dump; wait'
 record thinned '-F=100 --wall=1000 --cpu-limit=5 --unwind=fp' ./waits crowd 10000
 driver_state >/out/thinned/driver
 GUEST

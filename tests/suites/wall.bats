@@ -39,6 +39,19 @@ setup_file() {
 	assert_equal "$(wall_samples shares ';idler;' thread:idler)" "$(wall_samples shares ';idler;' thread:idler state:all)"
 }
 
+# At the dump, that wait had lasted for all of the recording so far, as the idlers' had.
+@test "a first wait that turns out to be 40% of the recording is shown, in the totals and the timeline" {
+	local part
+	for part in session:current time:0-; do
+		assert_between "$(wall_samples late ';late_starter;nap;' state:asleep $part)" 150 170
+		assert_equal "$(wall_samples late ';idler;' state:asleep $part)" 0
+	done
+	assert_equal "$(wall_samples late ';late_starter;' state:dormant)" 0
+	assert_between "$(wall_samples late ';idler;' state:dormant)" 1150 1230
+	# Their tids were kept only to judge by.
+	assert_lacks "$(report late -l event:WALL state:all 2>/dev/null)" tid:
+}
+
 @test "operf --wall prints each thread's time by state, and where it waited" {
 	load_step shares
 	assert_equal "$status" 0

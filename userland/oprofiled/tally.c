@@ -115,7 +115,7 @@ static uint32_t find_context(struct tally *tally, const struct op_sample_record 
 		.event = tally->event_of[sample->event],
 		.application = image_of(tally, task->program),
 		.tgid = by_thread ? sample->tgid : OP_ALL,
-		.tid = by_thread ? sample->tid : OP_ALL,
+		.tid = by_thread || sample->state == OP_STATE_LONG_SLEEP ? sample->tid : OP_ALL,
 		.cpu = tally->options->separate & OP_SEPARATE_CPU ? sample->cpu : OP_ALL,
 		.process_name = task->process_name,
 		.thread_name = task->thread_name,
@@ -306,7 +306,9 @@ void tally_add_sample(struct tally *tally, const struct op_sample_record *sample
 	}
 	if (sighting)
 		return;
-	seen_add(&tally->seen, &key, word, stack->context, table_budget(tally->options));
+	/* Its context has the tid, which its key may not. */
+	if (sample->state != OP_STATE_LONG_SLEEP)
+		seen_add(&tally->seen, &key, word, stack->context, table_budget(tally->options));
 	if (op_session_table_bytes(session) > table_budget(tally->options))
 		shrink_to_fit(tally);
 }

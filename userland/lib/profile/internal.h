@@ -27,6 +27,12 @@ int op_check_task_names(const struct op_profile *profile,
 
 /* waits.c */
 bool op_has_wall_time(const struct op_session *session);
+/*
+ * Makes each OP_STATE_LONG_SLEEP of @session dormant or asleep. It goes by @whole, the totals of
+ * the recording as they were stored, which may be the same session. @timeline may be NULL.
+ */
+void op_judge_sleeps(struct op_session *session, struct op_timeline *timeline,
+		     const struct op_session *whole);
 /* Narrows @allowed, which has a flag for each context, by state. */
 void op_select_states(struct op_profile *profile, const struct op_specification *specification,
 		      bool *allowed);

@@ -155,13 +155,16 @@ static int read_session(struct op_session *session, const char *directory, struc
 }
 
 static int load_one(struct op_profile *profile, const char *directory, bool is_first,
-		    struct op_error *error)
+		    bool is_for_window, struct op_error *error)
 {
 	struct op_session other = { 0 }, *session = is_first ? &profile->session : &other;
 	int result = read_session(session, directory, error), cause = errno;
 
 	if (!result)
 		note_damage(profile, session, directory);
+	/* A window is judged by the totals as they were stored. */
+	if (!result && !is_for_window)
+		op_judge_sleeps(session, NULL, session);
 	if (!result && !is_first) {
 		if (profile->session.nr_images + other.nr_images > OP_MAX_IMAGES)
 			result = op_fail(error, "the sessions hold more than %d images",
@@ -213,6 +216,7 @@ int op_load_sessions(struct op_profile *profile, const struct op_specification *
 		     struct op_error *error)
 {
 	const struct op_options *options = profile->options;
+	bool has_window = options->needs_timeline || op_specification_has_window(specification);
 	struct op_words names = { 0 }, directories = { 0 };
 	int result = 0;
 
@@ -224,7 +228,7 @@ int op_load_sessions(struct op_profile *profile, const struct op_specification *
 	if (!directories.count)
 		result = op_fail(error, "No sample file found: session-exclude: leaves no session");
 	for (size_t i = 0; !result && i < directories.count; i++) {
-		result = load_one(profile, directories.items[i], !i, error);
+		result = load_one(profile, directories.items[i], !i, has_window, error);
 		if (result && errno == ENOENT)
 			explain_absence(profile, directories.items[i], specification, error);
 	}
@@ -232,7 +236,7 @@ int op_load_sessions(struct op_profile *profile, const struct op_specification *
 		profile->first_session = op_strdup(directories.items[0]);
 		profile->audit = op_audit_session(&profile->session);
 	}
-	if (!result && (options->needs_timeline || op_specification_has_window(specification)))
+	if (!result && has_window)
 		result = directories.count > 1 ?
 				 op_fail(error, "a timeline is read from one session at a time") :
 				 op_load_window(profile, profile->first_session, specification,

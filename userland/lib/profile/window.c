@@ -180,6 +180,7 @@ static void replace_stacks(struct op_profile *profile, struct op_session *timed)
 		op_session_add_note(timed, totals->notes[i]);
 	if (timed->damage)
 		op_words_add(&profile->quality.warnings, timed->damage);
+	op_judge_sleeps(timed, &profile->timeline, totals);
 	op_session_free(totals);
 	*totals = *timed;
 }

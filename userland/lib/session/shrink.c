@@ -37,16 +37,33 @@ static void shrink_stack(struct op_stack *stack, struct op_context *context,
 	}
 }
 
+static bool has_tid_for_sleep(const struct op_context *context)
+{
+	return context->state == OP_STATE_LONG_SLEEP && context->tgid == OP_ALL &&
+	       context->tid != OP_ALL;
+}
+
+/* Their counts are the highest, so a pool of idle threads would push out all the rest. */
+static bool is_crowded_by_sleepers(const struct op_session *session)
+{
+	size_t count = 0;
+
+	for (size_t i = 0; i < session->nr_contexts; i++)
+		count += has_tid_for_sleep(&session->contexts[i]);
+	return count > session->stacks.nr_stacks / 4;
+}
+
 bool op_session_shrink(struct op_session *session, struct op_shrink *shrink, uint32_t shrunk_image)
 {
 	struct op_stack_table stacks = session->stacks;
 	struct op_context *contexts = session->contexts;
 	struct op_pace *paces = session->paces;
-	bool spared_some = false;
+	bool merges_sleepers = is_crowded_by_sleepers(session), spared_some = merges_sleepers;
 
 	if (shrink->stage == OP_SHRINK_DONE)
 		return false;
-	shrink->up_to_count = shrink->up_to_count * 2 + 1;
+	if (!merges_sleepers)
+		shrink->up_to_count = shrink->up_to_count * 2 + 1;
 	session->stacks = (struct op_stack_table){ 0 };
 	session->contexts = NULL;
 	session->paces = NULL;
@@ -58,7 +75,9 @@ bool op_session_shrink(struct op_session *session, struct op_shrink *shrink, uin
 		uint32_t cycle_fs = op_mean_cycle_fs(&paces[stack->context]);
 
 		next = op_stack_next(&stacks, stack);
-		if (stack->count <= shrink->up_to_count)
+		if (merges_sleepers)
+			context.tid = has_tid_for_sleep(&context) ? OP_ALL : context.tid;
+		else if (stack->count <= shrink->up_to_count)
 			shrink_stack(stack, &context, shrink, shrunk_image);
 		else
 			spared_some = true;
