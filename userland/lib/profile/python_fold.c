@@ -68,12 +68,15 @@ static void name_built_ins(struct op_profile *profile, const enum role *roles)
 	     location < profile->locations + profile->nr_locations; location++) {
 		uint32_t object = profile->object_of[location->image];
 		const char *file = profile->objects[object].short_name;
+		/* Stripped 32-bit Arm code has no table of functions, but their bounds were found. */
+		const struct op_symbol *code =
+			op_function_extent(&profile->functions[location->function]);
 		const struct op_symbol *method = NULL;
 
 		if (location->in_file && (roles[object] == INTERPRETER ||
 					  strstr(file, ".cpython-") || strstr(file, ".abi3.")))
 			method = op_binary_python_method(profile->binaries[location->image],
-							 location->address);
+							 code ? code->address : location->address);
 		if (!method)
 			continue;
 		location->function =
@@ -100,6 +103,16 @@ static bool has_outermost_python(const struct op_profile *profile, const struct 
 	return false;
 }
 
+/* A worker that multiprocessing forks has its parent's frames too, and never returns to them. */
+static bool starts_worker(const struct op_profile *profile, uint32_t caller, uint32_t callee)
+{
+	const struct op_object *from = &profile->objects[profile->functions[caller].object];
+	const struct op_object *to = &profile->objects[profile->functions[callee].object];
+
+	return strstr(from->name, "/multiprocessing/popen_fork.py") &&
+	       strstr(to->name, "/multiprocessing/process.py");
+}
+
 static bool fold_trace(const struct op_profile *profile, const enum role *roles,
 		       struct op_trace *trace)
 {
@@ -114,6 +127,9 @@ static bool fold_trace(const struct op_profile *profile, const enum role *roles,
 		/* One built-in's code may call another's, which is no call of Python's. */
 		bool is_called = function->is_built_in && !in_built_in;
 
+		if (is_python && in_python &&
+		    starts_worker(profile, op_trace_function(profile, trace, first_kept), number))
+			first_kept = trace->nr_frames;
 		in_python |= is_python;
 		in_native = !is_python && (in_native || role == NATIVE);
 		in_built_in = !is_python && (in_built_in || function->is_built_in);

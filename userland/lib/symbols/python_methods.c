@@ -215,7 +215,8 @@ const struct op_symbol *op_binary_python_method(struct op_binary *binary, uint64
 	if (!binary->methods_loaded)
 		load_methods(binary);
 	binary->methods_loaded = true;
-	entry = op_table_find(&binary->methods,
-			      symbol ? symbol->address : op_frame_start(&binary->file, address));
+	entry = op_table_find(&binary->methods, symbol ? symbol->address : address);
+	if (!entry && !symbol)
+		entry = op_table_find(&binary->methods, op_frame_start(&binary->file, address));
 	return entry ? &entry->symbol : NULL;
 }
