@@ -13,6 +13,12 @@ boot_python() {
 	boot "$1" --tools --append random.trust_bootloader=on --add "$root:/" "${@:4}"
 }
 
+judge_python() { /usr/bin/python3 "$JUDGE" "$@"; }
+
+# calls_of PSTATS FUNCTION, and its cumulative time.
+calls_of() { judge_python row "$@" | cut -d ' ' -f 1; }
+seconds_of() { judge_python row "$@" | cut -d ' ' -f 2; }
+
 folded_python() { report "$1" --format=folded --fold-python 2>/dev/null; }
 
 # assert_chain SESSION [SAMPLES]: chain.py has no false stack among that many, and 99% are whole.
@@ -65,4 +71,24 @@ ranking() {
 assert_python_stacks_whole() {
 	assert_stacks pi 98 'next_seed .pi.py.' \
 		'^python3.13;[^[].*;<module> .pi.py.;.*;main .pi.py.;.*;estimate .pi.py.;.*;throw_dart .pi.py.;.*;next_seed'
+}
+
+# The guest's script for assert_shares. A first run of Python compiles the package. $rounds repeats
+# the imports, which are so brief that one burst of the daemon's work can move their shares.
+# shellcheck disable=SC2016
+TIMING='python3 -c "import oprofile.program, stopwatch"
+for program in sleepy imports sub cfuncs; do
+	step $program.bare python3 $program.py ${rounds:-1}
+	step $program python3 -m oprofile -o /out/$program.pstats $program.py ${rounds:-1}
+done'
+
+# assert_shares: each function's share is within 5 points of what the bare program timed, and no
+# time is missing from the whole. Every period has a sample, so only the ends of a call are uncertain.
+assert_shares() {
+	local program verdict
+	for program in sleepy imports sub cfuncs; do
+		verdict=$(judge_python shares "$OUT/$program".{bare.out,pstats}) || return
+		echo "$program: $verdict"
+		assert_between "${verdict% *}" 0 5 && assert_between "${verdict#* }" 0.9 2 || return
+	done
 }

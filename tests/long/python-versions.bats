@@ -39,6 +39,34 @@ check() {
 @test "3.13 on arm64" { check arm64 arm64 3.13 4000 10000; }
 @test "3.14 on x86-64" { check x86 amd64 3.14 6000 10000; }
 
+# check_times BOARD ARCH
+check_times() {
+	# x86 has no high-resolution timers until it has calibrated its clock.
+	printf 'sleep 3\n%s\n' "$TIMING" | boot_python "$@" 3.11
+	assert_shares
+}
+
+@test "the package's shares are the bare program's on arm64" { check_times arm64 arm64; }
+@test "the package's shares are the bare program's on ARMv7" { check_times armv7 armhf; }
+@test "the package's shares are the bare program's on x86-64" { check_times x86 amd64; }
+
+@test "hits, calls and times cover the same naps: in a fork, a child and a thread that outlives the script" {
+	local lines
+	boot_python x86 amd64 3.13 <<-'SCRIPT'
+		sleep 3
+		python3 -m oprofile -l -o /out/lines workers.py
+		python3 -m oprofile --calls -o /out/calls workers.py
+	SCRIPT
+	lines=$(judge_python lines "$OUT/lines")
+	assert_equal "$(awk 'END { print $1, $3 }' <<<"$lines")" 'nap 6'
+	assert_between "${lines##* }" 1.45 1.7
+	assert_equal "$(calls_of "$OUT/calls" nap)" 4
+	assert_between "$(seconds_of "$OUT/calls" nap)" 1.45 1.7
+	# The worker's nap is no part of the call that forked it.
+	assert_between "$(awk '$1 == "launch" { sum += $4 } END { print sum }' <<<"$lines")" 0 0.2
+	assert_between "$(seconds_of "$OUT/calls" launch)" 0 0.2
+}
+
 @test "a hostile state causes no hang and no warning in an NMI" {
 	boot_python arm64-nmi arm64 3.11 --timeout 900 <<-'SCRIPT'
 		for minor in 9 11 12 13; do

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * oprofile._count: counts calls and lines, and reads no clock. Everything runs under the GIL.
+ * oprofile._count: hands the interpreter's events to the counters, and reads no clock.
  * Before 3.12 it installs its own hooks; from 3.12, counts.py hands its callbacks to sys.monitoring.
  */
 #define PY_SSIZE_T_CLEAN
@@ -9,135 +9,16 @@
 #include <stdbool.h>
 #include <structmember.h>
 
-#include "tallies.h"
+#include "counters.h"
 
 #define HAS_MONITORING (PY_VERSION_HEX >= 0x030c0000)
 
-static struct tallies functions, arcs, chosen, lines;
-/* The arcs of the calls that are under way. */
-static struct tally **stack;
-static size_t depth, max_depth;
-static PyThreadState *counted_thread;
-static bool counts_lines, ran_out_of_memory;
-
-static inline void begin(struct tally *tally)
-{
-	tally->count++;
-	tally->primitive += !tally->under_way++;
-}
-
-/* A built-in must not be kept alive, as that would keep the object that it is bound to. */
-static PyObject *describe(PyObject *called, PyObject *bound_to)
-{
-	PyCFunctionObject *function = (PyCFunctionObject *)called;
-
-	if (PyCode_Check(called))
-		return Py_BuildValue("O", called);
-	if (!PyCFunction_Check(called))
-		return Py_BuildValue("OsO", Py_TYPE(bound_to),
-				     ((PyMethodDescrObject *)called)->d_method->ml_name, Py_None);
-	return Py_BuildValue("OsO",
-			     function->m_self ? (PyObject *)Py_TYPE(function->m_self) : Py_None,
-			     function->m_ml->ml_name, function->m_module ?: Py_None);
-}
-
-static struct tally *add_arc(struct tally *caller, void *key, PyObject *called, PyObject *bound_to)
-{
-	struct tally *function = tally_find(&functions, key, 0), *arc;
-
-	if (!function) {
-		PyObject *description = describe(called, bound_to);
-
-		function = description ? tally_add(&functions, key, 0, description) : NULL;
-		Py_XDECREF(description);
+#define METHOD(name, flags)                                           \
+	{                                                             \
+#name, (PyCFunction)(void (*)(void))name, flags, NULL \
 	}
-	arc = function ? tally_add(&arcs, key, (uintptr_t)caller, function->object) : NULL;
-	if (arc)
-		arc->function = function;
-	return arc;
-}
 
-static bool grow_stack(void)
-{
-	struct tally **larger = realloc(stack, (2 * max_depth + 256) * sizeof(*stack));
-
-	if (larger) {
-		stack = larger;
-		max_depth = 2 * max_depth + 256;
-	}
-	return larger;
-}
-
-/* The program goes on undisturbed, and take() reports the failure. */
-static void give_up(void)
-{
-	PyErr_Clear();
-	ran_out_of_memory = true;
-}
-
-static inline void push(struct tally *arc)
-{
-	stack[depth++] = arc;
-	begin(arc);
-	begin(arc->function);
-}
-
-static __attribute__((noinline)) void enter_slowly(struct tally *caller, void *key,
-						   PyObject *called, PyObject *bound_to)
-{
-	struct tally *arc =
-		tally_find(&arcs, key, (uintptr_t)caller) ?: add_arc(caller, key, called, bound_to);
-
-	if (arc && (depth < max_depth || grow_stack()))
-		push(arc);
-	else
-		give_up();
-}
-
-static inline __attribute__((always_inline)) void enter(void *key, PyObject *called,
-							PyObject *bound_to)
-{
-	struct tally *caller = depth ? stack[depth - 1]->function : NULL;
-	struct tally *arc = tally_find(&arcs, key, (uintptr_t)caller);
-
-	if (arc && depth < max_depth)
-		push(arc);
-	else
-		enter_slowly(caller, key, called, bound_to);
-}
-
-/* Calls that began before the counting return too. */
-static inline void leave(void)
-{
-	if (!depth)
-		return;
-	depth--;
-	stack[depth]->under_way--;
-	stack[depth]->function->under_way--;
-}
-
-static __attribute__((noinline)) void hit_first(PyObject *code, long line)
-{
-	struct tally *tally;
-
-	if (!tally_find(&chosen, code, 0))
-		return;
-	tally = tally_add(&lines, code, line, code);
-	if (tally)
-		tally->count++;
-	else
-		give_up();
-}
-
-static inline void hit(PyObject *code, long line)
-{
-	struct tally *tally = tally_find(&lines, code, line);
-
-	if (tally)
-		tally->count++;
-	else
-		hit_first(code, line);
-}
+static bool counts_calls, counts_lines;
 
 #if HAS_MONITORING
 
@@ -164,16 +45,15 @@ static PyTypeObject callback_type = {
 
 CALLBACK(on_enter)
 {
-	if (PyVectorcall_NARGS(flags) && PyCode_Check(event[0]) &&
-	    PyThreadState_Get() == counted_thread)
-		enter(event[0], event[0], NULL);
+	if (PyVectorcall_NARGS(flags) && PyCode_Check(event[0]) && counts_calls)
+		count_call(event[0], event[0], NULL);
 	Py_RETURN_NONE;
 }
 
 CALLBACK(on_leave)
 {
-	if (PyVectorcall_NARGS(flags) && event[0] && PyThreadState_Get() == counted_thread)
-		leave();
+	if (PyVectorcall_NARGS(flags) && event[0])
+		count_return();
 	Py_RETURN_NONE;
 }
 
@@ -192,15 +72,15 @@ CALLBACK(on_call)
 {
 	PyMethodDef *method = built_in_of(event, PyVectorcall_NARGS(flags));
 
-	if (method && PyThreadState_Get() == counted_thread)
-		enter(method, event[2], event[3]);
+	if (method && counts_calls)
+		count_call(method, event[2], event[3]);
 	Py_RETURN_NONE;
 }
 
 CALLBACK(on_result)
 {
-	if (built_in_of(event, PyVectorcall_NARGS(flags)) && PyThreadState_Get() == counted_thread)
-		leave();
+	if (built_in_of(event, PyVectorcall_NARGS(flags)))
+		count_return();
 	Py_RETURN_NONE;
 }
 
@@ -208,7 +88,7 @@ CALLBACK(on_line)
 {
 	if (PyVectorcall_NARGS(flags) == 2 && counts_lines && PyLong_Check(event[1]) &&
 	    PyUnstable_Long_IsCompact((PyLongObject *)event[1]))
-		hit(event[0], PyUnstable_Long_CompactValue((PyLongObject *)event[1]));
+		count_hit(event[0], PyUnstable_Long_CompactValue((PyLongObject *)event[1]));
 	Py_RETURN_NONE;
 }
 
@@ -229,7 +109,7 @@ CALLBACK(on_jump)
 	if (to > from || line != PyCode_Addr2Line(code, from))
 		return Py_NewRef(disable_event);
 	if (counts_lines)
-		hit(event[0], line);
+		count_hit(event[0], line);
 	Py_RETURN_NONE;
 }
 
@@ -280,16 +160,18 @@ static inline PyObject *code_of(PyFrameObject *frame)
 
 static int profile_hook(PyObject *Py_UNUSED(self), PyFrameObject *frame, int what, PyObject *called)
 {
+	if (!counts_calls)
+		return 0;
 	if (what == PyTrace_CALL) {
 		called = code_of(frame);
-		enter(called, called, NULL);
+		count_call(called, called, NULL);
 	} else if (what == PyTrace_RETURN) {
-		leave();
+		count_return();
 	} else if (PyCFunction_Check(called)) {
 		if (what == PyTrace_C_CALL)
-			enter(((PyCFunctionObject *)called)->m_ml, called, NULL);
+			count_call(((PyCFunctionObject *)called)->m_ml, called, NULL);
 		else
-			leave();
+			count_return();
 	}
 	return 0;
 }
@@ -298,8 +180,8 @@ static int trace_hook(PyObject *Py_UNUSED(self), PyFrameObject *frame, int what,
 		      PyObject *Py_UNUSED(argument))
 {
 	if (what == PyTrace_LINE && counts_lines)
-		hit(code_of(frame), PyFrame_GetLineNumber(frame));
-	else if (what == PyTrace_CALL && !tally_find(&chosen, code_of(frame), 0))
+		count_hit(code_of(frame), PyFrame_GetLineNumber(frame));
+	else if (what == PyTrace_CALL && !is_chosen(code_of(frame)))
 		((char *)frame)[trace_lines_offset] = 0;
 	return 0;
 }
@@ -309,8 +191,8 @@ static void set_hooks(void)
 {
 	PyThreadState *thread = PyThreadState_Get();
 
-	if (counted_thread || thread->c_profilefunc == profile_hook)
-		PyEval_SetProfile(counted_thread ? profile_hook : NULL, NULL);
+	if (counts_calls || thread->c_profilefunc == profile_hook)
+		PyEval_SetProfile(counts_calls ? profile_hook : NULL, NULL);
 	if (counts_lines || thread->c_tracefunc == trace_hook)
 		PyEval_SetTrace(counts_lines ? trace_hook : NULL, NULL);
 }
@@ -329,78 +211,99 @@ static bool prepare(PyObject *Py_UNUSED(module))
 
 #endif
 
-static PyObject *start_calls(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(none))
+static PyObject *run_thread(PyObject *function, PyObject *arguments, PyObject *keywords)
 {
-	counted_thread = PyThreadState_Get();
+	set_hooks();
+	return PyObject_Call(function, arguments, keywords);
+}
+
+static PyObject *start_new_thread(PyObject *original, PyObject *arguments)
+{
+	static PyMethodDef runner = METHOD(run_thread, METH_VARARGS | METH_KEYWORDS);
+	PyObject *function, *positional, *keywords = NULL;
+
+	if (!PyArg_UnpackTuple(arguments, "start_new_thread", 2, 3, &function, &positional,
+			       &keywords))
+		return NULL;
+	if (!PyCallable_Check(function))
+		return PyObject_Call(original, arguments, NULL);
+	return PyObject_CallFunction(original, keywords ? "NOO" : "NO",
+				     PyCFunction_New(&runner, function), positional, keywords);
+}
+
+/* A stand-in for _thread.start_new_thread(), under its name, whose threads are counted. */
+static PyObject *hook_new_threads(PyObject *Py_UNUSED(module), PyObject *original)
+{
+	static PyMethodDef starter = METHOD(start_new_thread, METH_VARARGS);
+	PyObject *module_name = PyUnicode_FromString("_thread");
+	PyObject *result = module_name ? PyCFunction_NewEx(&starter, original, module_name) : NULL;
+
+	Py_XDECREF(module_name);
+	return result;
+}
+
+static PyObject *create_ledger(PyObject *Py_UNUSED(module), PyObject *arguments)
+{
+	int size, fd;
+
+	if (!PyArg_ParseTuple(arguments, "i", &size))
+		return NULL;
+	fd = ledger_create(size);
+	return fd < 0 ? PyErr_SetFromErrno(PyExc_OSError) : PyLong_FromLong(fd);
+}
+
+static PyObject *start(PyObject *Py_UNUSED(module), PyObject *arguments)
+{
+	int fd, calls, lines;
+
+	if (!PyArg_ParseTuple(arguments, "ipp", &fd, &calls, &lines))
+		return NULL;
+	if (!ledger_open(fd))
+		return PyErr_SetFromErrno(PyExc_OSError);
+	counts_calls = calls;
+	counts_lines = lines;
 	set_hooks();
 	Py_RETURN_NONE;
 }
 
-static PyObject *start_lines(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(none))
+static PyObject *choose(PyObject *Py_UNUSED(module), PyObject *arguments)
 {
-	counts_lines = true;
-	set_hooks();
+	PyObject *code;
+
+	if (!PyArg_ParseTuple(arguments, "O!", &PyCode_Type, &code))
+		return NULL;
+	choose_code(code);
 	Py_RETURN_NONE;
 }
 
-static PyObject *choose(PyObject *Py_UNUSED(module), PyObject *code)
+static PyObject *note_input(PyObject *Py_UNUSED(module), PyObject *arguments)
 {
-	if (!tally_find(&chosen, code, 0) && !tally_add(&chosen, code, 0, code))
-		return PyErr_NoMemory();
+	PyObject *description;
+
+	if (!PyArg_ParseTuple(arguments, "S", &description))
+		return NULL;
+	ledger_add_text(LEDGER_INPUT, 0, description);
 	Py_RETURN_NONE;
 }
 
 static PyObject *stop(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(none))
 {
-	counted_thread = NULL;
+	counts_calls = false;
 	counts_lines = false;
 	set_hooks();
+	counters_clear();
+	ledger_close();
 	Py_RETURN_NONE;
 }
 
-static PyObject *function_row(const struct tally *function)
-{
-	return Py_BuildValue("OKK", function->object, function->count, function->primitive);
-}
-
-static PyObject *arc_row(const struct tally *arc)
-{
-	const struct tally *caller = (const struct tally *)arc->detail;
-
-	return Py_BuildValue("OOKK", caller ? caller->object : Py_None, arc->object, arc->count,
-			     arc->primitive);
-}
-
-static PyObject *line_row(const struct tally *line)
-{
-	return Py_BuildValue("OlK", line->object, (long)line->detail, line->count);
-}
-
-static PyObject *take(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(none))
-{
-	PyObject *result =
-		ran_out_of_memory ?
-			PyErr_NoMemory() :
-			Py_BuildValue("NNN", tallies_list(&functions, function_row),
-				      tallies_list(&arcs, arc_row), tallies_list(&lines, line_row));
-
-	depth = 0;
-	ran_out_of_memory = false;
-	tallies_clear(&arcs);
-	tallies_clear(&functions);
-	tallies_clear(&lines);
-	tallies_clear(&chosen);
-	return result;
-}
-
-#define METHOD(name, flags)                                           \
-	{                                                             \
-#name, (PyCFunction)(void (*)(void))name, flags, NULL \
-	}
-
 static PyMethodDef methods[] = {
-	METHOD(start_calls, METH_NOARGS), METHOD(start_lines, METH_NOARGS), METHOD(choose, METH_O),
-	METHOD(stop, METH_NOARGS),	  METHOD(take, METH_NOARGS),	    { 0 },
+	METHOD(hook_new_threads, METH_O),
+	METHOD(create_ledger, METH_VARARGS),
+	METHOD(start, METH_VARARGS),
+	METHOD(choose, METH_VARARGS),
+	METHOD(note_input, METH_VARARGS),
+	METHOD(stop, METH_NOARGS),
+	{ 0 },
 };
 
 static PyModuleDef definition = { PyModuleDef_HEAD_INIT, .m_name = "oprofile._count", .m_size = -1,
@@ -417,6 +320,9 @@ PyMODINIT_FUNC PyInit__count(void)
 	if (strncmp(Py_GetVersion(), built_for, strlen(built_for)))
 		return PyErr_Format(PyExc_ImportError, "_count.so was built for Python %s",
 				    PY_VERSION);
+	errno = counters_init();
+	if (errno)
+		return PyErr_SetFromErrno(PyExc_ImportError);
 	module = PyModule_Create(&definition);
 	if (module && !prepare(module))
 		Py_CLEAR(module);

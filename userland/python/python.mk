@@ -2,15 +2,24 @@
 # The optional package for Python. Documentation/python.md has the variables.
 
 PYTHON ?= python3
+GIVEN_PREFIX = $(if $(filter file,$(origin PREFIX)),,$(PREFIX))
 ifdef PYTHON_INCLUDE
 # A cross build has the target's headers, in a directory that is named for the version.
-PYTHON_SITE ?= $(PREFIX)/lib/$(notdir $(abspath $(PYTHON_INCLUDE)))/site-packages
+PYTHON_NAME = $(notdir $(abspath $(PYTHON_INCLUDE)))
+# Debian's pyconfig.h only includes the architecture's, and its Python searches dist-packages.
+ifneq ($(shell grep -s 'include <.*-linux-gnu/python3' "$(PYTHON_INCLUDE)/pyconfig.h"),)
+PYTHON_SITE ?= $(PREFIX)/lib/$(if $(filter /usr /usr/,$(PREFIX)),python3,$(PYTHON_NAME))/dist-packages
+else
+# Others search only their own prefix, and so never /usr/local.
+PYTHON_SITE ?= $(or $(GIVEN_PREFIX),/usr)/lib/$(PYTHON_NAME)/site-packages
+endif
 else
 PYTHON_INCLUDE = $(shell $(PYTHON) -c 'import sysconfig; print(sysconfig.get_path("include"))')
 PYTHON_SITE ?= $(shell $(PYTHON) $(SRC)/userland/python/site-directory.py \
-	$(if $(filter file,$(origin PREFIX)),,'$(PREFIX)'))
+	$(if $(GIVEN_PREFIX),'$(GIVEN_PREFIX)'))
 endif
 PYTHON_FILES := $(wildcard $(addprefix $(SRC)/userland/python/oprofile/,*.py *.pyi py.typed))
+PYTHON_STARTUP := $(SRC)/userland/python/oprofile/startup/sitecustomize.py
 
 .PHONY: python install-python uninstall-python
 python: $(O)/python/_count.so
@@ -23,13 +32,14 @@ $(O)/python/_count.so: FORCE
 	@mkdir -p $(@D)
 	$(Q)$(CC) -isystem "$(PYTHON_INCLUDE)" -idirafter "$(PYTHON_INCLUDE)/.." -DNDEBUG $(CPPFLAGS) \
 		-std=gnu11 -Wall -Wextra -fPIC -fvisibility=hidden $(CFLAGS) -shared $(LDFLAGS) \
-		-o $@ $(SRC)/userland/python/count.c $(SRC)/userland/python/tallies.c
+		-pthread -o $@ $(sort $(wildcard $(SRC)/userland/python/*.c))
 
 install-python: python
 	$(call install_files,644,$(PYTHON_SITE)/oprofile,$(PYTHON_FILES) $(O)/python/_count.so)
+	$(call install_files,644,$(PYTHON_SITE)/oprofile/startup,$(PYTHON_STARTUP))
 	$(Q)$(call strip_if_asked,$(call installed,$(PYTHON_SITE)/oprofile,_count.so))
 
 uninstall-python:
 	$(Q)rm -f $(call installed,$(PYTHON_SITE)/oprofile,$(PYTHON_FILES) _count.so)
-	$(Q)rm -rf $(call installed,$(PYTHON_SITE)/oprofile,__pycache__)
+	$(Q)rm -rf $(call installed,$(PYTHON_SITE)/oprofile,__pycache__ startup)
 	$(Q)rmdir "$(DESTDIR)$(PYTHON_SITE)/oprofile" 2>/dev/null || :

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "tallies.h"
 
-#include <stdbool.h>
-
 static void insert(struct tallies *tallies, struct tally *tally)
 {
 	struct tally **bucket = tally_bucket(tallies, tally->key, tally->detail);
@@ -40,26 +38,17 @@ struct tally *tally_add(struct tallies *tallies, void *key, uintptr_t detail, Py
 	if (!tally)
 		return NULL;
 	*tally = (struct tally){ .key = key, .detail = detail, .object = object };
-	Py_INCREF(object);
+	Py_XINCREF(object);
 	insert(tallies, tally);
 	return tally;
 }
 
-PyObject *tallies_list(const struct tallies *tallies, PyObject *(*row_of)(const struct tally *))
+void tallies_forget_counts(struct tallies *tallies)
 {
-	PyObject *list = PyList_New(0);
-
 	for (size_t i = 0; i < tallies->nr_buckets; i++) {
-		for (struct tally *tally = tallies->buckets[i]; tally && list;
-		     tally = tally->next) {
-			PyObject *row = row_of(tally);
-
-			if (!row || PyList_Append(list, row))
-				Py_CLEAR(list);
-			Py_XDECREF(row);
-		}
+		for (struct tally *tally = tallies->buckets[i]; tally; tally = tally->next)
+			tally->counts = NULL;
 	}
-	return list;
 }
 
 void tallies_clear(struct tallies *tallies)
@@ -71,7 +60,7 @@ void tallies_clear(struct tallies *tallies)
 	for (size_t i = 0; i < old.nr_buckets; i++) {
 		for (struct tally *tally = old.buckets[i], *next; tally; tally = next) {
 			next = tally->next;
-			Py_DECREF(tally->object);
+			Py_XDECREF(tally->object);
 			free(tally);
 		}
 	}

@@ -1,20 +1,23 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Counts, by a pointer and a number. A dictionary would cost an allocation for each look-up. */
+/* A table by a pointer and a number. A dictionary would cost an allocation for each look-up. */
 #ifndef OPROFILE_PYTHON_TALLIES_H
 #define OPROFILE_PYTHON_TALLIES_H
 
-#include <Python.h>
+#include "ledger.h"
 
 struct tally {
 	void *key;
 	uintptr_t detail;
 	struct tally *next;
+	/* A code object, which is kept alive so that its address is not used again; or NULL. */
 	PyObject *object;
+	/* For a function, its entry in the ledger. */
+	uint32_t entry;
 	/* For an arc, the function that is called. */
 	struct tally *function;
 	size_t under_way;
-	unsigned long long count;
-	unsigned long long primitive;
+	/* For an arc or a line. NULL until this process has counted it. */
+	struct ledger_counts *counts;
 };
 
 struct tallies {
@@ -40,9 +43,9 @@ static inline struct tally *tally_find(const struct tallies *tallies, void *key,
 	return tally;
 }
 
-/* Takes a reference to @object. NULL if there is no memory. A tally never moves. */
+/* Takes a reference to any @object. NULL if there is no memory. A tally never moves. */
 struct tally *tally_add(struct tallies *tallies, void *key, uintptr_t detail, PyObject *object);
-PyObject *tallies_list(const struct tallies *tallies, PyObject *(*row_of)(const struct tally *));
+void tallies_forget_counts(struct tallies *tallies);
 void tallies_clear(struct tallies *tallies);
 
 #endif

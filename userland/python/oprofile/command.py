@@ -3,27 +3,17 @@
 from __future__ import annotations
 
 import argparse
-import builtins
 import contextlib
-import importlib.machinery
 import os
-import pickle
 import pstats
-import runpy
 import sys
-import tempfile
-import types
-from typing import TYPE_CHECKING, Callable, TypeVar
+from types import CodeType
+from typing import Mapping
 
-from . import listing
-from .profiles import Profile, Sampler
-from .recording import DEFAULT_FREQUENCY, Error, check_tools
-
-if TYPE_CHECKING:
-    from .counts import Calls, Hits
-
-Counted = TypeVar("Counted", "Calls", "Hits")
-Program = Callable[[], object]
+from . import recording
+from .profiles import Result
+from .recording import DEFAULT_FREQUENCY, Error
+from .supervisor import Supervisor, exit_like
 
 # As operf's.
 FAILED = 125
@@ -32,7 +22,7 @@ FAILED = 125
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         prog="python3 -m oprofile", allow_abbrev=False,
-        description="Profiles a Python program. Times are CPU time, and come from samples.")
+        description="Profiles a Python program. Times come from samples.")
     add = parser.add_argument
     add("-o", "--outfile", metavar="FILE", help="save the result for pstats or line_profiler")
     add("-s", "--sort", metavar="KEY", default="cumulative",
@@ -42,6 +32,7 @@ def parse_arguments() -> argparse.Namespace:
     counting.add_argument("--calls", action="store_true", help="count calls exactly")
     counting.add_argument("-l", "--line-by-line", action="store_true",
                           help="count and time the lines of functions marked @profile")
+    add("--cpu", action="store_true", help="measure CPU time, and not elapsed time")
     add("-v", "--view", action="store_true", help="print the result as well as saving it")
     add("--twice", action="store_true", help="count in a run of its own, to keep the times true")
     add("-F", "--frequency", metavar="HZ", type=int, default=DEFAULT_FREQUENCY,
@@ -52,119 +43,90 @@ def parse_arguments() -> argparse.Namespace:
     options = parser.parse_args()
     if options.twice and not options.calls and not options.line_by_line:
         parser.error("--twice goes with --calls or -l")
-    if options.frequency < 1:
-        parser.error("--frequency must be at least 1")
     return options
 
 
-def load_program(options: argparse.Namespace) -> Program:
-    name = options.program
-    sys.argv[:] = [name, *options.arguments]
-    if options.is_module:
-        return lambda: runpy.run_module(name, run_name="__main__", alter_sys=True)
-    with open(name, "rb") as script:
-        code = compile(script.read(), name, "exec", dont_inherit=True)
-    sys.path[0] = os.path.dirname(os.path.realpath(name))
-    module = sys.modules["__main__"] = types.ModuleType("__main__")
-    module.__file__ = name
-    module.__loader__ = importlib.machinery.SourceFileLoader("__main__", name)
-    return lambda: exec(code, module.__dict__)
+class Program:
+    def __init__(self, options: argparse.Namespace) -> None:
+        self._options = options
+        self._supervisor = Supervisor()
+        self._code: CodeType | None = None
+        self._aliases: dict[str, str] = {}
+        if not options.is_module:
+            with open(options.program, "rb") as script:
+                self._code = compile(script.read(), options.program, "exec", dont_inherit=True)
+            # A worker that multiprocessing spawns loads the script by its full path.
+            self._aliases[os.path.abspath(options.program)] = options.program
 
+    def run(self, counting: bool, redirections: Mapping[int, int]) -> tuple[int, Result]:
+        options = self._options
+        wanted = [word for word, is_wanted in (
+            ("calls", counting and options.calls), ("hits", counting and options.line_by_line),
+            ("profile", options.line_by_line), ("inputs", options.twice)) if is_wanted]
+        result = Result(options.cpu, counting)
+        with contextlib.ExitStack() as stack:
+            if wanted:
+                from .counts import create_ledger
+                ledger = create_ledger()
+                stack.callback(os.close, ledger)
+                wanted.insert(0, f"/proc/{os.getpid()}/fd/{ledger}")
+            sampler = recording.Recording(options.frequency, cpu=options.cpu, by_thread=counting,
+                                          built_ins=not options.line_by_line)
+            stack.callback(sampler.cancel)
+            status = self._supervisor.run(
+                (self._code, [options.program, *options.arguments], sampler.switch, wanted),
+                redirections)
+            sampler.pause()
+            if wanted:
+                result.counts.add(ledger, self._aliases)
+            result.samples.add(sampler.finish(result.counts.threads), self._aliases)
+        return status, result
 
-def supply_decorator(hits: Hits | None) -> None:
-    def profile(decorated: object) -> object:
-        if hits:
-            for code in listing.codes_of(decorated):
-                hits.choose(code)
-        return decorated
-
-    vars(builtins)["profile"] = profile
-
-
-def count_in_child(program: Program, counter: Counted) -> Counted:
-    """In a process of its own, so that both runs start alike. Its output is dropped."""
-    with tempfile.TemporaryFile() as result:
-        if child := os.fork():
-            os.waitpid(child, 0)
-            result.seek(0)
-            try:
-                counted: Counted = pickle.load(result)
-            except EOFError:
-                raise Error("the counting run died before its end") from None
-            return counted
-        try:
-            owner = os.getpid()
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-            with contextlib.suppress(SystemExit, Exception):
-                counter.start()
-                try:
-                    program()
-                finally:
-                    counter.stop()
-            if os.getpid() == owner:
-                pickle.dump(counter, result)
-                result.flush()
-        finally:
-            os._exit(0)
-
-
-def run_and_report(sampler: Sampler, program: Program, report: Callable[[], None]) -> None:
-    """However the program ends, it is reported on, and then its status or exception stands."""
-    owner, directory, output = os.getpid(), os.getcwd(), sys.stdout
-    sampler.enable()
-    try:
-        program()
-    finally:
-        sampler.disable()
-        if os.getpid() == owner:
-            os.chdir(directory)
-            with contextlib.redirect_stdout(output), contextlib.suppress(BrokenPipeError):
-                report()
-
-
-def profile_functions(options: argparse.Namespace, program: Program) -> None:
-    profile = Profile(calls=options.calls and not options.twice, frequency=options.frequency)
-    calls = profile.calls
-    if options.twice:
-        from .counts import Calls
-        calls = count_in_child(program, Calls())
-        profile.keep_to_one_thread()
-
-    def report() -> None:
-        profile.calls = calls
-        if options.outfile:
-            profile.dump_stats(options.outfile)
-        if options.view or not options.outfile:
-            profile.print_stats(options.sort)
+    def run_twice(self) -> tuple[int, Result]:
+        """The first run is sampled too, so that its counts have times if the second is unlike it."""
+        from .twice import StandardInput, difference
+        # Or only the first run would compile the modules.
+        os.environ["PYTHONDONTWRITEBYTECODE"] = "1"
+        # Before there is another thread to take them.
+        self._supervisor.block_signals()
+        stdin = StandardInput()
+        with stdin.for_run(is_first=True) as fd, open(os.devnull, "wb") as nowhere:
+            first_status, first = self.run(True, {0: fd, 1: nowhere.fileno(), 2: nowhere.fileno()})
+        if self._supervisor.was_told_to_stop:
+            status, reason = first_status, "it was interrupted"
         else:
-            profile.print_notes()
-        if not calls:
-            print("oprofile: ncalls is 0 because nothing was counted; --calls counts",
-                  file=sys.stderr)
+            with stdin.for_run(is_first=False) as fd:
+                status, second = self.run(False, {0: fd})
+            unlike = difference(first, second)
+            if status == first_status and not unlike and not self._supervisor.was_told_to_stop:
+                second.counts = first.counts
+                return status, second
+            reason = unlike or "the two runs ended differently"
+        first.remarks = [f"the times are the counting run's, and so inflated, because {reason}"]
+        return status, first
 
-    run_and_report(profile, program, report)
+
+def report_functions(options: argparse.Namespace, result: Result) -> None:
+    if not options.calls:
+        result.remarks.append("ncalls is 0 because nothing was counted; --calls counts")
+    if options.outfile:
+        result.dump_stats(options.outfile)
+    if options.view or not options.outfile:
+        result.print_stats(options.sort)
+    else:
+        result.print_notes()
 
 
-def profile_lines(options: argparse.Namespace, program: Program) -> None:
-    from .counts import Hits
-    hits = Hits()
-    supply_decorator(hits)
-    if options.twice:
-        hits = count_in_child(program, hits)
-        supply_decorator(None)
-    sampler = Sampler(options.frequency, None if options.twice else hits)
-
-    def report() -> None:
-        timings = listing.make_timings(sampler.samples, hits)
-        listing.dump_timings(timings, options.outfile)
-        print("Wrote profile results to", options.outfile)
-        if options.view:
-            listing.print_timings(timings)
-        sampler.print_notes()
-        if not timings:
-            print("oprofile: no function is marked with @profile", file=sys.stderr)
-
-    run_and_report(sampler, program, report)
+def report_lines(options: argparse.Namespace, result: Result) -> None:
+    from . import listing
+    timings = listing.make_timings(result.samples, result.counts)
+    if not timings:
+        result.remarks.append("no function is marked with @profile")
+    listing.dump_timings(timings, options.outfile)
+    print("Wrote profile results to", options.outfile)
+    if options.view:
+        listing.print_timings(timings)
+    result.print_notes()
 
 
 def check_writable(file: str) -> None:
@@ -176,19 +138,29 @@ def check_writable(file: str) -> None:
         os.remove(file)
 
 
+def profile(options: argparse.Namespace) -> int:
+    recording.check_tools()
+    program = Program(options)
+    if options.outfile:
+        check_writable(options.outfile)
+    if options.twice:
+        status, result = program.run_twice()
+    else:
+        status, result = program.run(options.calls or options.line_by_line, {})
+    with contextlib.suppress(BrokenPipeError):
+        (report_lines if options.line_by_line else report_functions)(options, result)
+        print(end="", flush=True)
+    return status
+
+
 def main() -> None:
     options = parse_arguments()
     if options.line_by_line and not options.outfile:
         options.outfile = os.path.basename(options.program) + ".lprof"
     try:
-        try:
-            check_tools()
-            program = load_program(options)
-            if options.outfile:
-                check_writable(options.outfile)
-        except OSError as error:
-            raise Error(f"{error.filename}: {error.strerror}") from None
-        (profile_lines if options.line_by_line else profile_functions)(options, program)
+        exit_like(profile(options))
+    except OSError as error:
+        print(f"oprofile: {error.filename or 'error'}: {error.strerror}", file=sys.stderr)
     except Error as error:
         print("oprofile:", error, file=sys.stderr)
-        sys.exit(FAILED)
+    sys.exit(FAILED)

@@ -1,42 +1,25 @@
 # SPDX-License-Identifier: GPL-2.0
-"""What kernprof gives: @profile, the listing, and the file that line_profiler reads."""
+"""What kernprof gives: the listing, and the file that line_profiler reads."""
 from __future__ import annotations
 
 import inspect
 import linecache
 import pickle
-from types import CodeType
-from typing import TYPE_CHECKING, Iterator
 
+from .ledger import Counts
 from .samples import Function, Samples, as_recorded
-
-if TYPE_CHECKING:
-    from .counts import Hits
 
 UNIT = 1e-6
 ROW = "{:>6} {:>9} {:>12} {:>8} {:>8}  {}"
-# Where decorators, properties and the like keep the function that they stand for.
-INNER_FUNCTIONS = "__wrapped__", "__func__", "func", "fget", "fset", "fdel"
-MAX_WRAPPERS = 16
 
 # For each function, its lines that ran: number, hits, time in UNIT.
 Timings = dict[Function, list[tuple[int, int, int]]]
 
 
-def codes_of(decorated: object, depth: int = 0) -> Iterator[CodeType]:
-    if isinstance(code := getattr(decorated, "__code__", None), CodeType):
-        yield code
-    for name in INNER_FUNCTIONS:
-        if depth < MAX_WRAPPERS and (inner := getattr(decorated, name, None)):
-            yield from codes_of(inner, depth + 1)
-
-
-def make_timings(samples: Samples, hits: Hits) -> Timings:
-    timings: Timings = {function: [] for function in hits.chosen}
-    for (function, line), count in sorted(hits.hits.items()):
-        seconds = samples.lines.get((as_recorded(function), line), 0)
-        timings[function].append((line, count, round(seconds / UNIT)))
-    return timings
+def make_timings(samples: Samples, counts: Counts) -> Timings:
+    return {function: [(line, hits, round(samples.lines.get((as_recorded(function), line), 0) / UNIT))
+                       for line, hits in sorted(lines.items())]
+            for function, lines in counts.hits.items()}
 
 
 def dump_timings(timings: Timings, file: str) -> None:

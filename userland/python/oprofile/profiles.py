@@ -3,48 +3,85 @@
 from __future__ import annotations
 
 import marshal
+import os
 import sys
-import threading
-from types import CodeType
-from typing import TYPE_CHECKING, Any, Callable, TypeVar
 
-from .recording import DEFAULT_FREQUENCY, Recording, native_stacks_are_cheap
+from .ledger import Counts
+from .recording import DEFAULT_FREQUENCY, Recording
 from .samples import Samples
 from .table import Table, make_table
 
+TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from .counts import Calls, Hits
+    from types import CodeType
+    from typing import Any, Callable, TypeVar
 
-Result = TypeVar("Result")
-
-# Fewer leave a share uncertain by more than five points.
-FEW_SAMPLES = 400
+    Returned = TypeVar("Returned")
 
 
-class Sampler:
-    """Samples between enable() and disable(), and runs a counter meanwhile if there is one."""
+class Result:
+    """Samples and counts, as pstats takes them."""
 
-    def __init__(self, frequency: int, counter: Calls | Hits | None) -> None:
-        self.samples = Samples()
+    def __init__(self, cpu: bool, counted_meanwhile: bool) -> None:
+        self.samples = Samples(cpu)
+        self.counts = Counts()
+        self.stats: Table = {}
+        self.remarks = ["counting ran meanwhile, which inflates what is short and frequent; "
+                        "python3 -m oprofile --twice keeps the two apart"] if counted_meanwhile else []
+
+    def create_stats(self) -> None:
+        """pstats.Stats(profile) calls this."""
+        self.stats = make_table(self.samples, self.counts)
+
+    def print_notes(self) -> None:
+        for note in self.samples.notes() + self.counts.notes() + self.remarks:
+            print("oprofile:", note, file=sys.stderr)
+
+    def print_stats(self, sort: str | int = "cumulative") -> None:
+        self.create_stats()
+        import io
+        import pstats
+        stream = io.StringIO()
+        pstats.Stats(self, stream=stream).strip_dirs().sort_stats(sort).print_stats()  # type: ignore
+        table = stream.getvalue()
+        if not self.counts.calls:
+            table = table.replace("0 function calls", f"{self.samples.count} samples", 1)
+        print(table, end="")
+        self.print_notes()
+
+    def dump_stats(self, file: str) -> None:
+        self.create_stats()
+        with open(file, "wb") as stream:
+            marshal.dump(self.stats, stream)
+
+
+class Profile(Result):
+    """As cProfile.Profile. It counts only with calls=True, and leaves out waiting with cpu=True."""
+
+    def __init__(self, *, calls: bool = False, cpu: bool = False,
+                 frequency: int = DEFAULT_FREQUENCY) -> None:
+        super().__init__(cpu, calls)
+        self._calls = calls
         self._frequency = frequency
-        self._counter = counter
         self._recording: Recording | None = None
-        self._selection: list[str] = []
-
-    def _options(self) -> list[str]:
-        return ["--python"]
+        self._ledger = -1
 
     def enable(self) -> None:
         """Takes a second or so, and so does disable(): keep both out of loops."""
         if self._recording:
             return
-        recording = Recording(self._frequency, self._options())
+        recording = Recording(self._frequency, cpu=self.samples.cpu, built_ins=True,
+                              by_thread=self._calls)
         try:
+            if self._calls:
+                from . import counts
+                self._stop_counting = counts.stop
+                self._ledger = counts.create_ledger()
             recording.resume()
-            if self._counter:
-                self._counter.start()
+            if self._calls:
+                counts.start(self._ledger, calls=True, lines=False)
         except BaseException:
-            recording.finish([])
+            self._close(recording)
             raise
         self._recording = recording
 
@@ -53,53 +90,21 @@ class Sampler:
         if not recording:
             return
         try:
-            if self._counter:
-                self._counter.stop()
-        finally:
-            if not recording.is_inherited():
+            if self._calls:
+                self._stop_counting()
+            if recording.is_open():
                 recording.pause()
-                self.samples.add(recording.finish(self._selection))
-
-    def runcall(self, function: Callable[..., Result], /, *args: Any, **kwargs: Any) -> Result:
-        self.enable()
-        try:
-            return function(*args, **kwargs)
+                if self._calls:
+                    self.counts.add(self._ledger, {})
+                self.samples.add(recording.finish(self.counts.threads), {})
         finally:
-            self.disable()
+            self._close(recording)
 
-    def print_notes(self) -> None:
-        notes = [f"times are CPU time, from {self.samples.count} samples"]
-        if self.samples.count < FEW_SAMPLES:
-            notes[0] += ", which is few: run for longer, or sample more often"
-        if self._counter:
-            notes.append("counting ran meanwhile, which inflates what is short and frequent; "
-                         "python3 -m oprofile --twice keeps the two apart")
-        for note in notes + self.samples.warnings:
-            print("oprofile:", note, file=sys.stderr)
-
-
-class Profile(Sampler):
-    """As cProfile.Profile. With calls=True, it counts, and keeps to the thread that enabled it."""
-
-    def __init__(self, *, calls: bool = False, frequency: int = DEFAULT_FREQUENCY) -> None:
-        self.calls: Calls | None = None
-        self.stats: Table = {}
-        if calls:
-            from . import counts
-            self.calls = counts.Calls()
-        super().__init__(frequency, self.calls)
-        self._has_one_thread = calls
-
-    def keep_to_one_thread(self) -> None:
-        """Leaves out the samples of threads other than the one that calls enable()."""
-        self._has_one_thread = True
-
-    def _options(self) -> list[str]:
-        options = ["--python=also", *(["--callgraph"] if native_stacks_are_cheap() else [])]
-        if self._has_one_thread:
-            self._selection = [f"tid:{threading.get_native_id()}"]
-            options.append("--separate-thread")
-        return options
+    def _close(self, recording: Recording) -> None:
+        recording.cancel()
+        if self._ledger >= 0:
+            os.close(self._ledger)
+            self._ledger = -1
 
     def __enter__(self) -> Profile:
         self.enable()
@@ -107,6 +112,13 @@ class Profile(Sampler):
 
     def __exit__(self, *exception: object) -> None:
         self.disable()
+
+    def runcall(self, function: Callable[..., Returned], /, *args: Any, **kwargs: Any) -> Returned:
+        self.enable()
+        try:
+            return function(*args, **kwargs)
+        finally:
+            self.disable()
 
     def runctx(self, code: str | CodeType, global_names: dict[str, Any],
                local_names: dict[str, Any]) -> Profile:
@@ -118,35 +130,22 @@ class Profile(Sampler):
         return self.runctx(code, names, names)
 
     def create_stats(self) -> None:
-        """pstats.Stats(profile) calls this."""
         self.disable()
-        self.stats = make_table(self.samples, self.calls)
-
-    def print_stats(self, sort: str | int = "cumulative") -> None:
-        import pstats
-        self.create_stats()
-        if self.stats:
-            pstats.Stats(self).strip_dirs().sort_stats(sort).print_stats()  # type: ignore
-        self.print_notes()
-
-    def dump_stats(self, file: str) -> None:
-        self.create_stats()
-        with open(file, "wb") as stream:
-            marshal.dump(self.stats, stream)
+        super().create_stats()
 
 
 def runctx(statement: str, global_names: dict[str, Any], local_names: dict[str, Any],
            filename: str | None = None, sort: str | int = "cumulative", *,
-           calls: bool = False) -> None:
+           calls: bool = False, cpu: bool = False) -> None:
     """Profiles a statement, and prints the table or writes it to a file for pstats."""
-    profile = Profile(calls=calls)
+    profile = Profile(calls=calls, cpu=cpu)
+    # Outside the try: if the profiler cannot start, there is nothing to report.
     profile.enable()
     try:
-        exec(statement, global_names, local_names)
+        profile.runctx(statement, global_names, local_names)
     except SystemExit:
         pass
     finally:
-        profile.disable()
         if filename:
             profile.dump_stats(filename)
         else:
@@ -154,7 +153,7 @@ def runctx(statement: str, global_names: dict[str, Any], local_names: dict[str, 
 
 
 def run(statement: str, filename: str | None = None, sort: str | int = "cumulative", *,
-        calls: bool = False) -> None:
+        calls: bool = False, cpu: bool = False) -> None:
     """The same as runctx(), among the names of the main program."""
     names = vars(sys.modules["__main__"])
-    runctx(statement, names, names, filename, sort, calls=calls)
+    runctx(statement, names, names, filename, sort, calls=calls, cpu=cpu)
