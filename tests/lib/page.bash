@@ -16,5 +16,5 @@ browse_page() {
 
 browse_known() { browse_page known "$1" opreport; }
 
-# assert_figures OPTION...: each line of $output is a "print figures()" that equals opreport's.
-assert_figures() { "$TOP/tests/page/compare" "$@" <<<"$output"; }
+# assert_figures: each line of $output is a "print figures()" that the page's last line gives too.
+assert_figures() { "$TOP/tests/page/compare" <<<"$output"; }

@@ -53,14 +53,17 @@ const leastContrast = () => {
 		Math.exp(Math.abs(Math.log(luminance(style.color) / luminance(style.backgroundColor)))) * style.opacity));
 };
 
+/** Sets a menu or a box, as the keys would. */
+const choose = (id, value) => Object.assign(one(`#${id}`), { value }).dispatchEvent(new Event("change"));
+
 /** Every figure of the selection, for compare. */
 const figures = () => {
 	const count = cell => Number(cell.querySelector("small")?.textContent.replaceAll(",", "").replace("\u2212", "-") ?? 0);
 	const rows = selector => all(selector).filter(each => !each.matches(".titles, .gap")).map(each => [...each.cells]
-		.map(cell => cell.matches(".cost") ? count(cell) : cell.textContent));
+		.map(cell => cell.matches(".cost") ? count(cell) : cell.firstChild?.dataset?.name ?? cell.textContent));
 
 	return {
-		command: one("#command").textContent, figures: texts(".figure"), selected: one("#selected").textContent,
+		command: one("#command").textContent, figures: texts(".figure"), selected: one("#selected").title,
 		functions: rows("#functions tbody tr"), callers: rows("#callers tr"), callees: rows("#callees tr"),
 		source: rows("#source tr"), instructions: rows("#instructions tr"),
 		frames: row(1).map(frame => [frame.textContent, parseFloat(frame.style.width)]),

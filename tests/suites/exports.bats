@@ -150,6 +150,31 @@ print(*((name(a["caller"]), a["samples"]) for a in profile["arcs"] if name(a["ca
 ('main', [150, 10])"
 }
 
+@test "each format with room for it says which run and part it holds, and what was lost" {
+	local format
+	{ two_depths_samples && printf '%s\n' 'run 86400 board ./known' 'stat sample_received 200' \
+		'stat sample_lost_overflow 50'; } | make_session "$WORK/plain" lossy
+	export TZ=UTC
+	for format in callgrind pprof; do
+		save plain "$format" session:lossy process:known
+		if [[ $format == pprof ]]; then run -0 "$PPROF" -raw "$FILE"; else run -0 callgrind_annotate --auto=no "$FILE"; fi
+		assert_contains "$output" 'Recorded 1970-01-02 00:00:00 +0000 on board: ./known'
+		assert_contains "$output" 'Selection: session:lossy process:known'
+		assert_contains "$output" '50 of 200 samples (25.00%) were lost'
+	done
+	assert_contains "$output" 'Time: 1970-01-02'
+	for format in json trace; do
+		save plain "$format" session:lossy time:1.01-1.02 --no-idle
+		assert_equal "$(with_json '
+about = profile.get("otherData", profile)
+print(*about["selection"], *about["window"].values(), about["run"]["started"], about["trust"]["lost"])')" \
+			'session:lossy time:1.01-1.02 --no-idle 1010000000 1020000000 86400 50'
+	done
+	save plain json --diff '{' '}' '{' session:lossy '}'
+	assert_equal "$(with_json 'print(*((profile[side]["selection"], profile[side]["trust"]["lost"]) for side in ("old", "new")))')" \
+		"([], 0) (['session:lossy'], 50)"
+}
+
 @test "hostile names reach every reader as plain text" {
 	local format
 	for format in folded callgrind json html; do

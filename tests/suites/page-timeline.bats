@@ -110,7 +110,7 @@ false
 			'focus one("#thread")' 'key l o' 'print figures()' 'click one("#all-time")' 'print figures()'
 	done && printf '%s\n' 'focus one("#state")' 'key a' 'print figures()' 'key End' 'focus one("#thread")' 'key Home' 'print figures()')
 	assert_equal "$(grep -c 'thread:logger time:' <<<"$output")" 3
-	assert_figures --session-dir="$OUT/starved" --root="$OUT/root"
+	assert_figures
 	browse_page report python <<-'SCRIPT'
 		print figures()
 		drag across(0.4, 0.8)
@@ -118,7 +118,7 @@ false
 		click one("#interpreter")
 		print figures()
 	SCRIPT
-	assert_figures --session-dir="$OUT/python" --root="$OUT/root"
+	assert_figures
 }
 
 @test "a link restores the event, thread, range, magnification and tracks" {
@@ -134,5 +134,5 @@ false
 	SCRIPT
 	assert_equal "${lines[0]}" "${lines[1]}"
 	assert_contains "$output" '["CPU 0"]'
-	assert_contains "$output" '--no-idle event:CPU_CYCLES time:'
+	assert_contains "$output" '--no-idle session:late event:CPU_CYCLES time:'
 }

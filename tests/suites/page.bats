@@ -115,6 +115,19 @@ main shade render hash parse clear_page
 [0, "hash", "clear_page", "", "hash"]'
 }
 
+@test "a search marks the frames that lead to matches beside the zoom, and Enter selects the first" {
+	browse_known plain <<-'SCRIPT'
+		click find(".frame", "parse")
+		key /
+		type shade
+		print [texts(".match"), all(".match").some(inSight), matched.textContent]
+		key Enter
+		print one("#selected").textContent
+	SCRIPT
+	assert_equal "$output" '[["known", "main"], true, "82.0% of samples match, above this zoom"]
+shade'
+}
+
 @test "a cut is shown as a caller, and a flat profile says that it has none" {
 	browse_known plain <<-'SCRIPT'
 		click find("#functions a", "shade")
@@ -152,7 +165,7 @@ It is outermost.'
 		key ArrowDown
 		print figures()
 	SCRIPT
-	assert_figures --session-dir="$WORK/events" --root="$WORK/events/root"
+	assert_figures
 }
 
 @test "the keyboard reaches a frame, a row and its callers, and keeps its place" {
@@ -204,10 +217,13 @@ true'
 		click all("#functions a")[60]
 		click find("th button", "Function")
 		print inSight(one("#functions td"))
+		reload
+		print inSight(one("#functions .chosen td"))
 	SCRIPT
 	assert_equal "$output" '[640, 1024]
 true
 0
+true
 true'
 	browse_known hostile <<-'SCRIPT'
 		window 1024 640 light
@@ -243,6 +259,10 @@ true'
 	SCRIPT
 	assert_equal "$output" '["grew", "unchanged"]
 ["parse", "cost grew", "+300,000,000+600.0%"]'
-	browse "$PAGE" <<<'print figures()'
-	assert_figures --session-dir="$WORK/plain" --root="$WORK/plain/root" '{' session:previous '}' '{' session:slower '}'
+	browse "$PAGE" <<-'SCRIPT'
+		print figures()
+		click find("th button", "Inclusive")
+		print figures()
+	SCRIPT
+	assert_figures
 }

@@ -46,6 +46,15 @@ setup() {
 released() { (cd release && PATH=$RELEASE/host/bin:$PATH loudly "$@"); }
 current() { (cd today && loudly "$@"); }
 
+# without_subject COMMAND FILE: later exports also say which run and part they hold.
+without_subject() {
+	case $1 in
+	*callgrind*) grep -av '^desc: \(Profile\|Warning\): ' "$2" ;;
+	*pprof*) loudly "$("$STACKS/fetch" pprof)" -raw "$2" | grep -av '^\(Time:\|Comment: Recorded\|Comment: Selection:\) ' ;;
+	*) cat "$2" ;;
+	esac
+}
+
 # same COMMAND [ARG...]: COMMAND is split into words.
 # shellcheck disable=SC2086
 same() {
@@ -55,7 +64,7 @@ same() {
 	released $1 "${@:2}" >expected 2>/dev/null
 	current $1 $unsplit "${@:2}" >got 2>/dev/null
 	[[ -s expected ]]
-	diff -u expected got
+	diff -u <(without_subject "$1" expected) <(without_subject "$1" got)
 }
 
 # same_reports FLAT_REPORTS|GRAPH_REPORTS ARG...

@@ -8,6 +8,7 @@
  *   wall PERIOD_NS | state N    the event WALL; an op_task_state
  *   thread TID PROCESS THREAD   the names of the task, and its number in the timeline
  *   time NS | mark TEXT         starts a timeline, or sets its clock, which samples advance
+ *   lost FROM_NS TO_NS COUNT    so many samples of the timeline were lost between those times
  *   file PATH [NAME]            an ELF file with a build ID, recorded as NAME; or
  *   kernel NAME | anon TGID     an image with no file. For the lines that follow:
  *   script PATH                 a Python file
@@ -130,6 +131,7 @@ static void add_moments(size_t stack_word, uint64_t count)
 	const struct op_event *event = &session.events[context.event];
 	struct op_sample_record sample = { .tgid = tid, .tid = tid };
 
+	sample.cpu = context.cpu == OP_ALL ? 0 : context.cpu;
 	sample.weight = event->unit == OP_UNIT_WALL_TIME ? count : 1;
 	for (uint64_t done = 0; clock_ns && done < count; done += sample.weight) {
 		clock_ns += event->period_ns * sample.weight;
@@ -137,11 +139,23 @@ static void add_moments(size_t stack_word, uint64_t count)
 	}
 }
 
+static void add_interval(void)
+{
+	struct op_interval interval = { .from_ns = number(0) };
+
+	interval.to_ns = number(0);
+	interval.counts.stats[OP_STAT_LOST_OVERFLOW] = number(0);
+	op_timeline_add_interval(&timeline, &interval);
+}
+
 static void save_timeline(int directory)
 {
 	size_t size;
-	uint8_t *bytes = op_timeline_copy(&timeline, &session, 0, &size);
+	uint8_t *bytes;
 
+	/* Only the totals have these. */
+	session.nr_stats = 0;
+	bytes = op_timeline_copy(&timeline, &session, 0, &size);
 	if (op_write_all(openat(directory, OP_TIMELINE_FILE, O_WRONLY | O_CREAT | O_TRUNC, 0600),
 			 bytes, size))
 		op_die("cannot write the timeline");
@@ -208,6 +222,8 @@ static void obey(const char *command)
 		add_event();
 	else if (!strcmp(command, "wall"))
 		add_wall_event();
+	else if (!strcmp(command, "lost"))
+		add_interval();
 	else if (!strcmp(command, "script"))
 		add_fileless(OP_IMAGE_SCRIPT);
 	else if (!strcmp(command, "file"))

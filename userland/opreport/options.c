@@ -374,8 +374,7 @@ static void settle_report(struct settings *settings)
 		options->debug_info = true;
 	}
 	/* The page leaves them out by itself, for each selection. */
-	options->keeps_dormant = settings->exports && settings->format == OP_EXPORT_HTML &&
-				 !options->selection.new.values[OP_TAG_STATE].count;
+	options->keeps_dormant = settings->exports && settings->format == OP_EXPORT_HTML;
 	options->warns_of_cuts = settings->graphs || settings->exports || settings->inclusive;
 	options->images_only = !settings->slices && !settings->symbols && !settings->lines &&
 			       !settings->xml && !options->warns_of_cuts &&

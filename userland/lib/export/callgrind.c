@@ -111,13 +111,29 @@ static void write_call(struct writer *writer, uint32_t call)
 	write_line(model, &writer->calls, call);
 }
 
+static void describe(FILE *out, const char *kind, const struct op_words *lines)
+{
+	for (size_t i = 0; i < lines->count; i++) {
+		char *printable = op_printable(lines->items[i]);
+
+		fprintf(out, "desc: %s: %s\n", kind, printable);
+		free(printable);
+	}
+}
+
 static void write_header(const struct op_model *model)
 {
+	struct op_words subject = { 0 };
+
 	fputs("# callgrind format\nversion: 1\ncreator: opreport " OP_VERSION "\n"
 	      "desc: Costs: samples\n"
-	      "desc: Call counts: the samples in which the call was on the stack, not calls\n"
-	      "positions: line\nevents:",
+	      "desc: Call counts: the samples in which the call was on the stack, not calls\n",
 	      model->out);
+	op_list_subject(&subject, model->profile);
+	describe(model->out, "Profile", &subject);
+	op_words_free(&subject);
+	describe(model->out, "Warning", &model->profile->quality.warnings);
+	fputs("positions: line\nevents:", model->out);
 	for (size_t i = 0; i < model->columns.count; i++) {
 		char *name = op_escape(model->columns.events[i]->name, " ");
 

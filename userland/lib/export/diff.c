@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/json_writer.h"
 #include "export/export.h"
+#include "export/model.h"
 
 #define FORMAT_VERSION 1
 
@@ -33,6 +33,11 @@ void op_export_changes_json(const struct op_comparison *comparison,
 		op_diff_view_names[changes->view < OP_DIFF_TREE ? changes->view : OP_DIFF_TREE]);
 	op_json_text(&json, "unit",
 		     comparison->in_time ? "nanoseconds" : comparison->events[OP_NEW]->name);
+	for (enum op_side side = OP_OLD; side < OP_NR_SIDES; side++) {
+		op_json_open(&json, side == OP_OLD ? "old" : "new", '{');
+		op_write_json_subject(&json, comparison->pairing.profiles[side]);
+		op_json_close(&json, '}');
+	}
 	op_json_open(&json, "total", '{');
 	write_costs(&json, &comparison->total);
 	op_json_close(&json, '}');

@@ -4,6 +4,7 @@
 
 #include "export/lines.h"
 #include "profile/python.h"
+#include "profile/subject.h"
 
 #define FORMAT_VERSION 1
 
@@ -13,6 +14,32 @@ static void write_texts(struct op_json *json, const char *key, char *const *text
 	for (size_t i = 0; i < count; i++)
 		op_json_text(json, NULL, texts[i]);
 	op_json_close(json, ']');
+}
+
+static void write_selection(struct op_json *json, const struct op_profile *profile)
+{
+	struct op_words words = { 0 };
+
+	op_list_selection(&words, profile);
+	write_texts(json, "selection", words.items, words.count);
+	op_words_free(&words);
+	if (!op_specification_has_window(&profile->specification))
+		return;
+	op_json_open(json, "window", '{');
+	op_json_number(json, "from_ns", profile->from_ns);
+	op_json_number(json, "to_ns", profile->to_ns);
+	op_json_close(json, '}');
+}
+
+static void write_run(struct op_json *json, const struct op_run *run)
+{
+	if (!run->started && !*run->host && !*run->command)
+		return;
+	op_json_open(json, "run", '{');
+	op_json_number(json, "started", run->started);
+	op_json_text(json, "host", run->host);
+	op_json_text(json, "command", run->command);
+	op_json_close(json, '}');
 }
 
 void op_write_json_setup(struct op_json *json, const struct op_model *model)
@@ -25,13 +52,6 @@ void op_write_json_setup(struct op_json *json, const struct op_model *model)
 	op_json_text(json, "architecture", run->machine);
 	op_json_number(json, "khz", run->cpu_khz);
 	op_json_close(json, '}');
-	if (run->started || *run->host || *run->command) {
-		op_json_open(json, "run", '{');
-		op_json_number(json, "started", run->started);
-		op_json_text(json, "host", run->host);
-		op_json_text(json, "command", run->command);
-		op_json_close(json, '}');
-	}
 	op_json_number(json, "depth", run->depth);
 
 	op_json_open(json, "events", '[');
@@ -52,7 +72,7 @@ void op_write_json_setup(struct op_json *json, const struct op_model *model)
 	op_json_close(json, ']');
 }
 
-static void write_cuts(struct op_json *json, const struct op_profile *profile)
+uint64_t op_write_json_cuts(struct op_json *json, const struct op_profile *profile)
 {
 	struct op_cuts cuts;
 
@@ -72,6 +92,7 @@ static void write_cuts(struct op_json *json, const struct op_profile *profile)
 	}
 	op_json_close(json, ']');
 	free(cuts.items);
+	return cuts.total;
 }
 
 static void write_account(struct op_json *json, const char *key, const struct op_account *account)
@@ -98,11 +119,18 @@ static void write_quality(struct op_json *json, const struct op_profile *profile
 	write_account(json, "cpu", &profile->audit.cpu);
 	write_account(json, "wall", &profile->audit.wall);
 	op_json_close(json, '}');
-	write_cuts(json, profile);
+	op_write_json_cuts(json, profile);
 	write_texts(json, "warnings", quality->warnings.items, quality->warnings.count);
 	write_texts(json, "file_problems", quality->file_problems.items,
 		    quality->file_problems.count);
 	op_json_close(json, '}');
+}
+
+void op_write_json_subject(struct op_json *json, const struct op_profile *profile)
+{
+	write_run(json, &profile->session.run);
+	write_selection(json, profile);
+	write_quality(json, profile);
 }
 
 void op_write_json_images(struct op_json *json, const struct op_profile *profile)
@@ -268,7 +296,7 @@ void op_write_json(struct op_model *model)
 	op_json_text(&json, "format", "oprofile");
 	op_json_number(&json, "version", FORMAT_VERSION);
 	op_write_json_setup(&json, model);
-	write_quality(&json, model->profile);
+	op_write_json_subject(&json, model->profile);
 	op_write_json_images(&json, model->profile);
 	write_texts(&json, "files", lines.files.items, lines.files.count);
 	write_functions(&json, model, &lines);

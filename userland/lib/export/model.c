@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/progress.h"
+#include "profile/subject.h"
 #include "report/table.h"
 
 static void describe_function(struct op_model_function *described, const struct op_profile *profile,
@@ -81,4 +82,15 @@ void op_model_free(struct op_model *model)
 	op_inlines_free(&model->inlines);
 	op_graph_free(&model->graph);
 	op_columns_free(&model->columns);
+}
+
+void op_list_subject(struct op_words *lines, const struct op_profile *profile)
+{
+	char *run = op_describe_run(&profile->session.run), *part = op_describe_selection(profile);
+
+	if (run)
+		*op_append(lines->items, lines->count) = run;
+	if (part)
+		*op_append(lines->items, lines->count) = op_format("Selection: %s", part);
+	free(part);
 }

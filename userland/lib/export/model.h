@@ -48,6 +48,12 @@ void op_aggregate_stacks(struct op_aggregate *stacks, const struct op_model *mod
 const struct op_key *op_read_stack(const struct op_aggregate *stacks, uint32_t item,
 				   uint32_t nodes[OP_MAX_FRAMES], size_t *length);
 
+/*
+ * For formats with room for free text: adds "Recorded ..." and "Selection: ...", each if there
+ * is something to say.
+ */
+void op_list_subject(struct op_words *lines, const struct op_profile *profile);
+
 void op_write_pstats(struct op_model *model);
 void op_write_folded(struct op_model *model);
 void op_write_callgrind(struct op_model *model);
@@ -55,8 +61,12 @@ void op_write_pprof(struct op_model *model);
 void op_write_json(struct op_model *model);
 void op_write_trace(struct op_model *model);
 
-/* Members of the JSON that the HTML report has too: machine, run, depth and events; and images. */
+/* Members of the JSON that the HTML report has too: machine, depth and events; and images. */
 void op_write_json_setup(struct op_json *json, const struct op_model *model);
 void op_write_json_images(struct op_json *json, const struct op_profile *profile);
+/* The members "run", "selection", "window" and "trust", which every kind of JSON has. */
+void op_write_json_subject(struct op_json *json, const struct op_profile *profile);
+/* The members "cut" and "cuts". Returns the samples that they are a part of. */
+uint64_t op_write_json_cuts(struct op_json *json, const struct op_profile *profile);
 
 #endif

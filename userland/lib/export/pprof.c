@@ -14,6 +14,7 @@ enum {
 	PROFILE_LOCATION,
 	PROFILE_FUNCTION,
 	PROFILE_STRING,
+	PROFILE_TIME = 9,
 	PROFILE_PERIOD_TYPE = 11,
 	PROFILE_PERIOD,
 	PROFILE_COMMENT,
@@ -252,6 +253,22 @@ static void put_sample(struct writer *writer, const struct op_trace *trace)
 	op_put_message(&writer->profile, PROFILE_SAMPLE, &sample);
 }
 
+static void put_subject(struct writer *writer)
+{
+	const struct op_profile *profile = writer->model->profile;
+	struct op_words lines = { 0 };
+
+	if (profile->session.run.started)
+		op_put_number(&writer->profile, PROFILE_TIME,
+			      profile->session.run.started * 1000000000);
+	op_list_subject(&lines, profile);
+	for (size_t i = 0; i < profile->quality.warnings.count; i++)
+		op_words_add(&lines, profile->quality.warnings.items[i]);
+	for (size_t i = 0; i < lines.count; i++)
+		put_text(writer, &writer->profile, PROFILE_COMMENT, lines.items[i]);
+	op_words_free(&lines);
+}
+
 void op_write_pprof(struct op_model *model)
 {
 	const struct op_profile *profile = model->profile;
@@ -268,9 +285,7 @@ void op_write_pprof(struct op_model *model)
 	}
 	for (size_t i = 0; i < profile->nr_traces; i++)
 		put_sample(&writer, &profile->traces[i]);
-	for (size_t i = 0; i < profile->quality.warnings.count; i++)
-		put_text(&writer, &writer.profile, PROFILE_COMMENT,
-			 profile->quality.warnings.items[i]);
+	put_subject(&writer);
 	for (size_t i = 0; i < writer.strings.count; i++)
 		op_put_bytes(&writer.profile, PROFILE_STRING, writer.strings.items[i],
 			     strlen(writer.strings.items[i]));

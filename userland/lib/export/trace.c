@@ -186,6 +186,9 @@ void op_write_trace(struct op_model *model)
 	end_thread(&writer);
 	write_marks(&writer, moments);
 	op_json_close(&writer.json, ']');
+	op_json_open(&writer.json, "otherData", '{');
+	op_write_json_subject(&writer.json, profile);
+	op_json_close(&writer.json, '}');
 	op_json_close(&writer.json, '}');
 	free(moments);
 }

@@ -10,6 +10,8 @@ static void write_sides(struct op_json *json, const struct op_comparison *compar
 	op_json_open(json, "comparison", '{');
 	op_json_text(json, "unit",
 		     comparison->in_time ? "nanoseconds" : comparison->events[OP_NEW]->name);
+	op_json_flag(json, "is_folded",
+		     comparison->pairing.profiles[OP_NEW]->options->hides_interpreter);
 	op_json_number(json, "deviations", OP_NOISE_DEVIATIONS);
 	op_json_real(json, "period_variance", OP_PERIOD_VARIANCE);
 	op_json_open(json, "sides", '[');
@@ -20,13 +22,11 @@ static void write_sides(struct op_json *json, const struct op_comparison *compar
 		op_json_real(json, "taken", comparison->nr_taken[side]);
 		op_json_real(json, "grain", comparison->grains[side]);
 		op_json_number(json, "depth", profile->session.run.depth);
-		op_json_text(json, "command", profile->session.run.command);
-		op_json_open(json, "warnings", '[');
-		for (size_t i = 0; i < profile->quality.warnings.count; i++)
-			op_json_text(json, NULL, profile->quality.warnings.items[i]);
-		for (size_t i = 0; i < profile->quality.file_problems.count; i++)
-			op_json_text(json, NULL, profile->quality.file_problems.items[i]);
-		op_json_close(json, ']');
+		op_write_subject(json, profile);
+		op_json_number(json, "stacks", op_write_json_cuts(json, profile));
+		op_write_remarks(json, "warnings", &profile->quality, &profile->quality.warnings);
+		op_write_remarks(json, "file_problems", &profile->quality,
+				 &profile->quality.file_problems);
 		op_json_close(json, '}');
 	}
 	op_json_close(json, ']');

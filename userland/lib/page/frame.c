@@ -13,13 +13,16 @@ static const unsigned char style[] = {
 
 static const unsigned char scripts[] = {
 #include "lib/page/files/elements.js.bytes"
+#include "lib/page/files/labels.js.bytes"
 #include "lib/page/files/data.js.bytes"
 #include "lib/page/files/address.js.bytes"
 #include "lib/page/files/selection.js.bytes"
 #include "lib/page/files/costs.js.bytes"
+#include "lib/page/files/command.js.bytes"
 #include "lib/page/files/menus.js.bytes"
 #include "lib/page/files/summary.js.bytes"
 #include "lib/page/files/tracks.js.bytes"
+#include "lib/page/files/threads.js.bytes"
 #include "lib/page/files/range.js.bytes"
 #include "lib/page/files/tree.js.bytes"
 #include "lib/page/files/flame.js.bytes"

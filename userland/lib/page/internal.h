@@ -22,6 +22,10 @@ struct op_stack_packer {
 /* @frames are from the outermost. */
 void op_pack_stack(struct op_stack_packer *packer, const uint32_t *frames, size_t length);
 
+/* command.c. The member "subject": what @profile is of, and the words that would load it again. */
+void op_write_subject(struct op_json *json, const struct op_profile *profile);
+void op_write_shell_word(struct op_json *json, const char *key, const char *word);
+
 /* excerpts.c */
 struct op_excerpts {
 	struct op_strings files;
@@ -35,12 +39,20 @@ uint32_t op_excerpts_add(struct op_excerpts *excerpts, const struct op_profile *
 /* Writes the member "sources", and frees @excerpts. */
 void op_excerpts_finish(struct op_excerpts *excerpts, struct op_json *json);
 
-/* view.c. One way of loading the profile, as members of an object. */
+/* view.c. Some of @quality's sentences, each with the share that it concerns. */
+void op_write_remarks(struct op_json *json, const char *key, const struct op_quality *quality,
+		      const struct op_words *sentences);
+/* The members "received", "lost", "throttled" and "warnings". */
+void op_write_trust(struct op_json *json, const struct op_quality *quality);
+/* One way of loading the profile, as members of an object. */
 void op_write_view(struct op_json *json, struct op_model *model, struct op_excerpts *excerpts);
 
 /* moments.c. The member "timeline". @place_of has each trace's place among those written. */
 void op_write_moments(struct op_json *json, const struct op_profile *profile,
 		      const uint32_t *place_of);
+
+/* losses.c. Members of "timeline", whose times count from @base. */
+void op_write_losses(struct op_json *json, const struct op_profile *profile, uint64_t base);
 
 /* instructions.c. The members "routines" and "routine_problem". */
 void op_write_instructions(struct op_json *json, const struct op_model *model);

@@ -35,10 +35,12 @@ void op_write_moments(struct op_json *json, const struct op_profile *profile,
 		op_put_varint(&numbers, moment->ns - last);
 		op_put_varint(&numbers, place_of[trace - profile->traces]);
 		op_put_varint(&numbers, moment->weight);
+		op_put_varint(&numbers, zigzag(moment->rounding_ns));
 		op_put_varint(&numbers, moment->tid);
 		op_put_varint(&numbers, moment->cpu);
 		last = moment->ns;
 	}
 	op_write_packed(json, "moments", &numbers);
+	op_write_losses(json, profile, base);
 	op_json_close(json, '}');
 }

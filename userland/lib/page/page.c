@@ -13,6 +13,8 @@
 struct views {
 	const struct op_profile *shown[MAX_VIEWS];
 	size_t count;
+	/* What each is loaded with. Those that are not needed stay zeroed. */
+	struct op_specification specification;
 	struct op_options options[MAX_VIEWS];
 	struct op_profile loaded[MAX_VIEWS];
 };
@@ -46,7 +48,7 @@ static void add_view(struct views *views, const struct op_profile *like, bool ti
 	options->quiet = true;
 	options->needs_timeline = timed;
 	options->hides_interpreter = folded;
-	if (op_profile_load(profile, options, &options->selection.new, &error))
+	if (op_profile_load(profile, options, &views->specification, &error))
 		op_profile_free(profile);
 	else
 		views->shown[views->count++] = profile;
@@ -56,13 +58,22 @@ static void add_view(struct views *views, const struct op_profile *like, bool ti
 static size_t load_views(struct views *views, const struct op_profile *profile)
 {
 	bool folded = profile->options->hides_interpreter;
+	struct op_words *states = &views->specification.values[OP_TAG_STATE];
 	size_t first;
 
-	views->shown[views->count++] = profile;
+	op_specification_copy(&views->specification, &profile->specification);
+	/* Whether sleepers are shown depends on the other states, so the page selects among them all. */
+	if (states->count) {
+		op_words_add(states, "all");
+		add_view(views, profile, false, folded);
+	}
+	if (!views->count)
+		views->shown[views->count++] = profile;
 	if (!profile->timeline.nr_moments)
 		add_view(views, profile, true, folded);
-	first = views->count > 1 && count_samples(views->shown[1]) == count_samples(profile);
-	for (size_t i = first, end = views->count; i < end && has_python(profile); i++)
+	first = views->count > 1 &&
+		count_samples(views->shown[1]) == count_samples(views->shown[0]);
+	for (size_t i = first, end = views->count; i < end && has_python(views->shown[0]); i++)
 		add_view(views, profile, views->shown[i]->options->needs_timeline, !folded);
 	return first;
 }
@@ -70,6 +81,7 @@ static size_t load_views(struct views *views, const struct op_profile *profile)
 void op_write_page(const struct op_profile *profile, FILE *out)
 {
 	const struct op_options *options = profile->options;
+	const struct op_words *states = &profile->specification.values[OP_TAG_STATE];
 	struct op_excerpts excerpts = { 0 };
 	struct op_json json = { .out = out };
 	struct views views = { 0 };
@@ -78,7 +90,12 @@ void op_write_page(const struct op_profile *profile, FILE *out)
 	op_page_begin(&json);
 	op_json_flag(&json, "folds",
 		     options->hides_interpreter || op_has_scripts(&profile->session));
-	op_json_flag(&json, "hides_dormant", options->keeps_dormant);
+	op_write_subject(&json, profile);
+	op_write_trust(&json, &profile->quality);
+	op_json_open(&json, "states", '[');
+	for (size_t i = 0; i < states->count; i++)
+		op_json_text(&json, NULL, states->items[i]);
+	op_json_close(&json, ']');
 	op_json_number(&json, "elapsed_ns",
 		       profile->timeline.nr_moments ?
 			       profile->to_ns - profile->from_ns :
@@ -96,6 +113,7 @@ void op_write_page(const struct op_profile *profile, FILE *out)
 	op_json_close(&json, ']');
 	op_excerpts_finish(&excerpts, &json);
 	op_page_end(&json);
-	for (size_t i = 1; i < views.count; i++)
+	for (size_t i = 0; i < views.count; i++)
 		op_profile_free(&views.loaded[i]);
+	op_specification_free(&views.specification);
 }

@@ -5,20 +5,27 @@
 
 #include "export/lines.h"
 #include "page/internal.h"
+#include "profile/subject.h"
 
-static void write_trust(struct op_json *json, const struct op_quality *quality)
+void op_write_remarks(struct op_json *json, const char *key, const struct op_quality *quality,
+		      const struct op_words *sentences)
+{
+	op_json_open(json, key, '[');
+	for (size_t i = 0; i < sentences->count; i++) {
+		op_json_open(json, NULL, '{');
+		op_json_text(json, "text", sentences->items[i]);
+		op_json_real(json, "share", op_sentence_share(quality, sentences->items[i]));
+		op_json_close(json, '}');
+	}
+	op_json_close(json, ']');
+}
+
+void op_write_trust(struct op_json *json, const struct op_quality *quality)
 {
 	op_json_number(json, "received", quality->received);
 	op_json_number(json, "lost", quality->lost);
 	op_json_number(json, "throttled", quality->throttled);
-	op_json_open(json, "warnings", '[');
-	for (size_t i = 0; i < quality->warnings.count; i++) {
-		op_json_open(json, NULL, '{');
-		op_json_text(json, "text", quality->warnings.items[i]);
-		op_json_real(json, "share", op_sentence_share(quality, quality->warnings.items[i]));
-		op_json_close(json, '}');
-	}
-	op_json_close(json, ']');
+	op_write_remarks(json, "warnings", quality, &quality->warnings);
 }
 
 /* By op_stack_end, less one. */
@@ -111,6 +118,15 @@ static void write_locations(struct op_json *json, struct op_model *model,
 	free(is_used);
 }
 
+static void write_task_word(struct op_json *json, const char *key, enum op_tag tag,
+			    const char *name)
+{
+	char *word = op_task_word(tag, name);
+
+	op_write_shell_word(json, key, word);
+	free(word);
+}
+
 static void write_tasks(struct op_json *json, const struct op_profile *profile)
 {
 	op_json_flag(json, "has_names", profile->session.task_names.count);
@@ -121,6 +137,10 @@ static void write_tasks(struct op_json *json, const struct op_profile *profile)
 		op_json_open(json, NULL, '{');
 		op_json_text(json, "process", op_process_name(profile, context));
 		op_json_text(json, "thread", op_thread_name(profile, context));
+		write_task_word(json, "process_word", OP_TAG_PROCESS,
+				op_process_name(profile, context));
+		write_task_word(json, "thread_word", OP_TAG_THREAD,
+				op_thread_name(profile, context));
 		op_json_text(json, "state", op_state_names[context->state]);
 		op_json_flag(json, "is_idle", op_is_idle(profile, context));
 		op_json_close(json, '}');
@@ -139,7 +159,10 @@ static int outermost_first(const void *context, uint32_t left, uint32_t right)
 	return i && j ? op_compare(a->frames[i - 1], b->frames[j - 1]) : op_compare(i, j);
 }
 
-/* Each trace has its locations in "stacks", and in "traces" its event, task, program, cut and count. */
+/*
+ * Each trace has its locations in "stacks", and in "traces" its event, task, program, cut,
+ * count and period.
+ */
 static void write_traces(struct op_json *json, const struct op_model *model)
 {
 	const struct op_profile *profile = model->profile;
@@ -166,6 +189,7 @@ static void write_traces(struct op_json *json, const struct op_model *model)
 		op_put_varint(&facts, trace->application);
 		op_put_varint(&facts, op_is_cut(profile, trace) ? trace->end : OP_END_WHOLE);
 		op_put_varint(&facts, trace->count);
+		op_put_varint(&facts, (trace->ns + trace->count / 2) / trace->count);
 	}
 	op_write_packed(json, "stacks", &packer.numbers);
 	op_write_packed(json, "traces", &facts);
@@ -182,7 +206,7 @@ void op_write_view(struct op_json *json, struct op_model *model, struct op_excer
 	op_json_flag(json, "is_folded", profile->options->hides_interpreter);
 	op_write_json_setup(json, model);
 	op_write_json_images(json, profile);
-	write_trust(json, &profile->quality);
+	op_write_trust(json, &profile->quality);
 	write_cut_causes(json);
 	write_locations(json, model, excerpts);
 	write_functions(json, model);

@@ -109,10 +109,23 @@ static void pair_by_path(struct op_pairing *pairing)
 	op_path_pairs_free(&paths);
 }
 
-static void rename_image(struct op_pairing *pairing, uint32_t old, uint32_t new)
+static bool has_image(const struct op_pairing *pairing, enum op_side side, uint32_t image)
+{
+	for (size_t i = 0; i < pairing->profiles[side]->nr_objects; i++) {
+		if (pairing->image_of[side][i] == image)
+			return true;
+	}
+	return false;
+}
+
+/* Profiles of "app-old" and of "app-new" are of one program, unless either has both. */
+static void pair_renamed(struct op_pairing *pairing, uint32_t old, uint32_t new)
 {
 	const struct op_profile *profile = pairing->profiles[OP_OLD];
 
+	if (old == OP_NOT_FOUND || new == OP_NOT_FOUND || has_image(pairing, OP_NEW, old) ||
+	    has_image(pairing, OP_OLD, new))
+		return;
 	if (!profile->options->quiet)
 		op_warn("%s is taken for the old build of %s.", pairing->images[old].name,
 			pairing->images[new].name);
@@ -141,56 +154,24 @@ static uint32_t only_owner(const struct op_pairing *pairing, enum op_side side)
 	return only;
 }
 
-static bool has_image(const struct op_pairing *pairing, enum op_side side, uint32_t image)
-{
-	for (size_t i = 0; i < pairing->profiles[side]->nr_objects; i++) {
-		if (pairing->image_of[side][i] == image)
-			return true;
-	}
-	return false;
-}
-
-/* Two single programs are compared with each other, whatever they are called. */
-static void pair_only_images(struct op_pairing *pairing)
-{
-	uint32_t old = only_owner(pairing, OP_OLD), new = only_owner(pairing, OP_NEW);
-
-	if (old != OP_NOT_FOUND && new != OP_NOT_FOUND && !has_image(pairing, OP_NEW, old) &&
-	    !has_image(pairing, OP_OLD, new))
-		rename_image(pairing, old, new);
-}
-
-/* A new array of each image's samples as a program. @main_program gets the one with most of all. */
-static uint64_t *count_programs(const struct op_pairing *pairing, enum op_side side,
-				uint32_t *main_program)
+/* The program that has most of a profile's samples, or OP_NOT_FOUND. */
+static uint32_t main_program(const struct op_pairing *pairing, enum op_side side)
 {
 	const struct op_profile *profile = pairing->profiles[side];
 	uint64_t *samples = op_calloc(pairing->nr_images, sizeof(*samples)), total = 0;
+	uint32_t found = OP_NOT_FOUND;
 
 	for (size_t i = 0; i < profile->nr_traces; i++) {
 		samples[pairing->image_of[side][profile->traces[i].application]] +=
 			profile->traces[i].count;
 		total += profile->traces[i].count;
 	}
-	*main_program = OP_NOT_FOUND;
 	for (size_t i = 0; i < pairing->nr_images; i++) {
 		if (samples[i] > total / 2)
-			*main_program = i;
+			found = i;
 	}
-	return samples;
-}
-
-/* Profiles of "app-old" and of "app-new" are of one program. */
-static void pair_renamed_program(struct op_pairing *pairing)
-{
-	uint32_t old, new;
-	uint64_t *in_old = count_programs(pairing, OP_OLD, &old);
-	uint64_t *in_new = count_programs(pairing, OP_NEW, &new);
-
-	if (old != OP_NOT_FOUND && new != OP_NOT_FOUND && !in_new[old] && !in_old[new])
-		rename_image(pairing, old, new);
-	free(in_old);
-	free(in_new);
+	free(samples);
+	return found;
 }
 
 static enum naming naming_of(const struct op_profile *profile, uint32_t number)
@@ -251,8 +232,8 @@ void op_warn_of_whole_images(const struct op_pairing *pairing)
 void op_pair_images(struct op_pairing *pairing)
 {
 	pair_by_path(pairing);
-	pair_renamed_program(pairing);
-	pair_only_images(pairing);
+	pair_renamed(pairing, main_program(pairing, OP_OLD), main_program(pairing, OP_NEW));
+	pair_renamed(pairing, only_owner(pairing, OP_OLD), only_owner(pairing, OP_NEW));
 	if (!pairing->profiles[OP_NEW]->options->images_only)
 		find_whole_images(pairing);
 }

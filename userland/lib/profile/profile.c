@@ -253,6 +253,7 @@ int op_profile_load(struct op_profile *profile, const struct op_options *options
 	bool folds, needs_all;
 
 	*profile = (struct op_profile){ .options = options, .search = options->search };
+	op_specification_copy(&profile->specification, specification);
 	if (archive->count)
 		profile->search.archive = archive->items[0];
 	if (op_load_sessions(profile, specification, error) || check_vmlinux(profile, error))
@@ -308,6 +309,7 @@ void op_profile_free(struct op_profile *profile)
 	op_words_free(&profile->quality.file_problems);
 	free(profile->quality.shares);
 	op_words_free(&profile->named_files);
+	op_specification_free(&profile->specification);
 	op_timeline_free(&profile->timeline);
 	op_session_free(&profile->session);
 	free(profile->bounds);

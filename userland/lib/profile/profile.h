@@ -126,6 +126,8 @@ struct op_quality {
 
 struct op_profile {
 	const struct op_options *options;
+	/* What was asked for: see subject.h. */
+	struct op_specification specification;
 	struct op_search search;
 	/* Every selected session, merged. */
 	struct op_session session;

@@ -4,9 +4,10 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
+#include "profile/aggregate.h"
 #include "profile/internal.h"
+#include "profile/subject.h"
 
 /* What does not change any count is mentioned only from this share, in percent. */
 #define NOTICEABLE 1.0
@@ -15,7 +16,6 @@
 #define LEAST_JUDGED_NS 1e9
 /* Repeats are dropped only among the first few, to keep this linear. */
 #define MAX_COMPARED 256
-#define MAX_COMMAND_SHOWN 200
 #define MAX_FOLDED_SHOWN 4
 
 static const struct remark {
@@ -262,26 +262,37 @@ static bool has_listed_frame(const struct op_profile *profile, const struct op_t
 	return false;
 }
 
-static void weigh_images(struct op_profile *profile, uint64_t total)
+/* A new array: by image or by function, the share of the samples whose stacks pass through it. */
+static double *find_shares(const struct op_profile *profile, bool by_image, bool only_listed,
+			   uint64_t total)
 {
-	size_t *last_trace = op_calloc(profile->session.nr_images, sizeof(*last_trace));
-	bool lists_any = lists_any_function(profile);
+	double *shares = op_calloc(by_image ? profile->session.nr_images : profile->nr_functions,
+				   sizeof(*shares));
+	struct op_columns columns;
+	struct op_aggregate sums = { .columns = &columns };
 
-	profile->image_shares = op_calloc(profile->session.nr_images, sizeof(double));
-	for (size_t i = 0; i < profile->nr_traces; i++) {
-		const struct op_trace *trace = &profile->traces[i];
-
-		if (lists_any && !has_listed_frame(profile, trace))
+	op_columns_by_event(&columns, profile);
+	for (const struct op_trace *trace = profile->traces;
+	     trace < profile->traces + profile->nr_traces; trace++) {
+		if (only_listed && !has_listed_frame(profile, trace))
 			continue;
 		for (size_t frame = 0; frame < trace->nr_frames; frame++) {
-			uint32_t image = profile->locations[trace->frames[frame]].image;
+			const struct op_location *at = &profile->locations[trace->frames[frame]];
 
-			if (last_trace[image] != i + 1)
-				profile->image_shares[image] += op_percent(trace->count, total);
-			last_trace[image] = i + 1;
+			op_aggregate_add(
+				&sums,
+				(struct op_key){ .subject = by_image ? at->image : at->function },
+				trace, false);
 		}
 	}
-	free(last_trace);
+	for (size_t i = 0; i < sums.count; i++) {
+		for (size_t column = 0; column < columns.count; column++)
+			shares[sums.items[i].key.subject] +=
+				op_percent(op_inclusive(&sums, i)[column], total);
+	}
+	op_aggregate_free(&sums);
+	op_columns_free(&columns);
+	return shares;
 }
 
 /* Whether a report has rows for a fault in @image that concerns @share of the samples. */
@@ -297,17 +308,10 @@ static bool is_shown(const struct op_profile *profile, uint32_t image, double sh
 
 static void print_run(const struct op_run *run)
 {
-	time_t started = run->started;
-	char date[64] = "", *line, *printable;
-	struct tm local;
+	char *line = op_describe_run(run), *printable;
 
-	if (started && localtime_r(&started, &local))
-		strftime(date, sizeof(date), " %Y-%m-%d %H:%M:%S %z", &local);
-	if (!*date && !*run->host && !*run->command)
+	if (!line)
 		return;
-	line = op_format("Recorded%s%s%s%s%.*s%s", date, *run->host ? " on " : "", run->host,
-			 *run->command ? ": " : "", MAX_COMMAND_SHOWN, run->command,
-			 strlen(run->command) > MAX_COMMAND_SHOWN ? "..." : "");
 	printable = op_printable(line);
 	fprintf(stderr, "%s\n", printable);
 	free(printable);
@@ -387,26 +391,16 @@ static char *list_folded(const struct op_profile *profile, const struct op_symbo
 
 static void assess_folding(struct op_profile *profile, uint64_t total)
 {
-	uint64_t *samples = op_calloc(profile->nr_functions, sizeof(*samples));
-	size_t *last_trace = op_calloc(profile->nr_functions, sizeof(*last_trace));
+	double *shares = find_shares(profile, false, false, total);
 	bool is_choosy = profile->options->include_symbols.count || profile->search.verbose;
 
-	for (size_t i = 0; i < profile->nr_traces; i++) {
-		for (size_t frame = 0; frame < profile->traces[i].nr_frames; frame++) {
-			uint32_t function = op_trace_function(profile, &profile->traces[i], frame);
-
-			samples[function] +=
-				last_trace[function] != i + 1 ? profile->traces[i].count : 0;
-			last_trace[function] = i + 1;
-		}
-	}
 	for (size_t i = 0; i < profile->nr_functions; i++) {
 		const struct op_function *function = &profile->functions[i];
-		double share = op_percent(samples[i], total);
+		double share = shares[i];
 		char *others;
 
 		/* The C library is full of old names, such as cfree for free. */
-		if (!function->symbol || !function->listed || !samples[i] ||
+		if (!function->symbol || !function->listed || !share ||
 		    op_is_c_library(&profile->objects[function->object]) ||
 		    (share < NOTICEABLE && !is_choosy))
 			continue;
@@ -419,8 +413,7 @@ static void assess_folding(struct op_profile *profile, uint64_t total)
 					op_function_name(profile, i), share, others));
 		free(others);
 	}
-	free(last_trace);
-	free(samples);
+	free(shares);
 }
 
 static void assess_files(struct op_profile *profile)
@@ -451,7 +444,7 @@ void op_assess_quality(struct op_profile *profile)
 	/* So far, these are of damage. */
 	for (size_t i = 0; i < profile->quality.warnings.count; i++)
 		op_add_warning(profile, OP_WHOLE_PROFILE, profile->quality.warnings.items[i]);
-	weigh_images(profile, total);
+	profile->image_shares = find_shares(profile, true, lists_any_function(profile), total);
 	assess_counts(profile);
 	assess_all_periods(profile);
 	assess_account(profile, &profile->audit.cpu, "the CPU time");

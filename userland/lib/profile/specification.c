@@ -2,6 +2,7 @@
 #include "profile/specification.h"
 
 #include <ctype.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "oprofilefs/stream.h"
@@ -96,12 +97,31 @@ static int check_value(enum op_tag tag, const char *value, struct op_error *erro
 		       value);
 }
 
+static bool takes_list(enum op_tag tag)
+{
+	return tag != OP_TAG_ARCHIVE && tag < OP_TAG_TIME;
+}
+
+char *op_tagged_word(enum op_tag tag, const char *value)
+{
+	char *escaped = op_calloc(strlen(value) + 1, 2), *to = escaped, *word;
+
+	for (; *value; value++) {
+		if (*value == ',' && takes_list(tag))
+			*to++ = '\\';
+		*to++ = *value;
+	}
+	word = op_format("%s%s", tag == OP_TAG_PATH ? "" : tags[tag].name, escaped);
+	free(escaped);
+	return word;
+}
+
 static int add_tagged(struct op_words *values, enum op_tag tag, const char *text,
 		      struct op_error *error)
 {
 	size_t first = values->count;
 
-	if (tag != OP_TAG_ARCHIVE && tag < OP_TAG_TIME)
+	if (takes_list(tag))
 		op_words_add_list(values, text);
 	else if (values->count)
 		return op_fail(error,
@@ -166,12 +186,25 @@ int op_selection_parse(struct op_selection *selection, char *const *words, size_
 	return 0;
 }
 
+void op_specification_copy(struct op_specification *to, const struct op_specification *from)
+{
+	*to = (struct op_specification){ 0 };
+	for (enum op_tag tag = 0; tag < OP_NR_TAGS; tag++) {
+		for (size_t i = 0; i < from->values[tag].count; i++)
+			op_words_add(&to->values[tag], from->values[tag].items[i]);
+	}
+}
+
+void op_specification_free(struct op_specification *specification)
+{
+	for (enum op_tag tag = 0; tag < OP_NR_TAGS; tag++)
+		op_words_free(&specification->values[tag]);
+}
+
 void op_selection_free(struct op_selection *selection)
 {
-	for (enum op_tag tag = 0; tag < OP_NR_TAGS; tag++) {
-		op_words_free(&selection->old.values[tag]);
-		op_words_free(&selection->new.values[tag]);
-	}
+	op_specification_free(&selection->old);
+	op_specification_free(&selection->new);
 }
 
 bool op_specification_allows(const struct op_specification *specification, enum op_tag tag,

@@ -48,6 +48,11 @@ int op_selection_parse(struct op_selection *selection, char *const *words, size_
 		       struct op_error *error);
 void op_selection_free(struct op_selection *selection);
 
+/* The word that gives @tag this one value. A new string. */
+char *op_tagged_word(enum op_tag tag, const char *value);
+void op_specification_copy(struct op_specification *to, const struct op_specification *from);
+void op_specification_free(struct op_specification *specification);
+
 bool op_specification_has_window(const struct op_specification *specification);
 /* Seconds with up to nine decimals, as nanoseconds. Moves @text past them. */
 bool op_take_seconds(const char **text, uint64_t *ns);

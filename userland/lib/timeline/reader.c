@@ -263,6 +263,9 @@ static int finish_timeline(const struct reader *reader, struct op_error *error)
 		op_session_add_note(
 			reader->session,
 			"the timeline has too many marks, and the later ones are not read");
+	for (size_t i = 0; i < reader->session->nr_intervals; i++)
+		*op_append(timeline->intervals, timeline->nr_intervals) =
+			reader->session->intervals[i];
 	timeline->total = reader->total;
 	timeline->since_ns = reader->since_ns;
 	if (timeline->nr_moments)
@@ -312,5 +315,6 @@ void op_timeline_free(struct op_timeline *timeline)
 		free(timeline->marks[i].text);
 	free(timeline->marks);
 	free(timeline->moments);
+	free(timeline->intervals);
 	*timeline = (struct op_timeline){ 0 };
 }

@@ -32,12 +32,15 @@ struct op_mark {
 	char *text;
 };
 
-/* Both lists are in order of time. A zeroed one is empty. */
+/* The lists are in order of time. A zeroed one is empty. */
 struct op_timeline {
 	struct op_moment *moments;
 	size_t nr_moments;
 	struct op_mark *marks;
 	size_t nr_marks;
+	/* A copy of the session's, which a window turns into statistics. */
+	struct op_interval *intervals;
+	size_t nr_intervals;
 	/* Set before decoding: samples outside these times are not listed. 0 is no end. */
 	uint64_t keep_from_ns;
 	uint64_t keep_to_ns;

@@ -74,6 +74,7 @@ function shareCell(count, total, fullBar = total) {
 
 	if (count) {
 		cell.append(element("small", "", grouped(count)), element("span", "", percent(count, total)));
+		cell.title = counted(count, "sample");
 		cell.style.setProperty("--share", `${100 * count / fullBar}%`);
 	}
 	return cell;
@@ -94,15 +95,31 @@ function costCell(cost, total) {
 
 /** @type {(number: number) => HTMLElement} */
 function nameCell(number) {
-	const entry = selection.view.entries[number], link = element(isFunction(entry) ? "a" : "span", "", entry.name);
+	const entry = selection.view.entries[number], link = element(isFunction(entry) ? "a" : "span", "", entry.label);
 
 	if (isFunction(entry)) {
-		link.setAttribute("href", `#function=${entry.id}`);
+		link.setAttribute("href", addressOf({ function: entry.id }));
 		link.setAttribute("tabindex", "-1");
 		link.dataset.id = entry.id;
 	}
 	link.title = entry.image ? `${entry.name} in ${entry.image}` : entry.name;
-	return element("td", "name", link);
+	link.dataset.name = entry.name;
+	return element("td", entry.name.length > LONGEST_WHOLE_NAME ? "name long" : "name", link);
+}
+
+/** Every wait ends in the kernel. By entry: the samples in which it is the program's innermost function. @type {() => Map<number, number>} */
+function ownCalls() {
+	const { entries, starts, steps } = selection.view, calls = new Map();
+
+	for (const trace of selection.traces) {
+		let i = starts[trace + 1] - 1;
+
+		while (i > starts[trace] && !["program", "Python"].includes(entries[steps[i]].kind))
+			i--;
+		if (i > starts[trace])
+			addTo(calls, steps[i], selection.weights[trace]);
+	}
+	return calls;
 }
 
 /** The function that the address names, or else the hottest. -1 if nothing is selected. @type {() => number} */
@@ -112,7 +129,9 @@ function chosenFunction() {
 
 	if (inclusive[best] && isFunction(entries[best]))
 		return best;
-	best = -1;
+	[best] = (!profile.comparison && isWall(selection.event) && largestFirst(ownCalls())[0]) || [-1];
+	if (best >= 0)
+		return best;
 	entries.forEach((entry, number) => {
 		const size = inclusive[number] && isFunction(entry) ? sizeOf(functionCost("self", number)) : -1;
 

@@ -14,6 +14,7 @@ const profile = JSON.parse(byId("profile").textContent);
  * @property {string} [remedy]
  * @property {boolean} [blames_image]
  * @property {string} [id] The same in every view, for the address.
+ * @property {string} [label] Its name, shortened if that is long.
  * @property {string} [searched]
  */
 
@@ -31,9 +32,11 @@ const profile = JSON.parse(byId("profile").textContent);
  * @property {Float64Array} [event]
  * @property {Float64Array} [task]
  * @property {Float64Array} [count]
+ * @property {Float64Array} [period] The nanoseconds of one sample, at the speed of the CPUs that took it.
+ * @property {Float64Array[]} [stored] If samples were lost: see write_stored().
  * @property {Float64Array[]} [costs] In a comparison: see put_costs().
- * @property {{time: Float64Array, trace: Float64Array, weight: Float64Array, tid: Float64Array,
- *             cpu: Float64Array}} [moments]
+ * @property {{time: Float64Array, trace: Float64Array, weight: Float64Array, rounding: Float64Array,
+ *             tid: Float64Array, cpu: Float64Array}} [moments]
  */
 
 /** @type {View[]} */
@@ -120,6 +123,7 @@ function idOf(text) {
 
 /** @type {(entries: Entry[]) => Map<string, number>} */
 function identify(entries) {
+	giveLabels(entries);
 	for (const entry of entries) {
 		entry.id = idOf(`${entry.kind === "group"}\n${entry.image}\n${entry.source}\n${entry.name}`);
 		entry.searched = isFunction(entry) ? `${entry.name}\n${baseName(entry.image)}`.toLowerCase() : "";
@@ -147,7 +151,7 @@ function entriesOf(facts, programs) {
 
 /** @type {(facts: any) => Promise<View>} */
 async function readView(facts) {
-	const [event, task, program, cut, count] = (await unpack(facts.traces)).columns(5);
+	const [event, task, program, cut, count, period] = (await unpack(facts.traces)).columns(6);
 	const [starts, places] = readStacks(await unpack(facts.stacks), count.length, trace => cut[trace] ? 2 : 1);
 	const locations = await unpack(facts.locations), functionAt = [], lines = [];
 	const entries = entriesOf(facts, new Set(program)), steps = new Uint32Array(places.length);
@@ -166,15 +170,17 @@ async function readView(facts) {
 			steps[starts[trace] + 1] = facts.functions.length + facts.images.length + cut[trace] - 1;
 	}
 	/** @type {View} */
-	const view = { facts, entries, numbers: identify(entries), starts, steps, places, lines, event, task, count };
+	const view = { facts, entries, numbers: identify(entries), starts, steps, places, lines, event, task, count, period };
 
 	if (facts.timeline) {
-		const [time, trace, weight, tid, cpu] = (await unpack(facts.timeline.moments)).columns(5);
+		const [time, trace, weight, zigzag, tid, cpu] = (await unpack(facts.timeline.moments)).columns(6);
 
 		for (let i = 1; i < time.length; i++)
 			time[i] += time[i - 1];
-		view.moments = { time, trace, weight, tid, cpu };
+		view.moments = { time, trace, weight, rounding: zigzag.map(code => code % 2 ? -(code + 1) / 2 : code / 2), tid, cpu };
 	}
+	if (facts.timeline?.stored)
+		view.stored = (await unpack(facts.timeline.stored)).columns(2);
 	return view;
 }
 

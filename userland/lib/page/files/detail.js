@@ -50,7 +50,8 @@ function showDetail(chosen) {
 	const self = functionCost("self", chosen), inclusive = functionCost("inclusive", chosen);
 	const share = cost => percent(cost(selection.weights), selection.total), flat = !hasStacks() && "There are no call graphs.";
 
-	byId("selected").textContent = byId("selected").title = entry.name;
+	byId("selected").textContent = entry.label;
+	byId("selected").title = entry.name;
 	byId("where").textContent = baseName(entry.image) + (profile.comparison ? "" : ` \u00b7 self ${share(self)} \u00b7 inclusive ${share(inclusive)}`);
 	showNeighbours("callers", callers, inclusive(selection.weights), flat || "It is outermost.");
 	showNeighbours("callees", callees, inclusive(selection.weights), flat || "None was sampled.");

@@ -75,18 +75,29 @@ function scrollFlameTo(drawn) {
 	byId("flame-window").scrollTop = Math.max(0, drawn.row - ROWS_ABOVE) * ROW_HEIGHT;
 }
 
-/** A frame also matches for what lies under it, too narrow to draw. @type {() => ?Drawn} */
+/** Its traces that lead to no frame that is drawn: they are too narrow, or beside the zoom. @type {(drawn: Drawn) => number[]} */
+function hiddenTraces({ frame, row, below }) {
+	if (row >= flame.zoomed.row)
+		return below.length ? [] : frame.traces;
+	const drawnBelow = new Set(below[0].frame.traces);
+
+	return frame.traces.filter(trace => !drawnBelow.has(trace));
+}
+
+/** A frame also matches for what is hidden under it. Returns the match to scroll to. @type {() => ?Drawn} */
 function markMatches() {
 	const matches = searchMatches(), isSearching = state.search.trim() !== "";
-	let widest = null;
+	let widest = null, outer = null;
 
 	for (const drawn of flame.drawn) {
-		const { frame, box, below } = drawn;
+		const { frame, box } = drawn;
 		const isMatch = isSearching && (matches[frame.number] ||
-			(!below.length && frame.traces.some(trace => hasMatchBelow(trace, frame.depth, matches))));
+			hiddenTraces(drawn).some(trace => hasMatchBelow(trace, frame.depth, matches)));
 
 		box.classList.toggle("match", isMatch);
-		if (isMatch && drawn.row >= flame.zoomed.row && frame.weight > (widest?.frame.weight ?? 0))
+		if (isMatch && drawn.row < flame.zoomed.row)
+			outer = drawn;
+		else if (isMatch && frame.weight > (widest?.frame.weight ?? 0))
 			widest = drawn;
 	}
 	const matched = isSearching && costOf(selection.traces.filter(trace => hasMatchBelow(trace, 0, matches)));
@@ -94,7 +105,8 @@ function markMatches() {
 	byId("flame").classList.toggle("searching", isSearching);
 	byId("matched").textContent = !matched ? "" :
 		profile.comparison ? describeCost(matched) : `${percent(matched(selection.weights), selection.total)} of samples match`;
-	return widest;
+	byId("matched").append(outer && !widest ? ", above this zoom" : "");
+	return widest ?? outer;
 }
 
 /** @type {(chosen: number) => void} */
@@ -118,7 +130,7 @@ function describeFrame(drawn) {
 	const entry = selection.view.entries[drawn?.frame.number];
 
 	byId("pointed").textContent = !drawn ? flameHint() :
-		`${describeCost(costOf(drawn.frame.traces))}: ${labelOf(drawn.frame)}${entry && isFunction(entry) ? ` in ${baseName(entry.image)}` : ""}`;
+		`${describeCost(costOf(drawn.frame.traces))}: ${entry?.name ?? labelOf(drawn.frame)}${entry && isFunction(entry) ? ` in ${baseName(entry.image)}` : ""}`;
 }
 
 /** @type {(drawn?: Drawn) => void} */

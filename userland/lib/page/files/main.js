@@ -9,8 +9,11 @@ function show(changed) {
 		select();
 		showSummary();
 	}
-	if (reselects && !profile.comparison)
+	if (reselects && !profile.comparison) {
 		showMenus();
+		showThreads();
+	}
+	showCommand();
 	if (!byId("timeline").hidden && any("event", "process", "thread", "state", "idle", "span", "tracks", "size"))
 		showTracks();
 	if (!byId("timeline").hidden && any("range", "span"))
@@ -29,9 +32,13 @@ function show(changed) {
 	if (reselects || any("first", "zoom") || (widestMatch && any("search")))
 		scrollFlameTo(any("search", "first") && widestMatch || flame.zoomed);
 	markChosenFrames(chosen);
+	if (state.function && any("function"))
+		revealRow(chosen);
 	markChosenRow(chosen);
 	if (reselects || any("function"))
 		showDetail(chosen);
+	// A link that is opened in a new tab takes all else that was chosen with it.
+	document.querySelectorAll("a").forEach(link => link.setAttribute("href", addressOf({ function: link.dataset.id })));
 }
 
 /** @type {(event: KeyboardEvent) => void} */

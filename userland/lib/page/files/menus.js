@@ -37,13 +37,12 @@ function showMenus() {
 	setMenu("event", events.map(event => [eventKey(event), eventLabel(event)]), eventKey(selection.event), events.length > 1);
 	setMenu("process", [["", "All processes"], ...taskChoices("process", "")], state.process, hasNames);
 	setMenu("thread", [["", "All threads"], ...taskChoices("thread", state.process)], state.thread, hasNames);
-	setMenu("state", [["", "Any state"], ...Object.entries(STATE_NAMES), ["all", "With constant sleepers"]],
+	setMenu("state", [["", profile.states.join(", ") || "Any state"], ...Object.entries(STATE_NAMES), ["all", "With constant sleepers"]],
 		state.state, isWall(selection.event));
-	byId("idle").hidden = !tasks.some(task => task.is_idle);
+	byId("idle").hidden = !views[0].task.some(number => tasks[number].is_idle);
 	byId("idle").setAttribute("aria-pressed", Boolean(state.idle));
 	byId("interpreter").hidden = views.every(view => view.facts.is_folded === views[0].facts.is_folded);
 	byId("interpreter").setAttribute("aria-pressed", !selection.view.facts.is_folded);
-	byId("command").textContent = selectionAsCommand();
 }
 
 for (const key of ["event", "thread", "state"])
@@ -53,3 +52,7 @@ byId("idle").onclick = () => go({ idle: state.idle ? "" : "hidden", zoom: "" });
 byId("interpreter").onclick = () => go({ interpreter: isFolded() ? "shown" : "hidden", zoom: "" });
 // One step of history for a search, however many keys it took.
 byId("search").oninput = () => go({ search: byId("search").value }, Boolean(state.search && byId("search").value));
+byId("search").onkeydown = (/** @type {KeyboardEvent} */ event) => {
+	if (event.key === "Enter" && listed.length)
+		go({ function: selection.view.entries[listed[0]].id });
+};

@@ -24,7 +24,8 @@ function showRange() {
 	const range = parseTimes(state.range), { from, to } = viewFor(true).facts.timeline;
 
 	shade(range);
-	[byId("from").value, byId("to").value] = range ? state.range.split("-") : [from, to].map(inSeconds);
+	[byId("from").value, byId("to").value] = (range ?? [from, to]).map(inSeconds);
+	byId("length").className = "";
 	byId("length").textContent = duration(Math.max(0, range ? range[1] - range[0] : to - from));
 	byId("magnify").setAttribute("aria-disabled", !range);
 	byId("all-time").setAttribute("aria-disabled", !range && !state.span);
@@ -65,11 +66,15 @@ byId("lanes").onkeydown = (/** @type {KeyboardEvent} */ event) => {
 	selectRange(from + moves[0], to + moves[1], event.repeat);
 };
 
+// The boxes always end up showing the range that the figures are for.
 byId("from").onchange = byId("to").onchange = () => {
-	const range = `${byId("from").value.trim()}-${byId("to").value.trim()}`;
+	const typed = ["from", "to"].map(id => byId(id).value.trim().replace(",", ".")).join("-"), range = parseTimes(typed);
 
-	if (parseTimes(range))
-		go({ range: range.split("-").map(end => parseFloat(end).toFixed(6)).join("-"), zoom: "" });
+	if (range)
+		selectRange(range[0], range[1]);
+	showRange();
+	if (!range)
+		Object.assign(byId("length"), { textContent: "Not a range of these seconds", className: "doubt" });
 };
 byId("marks").onchange = () => byId("marks").value && selectAround(Number(byId("marks").value));
 byId("marks").onblur = () => byId("marks").value = "";

@@ -33,16 +33,21 @@ function viewFor(timed) {
 	return choice.find(view => view.facts.is_folded === isFolded()) ?? choice[0];
 }
 
-/** In nanoseconds from the timeline's base, and within its ends. @type {(text: string) => ?number[]} */
+/** In nanoseconds from the timeline's base, and within its ends; null if that leaves nothing. @type {(text: string) => ?number[]} */
 function parseTimes(text) {
-	const { timeline } = viewFor(true).facts, ends = text.split("-").map(parseFloat);
+	const { timeline } = viewFor(true).facts, [, ...ends] = /^(\d+\.?\d*|\.\d+)-(\d+\.?\d*|\.\d+)$/.exec(text) ?? [];
 
-	if (!timeline || ends.length !== 2 || !(ends[0] <= ends[1]))
+	if (!timeline || !ends.length)
 		return null;
-	const [from, to] = ends.map(seconds => Math.round((seconds - timeline.base_seconds) * 1e6) * 1e3);
+	const [from, to] = ends.map(seconds => Math.round((Number(seconds) - timeline.base_seconds) * 1e6) * 1e3);
+	const range = [Math.max(from, timeline.from), Math.min(to, timeline.to)];
 
-	return [Math.max(from, timeline.from), Math.min(to, timeline.to)];
+	return range[0] < range[1] ? range : null;
 }
+
+/** The timeline's own ends are not whole microseconds. @type {(time: number) => string} */
+const inExactSeconds = time => `${viewFor(true).facts.timeline.base_seconds + Math.floor(time / 1e9)}.` +
+	String(time % 1e9).padStart(9, "0").replace(/000$/, "");
 
 /** @type {(time: number) => string} */
 const inSeconds = time => Math.max(0, viewFor(true).facts.timeline.base_seconds + time / 1e9).toFixed(6);
@@ -52,11 +57,11 @@ const formatTimes = (from, to) => `${inSeconds(from)}-${inSeconds(to)}`;
 
 /** A sample of wall time stands for a stretch, of which a part may be in range. @type {(view: View, range: number[]) => Float64Array} */
 function countsWithin(view, [from, to]) {
-	const { time, trace, weight } = view.moments, counts = new Float64Array(view.count.length);
+	const { time, trace, weight, rounding } = view.moments, counts = new Float64Array(view.count.length);
 	const period = isWall(selection.event) ? selection.event.period_ns : 0;
 
 	for (let i = 0; i < time.length; i++) {
-		const end = time[i], start = end - period * weight[i];
+		const end = time[i], start = end - period * weight[i] + rounding[i];
 
 		if (start >= from && end <= to)
 			counts[trace[i]] += weight[i];
@@ -80,12 +85,13 @@ function selectStates(elapsed) {
 	const { view, weights } = selection, stateOf = trace => view.facts.tasks[view.task[trace]].state;
 	const dormant = weights.reduce((sum, weight, trace) => sum + (stateOf(trace) === "dormant" ? weight : 0), 0);
 	const others = weights.reduce((sum, weight) => sum + weight, 0) - dormant;
-	const wantsAsleep = !state.state || state.state === "asleep";
-	const hides = wantsAsleep && profile.hides_dormant && others * selection.event.period_ns >= elapsed / 2;
+	const wanted = state.state ? [state.state] : profile.states, wants = name => !wanted.length || wanted.includes(name);
+	const namesDormant = wanted.includes("all") || wanted.includes("dormant");
+	const hides = wants("asleep") && !namesDormant && others * selection.event.period_ns >= elapsed / 2;
 
 	selection.dormant = hides ? dormant : 0;
-	for (let trace = 0; trace < weights.length && state.state !== "all"; trace++) {
-		if (stateOf(trace) === "dormant" ? hides || !wantsAsleep : state.state && stateOf(trace) !== state.state)
+	for (let trace = 0; trace < weights.length && !wanted.includes("all"); trace++) {
+		if (!(stateOf(trace) === "dormant" ? namesDormant || (wants("asleep") && !hides) : wants(stateOf(trace))))
 			weights[trace] = 0;
 	}
 }
@@ -95,7 +101,9 @@ function weighSamples() {
 	const range = parseTimes(state.range), view = selection.view = viewFor(range !== null);
 	const { events } = views[0].facts;
 
-	selection.event = events.find(event => eventKey(event) === state.event) ?? events[0];
+	// With no timeline, wall time is the only view that shows what each thread did.
+	selection.event = events.find(event => eventKey(event) === state.event) ??
+		events.find(event => isWall(event) && !viewFor(true).moments) ?? events[0];
 	const isChosen = traceFilter(view), counts = range ? countsWithin(view, range) : view.count;
 
 	selection.weights = counts.map((count, trace) => isChosen(trace) ? count : 0);
@@ -120,17 +128,4 @@ function select() {
 		if (weight)
 			selection.traces.push(trace);
 	});
-}
-
-/** The command that gives the same figures. @type {() => string} */
-function selectionAsCommand() {
-	const quoted = word => /^[\w:.,=/-]*$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
-
-	return [
-		"opreport -l --sort=inclusive", selection.view.facts.is_folded && "--fold-python", state.idle && "--no-idle",
-		views[0].facts.events.length > 1 && quoted(`event:${selection.event.name}`),
-		...["process", "thread"].map(key => state[key] && quoted(`${key}:${state[key]}`)),
-		isWall(selection.event) && state.state && quoted(`state:${state.state}`),
-		parseTimes(state.range) && quoted(`time:${state.range}`),
-	].filter(Boolean).join(" ");
 }

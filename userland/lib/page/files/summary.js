@@ -3,6 +3,9 @@
 
 /** A share of the samples above this is worth a reader's doubt; and above this, a remark. */
 const NOTICEABLE = 0.05, WORTH_A_REMARK = 0.001;
+/** Below this many samples, chance moves a share by more than 5 points one time in twenty. */
+const ENOUGH_SAMPLES = 400;
+const SIDES = ["Old", "New"];
 const NO_NMI = "Samples arrive as ordinary interrupts, which the kernel sometimes masks. The time of code that runs " +
 	"with them masked is charged to where it unmasks them. On arm64, pseudo-NMIs mend that: see sources.md.";
 
@@ -21,7 +24,7 @@ function busiestPrograms() {
 const figure = (value, caption, verdict = "") => element("span", `figure ${verdict}`, element("b", "", value), ` ${caption}`);
 
 /** @type {(bad: number, total: number) => string} */
-const verdictOn = (bad, total) => bad > NOTICEABLE * total ? "doubt" : "good";
+const verdictOn = (bad, total) => bad > NOTICEABLE * total ? "doubt" : selection.total < ENOUGH_SAMPLES ? "" : "good";
 
 /** Samples by image and cause. @type {() => Map<string, number>} */
 function unnamedSamples() {
@@ -53,12 +56,32 @@ function cutSamples() {
 /** @type {(samples: Map<any, number>) => number} */
 const sumOf = samples => [...samples.values()].reduce((sum, count) => sum + count, 0);
 
-/** The driver does not count losses by event, thread or time. @type {(facts: any) => HTMLElement[]} */
-function samplerFigures({ lost, throttled, received }) {
+/** As op_session_count_intervals(). @type {(range: number[]) => {lost: number, throttled: number, received: number}} */
+function lossesWithin([from, to]) {
+	const { facts: { timeline }, stored: [steps, weights] } = selection.view, sums = { lost: 0, throttled: 0, received: 0 };
+	let time = 0;
+
+	for (const interval of timeline.intervals) {
+		const overlap = Math.min(interval.to, to) - Math.max(interval.from, from);
+		const part = count => overlap > 0 ? Math.ceil(count * (overlap / (interval.to - interval.from))) : 0;
+
+		interval.lost.forEach(count => sums.lost += part(count));
+		sums.throttled += part(interval.throttled);
+		sums.received += part(interval.filtered);
+	}
+	steps.forEach((step, i) => sums.received += (time += step) >= from && time <= to ? weights[i] : 0);
+	return { ...sums, received: sums.received + sums.lost };
+}
+
+/** The driver counts losses by time, but not by event or thread. @type {() => HTMLElement[]} */
+function samplerFigures() {
+	const { facts, stored } = selection.view, range = parseTimes(state.range);
+	const { lost, throttled, received } = !range ? profile : stored ? lossesWithin(range) : facts;
+	const isOfPart = (range || profile.subject.tags.window.length) && facts.timeline.has_own_losses;
 	const { event } = selection, source = { pmu: "PMU", perf: "perf events", timer: "Timer" }[event.source] ?? event.source;
 
 	return [
-		figure(percent(lost, received), "of the recording lost", verdictOn(lost, received)),
+		figure(percent(lost, received), isOfPart ? "of this time lost" : "of the recording lost", verdictOn(lost, received)),
 		figure(percent(throttled, received), "throttled", verdictOn(throttled, received)),
 		event.interrupt === "nmi" ? figure(`${source}, NMI`, "") : figure(source, "cannot see code that masks interrupts"),
 	];
@@ -77,12 +100,16 @@ function showRemarks(remarks) {
 
 /** @type {(unnamed: Map<string, number>, cuts: Map<string, number>) => Remark[]} */
 function remarksOnSelection(unnamed, cuts) {
-	const { total, event, dormant } = selection, remarks = [...selection.view.facts.warnings];
+	const { total, event, dormant } = selection, remarks = !parseTimes(state.range) ? [...profile.warnings] :
+		selection.view.facts.warnings.map(({ share, text }) => ({ share, text: `Over all the timeline: ${text}` }));
 	const remark = (count, text) => count >= WORTH_A_REMARK * total &&
 		remarks.push({ share: 100 * count / total, text: `${percent(count, total)} of ${text}` });
 
 	unnamed.forEach((count, text) => remark(count, `samples, ${text}`));
 	cuts.forEach((count, text) => remark(count, `stacks are cut${text}`));
+	if (total && total < ENOUGH_SAMPLES)
+		remarks.push({ share: 100 / Math.sqrt(total), text: `With only ${counted(total, "sample")}, chance can move a share by ` +
+			`${Math.round(100 / Math.sqrt(total))} points. Select more, record for longer, or lower the count.` });
 	if (dormant)
 		remarks.push({ share: 0, text: `${duration(dormant * event.period_ns)} of threads that slept throughout are left out. ` +
 			"Choose \"With constant sleepers\" to see them." });
@@ -94,39 +121,56 @@ function remarksOnSelection(unnamed, cuts) {
 /** @type {() => boolean} */
 const hasStacks = () => selection.traces.some(trace => selection.view.starts[trace + 1] - selection.view.starts[trace] > 2);
 
+/** @type {(className: string, text: string) => HTMLElement} */
+const aboutItem = (className, text) => Object.assign(element("span", className, text), { title: text });
+
 /** @type {() => void} */
 function showTrust() {
 	const { total, event, view: { facts } } = selection, { machine } = facts, unnamed = unnamedSamples(), cuts = cutSamples();
-	const time = event.period_ns ? `, ${duration(total * event.period_ns)} of ${isWall(event) ? "threads' time" : "CPU"}` : "";
+	const nanoseconds = selection.traces.reduce((sum, trace) => sum + selection.weights[trace] * selection.view.period[trace], 0);
+	const time = event.period_ns ? `, ${duration(nanoseconds)} of ${isWall(event) ? "threads' time" : "CPU"}` : "";
+	const { selection: part, recorded } = profile.subject;
 
-	byId("setup").textContent = [
-		machine.cpu + (machine.khz ? ` at ${Math.round(machine.khz / 1000)} MHz` : ""), machine.architecture,
-		`one sample every ${event.count ? `${grouped(event.count)} ${event.name}` : duration(event.period_ns)}`,
-	].join(" \u00b7 ");
+	fill(byId("about"), [
+		...part ? [aboutItem("part", `Only ${part}`)] : [],
+		aboutItem("period", `One sample every ${event.count ? `${grouped(event.count)} ${event.name}` : duration(event.period_ns)}`),
+		aboutItem("", [machine.cpu + (machine.khz ? ` at ${Math.round(machine.khz / 1000)} MHz` : ""), machine.architecture].filter(Boolean).join(", ")),
+		...recorded ? [aboutItem("", recorded)] : [],
+	]);
 	fill(byId("figures"), [
-		figure(grouped(total), `samples${time}`),
+		figure(grouped(total), `samples${time}${total < ENOUGH_SAMPLES ? ", too few to rely on" : ""}`, total < ENOUGH_SAMPLES ? "doubt" : ""),
 		...total ? [
 			figure(percent(total - sumOf(unnamed), total), "have a symbol", verdictOn(sumOf(unnamed), total)),
 			facts.depth || hasStacks() ?
 				figure(percent(total - sumOf(cuts), total), "of stacks are whole", verdictOn(sumOf(cuts), total)) :
 				figure("No stacks:", "record with --callgraph", "doubt"),
 		] : [],
-		...isWall(event) ? [] : samplerFigures(facts),
+		...isWall(event) ? [] : samplerFigures(),
 	]);
 	showRemarks(remarksOnSelection(unnamed, cuts));
 }
+
+/** @type {(side: any, name: string) => Remark[]} */
+const remarksOnSide = ({ warnings, file_problems: problems, cuts, stacks }, name) => [
+	...warnings, ...problems,
+	...cuts.filter(cut => cut.samples >= WORTH_A_REMARK * stacks).map(({ samples, image, reason, remedy }) =>
+		({ share: 100 * samples / stacks, text: `${percent(samples, stacks)} of stacks are cut${image ? ` in ${image}` : ""}: ${reason}. ${remedy}` })),
+].map(({ share, text }) => ({ share, text: `${name}: ${text}` }));
 
 /** @type {() => void} */
 function showComparison() {
 	const sums = changeOf(costOf(selection.traces)), { unit, sides } = profile.comparison;
 
-	byId("setup").textContent = `Old against new, in ${unit === "nanoseconds" ? "time" : unit}`;
+	fill(byId("about"), sides.map(({ subject }, side) =>
+		aboutItem("", `${SIDES[side]}: ${subject.selection ?? subject.session}. ${subject.recorded ?? ""}`)));
 	fill(byId("figures"), [
-		figure(formatAmount(sums.before), "old"), figure(formatAmount(sums.after), "new"),
+		figure(formatAmount(sums.before), unit === "nanoseconds" ? "old" : `${unit} old`), figure(formatAmount(sums.after), "new"),
 		figure(relativeChange(sums), sums.verdict, { grew: "doubt", shrank: "good" }[sums.verdict]),
 		figure(formatAmount(sums.noise), "is the most that sampling alone explains"),
+		...sides.flatMap(({ cut, stacks }, side) =>
+			cut ? [figure(percent(cut, stacks), `of ${SIDES[side].toLowerCase()} stacks are cut`, verdictOn(cut, stacks))] : []),
 	]);
-	showRemarks(["Old", "New"].flatMap((name, side) => sides[side].warnings.map(text => ({ text: `${name}: ${text}`, share: 0 }))));
+	showRemarks(sides.flatMap((side, number) => remarksOnSide(side, SIDES[number])));
 }
 
 /** @type {() => void} */

@@ -55,6 +55,15 @@ function showTable() {
 	byId("listed").textContent = `${grouped(listed.length)} ${state.search.trim() ? "match" : "in all"}`;
 }
 
+/** @type {(chosen: number) => void} */
+function revealRow(chosen) {
+	const body = byId("functions").tBodies[0], place = listed.indexOf(chosen);
+
+	while (body.rows.length <= place)
+		showMoreRows();
+	body.rows[place]?.cells[0].scrollIntoView({ block: "nearest" });
+}
+
 /** The rows stay as they are, and so does the focus. @type {(chosen: number) => void} */
 function markChosenRow(chosen) {
 	const body = byId("functions").tBodies[0], row = body.rows[listed.indexOf(chosen)];
@@ -68,6 +77,9 @@ function markChosenRow(chosen) {
 function chooseRow(event) {
 	const link = event.target.closest("tr")?.querySelector("a");
 
+	// With these keys, the browser opens the link in another tab or window.
+	if (event.ctrlKey || event.metaKey || event.shiftKey)
+		return;
 	event.preventDefault();
 	if (link && event.detail < 2)
 		go({ function: link.dataset.id });

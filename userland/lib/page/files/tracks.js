@@ -20,10 +20,13 @@ function fractionAt(time) {
 	return (time - from) / (to - from);
 }
 
+/** @type {(task: any) => string} */
+const taskLabel = task => task.process === task.thread ? task.thread : `${task.process}/${task.thread}`;
+
 /** Threads with the most time on a CPU come first. @type {(view: View) => Track[]} */
 function findTracks(view) {
 	const { trace, weight, tid, cpu } = view.moments, isChosen = traceFilter(view), tracks = new Map();
-	const labels = view.facts.tasks.map(task => task.process === task.thread ? task.thread : `${task.process}/${task.thread}`);
+	const labels = view.facts.tasks.map(taskLabel);
 	const firstOf = new Map([...labels.entries()].reverse().map(([number, label]) => [label, number]));
 	const nameOf = labels.map(label => firstOf.get(label));
 
@@ -133,16 +136,22 @@ function legendItem(name, label) {
 	return element("span", "", swatch, label);
 }
 
+/** @type {(hasStates: boolean, shown: number, all: number) => HTMLElement[]} */
+const stateLegend = (hasStates, shown, all) => [
+	...hasStates ? STATES.map(name => legendItem(name, STATE_NAMES[name])) : [],
+	...all > shown ? [element("span", "", `the busiest ${shown} of ${grouped(all)}`)] : [],
+];
+
+/** @type {(label: string, task: any) => HTMLElement} */
+const taskButton = (label, task) => Object.assign(element("button", "task", label),
+	{ title: label, tabIndex: -1, disabled: Boolean(state.tracks), onclick: () => go({ process: task.process, thread: task.thread, zoom: "" }) });
+
 /** @type {() => void} */
 function showTracks() {
 	const view = viewFor(true), all = findTracks(view), tracks = all.slice(0, MOST_TRACKS);
 
-	fill(byId("track-names"), tracks.map(({ label, task }) => Object.assign(element("button", "", label),
-		{ title: label, tabIndex: -1, disabled: Boolean(state.tracks), onclick: () => go({ process: task.process, thread: task.thread, zoom: "" }) })));
-	fill(byId("states"), [
-		...isWall(selection.event) && !state.tracks ? STATES.map(name => legendItem(name, STATE_NAMES[name])) : [],
-		...all.length > tracks.length ? [element("span", "", `the busiest ${tracks.length} of ${grouped(all.length)}`)] : [],
-	]);
+	fill(byId("track-names"), tracks.map(({ label, task }) => taskButton(label, task)));
+	fill(byId("states"), stateLegend(isWall(selection.event) && !state.tracks, tracks.length, all.length));
 	byId("by-cpu").setAttribute("aria-pressed", Boolean(state.tracks));
 	paintTracks(view, tracks);
 	showMarks(view.facts.timeline.marks, byId("tracks").clientWidth);

@@ -101,7 +101,7 @@ function frameAt(root, path) {
 function labelOf(frame) {
 	if (frame.ranks)
 		return `[${counted(frame.children.length, "narrow frame")}]`;
-	return frame.parent ? selection.view.entries[frame.number].name : "all";
+	return frame.parent ? selection.view.entries[frame.number].label : "all";
 }
 
 /** Whether a function that @matches is among @trace's steps after the first @depth. @type {(trace: number, depth: number, matches: boolean[]) => boolean} */
