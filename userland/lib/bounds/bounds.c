@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "bounds/bounds.h"
 #include "bounds/internal.h"
 
 /* A sweep takes a byte of memory for each byte of code. */

@@ -3,7 +3,7 @@
 #ifndef OP_BOUNDS_INTERNAL_H
 #define OP_BOUNDS_INTERNAL_H
 
-#include "bounds/bounds.h"
+#include "symbols/binary.h"
 #include "unwind/machines.h"
 
 /* What is known of each address in a stretch of code. */

@@ -53,6 +53,9 @@ void op_selector_finish(struct op_selector *selector);
 int op_explain_no_match(const struct op_profile *profile,
 			const struct op_specification *specification, struct op_error *error);
 
+/* resolve.c. Makes a trace of each stack that @selector selects. */
+void op_make_traces(struct op_profile *profile, struct op_selector *selector);
+
 /* groups.c. Each trace's group is the number of its context until this is called. */
 int op_make_groups(struct op_profile *profile, struct op_error *error);
 

@@ -39,6 +39,14 @@ static void choose_cells(struct op_layout *layout)
 	layout->shows_image |= has_python && !layout->shows_application;
 }
 
+void op_layout_init(struct op_layout *layout, const struct op_profile *profile,
+		    const struct op_graph_options *options, FILE *out)
+{
+	*layout = (struct op_layout){ profile, options, .row.out = out };
+	op_columns_by_group(&layout->columns, profile);
+	choose_cells(layout);
+}
+
 void op_start_titles(struct op_layout *layout)
 {
 	if (layout->profile->options->show_address)
@@ -123,21 +131,4 @@ bool op_meets_threshold(const struct op_layout *layout, const uint64_t *counts,
 			return true;
 	}
 	return false;
-}
-
-void op_print_graph(const struct op_profile *profile, const struct op_graph_options *options,
-		    FILE *out)
-{
-	struct op_layout layout = { profile, options, .row.out = out };
-
-	op_columns_by_group(&layout.columns, profile);
-	choose_cells(&layout);
-	if (options->view == OP_VIEW_TREE_CALLERS_FIRST ||
-	    options->view == OP_VIEW_TREE_CALLEES_FIRST)
-		op_print_tree(&layout);
-	else if (options->view == OP_VIEW_LINES)
-		op_print_lines(&layout);
-	else
-		op_print_blocks(&layout);
-	op_columns_free(&layout.columns);
 }

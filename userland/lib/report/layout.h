@@ -29,6 +29,10 @@ struct op_row_names {
 	size_t indent;
 };
 
+/* The caller frees layout->columns. */
+void op_layout_init(struct op_layout *layout, const struct op_profile *profile,
+		    const struct op_graph_options *options, FILE *out);
+
 /* A row is its address, then the report's own counts, then its names. */
 void op_start_titles(struct op_layout *layout);
 void op_finish_titles(struct op_layout *layout);
