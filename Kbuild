@@ -15,6 +15,7 @@ op-pmu-$(CONFIG_X86_64) := $(addprefix x86/,pmu.o access.o vendors.o)
 op-y := $(addprefix state/,config.o events.o sampler.o stats.o)
 op-y += $(addprefix buffer/,ring.o metadata.o wakeup.o dump.o diagnosis.o)
 op-y += arch/$(op-arch)/kernel_stack.o
+op-$(CONFIG_ARM) += arch/arm/prologue.o
 op-$(or $(CONFIG_ARM64),$(CONFIG_ARM_MODULE_PLTS)) += arch/$(op-arch)/veneers.o
 op-y += $(addprefix images/,cookie.o requests.o user_images.o elf_identity.o file_identity.o \
 	kallsyms.o generated_text.o kernel_symbols.o)
@@ -36,7 +37,7 @@ ccflags-y := -std=gnu11 $(if $(op-pmu-y),-DOP_HAVE_PMU)
 ccflags-y += $(addprefix -I$(op-top),/ /kmod /kmod/arch/$(op-arch))
 
 # What does not run for each sample is built for size.
-op-hot := sample/% wall/rounds.o arch/%/kernel_stack.o images/kernel_symbols.o sources/%/pmu.o
+op-hot := sample/% wall/rounds.o arch/% images/kernel_symbols.o sources/%/pmu.o
 $(foreach object,$(filter-out $(addprefix kmod/,$(op-hot)),$(oprofile-y)), \
 	$(eval CFLAGS_$(object) := -Os))
 

@@ -1,22 +1,34 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Kernel stacks on 32-bit ARM, through the kernel's own unwinder. */
 #include "arch/arch.h"
-
-#include <asm/opcodes.h>
-#include <asm/stacktrace.h>
+#include "arch/arm/prologue.h"
 
 #if defined(CONFIG_ARM_UNWIND) || defined(CONFIG_FRAME_POINTER)
 
 /* A system call pushes its fifth and sixth arguments below the saved registers. */
-#define TOP_SLACK 16
+#define CALL_ARGUMENTS 8
+/* With clang's frame pointers, the unwinder leaves sp below a frame record too. */
+#define TOP_SLACK (CALL_ARGUMENTS + 8)
+/* Besides the registers, an exception's frame holds a few words, and room for kprobes. */
+#define EXCEPTION_SLACK 128
 
+/*
+ * A step that goes wrong gives a plausible frame as often as not. So frames are believed only
+ * up to a landmark that a wrong walk would have missed: the top of a stack, or an exception.
+ */
 struct walk {
 	struct op_trace *trace;
 	struct task_struct *task;
 	struct stackframe frame;
 	/* The stack that was in use, which may be the interrupt stack. */
 	unsigned long first_stack;
+	unsigned long last_sp;
 	unsigned int steps;
+	/* How many of the trace's frames lie before a landmark, and how many were stepped from. */
+	unsigned int nr_proven;
+	unsigned int nr_unwound;
+	/* The walk begins at an interrupted instruction, which is in the trace already. */
+	bool interrupted;
 	bool full;
 	bool at_top;
 };
@@ -29,11 +41,13 @@ static bool is_on_a_stack(const struct walk *walk, unsigned long address)
 
 /*
  * The kernel's unwinders read through the frame's sp and fp with no protection, and bound
- * them only by each other. After a step from within a prologue, they can hold anything.
+ * them only by each other. After a wrong step, they can hold anything.
  */
 static bool make_next_step_safe(struct walk *walk)
 {
-	if (!is_on_a_stack(walk, walk->frame.sp))
+	walk->last_sp = walk->frame.sp;
+	/* Where it left the task's stack for the interrupt stack, sp is just past that one's end. */
+	if (!is_on_a_stack(walk, walk->frame.sp - 1))
 		return false;
 	if (is_on_a_stack(walk, walk->frame.fp))
 		return true;
@@ -42,62 +56,109 @@ static bool make_next_step_safe(struct walk *walk)
 	return IS_ENABLED(CONFIG_ARM_UNWIND);
 }
 
-static bool step(void *data)
+static unsigned long distance_to_top(const struct walk *walk)
 {
-	struct walk *walk = data;
-	struct pt_regs *saved = task_pt_regs(walk->task);
-	unsigned long pc = walk->frame.pc & ~1UL;
+	return (unsigned long)task_pt_regs(walk->task) - walk->frame.sp;
+}
+
+static void add_frame(struct walk *walk, unsigned long address)
+{
+	if (!op_trace_add_kernel(walk->trace, address, 0))
+		walk->full = true;
+}
+
+static void pass_landmark(struct walk *walk)
+{
+	walk->nr_proven = walk->trace->nr_frames;
+}
+
+/* Whether the last step loaded its frame from the registers that an exception saved. */
+static bool left_exception(const struct walk *walk)
+{
+	const struct pt_regs *saved = (struct pt_regs *)walk->last_sp;
+
+	return IS_ENABLED(CONFIG_ARM_UNWIND) && walk->last_sp &&
+	       walk->frame.sp - walk->last_sp - sizeof(*saved) < EXCEPTION_SLACK &&
+	       READ_ONCE_NOCHECK(saved->ARM_sp) == walk->frame.sp &&
+	       READ_ONCE_NOCHECK(saved->ARM_pc) == walk->frame.pc;
+}
+
+/* Entry code is at the start of the kernel's text, and the scheduler is near its end. */
+static bool may_be_entry_code(unsigned long address)
+{
+	return address >= TASK_SIZE && address < (unsigned long)schedule;
+}
+
+/* Adds the frame of a return address. False if it is the last. */
+static bool add_caller(struct walk *walk)
+{
+	unsigned long pc = walk->frame.pc & ~1UL, distance = distance_to_top(walk);
 
 	/* A CPU jumps to its idle task's first function, with nothing on the stack. */
-	if (is_idle_task(walk->task) && walk->frame.sp == (unsigned long)(saved + 1)) {
+	if (is_idle_task(walk->task) && distance == -sizeof(struct pt_regs)) {
 		walk->at_top = true;
 		return false;
 	}
-	walk->at_top =
-		!is_idle_task(walk->task) && (unsigned long)saved - walk->frame.sp <= TOP_SLACK;
-	/* Entry code sets lr to a label, so the address before that is in another function. */
-	if (walk->steps++ && !op_trace_add_kernel(walk->trace, pc - !walk->at_top, 0))
-		walk->full = true;
-	return !walk->at_top && walk->steps < OP_MAX_KERNEL_FRAMES && make_next_step_safe(walk);
+	if (walk->frame.sp == walk->first_stack + THREAD_SIZE)
+		pass_landmark(walk);
+	if (!is_idle_task(walk->task) && distance <= TOP_SLACK) {
+		/* Entry code sets lr to a label, and the address before that is another function's. */
+		bool is_label = !op_arm_follows_call(pc);
+
+		/* A wrong step may land here too, with a system call's argument for its pc. */
+		walk->at_top = may_be_entry_code(pc);
+		if (is_label || !distance || !IS_ENABLED(CONFIG_ARM_UNWIND)) {
+			add_frame(walk, pc - !is_label);
+			return false;
+		}
+	}
+	add_frame(walk, pc - 1);
+	/* After a call that never returns, pc would select the next function's table. */
+	if (IS_ENABLED(CONFIG_ARM_UNWIND))
+		walk->frame.pc -= 2;
+	return true;
+}
+
+/* For a frame that stands at any instruction, and is in the trace. False if it is the last. */
+static bool leave_interrupted(struct walk *walk)
+{
+	pass_landmark(walk);
+	/* This is entry code, or a function that it called and that has no frame. */
+	walk->at_top = !is_idle_task(walk->task) && distance_to_top(walk) <= CALL_ARGUMENTS;
+	if (walk->at_top || !is_on_a_stack(walk, walk->frame.sp - 1))
+		return false;
+	return !IS_ENABLED(CONFIG_ARM_UNWIND) || !op_arm_skip_to_body(&walk->frame) ||
+	       add_caller(walk);
+}
+
+static bool step(void *data)
+{
+	struct walk *walk = data;
+	bool goes_on;
+
+	walk->nr_unwound = walk->trace->nr_frames;
+	walk->at_top = false;
+	if (!walk->steps++ && walk->interrupted) {
+		goes_on = leave_interrupted(walk);
+	} else if (left_exception(walk)) {
+		add_frame(walk, walk->frame.pc & ~1UL);
+		goes_on = leave_interrupted(walk);
+	} else {
+		goes_on = add_caller(walk);
+	}
+	return goes_on && walk->steps < OP_MAX_KERNEL_FRAMES && make_next_step_safe(walk);
 }
 
 OP_ARM_WALK_CALLBACK(on_frame, step)
 
-/* Even a read that cannot fault may clear a device's status, or raise an external abort. */
-static bool is_text_or_ram(unsigned long address)
-{
-	pmd_t *pmd;
-	pte_t pte;
-
-	if (virt_addr_valid((void *)address))
-		return true;
-	/* Modules are mapped by pages, and devices are never executable. */
-	pmd = pmd_off(current->active_mm, address);
-	if (!pmd_present(*pmd) || pmd_leaf(*pmd))
-		return false;
-	pte = READ_ONCE(*pte_offset_kernel(pmd, address));
-	return pte_present(pte) && !(pte_val(pte) & L_PTE_XN);
-}
-
-/* A kernel with frame pointers is never Thumb, so a call is a BL or a BLX by register. */
-static bool follows_call(unsigned long address)
-{
-	u32 before;
-
-	if (address < MODULES_VADDR + 4 || !IS_ALIGNED(address, 4) ||
-	    !is_text_or_ram(address - 4) ||
-	    copy_from_kernel_nofault(&before, (u32 *)address - 1, sizeof(before)))
-		return false;
-	before = __mem_to_opcode_arm(before);
-	return (before & 0x0f000000) == 0x0b000000 || (before & 0x0ffffff0) == 0x012fff30;
-}
-
 static enum op_stack_end unwind(struct op_trace *trace, struct task_struct *task,
-				struct pt_regs *regs)
+				struct pt_regs *regs, bool interrupted)
 {
 	struct walk walk = { .trace = trace,
 			     .task = task,
-			     .first_stack = ALIGN_DOWN(regs->ARM_sp, THREAD_SIZE) };
+			     .first_stack = ALIGN_DOWN(regs->ARM_sp - 1, THREAD_SIZE),
+			     .nr_proven = 1,
+			     .interrupted = interrupted };
 
 	/* arm_get_current_stackframe() can need symbols that are not exported. */
 	walk.frame.fp = frame_pointer(regs);
@@ -106,13 +167,11 @@ static enum op_stack_end unwind(struct op_trace *trace, struct task_struct *task
 	walk.frame.pc = regs->ARM_pc;
 	op_set_stackframe_task(&walk.frame, task);
 	walk_stackframe(&walk.frame, on_frame, &walk);
-	/*
-	 * The tables are wrong within a prologue or an epilogue. A walk that began in one
-	 * does not come out at the top of the stack, and none of it can be believed. The
-	 * boot CPU's idle task alone began somewhere else.
-	 */
-	if (!walk.at_top && task != &init_task) {
-		trace->nr_frames = 1;
+	/* The boot CPU's idle task began in init text, which has been freed with its tables. */
+	if (task == &init_task && walk.steps > 1 && object_is_on_stack((void *)walk.last_sp)) {
+		trace->nr_frames = walk.nr_unwound;
+	} else if (!walk.at_top) {
+		trace->nr_frames = walk.nr_proven;
 		return OP_END_KERNEL_UNWINDER;
 	}
 	return walk.full ? OP_END_DEPTH : OP_END_WHOLE;
@@ -121,9 +180,9 @@ static enum op_stack_end unwind(struct op_trace *trace, struct task_struct *task
 enum op_stack_end op_walk_kernel(struct op_trace *trace, struct pt_regs *regs)
 {
 	/* Assembly makes no frame record, so frame pointers alone would skip its caller. */
-	if (!IS_ENABLED(CONFIG_ARM_UNWIND) && follows_call(regs->ARM_lr))
+	if (!IS_ENABLED(CONFIG_ARM_UNWIND) && op_arm_follows_call(regs->ARM_lr))
 		op_trace_add_kernel(trace, regs->ARM_lr - 1, OP_FRAME_CANDIDATE);
-	return unwind(trace, current, regs);
+	return unwind(trace, current, regs, true);
 }
 
 enum op_stack_end op_walk_waiting_kernel(struct op_trace *trace, struct task_struct *task)
@@ -135,8 +194,7 @@ enum op_stack_end op_walk_waiting_kernel(struct op_trace *trace, struct task_str
 	/* Thumb and ARM kernels keep the frame pointer in different registers. */
 	saved.ARM_fp = thread_saved_fp(task);
 	saved.ARM_r7 = saved.ARM_fp;
-	op_trace_add_kernel(trace, (saved.ARM_pc & ~1UL) - 1, 0);
-	return unwind(trace, task, &saved);
+	return unwind(trace, task, &saved, false);
 }
 
 #else
