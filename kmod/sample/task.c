@@ -7,16 +7,38 @@
 /* Bounds the climb through a process tree that is changing under us. */
 #define MAX_ANCESTORS 128
 
+/* Stands for the process of a thread that has outlived it. */
+#define UNKNOWN_PROCESS "(exited)"
+
+/*
+ * A thread runs on for a moment after it has been released, when its pointers to its leader and
+ * its parent may dangle. Its process's ID leads to the leader for as long as there is one. NULL
+ * once the process has been reaped.
+ */
+static struct task_struct *find_leader(struct task_struct *task)
+{
+	struct task_struct *leader;
+
+	if (likely(!task->exit_state))
+		return task->group_leader;
+	/* For lockdep, which does not count an interrupt as a read-side section. */
+	rcu_read_lock();
+	leader = pid_task(READ_ONCE(task->signal->pids[PIDTYPE_TGID]), PIDTYPE_TGID);
+	rcu_read_unlock();
+	return leader;
+}
+
 bool op_task_descends_from(struct task_struct *task, pid_t tgid)
 {
 	int left;
 
-	if (!pid_alive(task))
-		return task->tgid == tgid;
-	for (left = MAX_ANCESTORS; left && task->tgid; left--) {
+	if (task->tgid == tgid)
+		return true;
+	task = find_leader(task);
+	for (left = MAX_ANCESTORS; left && task && task->tgid; left--) {
+		task = rcu_dereference_raw(task->real_parent);
 		if (task->tgid == tgid)
 			return true;
-		task = rcu_dereference_raw(task->real_parent);
 	}
 	return false;
 }
@@ -47,25 +69,29 @@ static void copy_name(char to[OP_TASK_NAME_SIZE], const struct task_struct *task
 	}
 }
 
-static unsigned int list_names(char names[][OP_TASK_NAME_SIZE], struct task_struct *task)
+static unsigned int list_names(char names[][OP_TASK_NAME_SIZE], struct task_struct *task,
+			       struct task_struct *leader)
 {
 	unsigned int count = 2, left;
 
 	copy_name(names[0], task);
-	copy_name(names[1], op_task_leader(task));
-	for (left = pid_alive(task) ? MAX_ANCESTORS : 0; left && count < OP_MAX_TASK_NAMES;
-	     left--) {
-		task = rcu_dereference_raw(task->real_parent);
-		if (!task->tgid)
+	if (leader || task->pid == task->tgid)
+		copy_name(names[1], leader ?: task);
+	else
+		strscpy_pad(names[1], UNKNOWN_PROCESS, OP_TASK_NAME_SIZE);
+	for (left = MAX_ANCESTORS; leader && left && count < OP_MAX_TASK_NAMES; left--) {
+		leader = find_leader(rcu_dereference_raw(leader->real_parent));
+		if (!leader || !leader->tgid)
 			break;
-		copy_name(names[count], op_task_leader(task));
+		copy_name(names[count], leader);
 		/* A subshell, or a child that has yet to exec, is more of its parent. */
 		count += !!memcmp(names[count], names[count - 1], OP_TASK_NAME_SIZE);
 	}
 	return count;
 }
 
-static u64 record_task(struct op_sampler *sampler, struct task_struct *task, u64 program)
+static u64 record_task(struct op_sampler *sampler, struct task_struct *task,
+		       struct task_struct *leader, u64 program)
 {
 	struct op_task_record *record = op_ring_reserve(&sampler->ring);
 	size_t names_size;
@@ -73,7 +99,7 @@ static u64 record_task(struct op_sampler *sampler, struct task_struct *task, u64
 
 	if (!record)
 		return OP_COOKIE_NONE;
-	record->nr_names = list_names(record->names, task);
+	record->nr_names = list_names(record->names, task, leader);
 	names_size = record->nr_names * OP_TASK_NAME_SIZE;
 	cookie = op_mix(op_text_hash(program, (u8 *)record->names, names_size), 0) |
 		 OP_COOKIE_HASHED;
@@ -90,12 +116,18 @@ static u64 record_task(struct op_sampler *sampler, struct task_struct *task, u64
 u64 op_describe_task(struct op_sampler *sampler, struct task_struct *task, struct mm_struct *mm,
 		     unsigned long key)
 {
-	u64 program = program_cookie(sampler, mm);
-	u64 cookie = record_task(sampler, task, program);
+	struct op_task_slot *slot = op_task_slot(sampler, task);
+	struct task_struct *leader = find_leader(task);
+	u64 program, cookie;
 
+	/* Its process is gone, so all that is known is what its last sample said. */
+	if (unlikely(!leader) && READ_ONCE(slot->key) && slot->born == (u32)task->start_time)
+		return slot->cookie;
+	program = program_cookie(sampler, mm);
+	cookie = record_task(sampler, task, leader, program);
 	/* If the program's name could not be requested, the next sample tries again. */
 	if (cookie &&
 	    (program == OP_COOKIE_KERNEL || op_cookie_set_has(&sampler->requested, program)))
-		*op_task_slot(sampler, task) = (struct op_task_slot){ key, cookie };
+		*slot = (struct op_task_slot){ key, task->start_time, cookie };
 	return cookie;
 }

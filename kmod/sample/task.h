@@ -17,8 +17,8 @@ static inline struct mm_struct *op_task_mm(const struct task_struct *task)
 	return task->flags & PF_KTHREAD ? NULL : task->mm;
 }
 
-/* A thread that has exited may outlive its leader. */
-static inline const struct task_struct *op_task_leader(const struct task_struct *task)
+/* Good enough for a key. A thread that has exited may outlive its leader, and stands in for it. */
+static inline const struct task_struct *op_key_leader(const struct task_struct *task)
 {
 	return unlikely(task->exit_state) ? task : task->group_leader;
 }
@@ -48,7 +48,7 @@ static __always_inline unsigned long op_task_key(const struct task_struct *task,
 	OPTIMIZER_HIDE_VAR(mixer);
 	if (mm)
 		key = key * mixer + (unsigned long)rcu_access_pointer(mm->exe_file);
-	key = op_add_name_to_key(op_add_name_to_key(key, mixer, task), mixer, op_task_leader(task));
+	key = op_add_name_to_key(op_add_name_to_key(key, mixer, task), mixer, op_key_leader(task));
 	/* Not a name last: a change in one letter could pass for OP_KEY_SLOW. */
 	return key * mixer + (unsigned long)task->start_time;
 }

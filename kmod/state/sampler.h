@@ -63,6 +63,8 @@ struct op_cookie_set {
 /* See sample/task.h. */
 struct op_task_slot {
 	unsigned long key;
+	/* The low bits of the task's start time, which tell it from others that share the slot. */
+	u32 born;
 	u64 cookie;
 };
 

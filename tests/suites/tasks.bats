@@ -5,7 +5,7 @@
 load ../lib/common
 
 setup_file() {
-	boot arm64-bare --shift 3 --tools --workload names --workload renamer --workload split <<'GUEST'
+	boot arm64-bare --shift 3 --tools --workload brief --workload names --workload renamer --workload split <<'GUEST'
 set -e
 SAMPLING=--event=CPU_CYCLES:400000
 ln -s split a-very-long-link-name
@@ -21,6 +21,7 @@ record threads $SAMPLING ./names 1200
 record leader $SAMPLING ./renamer
 record boot $SAMPLING ./rcS
 record columns "$SAMPLING --separate=thread" ./names 200
+record exits $SAMPLING ./brief 4000
 GUEST
 }
 
@@ -40,6 +41,13 @@ by() { report "$2" --by="$1" --no-header "${@:3}" 2>/dev/null; }
 	for step in {0..9}; do
 		assert_between "$(samples_of "renamer-$step/worker" <<<"$output")" 20 100
 	done
+}
+
+@test "to the end of its exit, a thread belongs to its process, and that to its parent" {
+	run -0 by thread exits thread:worker
+	assert_between "$(samples_of brief/worker <<<"$output")" 100 100000
+	assert_equal "$(total_samples <<<"$output")" "$(samples_of brief/worker <<<"$output")"
+	assert_equal "$(by process-tree exits | grep -c ' brief$')" 1
 }
 
 @test "a name is text, on a terminal and in JSON" {
