@@ -14,14 +14,16 @@ op-pmu-$(CONFIG_X86_64) := $(addprefix x86/,pmu.o access.o vendors.o)
 # In layers: a folder may use only those before it.
 op-y := $(addprefix state/,config.o events.o sampler.o stats.o)
 op-y += $(addprefix buffer/,ring.o metadata.o wakeup.o dump.o diagnosis.o)
-op-y += arch/$(op-arch)/kernel_stack.o
-op-$(CONFIG_ARM) += arch/arm/prologue.o
+op-y += arch/limits.o arch/$(op-arch)/kernel_stack.o
+op-$(CONFIG_ARM) += $(addprefix arch/arm/,prologue.o user_abi.o user_pages.o)
+op-$(CONFIG_ARM64) += arch/arm/user_abi.o arch/arm64/user_abi.o
+op-$(CONFIG_X86_64) += arch/x86/user_abi.o
 op-$(or $(CONFIG_ARM64),$(CONFIG_ARM_MODULE_PLTS)) += arch/$(op-arch)/veneers.o
 op-y += $(addprefix images/,cookie.o requests.o user_images.o elf_identity.o file_identity.o \
 	kallsyms.o generated_text.o kernel_symbols.o)
 op-$(CONFIG_MODULES) += images/module_list.o
 op-y += $(addprefix sample/,overflow.o period.o record.o user_address.o user_stack.o stack_copy.o \
-	fp_allowlist.o scratch.o task.o interpreters.o script_memory.o script_stack.o)
+	user_memory.o fp_allowlist.o scratch.o task.o interpreters.o script_memory.o script_stack.o)
 op-y += $(addprefix wall/,worker.o ticks.o look.o threads.o rounds.o sampler.o)
 op-y += $(addprefix sources/,pmu_info.o speed.o timer.o $(op-pmu-y))
 op-$(CONFIG_PERF_EVENTS) += sources/perf.o
@@ -33,11 +35,11 @@ oprofile-y := $(addprefix kmod/,$(op-y)) $(addprefix oprofilefs/,super.o setting
 
 # The function tracer has no business in an overflow handler.
 ccflags-remove-y := $(CC_FLAGS_FTRACE)
-ccflags-y := -std=gnu11 $(if $(op-pmu-y),-DOP_HAVE_PMU)
+ccflags-y := -std=gnu11 $(if $(op-pmu-y),-DOP_HAVE_PMU) $(if $(CONFIG_X86),-DOP_HAVE_EXTRA_BITS)
 ccflags-y += $(addprefix -I$(op-top),/ /kmod /kmod/arch/$(op-arch))
 
 # What does not run for each sample is built for size.
-op-hot := sample/% wall/rounds.o arch/% images/kernel_symbols.o sources/%/pmu.o
+op-hot := sample/% wall/rounds.o arch/$(op-arch)/% images/kernel_symbols.o sources/%/pmu.o
 $(foreach object,$(filter-out $(addprefix kmod/,$(op-hot)),$(oprofile-y)), \
 	$(eval CFLAGS_$(object) := -Os))
 

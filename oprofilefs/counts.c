@@ -27,7 +27,7 @@ static bool are_valid(const struct op_stream_event *events, unsigned int nr_even
 {
 	for (; nr_events; nr_events--, events++) {
 		if ((events->kernel | events->user) != 1 || events->unit_mask > U8_MAX ||
-		    (events->extra && !IS_ENABLED(CONFIG_X86)))
+		    (events->extra && !__is_defined(OP_HAVE_EXTRA_BITS)))
 			return false;
 	}
 	return true;

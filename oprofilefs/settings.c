@@ -61,7 +61,7 @@ static const struct setting globals[] = {
 static const struct setting per_counter[] = {
 	COUNTER(enabled, 0, 1),	       COUNTER(event, 0, U32_MAX), COUNTER(count, 0, OP_MAX_PERIOD),
 	COUNTER(unit_mask, 0, U8_MAX), COUNTER(kernel, 0, 1),	   COUNTER(user, 0, 1),
-#ifdef CONFIG_X86
+#ifdef OP_HAVE_EXTRA_BITS
 	COUNTER(extra, 0, U32_MAX),
 #endif
 };

@@ -192,6 +192,8 @@ enum op_stack_end {
 	OP_END_INTERPRETER,
 	/* The outermost frame was being overwritten, to resume at an exception's handler. */
 	OP_END_EXCEPTION,
+	/* Stacks are not walked on this architecture: see architectures.h. */
+	OP_END_ARCHITECTURE,
 	OP_NR_STACK_ENDS
 };
 
@@ -214,7 +216,7 @@ enum op_task_state {
 
 /* Version 1 has no attachments: an op_stack_copy follows the frames directly. */
 #define OP_SAMPLE_BARE_COPY 1
-/* The user frames came from unwind tables and need no checking. */
+/* The user frames need no checking: they came from unwind tables, or a thread has just one. */
 #define OP_SAMPLE_UNWOUND 2
 
 /*
@@ -318,6 +320,8 @@ enum op_abi {
  */
 #define OP_COPY_CONTINUES 1
 #define OP_COPY_THUMB 2
+/* Every byte of a page that could not be read, such as the untouched part of a large array. */
+#define OP_COPY_FILLER 0xff
 
 /* Followed by size bytes of stack, padded to 8, then by the mappings. */
 struct op_stack_copy {
@@ -349,6 +353,8 @@ enum op_image_kind {
 	OP_IMAGE_UNKNOWN,
 	/* Interpreted functions of one name, which its symbols have. Its own is their file's. */
 	OP_IMAGE_SCRIPT,
+	/* 32-bit ARM's page of user helpers. It has a base and symbols, and no file. */
+	OP_IMAGE_HELPERS,
 	OP_NR_IMAGE_KINDS
 };
 

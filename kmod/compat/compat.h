@@ -25,10 +25,10 @@
 #error "oprofile needs Linux 5.10 or later"
 #endif
 
-/* Renamed in 6.10. */
-#if defined(CONFIG_HAVE_GUP_FAST) || defined(CONFIG_HAVE_FAST_GUP)
-#define OP_HAVE_LOCKLESS_PAGE_TABLES
-#endif
+/* Whether a pointer to a function may point to data. The option came in 5.18. */
+#define OP_MAY_HAVE_FUNCTION_DESCRIPTORS                 \
+	(IS_ENABLED(CONFIG_HAVE_FUNCTION_DESCRIPTORS) || \
+	 (OP_BEFORE(5, 18) && IS_ENABLED(CONFIG_PPC64)))
 
 /* Stable series took some of the newer names, so these go by names of our own. */
 static inline void op_timer_delete_sync(struct timer_list *timer)
@@ -324,6 +324,20 @@ static inline struct op_span op_memory_span(const struct module *mod, enum mod_m
 #endif
 
 #ifdef CONFIG_ARM
+/* Older kernels have it only with LPAE. */
+#ifndef pmd_pfn
+#define pmd_pfn(pmd) __phys_to_pfn(pmd_val(pmd) & PHYS_MASK)
+#endif
+
+/* By frame number where possible: the other forms may take a lock that sleeps on PREEMPT_RT. */
+#if OP_BEFORE(5, 11)
+#define op_map_high_page kmap_atomic
+#define op_unmap_high_page kunmap_atomic
+#else
+#define op_map_high_page(page) kmap_local_pfn(page_to_pfn(page))
+#define op_unmap_high_page kunmap_local
+#endif
+
 /* From 5.16, the unwinder looks up the return addresses that a task's kretprobes replaced. */
 #if defined(CONFIG_KRETPROBES) && !OP_BEFORE(5, 16)
 #define op_set_stackframe_task(frame, task) ((frame)->tsk = (task))

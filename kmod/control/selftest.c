@@ -165,13 +165,10 @@ static int test_interrupts(struct test *test, unsigned int number)
 	switch_source(test, number, false);
 
 	if (sampler->test_overflows < 2) {
-		op_finding(
-			"CPU %u %s, but its overflow interrupt %s; check %s", number,
-			test->source->read_counter ? "counts" : "has a counter",
-			sampler->test_overflows ? "came only once" : "never came",
-			IS_ENABLED(CONFIG_X86) ?
-				"the local APIC and the hypervisor's PMU settings" :
-				"the interrupts and interrupt-affinity of the device tree's PMU node");
+		op_finding("CPU %u %s, but its overflow interrupt %s; check %s", number,
+			   test->source->read_counter ? "counts" : "has a counter",
+			   sampler->test_overflows ? "came only once" : "never came",
+			   OP_INTERRUPT_SUSPECTS);
 		return -EIO;
 	}
 	test->interrupt_ns = max_t(u32, test->interrupt_ns, gap);

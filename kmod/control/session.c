@@ -136,6 +136,7 @@ static int set_up(bool answers)
 	error = op_select_source(&session_events);
 	if (error)
 		goto close_wall;
+	op_warn_of_architecture(op_active.depth);
 	op_metadata_open(metadata_limit());
 	error = post_setup();
 	if (error)

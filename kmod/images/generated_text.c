@@ -77,8 +77,7 @@ static bool is_in_module(struct op_naming *naming, unsigned long address)
 
 bool op_is_generated(unsigned long address, const char *name)
 {
-	return op_may_be_generated(address) &&
-	       (strstarts(name, "bpf_") || !strcmp(name, "ftrace_trampoline"));
+	return op_may_be_generated(address) && strstarts(name, "bpf_");
 }
 
 /* The kernel has functions of its own with names like these, but with no number. */
@@ -123,8 +122,7 @@ int op_generated_text_init(void)
 			return -ENOMEM;
 		}
 	}
-	/* There, a function's address may be that of a descriptor. */
-	if (!OP_HAS_GENERATED_TEXT || IS_ENABLED(CONFIG_PPC64) || !is_core_text(inside))
+	if (!OP_HAS_GENERATED_TEXT || OP_MAY_HAVE_FUNCTION_DESCRIPTORS || !is_core_text(inside))
 		return 0;
 	first = find_edge(inside, -1);
 	op_core_text = (struct op_span){ first, find_edge(inside, 1) - first + 1 };
@@ -197,8 +195,7 @@ static void post_name(struct op_sampler *sampler, const struct new_name *new)
 					   .facts = { .kind = OP_IMAGE_MODULE,
 						      .flags = OP_IMAGE_NO_IDENTITY,
 						      .text_hash = new->cookie } };
-	commit_with_name(&sampler->ring, &image->head, sizeof(*image),
-			 strstarts(new->name, "bpf_") ? "bpf" : "ftrace");
+	commit_with_name(&sampler->ring, &image->head, sizeof(*image), "bpf");
 	symbol = op_ring_reserve(&sampler->ring);
 	if (!symbol)
 		return;

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Kernel text that is made at run time: BPF programs, and trampolines. Nothing announces that
+ * Kernel text that is made at run time: BPF programs and their trampolines. Nothing announces that
  * it goes, and another may take its place. So unlike other kernel code, it is named in the
  * sample path, while it is known to be there.
  */
@@ -10,9 +10,7 @@
 #include "compat/compat.h"
 #include "state/sampler.h"
 
-#define OP_HAS_GENERATED_TEXT           \
-	(IS_ENABLED(CONFIG_KALLSYMS) && \
-	 (IS_ENABLED(CONFIG_BPF_JIT) || IS_ENABLED(CONFIG_DYNAMIC_FTRACE)))
+#define OP_HAS_GENERATED_TEXT (IS_ENABLED(CONFIG_KALLSYMS) && IS_ENABLED(CONFIG_BPF_JIT))
 
 /* The kernel's own text, less its init text. All of memory if that cannot be told. */
 extern struct op_span op_core_text;

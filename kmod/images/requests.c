@@ -9,7 +9,6 @@
 #include <linux/wait.h>
 #include <linux/workqueue.h>
 
-#include "buffer/metadata.h"
 #include "buffer/wakeup.h"
 #include "images/cookie.h"
 #include "images/requests.h"
@@ -241,12 +240,8 @@ void op_requests_forget(void)
 
 int op_requests_open(void)
 {
-	struct op_image_facts vdso = { .kind = OP_IMAGE_VDSO };
-	int error = op_post_image(OP_COOKIE_VDSO, &vdso, "[vdso]");
+	int error = op_name_fixed_images();
 
-	vdso.flags = OP_IMAGE_COMPAT;
-	if (!error && IS_ENABLED(CONFIG_COMPAT))
-		error = op_post_image(OP_COOKIE_COMPAT_VDSO, &vdso, "[vdso]");
 	if (error)
 		return error;
 	op_requests_forget();

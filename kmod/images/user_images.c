@@ -5,6 +5,7 @@
 #include <linux/sched/mm.h>
 #include <linux/slab.h>
 
+#include "arch/arch.h"
 #include "buffer/metadata.h"
 #include "images/cookie.h"
 #include "images/file_identity.h"
@@ -33,6 +34,33 @@ int op_name_anonymous(const struct op_name_request *request)
 	};
 
 	return op_post_image(request->cookie, &facts, "anon");
+}
+
+static int name_helpers(const struct op_user_helper *helper)
+{
+	struct op_image_facts facts = { .kind = OP_IMAGE_HELPERS, .base = OP_HELPERS_START };
+	int error = op_post_image(OP_COOKIE_HELPERS, &facts, "[vectors]");
+
+	for (; !error && helper->name; helper++) {
+		struct op_symbol_record symbol = { .cookie = OP_COOKIE_HELPERS,
+						   .offset = helper->offset,
+						   .size = helper->size };
+
+		error = op_metadata_post(OP_RECORD_SYMBOL, &symbol, sizeof(symbol), helper->name);
+	}
+	return error;
+}
+
+int op_name_fixed_images(void)
+{
+	const struct op_user_helper *helpers = op_user_helpers();
+	struct op_image_facts vdso = { .kind = OP_IMAGE_VDSO };
+	int error = op_post_image(OP_COOKIE_VDSO, &vdso, "[vdso]");
+
+	vdso.flags = OP_IMAGE_COMPAT;
+	if (!error && IS_ENABLED(CONFIG_COMPAT))
+		error = op_post_image(OP_COOKIE_COMPAT_VDSO, &vdso, "[vdso]");
+	return !error && helpers ? name_helpers(helpers) : error;
 }
 
 static const char *path_of(struct file *file, char *buffer, struct op_image_facts *facts)

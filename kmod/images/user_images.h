@@ -22,6 +22,9 @@ struct op_name_request {
 	bool moved;
 };
 
+/* The code that the kernel gives to every process, whose cookies are constants. */
+int op_name_fixed_images(void);
+
 /* They return -ESTALE if the image is out of reach. */
 int op_name_file(const struct op_name_request *request);
 int op_name_anonymous(const struct op_name_request *request);

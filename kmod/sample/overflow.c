@@ -11,11 +11,12 @@
 #include "buffer/ring.h"
 #include "images/generated_text.h"
 #include "sample/overflow.h"
-#include "sample/page_tables.h"
 #include "sample/period.h"
 #include "sample/record.h"
 #include "state/config.h"
 #include "state/stats.h"
+#include "user.h"
+#include "user_pages.h"
 
 static u32 count_test_overflow(struct op_sampler *sampler, const struct op_event_row *row)
 {
@@ -76,7 +77,7 @@ static __always_inline bool find_user_leaf(struct op_sampler *sampler, struct mm
 
 	if (pc >= op_user_limit())
 		return false;
-	inode = op_look_up_own_code(sampler, mm, pc, &index);
+	inode = op_look_up_own_code(mm, pc, &index);
 	if (!inode || index > OP_OFFSET_MASK >> PAGE_SHIFT)
 		return false;
 	leaf->offset = (u64)index << PAGE_SHIFT | offset_in_page(pc);

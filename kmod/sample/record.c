@@ -10,7 +10,7 @@
 static enum op_stack_end add_user_stack(struct op_trace *trace, struct op_address_space *space)
 {
 	struct pt_regs *regs = task_pt_regs(space->task);
-	unsigned long pc = instruction_pointer(regs);
+	unsigned long pc = op_user_entry_point(regs);
 	const struct op_region *region;
 
 	/* Kernel threads and a process's workers have no user side, nor has a task in exit. */

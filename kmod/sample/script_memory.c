@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The interpreter's texts and strings of bytes. */
 #include "images/cookie.h"
-#include "sample/page_tables.h"
 #include "sample/script_memory.h"
+#include "user_pages.h"
 
 /* Names that differ do so near their ends, as a rule. */
 #define IDENTIFYING_BYTES 64
@@ -16,12 +16,34 @@ static noinline bool is_readable(struct op_script_memory *memory, unsigned long 
 	       op_is_readable(memory->space, address);
 }
 
+/* An allocator may keep a tag in a pointer's top byte. The CPU ignores it, but tables do not. */
 bool op_script_check_page(struct op_script_memory *memory, unsigned long address)
 {
-	if (!op_is_data_page(memory->space->mm, address) && !is_readable(memory, address))
+	unsigned long untagged = untagged_addr(address);
+
+	if (untagged >= op_user_limit())
+		return false;
+	if (!(OP_TABLES_BEFORE_VMA && op_is_data_page(memory->space->mm, untagged)) &&
+	    !is_readable(memory, untagged))
 		return false;
 	memory->pages[(address >> PAGE_SHIFT) % OP_SCRIPT_PAGES] = address | ~PAGE_MASK;
 	return true;
+}
+
+unsigned long op_script_read_after_fault(struct op_script_memory *memory, unsigned long at,
+					 size_t size)
+{
+	union {
+		u8 byte;
+		u32 narrow;
+		unsigned long wide;
+	} value;
+
+	if (!op_read_after_fault(memory->space, &value, untagged_addr(at), size)) {
+		memory->failed = true;
+		return 0;
+	}
+	return size == sizeof(u8) ? value.byte : size == sizeof(u32) ? value.narrow : value.wide;
 }
 
 static size_t copy(struct op_script_memory *memory, u8 *to, unsigned long from, size_t size)
@@ -31,7 +53,8 @@ static size_t copy(struct op_script_memory *memory, u8 *to, unsigned long from, 
 	for (done = 0; done < size && !memory->failed; done += piece) {
 		piece = min_t(size_t, size - done, PAGE_SIZE - offset_in_page(from + done));
 		memory->failed = !op_script_may_read(memory, from + done) ||
-				 !op_copy_from_user(to + done, from + done, piece);
+				 !op_read_user_page(memory->space, to + done,
+						    untagged_addr(from + done), piece);
 	}
 	return memory->failed ? 0 : size;
 }
@@ -89,6 +112,5 @@ u64 op_script_hash_text(struct op_script_memory *memory, unsigned long text)
 	}
 	for (at = 0; at < before + end.size; at += sizeof(long))
 		hash = op_mix(hash, op_field_long(&words, at));
-	memory->failed |= words.error;
 	return hash;
 }

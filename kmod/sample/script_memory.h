@@ -9,7 +9,7 @@
 #include <linux/uaccess.h>
 
 #include "oprofilefs/script.h"
-#include "sample/user_address.h"
+#include "sample/user_memory.h"
 
 #define OP_SCRIPT_PAGES 16
 
@@ -56,15 +56,24 @@ static __always_inline bool op_script_may_read(struct op_script_memory *memory,
 	       op_script_check_page(memory, address);
 }
 
-/* An aligned value lies within one page. */
+unsigned long op_script_read_after_fault(struct op_script_memory *memory, unsigned long at,
+					 size_t size);
+
+/* For an address that op_script_may_read() has passed. Aligning it takes it to no other page. */
+#define op_script_get(memory, type, address)                                               \
+	({                                                                                 \
+		unsigned long aligned = (address) & ~(sizeof(type) - 1);                   \
+		type value;                                                                \
+		if (unlikely(op_get_checked_user(value, (type __user *)aligned)))          \
+			value = op_script_read_after_fault(memory, aligned, sizeof(type)); \
+		value;                                                                     \
+	})
+
 #define OP_DEFINE_SCRIPT_READ(name, type)                                                   \
 	static __always_inline type name(struct op_script_memory *memory, unsigned long at) \
 	{                                                                                   \
-		type value;                                                                 \
-		at &= ~(sizeof(type) - 1);                                                  \
-		if (likely(op_script_may_read(memory, at) &&                                \
-			   !op_get_checked_user(value, (type __user *)at)))                 \
-			return value;                                                       \
+		if (likely(op_script_may_read(memory, at)))                                 \
+			return op_script_get(memory, type, at);                             \
 		memory->failed = true;                                                      \
 		return 0;                                                                   \
 	}
@@ -82,10 +91,9 @@ static __always_inline unsigned long op_script_word(struct op_script_memory *mem
 
 /* For the fields of an object, which are cheaper to check all at once. */
 struct op_script_object {
+	struct op_script_memory *memory;
 	unsigned long address;
 	bool narrow;
-	/* Non-zero once a read has failed. */
-	int error;
 };
 
 /* @size is less than a page. No field may be read unless this gives true. */
@@ -95,20 +103,16 @@ static __always_inline bool op_script_open(struct op_script_object *object,
 {
 	object->narrow = IS_ENABLED(CONFIG_COMPAT) && memory->narrow;
 	object->address = address;
-	object->error = 0;
+	object->memory = memory;
 	return op_script_may_read(memory, address) &&
 	       (likely(offset_in_page(address) + size <= PAGE_SIZE) ||
 		op_script_may_read(memory, address + size - 1));
 }
 
-/* Aligning an address takes it to no other page. */
 #define OP_DEFINE_FIELD_READ(name, type)                                                       \
 	static __always_inline type name(struct op_script_object *object, unsigned int offset) \
 	{                                                                                      \
-		unsigned long at = (object->address + offset) & ~(sizeof(type) - 1);           \
-		type value = 0;                                                                \
-		object->error |= op_get_checked_user(value, (type __user *)at);                \
-		return value;                                                                  \
+		return op_script_get(object->memory, type, object->address + offset);          \
 	}
 
 OP_DEFINE_FIELD_READ(op_field_u8, u8)

@@ -20,7 +20,7 @@
 
 #define NR_THREAD_SLOTS 64
 #define MAX_THREAD_STATES 1024
-/* A miss among this many states, or a multiple, costs a sample's rest. */
+/* After a failed search, skip one sample for each this many thread states scanned. */
 #define STATES_A_SAMPLE 32
 #define THREAD_ID_REACH SZ_4K
 #define CODE_BYTES_A_SAMPLE SZ_16K
@@ -33,6 +33,7 @@ struct op_script_cpu {
 	struct op_script_memory memory;
 	const struct op_script_thread *thread;
 	unsigned long stack_pointer;
+	bool record_is_lowest;
 	unsigned long last_file;
 	u64 last_file_identity;
 	size_t code_bytes;
@@ -238,9 +239,8 @@ static __always_inline bool add_frame(struct op_script_cpu *scripts,
 		position = op_field_u32(frame, layout->frame_position);
 	}
 	cookie = code_cookie(scripts, layout, &code, length);
-	if (frame->error | code.error | memory->failed ||
-	    (!op_cookie_set_has(&scripts->explained, cookie) &&
-	     !explain_code(scripts, cookie, address)))
+	if (memory->failed || (!op_cookie_set_has(&scripts->explained, cookie) &&
+			       !explain_code(scripts, cookie, address)))
 		return false;
 	scripts->frames[scripts->nr_frames++] = (struct op_script_frame){ cookie, position };
 	return true;
@@ -285,7 +285,7 @@ static enum op_stack_end follow_frames(struct op_script_cpu *scripts)
 			return OP_END_INTERPRETER;
 		caller = op_field_word(&fields, layout->frame_caller);
 		kind = layout->grouping ? op_field_u8(&fields, layout->frame_kind) : 0;
-		if (fields.error)
+		if (memory->failed)
 			return OP_END_INTERPRETER;
 		if (layout->grouping == OP_GROUP_BY_SHIMS && kind >= layout->shim_kind) {
 			if (!end_group(scripts, frame, &last_mark))
@@ -321,6 +321,7 @@ static noinline enum op_script_answer read_frames(struct op_script_cpu *scripts,
 	scripts->thread = thread;
 	op_user_frame(task_pt_regs(space->task), &registers);
 	scripts->stack_pointer = registers.sp;
+	scripts->record_is_lowest = registers.abi && registers.abi->record_is_lowest;
 	scripts->last_file = 0;
 	scripts->code_bytes = 0;
 	scripts->nr_frames = 0;
@@ -378,11 +379,8 @@ static void place_among_records(struct op_script_cpu *scripts,
 		for (; frame < end && frame->place &&
 		       scripts->stack_pointer + frame->place < scripts->records[native];
 		     frame++)
-			frame->place =
-				OP_PLACE_KNOWN |
-				(IS_ENABLED(CONFIG_ARM64) && !scripts->memory.narrow && below ?
-					 below :
-					 native);
+			frame->place = OP_PLACE_KNOWN |
+				       (scripts->record_is_lowest && below ? below : native);
 		below = native;
 	}
 }

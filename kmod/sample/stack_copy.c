@@ -18,22 +18,10 @@
 /* And where each look-up is by mapping, those of a scan cost about as much as this many. */
 #define MAPPINGS_A_SCAN 48
 
-/* DWARF numbers. */
-static const struct {
-	u8 sp, fp;
-} register_numbers[] = {
-	[OP_ABI_ARM64] = { 31, 29 },
-	[OP_ABI_ARM] = { 13, 11 },
-	[OP_ABI_X86_64] = { 7, 6 },
-	[OP_ABI_I386] = { 4, 5 },
-};
-
-#define THUMB_FRAME_REGISTER 7
-
 static size_t copy_bytes(struct op_address_space *space, u8 *to, unsigned long from)
 {
 	unsigned long top = space->mm->start_stack;
-	size_t size = op_active.copy_size, done = 0;
+	size_t size = op_active.copy_size, done = 0, copied = 0;
 
 	/* Above the main thread's first frame lie only its arguments and environment. */
 	if (from <= top && top - from < size)
@@ -41,11 +29,17 @@ static size_t copy_bytes(struct op_address_space *space, u8 *to, unsigned long f
 	while (done < size) {
 		size_t piece = min_t(size_t, size - done, PAGE_SIZE - offset_in_page(from + done));
 
-		if (!op_read_user(space, to + done, from + done, piece))
+		if (!op_is_readable(space, from + done))
 			break;
+		/* A large array leaves pages that were never touched, with its callers above them. */
+		if (likely(op_read_user_page(space, to + done, from + done, piece))) {
+			if (unlikely(copied < done))
+				memset(to + copied, OP_COPY_FILLER, done - copied);
+			copied = done + piece;
+		}
 		done += piece;
 	}
-	return done;
+	return copied;
 }
 
 static const struct op_copy_mapping *add_mapping(struct op_stack_copy *copy,
@@ -79,6 +73,7 @@ struct scan {
 	struct op_stack_copy *copy;
 	struct op_copy_mapping *mappings;
 	struct op_not_code *known;
+	const struct op_user_abi *abi;
 };
 
 /* Another address space, a new executable mapping or a few ticks make all of it stale. */
@@ -147,9 +142,7 @@ static __always_inline void scan_words(const struct scan *scan, const void *word
 			    (salt ^ word >> PAGE_SHIFT) ||
 		    word - code_start < code_size)
 			continue;
-		/* A64 instructions are aligned. */
-		if (IS_ENABLED(CONFIG_ARM64) && word_size == sizeof(u64) && word % 4 &&
-		    scan->copy->abi == OP_ABI_ARM64)
+		if (word & scan->abi->code_misalignment)
 			continue;
 		mapping = map_word(scan, word);
 		if (mapping) {
@@ -185,25 +178,23 @@ static bool list_if_cheaper(const struct scan *scan, size_t size)
 static void set_registers(struct op_stack_copy *copy, struct pt_regs *regs,
 			  const struct op_user_frame *frame, bool continues)
 {
-	bool thumb = frame->abi == OP_ABI_ARM && frame->thumb;
-
-	copy->abi = frame->abi;
+	copy->abi = frame->abi->id;
 	copy->pc = frame->pc;
 	copy->address = frame->sp;
-	copy->flags = (thumb ? OP_COPY_THUMB : 0) | (continues ? OP_COPY_CONTINUES : 0);
+	copy->flags = frame->abi->copy_flags | (continues ? OP_COPY_CONTINUES : 0);
 	if (!continues) {
 		op_dwarf_registers(regs, copy->regs);
 		return;
 	}
-	copy->regs[register_numbers[frame->abi].sp] = frame->sp;
-	copy->regs[thumb ? THUMB_FRAME_REGISTER : register_numbers[frame->abi].fp] = frame->fp;
+	copy->regs[frame->abi->sp_register] = frame->sp;
+	copy->regs[frame->abi->fp_register] = frame->fp;
 }
 
 /* Returns the size of what it wrote at @copy. */
 static size_t write_copy(struct op_stack_copy *copy, struct op_address_space *space,
 			 struct pt_regs *regs, const struct op_user_frame *resume)
 {
-	struct scan scan = { space, copy, NULL, recall(space) };
+	struct scan scan = { space, copy, NULL, recall(space), op_user_abi(regs) };
 	u8 *bytes = (u8 *)(copy + 1);
 	struct op_user_frame own;
 	size_t padded;
@@ -221,7 +212,7 @@ static size_t write_copy(struct op_stack_copy *copy, struct op_address_space *sp
 	/* The likeliest first, in case the list fills up. */
 	map_word(&scan, copy->pc);
 	map_word(&scan, own.lr & op_user_address_mask());
-	if (!listed && (own.abi == OP_ABI_ARM || own.abi == OP_ABI_I386))
+	if (!listed && own.abi->word_size == sizeof(u32))
 		scan_narrow(&scan, bytes, padded);
 	else if (!listed)
 		scan_wide(&scan, bytes, padded);

@@ -3,7 +3,7 @@
 #ifndef OPROFILE_SAMPLE_STACK_COPY_H
 #define OPROFILE_SAMPLE_STACK_COPY_H
 
-#include "sample/user_address.h"
+#include "sample/user_memory.h"
 
 #define OP_NOT_CODE_PAGES 256
 

@@ -2,19 +2,21 @@
 /*
  * Resolves a user address to a file and offset in the interrupt, before the mapping can change.
  *
- * The page tables are asked first: that takes no lock, and writes nothing that other
- * threads share. The VMA is needed to name a new file, for code that has no file, and
- * for pages that are absent. Its lock can only be tried.
+ * The page tables take no lock, and nothing is written that other threads share, so they are
+ * asked first wherever a walk is cheap. The VMA is needed to name a new file, for code that has
+ * no file, and for pages that are absent. Its lock can only be tried.
  */
 #include <linux/irq_work.h>
 #include <linux/mm.h>
 #include <linux/mmap_lock.h>
 
 #include "images/requests.h"
-#include "sample/page_tables.h"
 #include "sample/user_address.h"
+#include "user_pages.h"
 
 #define MAY_BE_DEVICE (VM_IO | VM_PFNMAP | VM_MIXEDMAP)
+/* No vDSO is larger. */
+#define VDSO_REACH (4 * PAGE_SIZE)
 
 /* The address space that an NMI locked, until irq_work can unlock it. */
 struct deferred_unlock {
@@ -141,10 +143,9 @@ static bool is_vdso(struct vm_area_struct *vma)
 
 static u64 vdso_cookie(struct task_struct *task)
 {
-	enum op_abi abi = op_user_abi(task_pt_regs(task));
-	bool compat = IS_ENABLED(CONFIG_64BIT) && (abi == OP_ABI_ARM || abi == OP_ABI_I386);
+	const struct op_user_abi *abi = op_user_abi(task_pt_regs(task));
 
-	return compat ? OP_COOKIE_COMPAT_VDSO : OP_COOKIE_VDSO;
+	return abi && abi->word_size < sizeof(long) ? OP_COOKIE_COMPAT_VDSO : OP_COOKIE_VDSO;
 }
 
 /* JITs keep their code in /dev/zero, or in a file that they can write to, or one that is not ELF. */
@@ -201,7 +202,9 @@ static const struct op_region *ask_vma(struct op_address_space *space, unsigned 
 	size = vma->vm_end - vma->vm_start;
 	if (!(vma->vm_flags & VM_EXEC))
 		return found_other(space, vma->vm_start, size,
-				   vma->vm_flags & MAY_BE_DEVICE ? OP_REGION_NONE : OP_REGION_DATA);
+				   (vma->vm_flags & (VM_READ | MAY_BE_DEVICE)) == VM_READ ?
+					   OP_REGION_DATA :
+					   OP_REGION_NONE);
 	if (has_code_file(vma))
 		return found_file(space, vma, vma);
 	if (is_vdso(vma))
@@ -215,24 +218,49 @@ static const struct op_region *ask_vma(struct op_address_space *space, unsigned 
 			  found_anonymous(space, address, vma->vm_start, vma->vm_end);
 }
 
-static noinline const struct op_region *look_further(struct op_address_space *space,
-						     unsigned long address,
-						     enum op_page_answer answer, u64 cookie,
-						     pgoff_t index)
+/* Without the lock, the page tables have to do. */
+static noinline const struct op_region *ask_tables_alone(struct op_address_space *space,
+							 unsigned long address)
 {
-	unsigned long page = address & PAGE_MASK;
+	unsigned long page = address & PAGE_MASK, vdso = op_vdso_start(space->mm);
+	struct inode *inode;
+	pgoff_t index = 0;
+	u64 cookie;
 
-	if (try_lock(space))
-		return ask_vma(space, address);
-	if (answer == OP_PAGE_ANONYMOUS_CODE)
-		return is_in_program(space->mm, address) ?
-			       found_moved(space, address) :
-			       found_anonymous(space, address, page, page + PAGE_SIZE);
-	if (answer != OP_PAGE_FILE_CODE)
-		return found_other(space, page, PAGE_SIZE, OP_REGION_BUSY);
-	/* The file is certain; only its name has to wait for the lock. */
-	op_request_address(space->sampler, cookie, space->mm, address);
-	return found_code(space, page, PAGE_SIZE, cookie, (u64)index << PAGE_SHIFT);
+	switch (op_look_up_page(space->mm, address, &inode, &index)) {
+	case OP_PAGE_FILE_CODE:
+		cookie = op_file_cookie(inode);
+		/* The file is certain; only its name has to wait for the lock. */
+		if (!op_cookie_set_has(&space->sampler->requested, cookie))
+			op_request_address(space->sampler, cookie, space->mm, address);
+		return found_code(space, page, PAGE_SIZE, cookie, (u64)index << PAGE_SHIFT);
+	case OP_PAGE_ANONYMOUS_CODE:
+		if (is_in_program(space->mm, address))
+			return found_moved(space, address);
+		return found_anonymous(space, address, page, page + PAGE_SIZE);
+	case OP_PAGE_SPECIAL_CODE:
+		if (vdso && page - vdso < VDSO_REACH)
+			return found_code(space, page, PAGE_SIZE, vdso_cookie(space->task),
+					  page - vdso);
+		break;
+	case OP_PAGE_DATA:
+		return found_other(space, page, PAGE_SIZE, OP_REGION_DATA);
+	case OP_PAGE_UNKNOWN:
+		if (op_is_data_page(space->mm, address))
+			return found_other(space, page, PAGE_SIZE, OP_REGION_DATA);
+		break;
+	}
+	return found_other(space, page, PAGE_SIZE, OP_REGION_BUSY);
+}
+
+static noinline const struct op_region *look_further(struct op_address_space *space,
+						     unsigned long address)
+{
+	if (op_is_user_helper(space->task, address))
+		return found_code(space, OP_HELPERS_START, OP_HELPERS_SIZE, OP_COOKIE_HELPERS, 0);
+	if (address >= op_user_limit())
+		return found_other(space, address, 1, OP_REGION_NONE);
+	return try_lock(space) ? ask_vma(space, address) : ask_tables_alone(space, address);
 }
 
 const struct op_region *op_address_space_look_up(struct op_address_space *space,
@@ -242,18 +270,19 @@ const struct op_region *op_address_space_look_up(struct op_address_space *space,
 	enum op_page_answer answer;
 	struct inode *inode;
 	pgoff_t index = 0;
-	u64 cookie = 0;
+	u64 cookie;
 
-	if (unlikely(address >= op_user_limit()))
-		return found_other(space, address, 1, OP_REGION_NONE);
+	if (!OP_TABLES_BEFORE_VMA || unlikely(address >= op_user_limit()))
+		return look_further(space, address);
 	answer = op_look_up_page(space->mm, address, &inode, &index);
-	if (answer == OP_PAGE_FILE_CODE)
-		cookie = op_file_cookie(inode);
-	if (answer == OP_PAGE_FILE_CODE && op_cookie_set_has(&space->sampler->requested, cookie))
-		return found_code(space, page, PAGE_SIZE, cookie, (u64)index << PAGE_SHIFT);
 	if (answer == OP_PAGE_DATA)
 		return found_other(space, page, PAGE_SIZE, OP_REGION_DATA);
-	return look_further(space, address, answer, cookie, index);
+	if (answer != OP_PAGE_FILE_CODE)
+		return look_further(space, address);
+	cookie = op_file_cookie(inode);
+	if (!op_cookie_set_has(&space->sampler->requested, cookie))
+		return look_further(space, address);
+	return found_code(space, page, PAGE_SIZE, cookie, (u64)index << PAGE_SHIFT);
 }
 
 bool op_next_mapping(struct op_address_space *space, unsigned long from, struct op_region *region)
@@ -305,13 +334,4 @@ unsigned int op_list_code(struct op_address_space *space, struct op_copy_mapping
 							      region->cookie, region->offset };
 	}
 	return count;
-}
-
-bool op_read_user(struct op_address_space *space, void *to, unsigned long address, size_t size)
-{
-	unsigned long last = address + size - 1;
-
-	return op_is_readable(space, address) &&
-	       (!((address ^ last) & PAGE_MASK) || op_is_readable(space, last)) &&
-	       op_copy_from_user(to, address, size);
 }

@@ -11,7 +11,7 @@ enum op_region_kind {
 	OP_REGION_CODE,
 	/* Ordinary memory, which is safe to read. */
 	OP_REGION_DATA,
-	/* Unmapped, or a device. */
+	/* Unmapped, PROT_NONE, or a device. */
 	OP_REGION_NONE,
 	/* The address space is locked by another, and the page tables have no answer. */
 	OP_REGION_BUSY,
@@ -33,6 +33,8 @@ struct op_address_space {
 	struct mm_struct *mm;
 	bool tried_lock;
 	bool locked;
+	/* The last address of a page, or 0. See sample/user_memory.h. */
+	unsigned long faulting_page;
 	/* The latest answers. A stack tends to go back to the code that it came from. */
 	struct op_region code;
 	struct op_region earlier_code;
@@ -48,13 +50,14 @@ static inline void op_address_space_begin(struct op_address_space *space,
 	space->mm = mm;
 	space->tried_lock = false;
 	space->locked = false;
+	space->faulting_page = 0;
 	space->code.size = 0;
 	space->earlier_code.size = 0;
 	space->other.size = 0;
 }
 
 void op_user_address_init(void);
-/* Waits out any unlocking that an NMI on @sampler left for later. */
+/* Waits out any unlocking that an NMI on @cpu left for later. */
 void op_user_address_sync(unsigned int cpu);
 
 void op_address_space_unlock(struct op_address_space *space);
@@ -97,18 +100,5 @@ bool op_next_mapping(struct op_address_space *space, unsigned long from, struct 
  */
 unsigned int op_list_code(struct op_address_space *space, struct op_copy_mapping *mappings,
 			  unsigned int room);
-
-/* Whether @address is in ordinary memory. */
-static inline bool op_is_readable(struct op_address_space *space, unsigned long address)
-{
-	const struct op_region *region = op_find_region(space, address);
-
-	/* An executable stack looks like anonymous code. */
-	return region->kind == OP_REGION_DATA ||
-	       (region->kind == OP_REGION_CODE && (region->cookie & OP_COOKIE_ANONYMOUS));
-}
-
-/* False unless the bytes are ordinary memory, and present. */
-bool op_read_user(struct op_address_space *space, void *to, unsigned long address, size_t size);
 
 #endif

@@ -8,8 +8,9 @@
 #include "sample/scratch.h"
 #include "state/config.h"
 
-/* On arm64, Go saves the frame pointer in the word below its stack pointer. */
-#define GO_RECORD_DEPTH 8
+/* Its number is the same everywhere, and its second argument is the size of a structure. */
+#define CLONE3_CALL 435
+#define LARGEST_CLONE3_SIZE 256
 
 static inline bool needs_tables(const struct op_user_walk *walk, u64 cookie)
 {
@@ -18,11 +19,16 @@ static inline bool needs_tables(const struct op_user_walk *walk, u64 cookie)
 	       !op_fp_allowlist_has(cookie);
 }
 
+static struct op_user_walk *walk_of(struct op_record_reader *reader)
+{
+	return container_of(reader, struct op_user_walk, reader);
+}
+
 static bool read_pair(struct op_user_walk *walk, unsigned long address, unsigned long pair[2])
 {
 	u32 narrow[2];
 
-	if (walk->word_size == sizeof(long))
+	if (walk->reader.frame.abi->word_size == sizeof(long))
 		return op_read_user(walk->space, pair, address, 2 * sizeof(long));
 	if (!op_read_user(walk->space, narrow, address, sizeof(narrow)))
 		return false;
@@ -31,82 +37,60 @@ static bool read_pair(struct op_user_walk *walk, unsigned long address, unsigned
 	return true;
 }
 
-/* An address within the call that returns to @address. */
-static inline unsigned long call_site(const struct op_user_walk *walk, unsigned long address)
+/* The bits of a return address that are neither a signature nor a choice of instruction set. */
+static inline unsigned long address_bits(const struct op_user_abi *abi)
 {
-	if (walk->frame.abi == OP_ABI_ARM)
-		address &= ~1UL;
-	return (address & op_user_address_mask()) - 1;
+	return op_user_address_mask() & ~(unsigned long)abi->mode_mask;
 }
 
-static noinline bool is_return_address(struct op_user_walk *walk, unsigned long address)
+/* An address within the call that returns to @address. */
+static inline unsigned long call_site(const struct op_user_abi *abi, unsigned long address)
 {
-	return op_find_region(walk->space, call_site(walk, address))->kind == OP_REGION_CODE;
+	return (address & address_bits(abi)) - 1;
+}
+
+static bool read_for_abi(struct op_record_reader *reader, void *to, unsigned long address,
+			 size_t size)
+{
+	return op_read_user(walk_of(reader)->space, to, address, size);
+}
+
+static bool is_return_address(struct op_record_reader *reader, unsigned long address)
+{
+	unsigned long site = call_site(reader->frame.abi, address);
+
+	return op_find_region(walk_of(reader)->space, site)->kind == OP_REGION_CODE;
+}
+
+/* Puts the return address that a call pushed in frame.lr. Returns its flags, or 0 for none. */
+static noinline unsigned int read_top_of_stack(struct op_user_walk *walk)
+{
+	struct op_user_frame *frame = &walk->reader.frame;
+	unsigned long *words = walk->reader.record;
+
+	if (!read_pair(walk, frame->sp, words))
+		return 0;
+	/* Once the function has pushed its caller's frame pointer, that is the top word. */
+	frame->lr = words[words[0] == frame->fp];
+	return OP_FRAME_CANDIDATE | (words[0] == frame->fp ? OP_FRAME_SECOND_WORD : 0);
 }
 
 /*
- * 32-bit ARM has no one frame record. Around the word that fp points to, marked *:
- *   clang       *fp  lr
- *   gcc          fp *lr
- *   gcc, leaf   *fp
- *   APCS         fp  sp  lr *pc
+ * A function that has made no frame record yet has its return address elsewhere. Adds that as a
+ * candidate, and returns its cookie, or OP_COOKIE_NONE if there is none.
  */
-static noinline bool read_arm_record(struct op_user_walk *walk, bool innermost,
-				     unsigned long record[2])
-{
-	unsigned long fp = walk->frame.fp;
-	u32 words[5], *at = words + 3;
-
-	if (!op_read_user(walk->space, words, fp - 12, sizeof(words)))
-		return false;
-	record[0] = at[0];
-	record[1] = at[1];
-	if (walk->frame.thumb)
-		return true;
-	if (at[0] > fp && at[0] - fp < SZ_1M) {
-		if (!innermost)
-			return true;
-		if (is_return_address(walk, at[1])) {
-			walk->flags = OP_FRAME_SECOND_WORD;
-			return true;
-		}
-		walk->frame.fp = at[0];
-		return read_arm_record(walk, false, record);
-	}
-	if (at[-2] - fp - 4 <= 16 && is_return_address(walk, at[-1])) {
-		record[0] = at[-3];
-		record[1] = at[-1];
-	} else if (is_return_address(walk, at[0])) {
-		record[0] = at[-1];
-		record[1] = at[0];
-	}
-	return true;
-}
-
-/* On x86, a return address that is not yet in a frame record is on top of the stack. */
-static noinline unsigned int read_top_of_stack(struct op_user_walk *walk, unsigned long *address)
-{
-	unsigned long *words = walk->record;
-
-	if (!read_pair(walk, walk->frame.sp, words))
-		return 0;
-	/* Between "push %rbp" and the move that follows, the top word is that value. */
-	*address = words[words[0] == walk->frame.fp];
-	return OP_FRAME_CANDIDATE | (words[0] == walk->frame.fp ? OP_FRAME_SECOND_WORD : 0);
-}
-
-/* Returns the candidate's cookie, or OP_COOKIE_NONE if there is none. */
 static inline u64 add_candidate(struct op_user_walk *walk)
 {
+	const struct op_user_frame *frame = &walk->reader.frame;
 	unsigned int flags = OP_FRAME_CANDIDATE;
 	const struct op_region *region;
 	unsigned long site;
 
-	if (IS_ENABLED(CONFIG_X86))
-		flags = read_top_of_stack(walk, &walk->frame.lr);
+	if (frame->abi->pushes_return_address)
+		flags = read_top_of_stack(walk);
 	if (!flags)
 		return OP_COOKIE_NONE;
-	site = call_site(walk, walk->frame.lr);
+	site = call_site(frame->abi, frame->lr);
 	region = op_find_region(walk->space, site);
 	if (region->kind != OP_REGION_CODE || !op_trace_add_user(walk->trace, region, site, flags))
 		return OP_COOKIE_NONE;
@@ -116,41 +100,48 @@ static inline u64 add_candidate(struct op_user_walk *walk)
 /* Reads any frame record, where follow_records() cannot take its short cut. */
 static noinline bool read_record(struct op_user_walk *walk, unsigned long fp, bool innermost)
 {
-	walk->frame.fp = fp;
-	return walk->frame.abi == OP_ABI_ARM ? read_arm_record(walk, innermost, walk->record) :
-					       read_pair(walk, fp, walk->record);
+	struct op_record_reader *reader = &walk->reader;
+
+	reader->frame.fp = fp;
+	if (!reader->frame.abi->read_record)
+		return read_pair(walk, fp, reader->record);
+	reader->read = read_for_abi;
+	reader->is_return_address = is_return_address;
+	return reader->frame.abi->read_record(reader, innermost);
 }
 
-/* How many addresses from the start of @region can hold a whole native record. */
+/* How many addresses from the start of @region, which holds @fp, allow that short cut. */
 static inline unsigned long record_starts(const struct op_user_walk *walk,
-					  const struct op_region *region)
+					  const struct op_region *region, unsigned long fp)
 {
-	if (!IS_ENABLED(CONFIG_64BIT) || walk->word_size != sizeof(long) ||
-	    region->kind != OP_REGION_DATA)
+	if (!IS_ENABLED(CONFIG_64BIT) || walk->reader.frame.abi->word_size != sizeof(long) ||
+	    region->kind != OP_REGION_DATA || op_would_fault(walk->space, fp))
 		return 0;
-	return region->size - sizeof(walk->record) + 1;
+	return region->size - sizeof(walk->reader.record) + 1;
 }
 
+/* Copies the stack from the record at @fp on, for tables to go where frame pointers cannot. */
 static noinline enum op_stack_end hand_over(struct op_user_walk *walk, struct pt_regs *regs,
 					    unsigned long fp, unsigned long saved_fp,
 					    unsigned long return_address)
 {
-	walk->frame.pc = return_address & op_user_address_mask();
-	/* Past a leaf's record, read_arm_record() has moved on by itself. */
-	walk->frame.sp = walk->frame.abi == OP_ABI_ARM ? walk->frame.fp : fp;
-	walk->frame.fp = saved_fp;
-	return op_copy_stack(walk->trace, walk->space, regs, &walk->frame);
+	struct op_user_frame *frame = &walk->reader.frame;
+
+	frame->pc = return_address & op_user_address_mask();
+	/* An ABI's own reader may have moved on, past a record that had no return address. */
+	frame->sp = frame->abi->read_record ? frame->fp : fp;
+	frame->fp = saved_fp;
+	return op_copy_stack(walk->trace, walk->space, regs, frame);
 }
 
 /* The memory and the code of the last step are kept at hand, as the next is usually the same. */
 static inline enum op_stack_end follow_records(struct op_user_walk *walk, struct pt_regs *regs)
 {
-	const bool arm = !IS_ENABLED(CONFIG_X86) && walk->frame.abi == OP_ABI_ARM;
-	const unsigned long site_mask = op_user_address_mask() & ~(unsigned long)arm;
-	const unsigned long misalignment = walk->word_size - 1;
-	unsigned long lowest =
-		walk->frame.sp - (walk->frame.abi == OP_ABI_ARM64 ? GO_RECORD_DEPTH : 0);
-	unsigned long fp = walk->frame.fp, data = 0, data_size = 0;
+	const struct op_user_abi *abi = walk->reader.frame.abi;
+	const unsigned long site_mask = address_bits(abi), misalignment = abi->word_size - 1;
+	const bool has_modes = abi->mode_mask;
+	unsigned long lowest = walk->reader.frame.sp - abi->record_depth;
+	unsigned long fp = walk->reader.frame.fp, data = 0, data_size = 0;
 	struct op_trace *trace = walk->trace;
 	struct op_stream_frame *frames = trace->sample->frames, *next = frames + trace->nr_frames;
 	struct op_stream_frame *const first = next, *const last = next + trace->room;
@@ -170,15 +161,17 @@ static inline enum op_stack_end follow_records(struct op_user_walk *walk, struct
 			const struct op_region *region = op_find_region(walk->space, fp);
 
 			data = region->start;
-			data_size = record_starts(walk, region);
+			data_size = record_starts(walk, region, fp);
 		}
 		if (unlikely(fp - data >= data_size || !op_get_user_pair(record, fp))) {
 			if (!read_record(walk, fp, next == first)) {
 				end = OP_END_UNREADABLE;
 				break;
 			}
-			record[0] = walk->record[0];
-			record[1] = walk->record[1];
+			record[0] = walk->reader.record[0];
+			record[1] = walk->reader.record[1];
+			/* The short cut may have faulted, and would again in this page. */
+			data_size = 0;
 		}
 		site = (record[1] & site_mask) - 1;
 		if (unlikely(site - code.start >= code.size)) {
@@ -202,11 +195,13 @@ static inline enum op_stack_end follow_records(struct op_user_walk *walk, struct
 			records[next - frames] = fp;
 		*next++ =
 			(struct op_stream_frame){ code.cookie, code.offset + (site - code.start) };
-		if (unlikely(arm)) {
-			next[-1].offset |= (u64)walk->flags << OP_OFFSET_BITS;
-			walk->flags = 0;
-			/* ARM and Thumb code keep their frame pointers in different registers. */
-			if (sound && (record[1] & 1) != walk->frame.thumb) {
+		if (unlikely(has_modes)) {
+			const struct op_user_abi *own = walk->reader.frame.abi;
+
+			next[-1].offset |= (u64)walk->reader.flags << OP_OFFSET_BITS;
+			walk->reader.flags = 0;
+			/* Each instruction set keeps its frame pointer in a register of its own. */
+			if (sound && (record[1] & own->mode_mask) != own->mode) {
 				end = OP_END_NO_FRAME_POINTER;
 				break;
 			}
@@ -222,6 +217,25 @@ static inline enum op_stack_end follow_records(struct op_user_walk *walk, struct
 	return end;
 }
 
+/*
+ * A task that clone() gave a stack of its own starts with its creator's other registers. Until
+ * it has run a few instructions, its frame pointer and link register lead to that one's callers.
+ */
+static inline bool is_newborn(const struct op_user_walk *walk, struct pt_regs *regs)
+{
+	const struct op_user_frame *frame = &walk->reader.frame;
+	struct op_user_call call = op_user_call(regs);
+
+	if (call.result)
+		return false;
+	if (call.number == frame->abi->clone_call)
+		return call.second_argument == frame->sp;
+	/* The stack is not among clone3()'s registers, but a task that shares memory needs one. */
+	return call.number == CLONE3_CALL && call.second_argument >= CLONE_ARGS_SIZE_VER0 &&
+	       call.second_argument <= LARGEST_CLONE3_SIZE &&
+	       atomic_read(&walk->space->mm->mm_users) > 1;
+}
+
 enum op_stack_end op_walk_user(struct op_trace *trace, struct op_address_space *space,
 			       struct pt_regs *regs)
 {
@@ -231,14 +245,17 @@ enum op_stack_end op_walk_user(struct op_trace *trace, struct op_address_space *
 
 	walk->trace = trace;
 	walk->space = space;
-	walk->flags = 0;
 	walk->method = READ_ONCE(op_active.unwind);
-	op_user_frame(regs, &walk->frame);
-	if (walk->frame.abi == OP_ABI_NONE)
-		return OP_END_NO_UNWINDER;
+	walk->reader.flags = 0;
+	op_user_frame(regs, &walk->reader.frame);
+	if (!walk->reader.frame.abi)
+		return OP_END_ARCHITECTURE;
 	if (leaf == OP_COOKIE_BUSY)
 		return OP_END_UNREADABLE;
-	walk->word_size = walk->frame.abi == OP_ABI_ARM || walk->frame.abi == OP_ABI_I386 ? 4 : 8;
+	if (unlikely(is_newborn(walk, regs))) {
+		trace->sample->flags |= OP_SAMPLE_UNWOUND;
+		return OP_END_WHOLE;
+	}
 
 	if (walk->method != OP_UNWIND_TABLES && !needs_tables(walk, leaf)) {
 		u64 candidate = add_candidate(walk);

@@ -3,19 +3,30 @@
 #ifndef OPROFILE_SAMPLE_USER_STACK_H
 #define OPROFILE_SAMPLE_USER_STACK_H
 
-#include "sample/user_address.h"
+#include "sample/user_memory.h"
 
 /* The state of one walk. */
 struct op_user_walk {
+	struct op_record_reader reader;
 	struct op_trace *trace;
 	struct op_address_space *space;
-	struct op_user_frame frame;
-	unsigned int word_size;
 	enum op_unwind_method method;
-	/* What read_record() found, and the flags for its frame. */
-	unsigned long record[2];
-	unsigned int flags;
 };
+
+/*
+ * Where a task that is in the kernel left its program. That is the pc, but for a system call
+ * that never returns: it may end its function, and the pc then lies in the next.
+ */
+static inline unsigned long op_user_entry_point(struct pt_regs *regs)
+{
+	const struct op_user_abi *abi = op_user_abi(regs);
+	struct op_user_call call = op_user_call(regs);
+
+	if (abi && call.entered &&
+	    (call.number == abi->exit_call || call.number == abi->exit_group_call))
+		return instruction_pointer(regs) - abi->call_size;
+	return instruction_pointer(regs);
+}
 
 /* Adds the callers of the user pc that is already in @trace, or else a stack copy. */
 enum op_stack_end op_walk_user(struct op_trace *trace, struct op_address_space *space,

@@ -63,6 +63,13 @@ struct op_source {
 	u32 (*measure_khz)(unsigned int event);
 };
 
+/* What to check when a counter's interrupt does not come. */
+#ifdef CONFIG_X86
+#define OP_INTERRUPT_SUSPECTS "the local APIC and the hypervisor's PMU settings"
+#else
+#define OP_INTERRUPT_SUSPECTS "the interrupts and interrupt-affinity of the device tree's PMU node"
+#endif
+
 /* The driver for this architecture's PMU, if the build has one. */
 extern const struct op_source op_pmu_source;
 extern const struct op_source op_perf_source;

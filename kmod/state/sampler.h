@@ -68,8 +68,6 @@ struct op_task_slot {
 	u64 cookie;
 };
 
-#define OP_VALID_FRAMES 512
-
 /* Each belongs to a later layer, which allocates one for every sampler. */
 struct op_naming;
 struct op_request_queue;
@@ -103,10 +101,6 @@ struct op_sampler {
 	struct op_task_slot tasks[OP_TASK_SLOTS];
 	/* The images whose names this sampler has requested, and the tasks that it has described. */
 	struct op_cookie_set requested;
-#ifdef CONFIG_ARM
-	/* See sample/page_tables.h. */
-	unsigned long valid_frames[OP_VALID_FRAMES];
-#endif
 	struct op_request_queue *requests;
 	struct op_sampler *next;
 };

@@ -30,6 +30,14 @@ build_errands() {
 	cp "$PROGRAMS"/errands{,-clock}
 }
 
+# build_awkward_errands TRIPLE
+build_awkward_errands() {
+	mkdir -p "$PROGRAMS"
+	"$1-gcc" -O2 -o "$PROGRAMS/kernel-errands" "$STACKS/kernel_errands.c"
+	"$1-gcc" -O2 -fno-omit-frame-pointer -fno-stack-clash-protection -o "$PROGRAMS/memory-errands" \
+		"$STACKS/memory_errands.c"
+}
+
 # build_musl_errands TRIPLE ARCH: against Debian's musl, which has no unwind tables.
 build_musl_errands() {
 	local musl=${1/gnu/musl} tree
@@ -111,6 +119,37 @@ assert_threads_and_signals() {
 	assert_stacks errands 100 ';on_signal;spin' '^errands;.stack cut: signal.;on_signal;spin'
 	assert_equal "$(report errands --format=folded 2>/dev/null | grep '^errands;.*\[vdso' | grep -v 'cut: signal')" ''
 	assert_stacks errands 98 '^errands-clock;.*(\[vdso|clock_gettime)' ';main;read_clock;'
+}
+
+# assert_forked_child_is_whole SESSION
+assert_forked_child_is_whole() {
+	assert_stacks "$1" 100 '^memory-errands;.*spin [0-9]' '^memory-errands;[^[].*;main;set_up;serve;in_child;spin '
+}
+
+assert_guard_page_is_not_copied() {
+	LC_ALL=C grep -aqE 'R{512}' "$OUT/guard.raw" || fail 'no copy reached the top of the stack' || return
+	run -1 env LC_ALL=C grep -acE 'G{300}' "$OUT/guard.raw"
+}
+
+# assert_helper_has_caller SESSION
+assert_helper_has_caller() {
+	assert_equal "$(<"$OUT/$1/samples/current/stats/sample_lost_no_mapping")" 0
+	assert_stacks "$1" 100 ';__kuser_cmpxchg [0-9]' '^[^;]*;[^[].*;main;call_helper;__kuser_cmpxchg '
+	assert_contains "$(symbols "$1" | grep __kuser_cmpxchg)" '[vectors]'
+}
+
+# These functions run only in a softirq. One that the kernel hands to ksoftirqd is not counted.
+assert_softirq_reaches_main() {
+	local receiving='net_rx_action|process_backlog|_*netif_receive_skb|ip_rcv|ip_local_deliver|ip_protocol_deliver'
+	receiving+='|__udp4_lib_(rcv|lookup)|udp4_lib_lookup2|udp_(queue|unicast)_rcv|__udp_enqueue_schedule_skb'
+	TRULY=98 assert_stacks kernel 85 "^kernel-errands;.*;($receiving)[^;]* [0-9]" \
+		'^kernel-errands;[^[].*;main;send_packets;.*;__sys_sendto;.*;net_rx_action[; ]'
+}
+
+# assert_kernel_stacks_are_whole TRULY PERCENT: a step that goes wrong ends in no code, or is cut.
+assert_kernel_stacks_are_whole() {
+	assert_lacks "$(report kernel --format=folded 2>/dev/null)" 'outside any module'
+	TRULY=$1 assert_stacks kernel "$2" '^kernel-errands;' '^kernel-errands;[^[]'
 }
 
 # build_runtimes TRIPLE GOARCH: programs whose stacks do not start at main, or are not C's.

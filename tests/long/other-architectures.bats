@@ -54,6 +54,21 @@ compiles() {
 	done
 }
 
+@test "MIPS says that it has neither stacks nor Python frames, and blames no file" {
+	"$("$TOP/tests/rig/board" mipsel --print triple)-gcc" -O2 -rdynamic -DMINOR=11 \
+		-o "$BATS_TEST_TMPDIR/python3.11" "$TOP/tests/python/impostor.c"
+	boot mipsel --add "$BATS_TEST_TMPDIR/python3.11" --workload split <<'GUEST'
+step graph operf -g -d /out/graph sh -c './python3.11 300; ./split 300'
+GUEST
+	assert_contains "$(<"$OUT/graph.err")" 'stacks cannot be walked on MIPS'
+	run -0 --separate-stderr report graph -c
+	assert_contains "$stderr" 'stacks cannot be walked on MIPS'
+	assert_contains "$stderr" 'stacks cannot be walked on this architecture'
+	assert_contains "$stderr" '/work/python3.11 is a Python for MIPS'
+	assert_lacks "$stderr" 'could not be read'
+	assert_lacks "$stderr" 'build the kernel with an unwinder'
+}
+
 @test "64-bit RISC-V gives them from its counters, through perf" {
 	profiles riscv64 perf './split 8000' --shift 3
 	symbols plain | assert_split

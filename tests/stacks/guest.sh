@@ -41,3 +41,25 @@ every_errand() {
 	./errands signal 150
 	./errands-clock clock 400000
 }
+
+kernel_errands() {
+	ip link set lo up
+	./kernel-errands packets 12000
+	./kernel-errands calls 200000
+}
+
+# capture_copies FILE COMMAND: the stream itself, with a copy of every user stack.
+capture_copies() {
+	echo 8 >/dev/oprofile/backtrace_depth
+	echo tables >/dev/oprofile/unwind
+	exec 3</dev/oprofile/buffer
+	cat <&3 >"$1" &
+	exec 3<&-
+	echo 1 >/dev/oprofile/enable
+	eval "$2"
+	echo 0 >/dev/oprofile/enable
+	echo 1 >/dev/oprofile/dump
+	cat /dev/oprofile/dump_wait >/dev/null
+	kill $!
+	wait $! || true
+}

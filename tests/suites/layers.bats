@@ -34,3 +34,31 @@ setup() {
 	run -1 "$CHECK" objects userland/
 	assert_contains "$output" 'userland/lib/base/index.c uses high of userland/lib/session/file.c'
 }
+
+@test "a test for an architecture is refused outside the folders for that" {
+	run -0 "$TOP/tests/lint/check-architectures"
+	echo '#ifdef CONFIG_ARM64' >>kmod/state/stats.c
+	echo 'bool narrow = abi->id == OP_ABI_ARM;' >>oprofilefs/super.c
+	run -1 "$TOP/tests/lint/check-architectures"
+	assert_contains "$output" kmod/state/stats.c:
+	assert_contains "$output" oprofilefs/super.c:
+}
+
+@test "the manual's matrix of architectures is the table that the messages come from" {
+	gcc -I. -xc -o matrix - <<-'C'
+		#include <stdio.h>
+		#include "oprofilefs/architectures.h"
+		int main(void)
+		{
+			const struct op_architecture *row = op_architectures();
+
+			do {
+				printf("| %s |", row->name);
+				for (int ability = 1; ability < OP_CAN_DO_ALL; ability *= 2)
+					printf(" %s |", row->abilities & ability ? "Yes" : "No");
+				putchar('\n');
+			} while (row++->elf_machine != EM_NONE);
+		}
+	C
+	diff <(./matrix) <(grep -E '^\|[^|]*(\| (Yes|No) )+\|$' "$TOP/Documentation/boards.md")
+}

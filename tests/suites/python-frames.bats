@@ -16,6 +16,7 @@ setup_file() {
 		step mixed operf -d /out/mixed -g -e cycles python3 lines.py 200
 		step library operf -d /out/library -g -e cycles embedded chain.py 200
 		step recompile operf -d /out/recompile --python python3 recompile.py 100
+		step forked operf -d /out/forked --python python3 forked.py 100000
 		step unsupported operf -d /out/unsupported ./python3.20-impostor 30
 
 		python3 service.py | { read -r _ && operf -d /out/service -p python3 sleep 0.2; killall python3; }
@@ -52,6 +53,12 @@ python_samples() {
 }
 
 @test "code that is compiled, run and dropped is never misnamed" { assert_recompiled recompile; }
+
+@test "a forked child has its frames, on a core that faults at a page's first access" {
+	local child parent
+	child=$(python_samples forked ';<module> .forked.py.;in_child ') parent=$(python_samples forked ';in_parent ')
+	assert_share "$child" $((child + parent)) 73..77 3 2
+}
 
 @test "two lines cost 75 and 25, in opannotate and in the page" {
 	assert_lines mixed 200

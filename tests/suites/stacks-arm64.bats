@@ -19,6 +19,8 @@ setup_file() {
 	build_chain "$ARM64" gcc debug-frame -g -fomit-frame-pointer -fno-unwind-tables \
 		-fno-asynchronous-unwind-tables
 	build_errands "$ARM64"
+	build_awkward_errands "$ARM64"
+	"$ARM-gcc" -O2 -static -o "$PROGRAMS/compat-errands" "$STACKS/memory_errands.c"
 	build_musl_errands "$ARM64" arm64
 	"$ARM64-gcc" -O2 -pthread -o "$PROGRAMS/last-calls" "$STACKS/last_calls.c"
 	boot_programs arm64 <<-'SCRIPT'
@@ -41,6 +43,11 @@ setup_file() {
 		record errands every_errand
 		for method in fp tables; do record "last-$method" './last-calls 3000' --unwind=$method; done
 		record musl './errands-musl sort 150'
+		record kernel kernel_errands
+		for method in fp tables; do record "forked-$method" './memory-errands fork 1500000' --unwind=$method; done
+		record huge './memory-errands huge-stack 1500000'
+		record helpers './compat-errands helpers 1000000'
+		capture_copies /out/guard.raw './memory-errands guard 300000'
 		cp chain-gcc-fp chain-gcc-fp+150
 		(SAMPLING=--event=CPU_CYCLES:100000 record deep './chain-gcc-fp+150 24000 150' --callgraph=200)
 		record shallow './chain-gcc-omit 100000' --callgraph=5
@@ -138,6 +145,35 @@ setup_file() {
 		assert_lacks "$(report "$session" --format=folded 2>/dev/null)" never_run
 	done
 }
+
+@test "a thread's exit is charged to the function that made it, whatever its symbols say" {
+	local session
+	for session in last-fp last-tables; do
+		assert_stacks "$session" 100 '^last-calls;.*;__arm64_sys_exit[; ]' ';end_thread;el0t_64_sync;'
+	done
+}
+
+@test "a new thread has none of its creator's frames" {
+	local session
+	for session in last-fp last-tables; do
+		assert_equal "$(report "$session" --format=folded 2>/dev/null | grep ';ret_from_fork' |
+			grep -E '^last-calls;.*(main|pthread_create)')" ''
+		assert_between "$(count_stacks "$session" '^last-calls;' '^last-calls;[^;]*;ret_from_fork' 2>/dev/null |
+			cut -d ' ' -f 1)" 1 100000
+	done
+}
+
+@test "a forked child's stack reaches main, through pages that it has not touched" {
+	assert_forked_child_is_whole forked-fp
+	assert_forked_child_is_whole forked-tables
+	assert_stacks huge 100 '^memory-errands;.*spin [0-9]' ';in_huge_page;set_up;serve;in_child;spin '
+}
+
+@test "a copy stops at a page that is PROT_NONE" { assert_guard_page_is_not_copied; }
+
+@test "the kernel's helpers for 32-bit programs have names and callers" { assert_helper_has_caller helpers; }
+
+@test "a softirq's stack leads off the interrupt stack, to main" { assert_softirq_reaches_main; }
 
 @test "threads are whole, and signal handlers are marked" {
 	assert_threads_and_signals

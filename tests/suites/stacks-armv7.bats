@@ -19,6 +19,7 @@ setup_file() {
 	done
 	build_chain "$ARM" gcc apcs-fp -marm -mapcs-frame -fno-omit-frame-pointer
 	build_errands "$ARM"
+	build_awkward_errands "$ARM"
 	build_musl_errands "$ARM" armhf
 	boot_programs armv7 <<-'SCRIPT'
 		record auto every_chain
@@ -26,6 +27,10 @@ setup_file() {
 		record lazy 'never_bound gcc-arm-fp gcc-thumb-bare'
 		record errands every_errand
 		record musl './errands-musl sort 150'
+		record kernel kernel_errands
+		record forked './memory-errands fork 1500000'
+		record helpers './memory-errands helpers 1000000'
+		capture_copies /out/guard.raw './memory-errands guard 300000'
 	SCRIPT
 }
 
@@ -67,4 +72,37 @@ setup_file() {
 
 @test "threads are whole, and signal handlers are marked" {
 	assert_threads_and_signals
+}
+
+@test "a forked child's stack reaches main, through pages that it has not touched" {
+	assert_forked_child_is_whole forked
+}
+
+@test "a copy stops at a page that is PROT_NONE" { assert_guard_page_is_not_copied; }
+
+@test "the kernel's user helpers have names and callers" { assert_helper_has_caller helpers; }
+
+@test "a softirq's stack leads off the interrupt stack, to main" { assert_softirq_reaches_main; }
+
+@test "kernel stacks are whole from prologues and epilogues" { assert_kernel_stacks_are_whole 98.5 97; }
+
+# The unwinder took the registers to be on the stack already, and so skipped library_enter.
+@test "a trap at a push of floating-point registers gives no false caller" {
+	local build library push
+	for build in clang-arm-bare clang-thumb-bare; do
+		library=$PROGRAMS/lib$build.so
+		push=$("$ARM-objdump" -d "$library" | awk '/\tvpush/ { print $1; exit }')
+		make_session "$WORK/$build" <<-SCRIPT
+			depth 8
+			event CPU_CYCLES 1000
+			file $library
+			program
+			call $(address_of "$library" library_enter 4)
+			call $(printf %x $((0x${push%:} + 4)))
+			kernel vmlinux
+			at 1000 1
+		SCRIPT
+		assert_contains "$(report "$WORK/$build" --root=/ --format=folded 2>/dev/null)" \
+			'[stack cut: unreadable];library_inner;'
+	done
 }

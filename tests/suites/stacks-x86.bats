@@ -14,6 +14,7 @@ setup_file() {
 	build_chain "$X86" gcc gcc-fp -fno-omit-frame-pointer
 	build_chain "$X86" clang clang-fp -fno-omit-frame-pointer
 	build_errands "$X86"
+	build_awkward_errands "$X86"
 	boot_programs x86 <<-'SCRIPT'
 		SAMPLING=--timer-rate=25000
 		CHAIN_ROUNDS=200000
@@ -21,6 +22,8 @@ setup_file() {
 		record fp every_chain --unwind=fp
 		record lazy 'never_bound gcc gcc-fp'
 		record errands every_errand
+		record kernel kernel_errands
+		record forked './memory-errands fork 2000000'
 	SCRIPT
 }
 
@@ -49,3 +52,7 @@ setup_file() {
 @test "threads are whole, and signal handlers are marked" {
 	assert_threads_and_signals
 }
+
+@test "a copy goes on past a page that was never touched" { assert_forked_child_is_whole forked; }
+
+@test "a softirq's stack leads off the interrupt stack, to main" { assert_softirq_reaches_main; }

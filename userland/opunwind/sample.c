@@ -42,7 +42,8 @@ static void check_walk(struct images *images, const struct op_sample_record *sam
 void check_sample(struct images *images, const struct op_sample_record *sample)
 {
 	images->sample_number++;
-	check_walk(images, sample, sample->nr_frames, sample->end);
+	if (!(sample->flags & OP_SAMPLE_UNWOUND))
+		check_walk(images, sample, sample->nr_frames, sample->end);
 }
 
 /* Leaves room for the kernel's candidates, which are not callers until they are checked. */
@@ -87,6 +88,18 @@ static enum op_stack_end add_callers(struct images *images, struct op_cursor *cu
 	return cursor->end;
 }
 
+/* A trampoline's caller is the interpreter, which may be a library as well as the program. */
+static bool points_into_python(struct images *images, const struct op_stack_copy *copy)
+{
+	const struct op_copy_mapping *mappings = op_copy_mappings(copy);
+
+	for (size_t i = 0; i < copy->nr_mappings; i++) {
+		if (images_find(images, mappings[i].cookie)->is_python)
+			return true;
+	}
+	return false;
+}
+
 static bool leave_leaf(struct images *images, const struct op_sample_record *sample,
 		       struct op_cursor *cursor, struct op_sample_record *result)
 {
@@ -95,9 +108,8 @@ static bool leave_leaf(struct images *images, const struct op_sample_record *sam
 	const struct op_site *site =
 		op_code_site(&image->code, leaf->offset & OP_OFFSET_MASK, cursor->flags);
 
-	cursor->in_python =
-		image->is_python || (site->role == OP_SITE_ANONYMOUS &&
-				     images_find(images, sample->application)->is_python);
+	cursor->in_python = image->is_python || (site->role == OP_SITE_ANONYMOUS &&
+						 points_into_python(images, cursor->copy));
 	add_frame(result, leaf->cookie, leaf->offset);
 	images_observe(images, image, site);
 	return op_cursor_step(cursor, site);

@@ -20,15 +20,15 @@
 #define DROP_WORD 0xe28dd004
 #define MOV_PC_LR 0xe1a0f00e
 
-#define IS_CALL(code) (((code) & 0x0f000000) == 0x0b000000 || ((code) & 0x0ffffff0) == 0x012fff30)
-#define IS_BRANCH(code) (((code) & 0x0f000000) == 0x0a000000)
-#define IS_BX(code) (((code) & 0x0ffffff0) == 0x012fff10)
-#define IS_ADD_TO_SP(code) (((code) & 0x0ffff000) == 0x028dd000)
-#define IS_SUB_FROM_SP(code) (((code) & 0x0ffff000) == 0x024dd000)
-#define IS_UNDEFINED(code) (((code) & 0x0ff000f0) == 0x07f000f0)
-#define LOADS_PC_IN_LIST(code) (((code) & 0x0e108000) == 0x08108000)
+#define IS_CALL(code) (((code)&0x0f000000) == 0x0b000000 || ((code)&0x0ffffff0) == 0x012fff30)
+#define IS_BRANCH(code) (((code)&0x0f000000) == 0x0a000000)
+#define IS_BX(code) (((code)&0x0ffffff0) == 0x012fff10)
+#define IS_ADD_TO_SP(code) (((code)&0x0ffff000) == 0x028dd000)
+#define IS_SUB_FROM_SP(code) (((code)&0x0ffff000) == 0x024dd000)
+#define IS_UNDEFINED(code) (((code)&0x0ff000f0) == 0x07f000f0)
+#define LOADS_PC_IN_LIST(code) (((code)&0x0e108000) == 0x08108000)
 /* Most instructions have their destination in this field. A false match only ends the reading. */
-#define MAY_WRITE_SP_OR_PC(code) (((code) & 0xd000) == 0xd000)
+#define MAY_WRITE_SP_OR_PC(code) (((code)&0xd000) == 0xd000)
 
 /* Even a read that cannot fault may clear a device's status, or raise an external abort. */
 static bool is_text_or_ram(unsigned long address)

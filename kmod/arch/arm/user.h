@@ -3,23 +3,30 @@
 #ifndef OPROFILE_ARCH_ARM_USER_H
 #define OPROFILE_ARCH_ARM_USER_H
 
-#include <linux/mm.h>
-
+#include "arch/arm/user_abi.h"
 #include "arch/user_defaults.h"
 
-static inline enum op_abi op_user_abi(struct pt_regs *regs)
+static inline const struct op_user_abi *op_user_abi(struct pt_regs *regs)
 {
-	return OP_ABI_ARM;
+	return thumb_mode(regs) ? &op_abi_thumb : &op_abi_a32;
 }
 
 static inline void op_user_frame(struct pt_regs *regs, struct op_user_frame *frame)
 {
-	frame->abi = OP_ABI_ARM;
-	frame->thumb = thumb_mode(regs);
+	frame->abi = op_user_abi(regs);
 	frame->pc = regs->ARM_pc;
 	frame->sp = regs->ARM_sp;
-	frame->fp = frame->thumb ? regs->ARM_r7 : regs->ARM_fp;
+	frame->fp = thumb_mode(regs) ? regs->ARM_r7 : regs->ARM_fp;
 	frame->lr = regs->ARM_lr;
+}
+
+/* A fault or an interrupt stores -1 where a system call keeps its first argument. */
+static inline struct op_user_call op_user_call(struct pt_regs *regs)
+{
+	return (struct op_user_call){ .number = regs->ARM_r7,
+				      .result = regs->ARM_r0,
+				      .second_argument = regs->ARM_r1,
+				      .entered = regs->ARM_ORIG_r0 != -1UL };
 }
 
 static inline unsigned long op_thread_pointer(struct task_struct *task)
@@ -41,31 +48,13 @@ static inline bool op_user_memory_is_current(struct mm_struct *mm)
 	return true;
 }
 
-#if __LINUX_ARM_ARCH__ >= 7
-#define PAR_FAULT BIT(0)
-#define PAR_SUPERSECTION BIT(1)
-
-/*
- * Here another CPU may free a page table at any time, so only the MMU can walk one with no
- * lock. ATS1CUR translates @address as a read by the current task. 0 if that would fault,
- * as it does unless the caller has opened access to user memory.
- */
-static __always_inline unsigned long op_translate_user(unsigned long address)
+static inline unsigned long op_vdso_start(struct mm_struct *mm)
 {
-	u32 low, high = 0;
-
-	asm volatile("mcr p15, 0, %0, c7, c8, 2" : : "r"(address) : "memory");
-	isb();
-	if (IS_ENABLED(CONFIG_ARM_LPAE))
-		asm volatile("mrrc p15, 0, %0, %1, c7" : "=r"(low), "=r"(high));
-	else
-		asm volatile("mrc p15, 0, %0, c7, c4, 0" : "=r"(low));
-	if (low & (PAR_FAULT | PAR_SUPERSECTION))
-		return 0;
-	return (high & 0xff) << (32 - PAGE_SHIFT) | low >> PAGE_SHIFT;
-}
-
-#define op_translate_user op_translate_user
+#ifdef CONFIG_VDSO
+	return mm->context.vdso;
+#else
+	return 0;
 #endif
+}
 
 #endif

@@ -6,29 +6,40 @@
 #include <asm/irq_regs.h>
 #include <asm/mmu_context.h>
 
-#include "arch/arch.h"
+#include "arch/arm/user_abi.h"
 
-#define OP_PTE_IS_CODE(pte) pte_user_exec(pte)
+extern const struct op_user_abi op_abi_a64;
 
-static inline enum op_abi op_user_abi(struct pt_regs *regs)
+static inline const struct op_user_abi *op_user_abi(struct pt_regs *regs)
 {
-	return compat_user_mode(regs) ? OP_ABI_ARM : OP_ABI_ARM64;
+	if (likely(!compat_user_mode(regs)))
+		return &op_abi_a64;
+	return compat_thumb_mode(regs) ? &op_abi_thumb : &op_abi_a32;
 }
 
 static inline void op_user_frame(struct pt_regs *regs, struct op_user_frame *frame)
 {
 	frame->abi = op_user_abi(regs);
 	frame->pc = regs->pc;
-	frame->thumb = frame->abi == OP_ABI_ARM && compat_thumb_mode(regs);
-	if (frame->abi == OP_ABI_ARM) {
+	if (compat_user_mode(regs)) {
 		frame->sp = (u32)regs->regs[13];
-		frame->fp = (u32)regs->regs[frame->thumb ? 7 : 11];
+		frame->fp = (u32)regs->regs[frame->abi->fp_register];
 		frame->lr = (u32)regs->regs[14];
 	} else {
 		frame->sp = regs->sp;
 		frame->fp = regs->regs[29];
 		frame->lr = regs->regs[30];
 	}
+}
+
+static inline struct op_user_call op_user_call(struct pt_regs *regs)
+{
+	unsigned long mask = compat_user_mode(regs) ? U32_MAX : ULONG_MAX;
+
+	return (struct op_user_call){ .number = (u32)regs->regs[compat_user_mode(regs) ? 7 : 8],
+				      .result = regs->regs[0] & mask,
+				      .second_argument = regs->regs[1] & mask,
+				      .entered = in_syscall(regs) };
 }
 
 /*
@@ -49,7 +60,7 @@ static inline void op_dwarf_registers(struct pt_regs *regs, u64 *values)
 {
 	int i;
 
-	if (op_user_abi(regs) == OP_ABI_ARM) {
+	if (compat_user_mode(regs)) {
 		for (i = 0; i < 15; i++)
 			values[i] = (u32)regs->regs[i];
 		values[15] = regs->pc;
@@ -80,6 +91,11 @@ static inline bool op_user_memory_is_current(struct mm_struct *mm)
 static __always_inline bool op_get_user_pair(unsigned long pair[2], unsigned long address)
 {
 	return op_unsafe_get_pair(pair, (const unsigned long __user *)address);
+}
+
+static inline unsigned long op_vdso_start(struct mm_struct *mm)
+{
+	return (unsigned long)mm->context.vdso;
 }
 
 #endif

@@ -4,10 +4,10 @@
 
 enum op_stack_end op_walk_kernel(struct op_trace *trace, struct pt_regs *regs)
 {
-	return OP_END_KERNEL_UNWINDER;
+	return OP_END_ARCHITECTURE;
 }
 
 enum op_stack_end op_walk_waiting_kernel(struct op_trace *trace, struct task_struct *task)
 {
-	return OP_END_KERNEL_UNWINDER;
+	return OP_END_ARCHITECTURE;
 }

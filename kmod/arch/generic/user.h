@@ -5,14 +5,24 @@
 
 #include "arch/user_defaults.h"
 
-static inline enum op_abi op_user_abi(struct pt_regs *regs)
+static inline const struct op_user_abi *op_user_abi(struct pt_regs *regs)
 {
-	return OP_ABI_NONE;
+	return NULL;
 }
 
 static inline void op_user_frame(struct pt_regs *regs, struct op_user_frame *frame)
 {
-	*frame = (struct op_user_frame){ .abi = OP_ABI_NONE };
+	*frame = (struct op_user_frame){};
+}
+
+static inline struct op_user_call op_user_call(struct pt_regs *regs)
+{
+	return (struct op_user_call){};
+}
+
+static inline unsigned long op_vdso_start(struct mm_struct *mm)
+{
+	return 0;
 }
 
 static inline unsigned long op_thread_pointer(struct task_struct *task)

@@ -7,11 +7,11 @@
 
 #ifdef CONFIG_X86_64
 
-#define OP_PTE_IS_CODE(pte) pte_exec(pte)
+extern const struct op_user_abi op_abi_x86_64, op_abi_i386;
 
-static inline enum op_abi op_user_abi(struct pt_regs *regs)
+static inline const struct op_user_abi *op_user_abi(struct pt_regs *regs)
 {
-	return user_64bit_mode(regs) ? OP_ABI_X86_64 : OP_ABI_I386;
+	return user_64bit_mode(regs) ? &op_abi_x86_64 : &op_abi_i386;
 }
 
 static inline void op_user_frame(struct pt_regs *regs, struct op_user_frame *frame)
@@ -22,6 +22,17 @@ static inline void op_user_frame(struct pt_regs *regs, struct op_user_frame *fra
 					 .pc = regs->ip,
 					 .sp = regs->sp & mask,
 					 .fp = regs->bp & mask };
+}
+
+/* The number is known only in the kernel, where any other entry stores -1 in its place. */
+static inline struct op_user_call op_user_call(struct pt_regs *regs)
+{
+	return (struct op_user_call){
+		.number = regs->orig_ax,
+		.result = regs->ax,
+		.second_argument = user_64bit_mode(regs) ? regs->si : (u32)regs->cx,
+		.entered = true,
+	};
 }
 
 /* The C libraries set it through arch_prctl() or clone(), which keep this up to date. */
@@ -53,6 +64,11 @@ static inline void op_dwarf_registers(struct pt_regs *regs, u64 *values)
 static inline bool op_user_memory_is_current(struct mm_struct *mm)
 {
 	return !in_nmi() || __va(read_cr3_pa()) == mm->pgd;
+}
+
+static inline unsigned long op_vdso_start(struct mm_struct *mm)
+{
+	return (unsigned long)mm->context.vdso;
 }
 
 #else

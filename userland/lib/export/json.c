@@ -139,7 +139,7 @@ void op_write_json_images(struct op_json *json, const struct op_profile *profile
 		[OP_IMAGE_FILE] = "file",      [OP_IMAGE_KERNEL] = "kernel",
 		[OP_IMAGE_MODULE] = "module",  [OP_IMAGE_VDSO] = "vdso",
 		[OP_IMAGE_ANON] = "anonymous", [OP_IMAGE_UNKNOWN] = "unknown",
-		[OP_IMAGE_SCRIPT] = "script",
+		[OP_IMAGE_SCRIPT] = "script",  [OP_IMAGE_HELPERS] = "helpers",
 	};
 	bool *is_python = op_calloc(profile->nr_objects, sizeof(bool));
 

@@ -52,6 +52,8 @@ static const struct op_cut_cause causes[OP_NR_STACK_ENDS] = {
 	[OP_END_EXCEPTION] = { "exception", "an exception was being handed to its handler",
 			       "The C++ runtime overwrites its own return address then, so a little is normal.",
 			       false },
+	[OP_END_ARCHITECTURE] = { "architecture", "stacks cannot be walked on this architecture",
+				  "Self counts are right, so record without call graphs.", false },
 };
 
 const struct op_cut_cause *op_cut_cause(enum op_stack_end end)

@@ -158,7 +158,7 @@ struct op_selector *op_selector_new(struct op_profile *profile,
 static bool word_follows_program(const struct op_profile *profile, enum op_image_kind kind)
 {
 	return (profile->session.run.depth && !profile->options->separate_given) ||
-	       kind == OP_IMAGE_ANON || kind == OP_IMAGE_VDSO;
+	       kind == OP_IMAGE_ANON || kind == OP_IMAGE_VDSO || kind == OP_IMAGE_HELPERS;
 }
 
 bool op_selects(struct op_selector *selector, const struct op_stack *stack)

@@ -85,7 +85,10 @@ bool op_exports_open(struct op_exports *exports, int fd)
 	    header.wide.e_ident[EI_DATA] != NATIVE_ORDER)
 		return false;
 	wide = header.wide.e_ident[EI_CLASS] == ELFCLASS64;
-	*exports = (struct op_exports){ .fd = fd, .word_size = wide ? 8 : 4 };
+	*exports = (struct op_exports){ .fd = fd,
+					.machine = wide ? header.wide.e_machine :
+							  header.narrow.e_machine,
+					.word_size = wide ? 8 : 4 };
 	exports->nr_segments = wide ? header.wide.e_phnum : header.narrow.e_phnum;
 	if (exports->nr_segments > OP_MAX_SEGMENTS)
 		return false;

@@ -12,6 +12,7 @@
 /* A file in this machine's byte order. Headers of 32 bits are widened. */
 struct op_exports {
 	int fd;
+	unsigned int machine;
 	unsigned int word_size;
 	Elf64_Phdr segments[OP_MAX_SEGMENTS];
 	size_t nr_segments;

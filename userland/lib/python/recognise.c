@@ -2,6 +2,7 @@
 /* Tells CPython and its version by what it exports, which survives stripping and renaming. */
 #include <string.h>
 
+#include "oprofilefs/architectures.h"
 #include "python/dynamic_symbols.h"
 #include "python/python.h"
 
@@ -39,8 +40,16 @@ static unsigned int minor_version(const struct op_exports *exports)
 
 static const struct version *find_version(const struct op_exports *exports, struct op_error *error)
 {
+	const struct op_architecture *architecture =
+		op_find_architecture(exports->machine, exports->word_size);
 	unsigned int minor = minor_version(exports);
 
+	/* The word size alone does not fix a layout: i386 aligns 64-bit members unlike ARM. */
+	if (!(architecture->abilities & OP_CAN_FOLLOW_PYTHON)) {
+		op_fail(error, "a Python for %s, where frames cannot be read in any version",
+			architecture->name);
+		return NULL;
+	}
 	if (__BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__) {
 		op_fail(error, "a big-endian Python");
 		return NULL;

@@ -438,6 +438,7 @@ static uint64_t saved_shift(const struct op_binary *binary)
 	case OP_IMAGE_KERNEL:
 		return binary->file.elf ? binary->kernel_shift : binary->image.facts.base;
 	case OP_IMAGE_ANON:
+	case OP_IMAGE_HELPERS:
 		return binary->image.facts.base;
 	}
 	return 0;

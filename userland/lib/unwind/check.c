@@ -112,6 +112,7 @@ void op_check_stack(struct op_checker *checker, const struct op_stack *stored,
 {
 	struct op_walk *walk = &checker->walk;
 	struct op_stack *stack = &checked->stack;
+	enum op_entry entry = OP_ENTRY_SOUND;
 
 	*stack = *stored;
 	if (stored->nr_frames == 1 && stored->end == OP_END_NOT_WALKED) {
@@ -126,10 +127,12 @@ void op_check_stack(struct op_checker *checker, const struct op_stack *stored,
 	stack->nr_kernel = stack->nr_frames;
 
 	load_walk(checker, stored, stored->nr_kernel, stored->nr_frames);
-	if (stored->nr_kernel && walk->nr_frames &&
-	    op_code_names_neighbour(walk->frames[0].code, walk->frames[0].offset, &walk->end))
-		walk->nr_frames = 0;
-	if (!stored->unwound)
+	if (stored->nr_kernel && walk->nr_frames)
+		entry = op_judge_kernel_entry(walk->frames[0].code, walk->frames[0].offset,
+					      &walk->end);
+	if (entry != OP_ENTRY_SOUND)
+		walk->nr_frames = entry == OP_ENTRY_UNFINISHED;
+	else if (!stored->unwound)
 		op_check_user_walk(walk);
 	keep_walk(checker, stored, stored->nr_kernel, stored->nr_frames, stack);
 	if (stored->end == OP_END_INTERPRETER)
@@ -140,7 +143,7 @@ void op_check_stack(struct op_checker *checker, const struct op_stack *stored,
 		walk->end = OP_END_UNREADABLE;
 	if (walk->end == OP_END_WHOLE || reaches_main(walk))
 		stack->end = OP_END_WHOLE;
-	/* Its copy would have been unwound, whatever the code's frame pointers. */
-	else if (stored->end != OP_END_UNWINDER_BUSY)
+	/* With these, neither the file nor its frame pointers would have made any difference. */
+	else if (stored->end != OP_END_UNWINDER_BUSY && stored->end != OP_END_ARCHITECTURE)
 		stack->end = walk->end;
 }

@@ -96,7 +96,9 @@ static enum op_finding find_rule(struct op_code *code, const struct op_point *po
 	if (!ops->rule_from_code)
 		return in_tables;
 
-	in_code = ops->rule_from_code(point, &followed);
+	/* What follows a thread's exit is another function, whose return would mislead. */
+	in_code = op_is_ending_thread(point) ? OP_FOUND_NOTHING :
+					       ops->rule_from_code(point, &followed);
 	if (!in_code || in_code < in_tables)
 		return in_tables ?: ops->rule_from_prologue(point, rule);
 	*rule = followed;
@@ -134,9 +136,18 @@ static void describe(struct op_code *code, uint64_t offset, unsigned int flags,
 	size_t available;
 	uint64_t address;
 
-	site->role = OP_SITE_NO_FILE;
-	if (!open_code(code))
+	if (code->kind == OP_IMAGE_HELPERS) {
+		site->role = point.in_call ? OP_SITE_IMPOSSIBLE : OP_SITE_ORDINARY;
+		site->fp_use =
+			op_rule_in_helper(offset, &site->rule) ? OP_FP_CALLERS : OP_FP_LACKING;
 		return;
+	}
+	site->role = OP_SITE_NO_FILE;
+	if (!open_code(code)) {
+		if (code->opened && op_binary_elf(code->binary))
+			site->role = OP_SITE_FOREIGN;
+		return;
+	}
 	if (!op_binary_address(code->binary, offset, &address)) {
 		site->role = point.in_call ? OP_SITE_IMPOSSIBLE : OP_SITE_ORDINARY;
 		return;
@@ -165,6 +176,8 @@ enum op_stack_end op_end_at(const struct op_site *site)
 		return OP_END_SIGNAL;
 	case OP_SITE_NO_FILE:
 		return OP_END_NO_FILE;
+	case OP_SITE_FOREIGN:
+		return OP_END_ARCHITECTURE;
 	case OP_SITE_EXCEPTION:
 		return OP_END_EXCEPTION;
 	default:
@@ -211,20 +224,28 @@ const struct op_site *op_code_site(struct op_code *code, uint64_t offset, unsign
 	return &code->sites[code->nr_sites - 1];
 }
 
-bool op_code_names_neighbour(struct op_code *code, uint64_t offset, enum op_stack_end *end)
+enum op_entry op_judge_kernel_entry(struct op_code *code, uint64_t offset, enum op_stack_end *end)
 {
 	struct op_point point = { .binary = code->binary, .text = &code->text };
+	const struct op_machine_ops *ops;
 
 	if (!open_code(code) || !op_binary_address(code->binary, offset, &point.resume))
-		return false;
+		return OP_ENTRY_SOUND;
 	point.machine = code->machine;
-	if (op_is_past_signal_return(&point))
+	ops = code->machine->ops;
+	if (op_is_past_signal_return(&point)) {
 		*end = OP_END_SIGNAL;
-	else if (op_is_past_thread_exit(&point))
+		return OP_ENTRY_IN_NEIGHBOUR;
+	}
+	if (op_is_past_thread_exit(&point)) {
 		*end = OP_END_UNREADABLE;
-	else
-		return false;
-	return true;
+		return OP_ENTRY_IN_NEIGHBOUR;
+	}
+	if (ops->may_be_unfinished && ops->may_be_unfinished(&point)) {
+		*end = OP_END_UNREADABLE;
+		return OP_ENTRY_UNFINISHED;
+	}
+	return OP_ENTRY_SOUND;
 }
 
 /* Only .eh_frame is asked: a probe may land in data, where the instructions would mislead. */

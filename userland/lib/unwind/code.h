@@ -23,6 +23,8 @@ enum op_site_role {
 	/* Generated code, whose frame pointer has to be believed. */
 	OP_SITE_ANONYMOUS,
 	OP_SITE_NO_FILE,
+	/* The file is there, and is for an architecture that has no unwinder. */
+	OP_SITE_FOREIGN,
 	OP_SITE_OUTERMOST,
 	OP_SITE_SIGNAL,
 	/* No call returns here, so this is not a frame. */
@@ -78,11 +80,16 @@ void op_code_free(struct op_code *code);
 /* The result is good until the next call for the same code. */
 const struct op_site *op_code_site(struct op_code *code, uint64_t offset, unsigned int flags);
 
-/*
- * For where a task entered the kernel. A system call that never returns may be the last of its
- * function, which leaves the program counter in the next. If so, sets @end to why it made the call.
- */
-bool op_code_names_neighbour(struct op_code *code, uint64_t offset, enum op_stack_end *end);
+enum op_entry {
+	OP_ENTRY_SOUND,
+	/* A system call that never returns ended its function, and left the pc in the next. */
+	OP_ENTRY_IN_NEIGHBOUR,
+	/* The function is right, but the pc may be past a change to sp that has yet to be made. */
+	OP_ENTRY_UNFINISHED,
+};
+
+/* For where a task entered the kernel. Unless that is sound, sets @end to why it has no callers. */
+enum op_entry op_judge_kernel_entry(struct op_code *code, uint64_t offset, enum op_stack_end *end);
 
 /* Looks at places all over the code, sampled or not, for functions without frame records. */
 bool op_code_keeps_records(struct op_code *code);

@@ -115,6 +115,12 @@ static uint64_t without_signature(const struct op_cursor *cursor, uint64_t addre
 						address;
 }
 
+/* What the module puts in place of a page that is swapped out. */
+static bool is_filler(const struct op_cursor *cursor, uint64_t word)
+{
+	return word == (UINT64_MAX / 0xff * OP_COPY_FILLER) >> (64 - 8 * cursor->machine->word);
+}
+
 static bool land(struct op_cursor *cursor, uint64_t return_address)
 {
 	bool thumb = cursor->machine->has_thumb && (return_address & 1);
@@ -124,7 +130,8 @@ static bool land(struct op_cursor *cursor, uint64_t return_address)
 		return fail(cursor, OP_END_WHOLE);
 	cursor->mapping = find_mapping(cursor, address);
 	if (!cursor->mapping)
-		return fail(cursor, OP_END_BAD_FRAME);
+		return fail(cursor, is_filler(cursor, return_address) ? OP_END_UNREADABLE :
+									OP_END_BAD_FRAME);
 	cursor->offset =
 		(address - cursor->mapping->start + cursor->mapping->offset) & OP_OFFSET_MASK;
 	cursor->flags = OP_SITE_IN_CALL | OP_SITE_MODE_KNOWN | (thumb ? OP_SITE_THUMB : 0);

@@ -7,24 +7,35 @@
 #define MAX_INSTALLING_CODE 64
 #define MAX_CALL_SIZE 5
 
+/* Whether @point is at the start of one of @sequences, inside it or, if @or_past, just past it. */
+static bool is_within(const struct op_point *point, const struct op_sequence *sequences,
+		      bool or_past)
+{
+	for (const struct op_sequence *s = sequences; s && s->size; s++) {
+		for (size_t done = 0; done < (point->in_call ? 1 : s->size + or_past); done++) {
+			size_t available;
+			const uint8_t *bytes = op_text_at(point, point->resume - done, &available);
+
+			if (bytes && available >= s->size && *bytes == (uint8_t)*s->bytes &&
+			    !memcmp(bytes, s->bytes, s->size))
+				return true;
+		}
+	}
+	return false;
+}
+
 /*
  * In the system call, the program counter is just past the sequence, while the kernel replaces the
  * registers one by one. Whatever code lies there, its rule would give a false caller.
  */
 bool op_is_signal_return(const struct op_point *point)
 {
-	const struct op_sequence *sequences = point->machine->signal_returns;
+	return is_within(point, point->machine->signal_returns, true);
+}
 
-	for (const struct op_sequence *s = sequences; s && s->size; s++) {
-		for (size_t done = 0; done <= (point->in_call ? 0 : s->size); done++) {
-			size_t available;
-			const uint8_t *bytes = op_text_at(point, point->resume - done, &available);
-
-			if (bytes && available >= s->size && !memcmp(bytes, s->bytes, s->size))
-				return true;
-		}
-	}
-	return false;
+bool op_is_ending_thread(const struct op_point *point)
+{
+	return is_within(point, point->machine->thread_exits, false);
 }
 
 static bool follows(const struct op_point *point, const struct op_sequence *sequences)

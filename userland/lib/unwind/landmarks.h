@@ -7,6 +7,8 @@
 
 /* The code that a signal handler returns to, or the system call that it makes. */
 bool op_is_signal_return(const struct op_point *point);
+/* The system call that ends a thread, and the loading of its number. */
+bool op_is_ending_thread(const struct op_point *point);
 /* Whether such a system call ends at @point, and its function with it. */
 bool op_is_past_signal_return(const struct op_point *point);
 bool op_is_past_thread_exit(const struct op_point *point);

@@ -17,6 +17,11 @@ const struct op_machine *op_machine(enum op_abi abi)
 	return abi < ARRAY_SIZE(machines) ? machines[abi] : NULL;
 }
 
+bool op_rule_in_helper(uint64_t offset, struct op_rule *rule)
+{
+	return op_rule_in_arm_helper(offset, rule);
+}
+
 const struct op_machine *op_machine_of_elf(Elf *elf)
 {
 	GElf_Ehdr header;

@@ -33,6 +33,9 @@ struct op_machine_ops {
 	/* Whether constants, and not code, follow @point. */
 	bool (*is_literal_pool)(const struct op_point *point);
 
+	/* For where a task entered the kernel: whether sp may not yet match the pc. */
+	bool (*may_be_unfinished)(const struct op_point *point);
+
 	/* For Go code that was interrupted while it had a frame. */
 	enum op_fp_use (*find_go_fp_use)(const struct op_point *point);
 	/* What the bytes at @address call, if they are a direct call. */

@@ -4,6 +4,8 @@
 #define A32_MOV_LR_PC 0xe1a0e00f
 #define LITERAL_REACH 1024
 #define THUMB_SAMPLE_WORDS 16
+#define HELPER_CMPXCHG64 0xf60
+#define HELPER_MEMORY_BARRIER 0xfa0
 
 /* Each loads the number of sigreturn or rt_sigreturn, and enters the kernel. */
 static const struct op_sequence signal_returns[] = {
@@ -139,12 +141,47 @@ static uint64_t find_link_store(const struct op_point *point, uint64_t from, uin
 	return op_scan_for_link_store(point, from, floor, store, may_store_link);
 }
 
+static bool is_vpush_or_vpop(uint32_t word)
+{
+	return (word & 0x0fbf0e00) == 0x0d2d0a00 || (word & 0x0fbf0e00) == 0x0cbd0a00;
+}
+
+static bool is_thumb_vpush_or_vpop(const uint8_t *bytes)
+{
+	return bytes[1] >> 4 == 0xe &&
+	       is_vpush_or_vpop(op_half_at(bytes) << 16 | op_half_at(bytes + 2));
+}
+
+/*
+ * A task's first floating-point instruction after a context switch traps, and the kernel then
+ * holds a pc that is past it, or in Thumb half way through it, though it has not run.
+ */
+static bool may_be_unfinished(const struct op_point *point)
+{
+	size_t available;
+	const uint8_t *bytes = op_text_at(point, point->resume - 4, &available);
+
+	return bytes && available >= 6 &&
+	       ((!(point->resume % 4) && is_vpush_or_vpop(op_word_at(bytes))) ||
+		is_thumb_vpush_or_vpop(bytes) || is_thumb_vpush_or_vpop(bytes + 2));
+}
+
+/* Only the 64-bit exchange uses the stack, and how it does so depends on the kernel's build. */
+bool op_rule_in_arm_helper(uint64_t offset, struct op_rule *rule)
+{
+	if (offset > HELPER_CMPXCHG64 && offset < HELPER_MEMORY_BARRIER)
+		return false;
+	*rule = op_entry_rule(&op_machine_arm);
+	return true;
+}
+
 static const struct op_machine_ops ops = {
 	.follows_call = follows_call,
 	.find_fp_use = op_find_arm_fp_use,
 	.rule_from_table = op_rule_from_exidx,
 	.looks_like_thumb = looks_like_thumb,
 	.is_literal_pool = is_literal_pool,
+	.may_be_unfinished = may_be_unfinished,
 	.rule_from_code = op_rule_from_code,
 	.rule_from_prologue = op_rule_from_prologue,
 	.is_in_body = op_is_in_body,

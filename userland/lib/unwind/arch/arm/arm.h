@@ -12,4 +12,7 @@ bool op_decode_t32(const uint8_t *bytes, size_t available, uint32_t address,
 		   struct op_instruction *instruction);
 enum op_finding op_rule_from_exidx(const struct op_point *point, struct op_rule *rule);
 
+/* For an offset in the kernel's page of user helpers. */
+bool op_rule_in_arm_helper(uint64_t offset, struct op_rule *rule);
+
 #endif
