@@ -3,6 +3,7 @@
 # What real PMUs and hardened kernels do and QEMU's do not, on models.
 
 load ../lib/common
+load ../lib/x86-model
 
 setup() { OUT=$BATS_TEST_TMPDIR; }
 
@@ -16,6 +17,10 @@ record cycles '' ./split 300
 unload_profiler
 load_profiler lossy=1
 record lossy --event=instructions ./split 1000
+unload_profiler
+load_profiler swallows=20
+record swallowed '' ./split 1000
+cp /sys/module/oprofile/parameters/swallowed /out/nr_swallowed
 GUEST
 	for name in frozen frozen_count; do
 		load_step $name
@@ -25,6 +30,9 @@ GUEST
 	assert_total cycles 100000
 	assert_total lossy 100000
 	assert_equal "$(driver lossy counter_rearmed)" 0
+	assert_between "$(<"$OUT/nr_swallowed")" 300 600
+	assert_total swallowed 100000
+	assert_equal "$(driver swallowed counter_rearmed) $(driver swallowed period_missed)" '0 0'
 }
 
 @test "perf's PMUs may be hybrid, refuse guests and refuse short periods" {
@@ -52,4 +60,19 @@ GUEST
 	assert_equal "$(driver limited active_source) $(driver limited period_missed)" 'perf 0'
 	symbols limited | assert_split
 	assert_total limited 100000
+}
+
+@test "Skylake's counter 3 is left out while transactions may use it" {
+	boot_with_model x86 <<'GUEST'
+set -e
+for microcode in 1 2; do
+	insmod x86_model.ko tsx_microcode=$microcode
+	record tsx-$microcode '-e CYCLES:100000 -e 0x80:9000 -e 0x81:9000 -e 0x82:9000' \
+		cut -d ' ' -f 4,5 /sys/module/x86_model/parameters/registers
+	opcontrol --deinit
+	rmmod x86_model
+done
+GUEST
+	assert_equal "$(sed 's/=[^ ]*//g' "$OUT/tsx-1.out")" '0x0 0x530082'
+	assert_equal "$(sed 's/=[^ ]*//g' "$OUT/tsx-2.out")" '0x530082 0x0'
 }

@@ -15,6 +15,7 @@
 #define CORTEX(part) CORE(0x41, part)
 #define CORTEX_A8 CORTEX(0xc08)
 #define CORTEX_A9 CORTEX(0xc09)
+#define NVIDIA_OLYMPUS CORE(0x4e, 0x010)
 
 /* In a version field: a PMU that follows no Arm architecture. */
 #define VERSION_OTHER 0xf
@@ -56,10 +57,19 @@ enum op_arm_version op_arm_version(void)
 }
 #endif
 
-/* Erratum 751469: an event counter may wrap without setting its flag, so with no interrupt. */
-bool op_arm_loses_overflows(void)
+/* Every revision of each core is taken to have its quirk. */
+unsigned int op_arm_quirks(void)
 {
-	return (read_cpuid_id() & CORE_MASK) == CORTEX_A9;
+	switch (read_cpuid_id() & CORE_MASK) {
+	case CORTEX_A8:
+		return OP_ARM_LOSES_ANY_OVERFLOW;
+	case CORTEX_A9:
+		return OP_ARM_LOSES_EVENT_OVERFLOWS;
+	case NVIDIA_OLYMPUS:
+		return OP_ARM_COUNTS_IDLE_CYCLES;
+	default:
+		return 0;
+	}
 }
 
 static void list_absent_events(struct op_pmu_info *info)

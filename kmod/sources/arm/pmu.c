@@ -7,12 +7,20 @@
 #include <asm/virt.h>
 #endif
 
+#include "compat/compat.h"
 #include "sources/arm/pmu.h"
 #include "sources/arm/registers.h"
 #include "sources/speed.h"
 
 /* How often the cycle counter interrupts, where its only job is to catch lost overflows. */
 #define POLL_CYCLES 250000
+/*
+ * Where a timer has that job, it looks once in this many periods at 1 GHz, which no Cortex-A8
+ * much exceeds. A sample that is no later than that is still given its whole weight.
+ */
+#define PERIODS_A_LOOK 4
+#define SHORTEST_LOOK_NS (200 * NSEC_PER_USEC)
+#define LONGEST_LOOK_NS (10 * NSEC_PER_MSEC)
 
 struct arm_cpu {
 	/* The counters to serve. Clear while they are being changed, which an NMI may interrupt. */
@@ -24,9 +32,12 @@ struct arm_cpu {
 	bool running;
 	bool asleep;
 	bool borrowed;
-	bool loses_overflows;
+	u8 quirks;
 	enum op_arm_version version;
 	unsigned long found_control;
+	/* 0 unless the timer is needed. */
+	u32 look_ns;
+	struct hrtimer look_timer;
 	u8 counter_of[OP_MAX_EVENTS];
 	u32 type_of[OP_MAX_EVENTS];
 	/* The events left until each counter wraps, while the counters are not running. */
@@ -82,9 +93,9 @@ static noinline u32 serve_event_counters(struct arm_cpu *cpu, u32 overflowed)
 	return overflowed;
 }
 
-irqreturn_t op_arm_interrupt(void)
+/* True if any counter had overflowed. @looks is for a cycle counter that may have lost its flag. */
+static __always_inline bool serve_counters(struct arm_cpu *cpu, bool looks)
 {
-	struct arm_cpu *cpu = raw_cpu_ptr(&arm_cpus);
 	unsigned long control = pmu_read_control();
 	u32 live, overflowed;
 
@@ -94,6 +105,8 @@ irqreturn_t op_arm_interrupt(void)
 	live = READ_ONCE(cpu->live);
 	overflowed = pmu_read_overflow_clear() & live;
 	pmu_write_overflow_clear(overflowed);
+	if (looks && (s32)read_count(CYCLE_COUNTER) >= 0)
+		overflowed |= live & BIT(CYCLE_COUNTER);
 	if (likely(overflowed & BIT(CYCLE_COUNTER)))
 		overflow_after(CYCLE_COUNTER, op_overflow(get_irq_regs(), cpu->cycles_event,
 							  read_count(CYCLE_COUNTER)));
@@ -102,10 +115,40 @@ irqreturn_t op_arm_interrupt(void)
 	/* Also, the line must have dropped before the interrupt is ended. */
 	isb();
 	pmu_write_control(control);
-	if (likely(overflowed))
+	return overflowed;
+}
+
+irqreturn_t op_arm_interrupt(void)
+{
+	if (likely(serve_counters(raw_cpu_ptr(&arm_cpus), false)))
 		return IRQ_HANDLED;
 	op_arm_pass_line();
 	return IRQ_NONE;
+}
+
+/* The cores that need this have no NMI, so the overflow handler cannot come in the middle. */
+static enum hrtimer_restart look_for_lost_overflows(struct hrtimer *timer)
+{
+	struct arm_cpu *cpu = container_of(timer, struct arm_cpu, look_timer);
+
+	if (READ_ONCE(cpu->live))
+		serve_counters(cpu, true);
+	hrtimer_forward_now(timer, ns_to_ktime(cpu->look_ns));
+	return HRTIMER_RESTART;
+}
+
+static void set_up_looking(struct arm_cpu *cpu)
+{
+	u64 shortest = U32_MAX;
+	unsigned int i;
+
+	cpu->look_ns = 0;
+	if (counting || !(cpu->quirks & OP_ARM_LOSES_ANY_OVERFLOW))
+		return;
+	for (i = 0; i < op_events->nr_counters; i++)
+		shortest = min_t(u64, shortest, op_events->rows[i].spec.count);
+	cpu->look_ns = clamp_t(u64, PERIODS_A_LOOK * shortest, SHORTEST_LOOK_NS, LONGEST_LOOK_NS);
+	op_hrtimer_setup(&cpu->look_timer, look_for_lost_overflows, HRTIMER_MODE_REL_PINNED_HARD);
 }
 
 static void silence(u32 counters)
@@ -161,12 +204,17 @@ static void arm_start_cpu(void)
 	for (event = 0; event < op_events->nr_counters; event++)
 		cpu->left[event] = counting ? 0 : op_first_period(smp_processor_id(), event);
 	run_counters(cpu);
+	/* The self-test must see the PMU's own interrupt, and not this timer's. */
+	if (cpu->look_ns && op_events->rows[0].kind != OP_KIND_SELF_TEST)
+		hrtimer_start(&cpu->look_timer, cpu->look_ns, HRTIMER_MODE_REL_PINNED_HARD);
 }
 
 static void arm_stop_cpu(void)
 {
 	struct arm_cpu *cpu = this_cpu_ptr(&arm_cpus);
 
+	if (cpu->look_ns)
+		hrtimer_cancel(&cpu->look_timer);
 	silence(cpu->counters);
 	WRITE_ONCE(cpu->live, 0);
 	cpu->running = false;
@@ -188,7 +236,7 @@ static bool arm_is_armed(void)
 		unsigned int counter = cpu->counter_of[event];
 
 		/* Past zero, and no poll will come for it: its overflow was lost. */
-		if ((s32)read_count(counter) >= 0 && !counting && !cpu->polls)
+		if ((s32)read_count(counter) >= 0 && !counting && !cpu->polls && !cpu->look_ns)
 			return false;
 		/* Reading the count has selected the counter. */
 		if (counter != CYCLE_COUNTER &&
@@ -308,7 +356,8 @@ static int assign_counters(struct arm_cpu *cpu, unsigned int number)
 	cpu->counters = 0;
 	for (i = 0; i < op_events->nr_counters; i++) {
 		const struct op_stream_event *event = &op_events->rows[i].spec;
-		bool dedicated = op_counts_cycles(event) && !(cpu->counters & BIT(CYCLE_COUNTER));
+		bool dedicated = op_counts_cycles(event) && !(cpu->counters & BIT(CYCLE_COUNTER)) &&
+				 !(cpu->quirks & OP_ARM_COUNTS_IDLE_CYCLES);
 		u32 type = op_counts_cycles(event) ? EVENT_CYCLES : event->number;
 
 		/* A sample's mode can be told afterwards, but not a count's. */
@@ -333,9 +382,11 @@ static int assign_counters(struct arm_cpu *cpu, unsigned int number)
 		cpu->counters |= BIT(cpu->counter_of[i]);
 	}
 	/* The cycle counter loses none, and each of its interrupts looks at the others. */
-	cpu->polls = cpu->loses_overflows && !counting && !(cpu->counters & BIT(CYCLE_COUNTER));
+	cpu->polls = cpu->quirks & OP_ARM_LOSES_EVENT_OVERFLOWS && !counting &&
+		     !(cpu->counters & BIT(CYCLE_COUNTER));
 	if (cpu->polls)
 		cpu->counters |= BIT(CYCLE_COUNTER);
+	set_up_looking(cpu);
 	return 0;
 }
 
@@ -344,7 +395,7 @@ static void inspect_here(void *state)
 	struct arm_cpu *cpu = state;
 
 	cpu->version = op_arm_version();
-	cpu->loses_overflows = op_arm_loses_overflows();
+	cpu->quirks = op_arm_quirks();
 	cpu->found_control = pmu_read_control();
 }
 
@@ -430,13 +481,16 @@ static int arm_claim_cpu(unsigned int number)
 	return error;
 }
 
-/* The event has the cycle counter, which must count the kernel while it is timed. */
+/* The counter must count the kernel while it is timed. */
 static u32 arm_measure_khz(unsigned int event)
 {
 	struct arm_cpu *cpu = this_cpu_ptr(&arm_cpus);
 	bool skips_kernel = cpu->type_of[event] & PMEVTYPER_NOT_EL1;
 	u32 khz;
 
+	/* An event counter's filter is reached through the selection, which an NMI may change. */
+	if (skips_kernel && cpu->counter_of[event] != CYCLE_COUNTER)
+		return 0;
 	if (skips_kernel)
 		pmu_write_cycle_filter(mode_filter(cpu, true, true));
 	khz = op_time_counter(arm_read_counter, event);

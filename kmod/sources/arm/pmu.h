@@ -18,10 +18,19 @@ enum op_arm_version {
 	OP_ARM_PMU_V3P1,
 };
 
+enum op_arm_quirk {
+	/* Cortex-A9, erratum 751469: an event counter may wrap without setting its flag. */
+	OP_ARM_LOSES_EVENT_OVERFLOWS = BIT(0),
+	/* Cortex-A8, erratum 628216: so may any counter, during a write to CP14 or CP15. */
+	OP_ARM_LOSES_ANY_OVERFLOW = BIT(1),
+	/* NVIDIA Olympus: the cycle counter may run on in WFI and WFE. The cycles event does not. */
+	OP_ARM_COUNTS_IDLE_CYCLES = BIT(2),
+};
+
 /* identify.c: all are about the CPU that they run on. */
 enum op_arm_version op_arm_version(void);
 bool op_arm_identify(struct op_pmu_info *info);
-bool op_arm_loses_overflows(void);
+unsigned int op_arm_quirks(void);
 
 /*
  * permission.c: in the secure world, event counters stand still unless debugging is allowed.

@@ -37,6 +37,8 @@ struct op_x86_layout {
 	unsigned int nr_fixed;
 	/* Perf reaches these counters at other addresses, which the kernel cannot reserve. */
 	bool unreservable;
+	/* A bit for each counter that an erratum rules out. */
+	u8 unsafe_counters;
 	enum op_x86_unmask unmask;
 	/* Zero on Intel. */
 	unsigned int amd_family;

@@ -20,6 +20,8 @@
 #define VERSION_EDX_APIC BIT(9)
 #define FEATURES_EBX_INVPCID BIT(10)
 #define FEATURES_ECX_GFNI BIT(8)
+#define FEATURES_EDX_RTM_ALWAYS_ABORT BIT(11)
+#define FEATURES_EDX_TSX_FORCE_ABORT BIT(13)
 #define CORE_TYPE_ATOM 0x20
 #define AMD_FEATURES_ECX_CORE_COUNTERS BIT(23)
 #define AMD_PERFMON_EAX_V2 BIT(0)
@@ -63,6 +65,19 @@ static enum op_x86_unmask intel_unmask_point(void)
 	return features.ecx & FEATURES_ECX_GFNI ? OP_UNMASK_LAST : OP_UNMASK_FIRST;
 }
 
+/*
+ * With the microcode for Skylake's TSX erratum, transactions corrupt counter 3, unless they are
+ * all made to abort. Later microcode does that by itself.
+ */
+static unsigned long intel_unsafe_counters(void)
+{
+	u32 features = op_x86_cpuid(LEAF_FEATURES).edx;
+
+	if (features & FEATURES_EDX_TSX_FORCE_ABORT && !(features & FEATURES_EDX_RTM_ALWAYS_ABORT))
+		return BIT(3);
+	return 0;
+}
+
 static bool identify_intel(struct op_x86_layout *layout, struct op_pmu_info *info)
 {
 	struct op_x86_cpuid perfmon = op_x86_cpuid(LEAF_INTEL_PERFMON);
@@ -86,6 +101,7 @@ static bool identify_intel(struct op_x86_layout *layout, struct op_pmu_info *inf
 		layout->nr_fixed = perfmon.edx & 0x1f;
 	}
 	layout->unreservable = version >= 6;
+	layout->unsafe_counters = intel_unsafe_counters();
 
 	info->cpu_type = "i386/arch_perfmon";
 	info->cycles_event = 0x3c;
@@ -211,7 +227,7 @@ static unsigned long amd_15h_counters(u32 number, u32 unit_mask)
 unsigned long op_x86_usable_counters(const struct op_x86_layout *layout,
 				     const struct op_stream_event *event)
 {
-	unsigned long all = BIT(layout->nr_counters) - 1;
+	unsigned long all = (BIT(layout->nr_counters) - 1) & ~layout->unsafe_counters;
 
 	if (event->number > (layout->amd_family ? 0xfff : 0xff) || event->unit_mask > 0xff)
 		return 0;

@@ -25,6 +25,9 @@
 #ifndef EXT_PERFMON_DEBUG_FEATURES
 #define EXT_PERFMON_DEBUG_FEATURES 0x80000022
 #endif
+#ifndef X86_FEATURE_RTM_ALWAYS_ABORT
+#define X86_FEATURE_RTM_ALWAYS_ABORT 11
+#endif
 
 #define MAX_COUNTERS 8
 #define FIXED_COUNTERS 3
@@ -82,6 +85,10 @@ MODULE_PARM_DESC(latency, "Cycles from an overflow to its NMI");
 static bool perf_acknowledges;
 module_param(perf_acknowledges, bool, 0644);
 MODULE_PARM_DESC(perf_acknowledges, "Clear the status first, as perf's handler does with Intel PT");
+
+static unsigned int tsx_microcode;
+module_param(tsx_microcode, uint, 0444);
+MODULE_PARM_DESC(tsx_microcode, "1: transactions may use counter 3. 2: they always abort");
 
 static bool is_amd(void)
 {
@@ -364,6 +371,8 @@ struct op_x86_cpuid op_x86_cpuid(u32 leaf)
 		id.edx = FEATURE_BIT(X86_FEATURE_APIC);
 	} else if (leaf == 7 && variant->version == 4) {
 		id.ebx = FEATURE_BIT(X86_FEATURE_INVPCID);
+		id.edx = (tsx_microcode >= 1 ? FEATURE_BIT(X86_FEATURE_TSX_FORCE_ABORT) : 0) |
+			 (tsx_microcode >= 2 ? FEATURE_BIT(X86_FEATURE_RTM_ALWAYS_ABORT) : 0);
 	} else if (leaf == 0xa && !is_amd()) {
 		id.eax = intel_perfmon_leaf();
 		id.ebx = variant->absent;
