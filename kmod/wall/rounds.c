@@ -244,8 +244,7 @@ static void list_missing(u32 number, struct hlist_head *missing)
 	struct op_thread *thread;
 
 	for (bucket = 0; bucket < OP_THREAD_BUCKETS; bucket++) {
-		hlist_for_each_entry_safe(thread, next, &op_threads.buckets[bucket], by_pid)
-		{
+		hlist_for_each_entry_safe(thread, next, &op_threads.buckets[bucket], by_pid) {
 			if (thread->round != number) {
 				hlist_del(&thread->by_pid);
 				hlist_add_head(&thread->by_pid, missing);
@@ -261,8 +260,7 @@ static void free_threads(struct hlist_head *threads)
 	struct hlist_node *next;
 	struct op_thread *thread;
 
-	hlist_for_each_entry_safe(thread, next, threads, by_pid)
-	{
+	hlist_for_each_entry_safe(thread, next, threads, by_pid) {
 		op_free_thread(thread, &latest.tick);
 		op_worker_give_way();
 	}

@@ -43,7 +43,7 @@ GUEST
 	while read -r _ worst _; do assert_between "$worst" 1 100000; done <"$OUT/delays"
 	[[ -s $OUT/many/samples/late/profile && -s $OUT/many/samples/late.2/profile ]]
 	# Sampling was on for over 4 s.
-	assert_between $(($(wall_samples many '' thread:idler) / 16000)) 400 6000
+	assert_between $(($(wall_samples many '' thread:idler state:all) / 16000)) 400 6000
 	assert_wall_time_is_whole many 10000000
 }
 
