@@ -129,10 +129,11 @@ function showTrust() {
 	const { total, event, view: { facts } } = selection, { machine } = facts, unnamed = unnamedSamples(), cuts = cutSamples();
 	const nanoseconds = selection.traces.reduce((sum, trace) => sum + selection.weights[trace] * selection.view.period[trace], 0);
 	const time = event.period_ns ? `, ${duration(nanoseconds)} of ${isWall(event) ? "threads' time" : "CPU"}` : "";
-	const { selection: part, recorded } = profile.subject;
+	const { selection: part, recorded, tags } = profile.subject;
+	const isWholeFile = part?.startsWith("archive:") && !part.includes(" --") && Object.values(tags).flat().length === 1;
 
 	fill(byId("about"), [
-		...part ? [aboutItem("part", `Only ${part}`)] : [],
+		...part ? [isWholeFile ? aboutItem("", part) : aboutItem("part", `Only ${part}`)] : [],
 		aboutItem("period", `One sample every ${event.count ? `${grouped(event.count)} ${event.name}` : duration(event.period_ns)}`),
 		aboutItem("", [machine.cpu + (machine.khz ? ` at ${Math.round(machine.khz / 1000)} MHz` : ""), machine.architecture].filter(Boolean).join(", ")),
 		...recorded ? [aboutItem("", recorded)] : [],
