@@ -72,9 +72,12 @@ struct op_binary {
 
 /* binary.c. Only the first problem is kept. */
 void op_binary_complain(struct op_binary *binary, const char *format, ...) OP_PRINTF(2, 3);
-/* libdw's view of the file with the most in it, or NULL. */
-Dwfl_Module *op_binary_module(struct op_binary *binary);
+
+/* open.c. The debug file if there is one, or else the program. */
 const struct op_file *op_binary_richest_file(struct op_binary *binary);
+
+/* dwarf.c. libdw's view of that file, or NULL. */
+Dwfl_Module *op_binary_module(struct op_binary *binary);
 
 /* identity.c. The error is a clause. */
 bool op_image_has_identity(const struct op_image *image);
@@ -86,8 +89,9 @@ char *op_kernel_release(const struct op_image *image);
 /* search.c */
 void op_seek_file(struct op_binary *binary);
 void op_seek_debug_file(struct op_binary *binary);
-void op_seek_shared_debug_file(struct op_binary *binary, const char *name, const void *id,
-			       size_t id_size);
+/* @name may be relative to @user, the path of the file that needs it. */
+void op_seek_shared_debug_file(struct op_binary *binary, const char *user, const char *name,
+			       const void *id, size_t id_size);
 
 /*
  * listing.c. The paths of the files called @name at any depth under @directory, in a

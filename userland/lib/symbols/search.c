@@ -464,10 +464,9 @@ static bool always(const struct op_file *file)
 	return file;
 }
 
-void op_seek_shared_debug_file(struct op_binary *binary, const char *name, const void *id,
-			       size_t id_size)
+void op_seek_shared_debug_file(struct op_binary *binary, const char *user, const char *name,
+			       const void *id, size_t id_size)
 {
-	const char *user = op_binary_richest_file(binary)->path;
 	struct hunt hunt = {
 		.binary = binary,
 		.check = check_shared,
