@@ -342,7 +342,7 @@ enum op_script_answer op_read_script(struct op_script_cpu *scripts, struct op_ad
 		&scripts->threads[(unsigned int)task->pid % NR_THREAD_SLOTS];
 	enum op_script_answer answer;
 
-	if (!space->mm || task->flags & PF_IO_WORKER)
+	if (!space->mm || op_is_user_worker(task))
 		return OP_SCRIPT_NEVER;
 	if (unlikely(task->in_execve || !op_user_memory_is_current(space->mm)))
 		return OP_SCRIPT_NOT_NOW;
