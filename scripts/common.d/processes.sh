@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # Finding programs, and watching processes.
 
-# look_at PID: sets $name, $parent and $born. False if it has ended.
+# look_at PID: sets $name and $born. False if it has ended.
 look_at() {
 	value=
 	# A name may hold a line break.
@@ -12,7 +12,7 @@ look_at() {
 	# shellcheck disable=SC2086
 	set -- ${value##*\) }
 	# shellcheck disable=SC2034
-	parent=$2 born=${20}
+	born=${20}
 	# The first thread shows as a zombie if it ends before the others.
 	[ "$1" != Z ] || [ "${18}" -gt 1 ]
 }

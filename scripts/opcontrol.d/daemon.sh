@@ -19,7 +19,7 @@ last_daemon_died() {
 		value=$(read_settings "$RUN/active" && daemon_died "$SESSION_DIR" && say "$value")
 }
 
-warn_if_daemon_died() { ! last_daemon_died || warn "warning: $value."; }
+warn_if_daemon_died() { ! last_daemon_died || { warn "warning: $value." && lost=1; }; }
 
 # MIPS has its own numbers for EDQUOT (1133) and ETIMEDOUT (145).
 dump_failed() {
@@ -56,6 +56,7 @@ end_daemon() {
 		wait $! || exit 1
 	else
 		kill -s KILL $!
+		warn 'warning: the daemon does not answer, so its unsaved samples may be lost.' && lost=1
 	fi
 	say 'Killing daemon.'
 	kill "$daemon"

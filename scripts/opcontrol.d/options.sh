@@ -205,7 +205,7 @@ check_settings() {
 		die "The driver was loaded with timer=1, so --source=$SOURCE cannot work."
 	[ -z "$frequency" ] || apply_frequency
 	resolve_events
-	[ -z "$command" ] || [ -n "$EVENTS" ] || [ "$CALLGRAPH" = 0 ] || sample_stacks_less_often
+	[ -z "$command" ] || [ -n "$EVENTS" ] || [ "$CALLGRAPH$WALL" = 0off ] || sample_stacks_less_often
 }
 
 # Leaves the kept settings, with those of the command line over them, in the variables.

@@ -56,7 +56,7 @@ write_snapshot() { poke snapshot "$save_as"; }
 
 take_snapshot() {
 	case $save_as in
-	*[!A-Za-z0-9_.-]* | [.-]* | current | previous)
+	*[!A-Za-z0-9_.-]* | [.-]* | current | previous | previous-timeline)
 		die "Invalid snapshot name \"$save_as\": use letters, digits, and _ . or - after the first."
 		;;
 	esac
@@ -68,6 +68,6 @@ take_snapshot() {
 	if [ -e "$file" ] || [ -L "$file" ]; then die "session $file already exists"; fi
 	# The driver takes one a second, and the dump waits until the daemon has seen this one.
 	within 3 write_snapshot || die 'The driver is too busy with other snapshots.'
-	dump
+	try_dump || [ -f "$file/profile" ] || dump_failed
 	[ -f "$file/profile" ] || die "The snapshot was not saved; see $SESSION_DIR/samples/oprofiled.log."
 }

@@ -26,15 +26,28 @@ start_daemon() {
 	reader=$value
 }
 
+explain_early_end() {
+	if daemon_died "$session"; then
+		failure=$value
+	elif [ -f "$session/samples/current/profile" ]; then
+		note 'the daemon was shut down during the run, and the profile ends there'
+	else
+		failure='the daemon was shut down before it had recorded anything'
+	fi
+}
+
 # Leaves the reason for a failure in $failure.
 stop_daemon() {
 	daemon_is_ours && poke enable 0
 	# shellcheck disable=SC2086
 	trap '' $SIGNALS
-	if ! daemon_is_ours; then
+	if daemon_is_ours; then
+		# Only a dump shows that the samples are on disk: the daemon can die at any moment.
+		[ -z "$recorded" ] || value=$("$opcontrol" --dump 2>&1) || failure=$value
+	else
+		[ -z "$reader" ] || explain_early_end
 		# Another's daemon is left alone, and so is a driver that was there before.
 		! has_reader && [ "$reader$finish" != --shutdown ] || return 0
-		[ -z "$reader" ] || ! daemon_died "$session" || failure=$value
 	fi
 	value=$("$opcontrol" "$finish" 2>&1) && return
 	[ -z "$reader" ] || failure=${failure:-$value}

@@ -3,14 +3,9 @@
 
 # Descendants are profiled too, so a server with workers of the same name counts as one.
 find_by_name() {
-	wanted=$pid pid=
+	wanted=$pid
 	case $wanted in -*) die "--pid needs a number or a program's name, not \"$wanted\"" ;; esac
-	matches=$(pidof "$wanted")
-	for match in $matches; do
-		if [ "$match" = $$ ] || has_ended "$match"; then continue; fi
-		case " $matches " in *" $parent "*) ;; *) pid="$pid $match" ;; esac
-	done
-	pid=${pid# }
+	pid=$("$oprofiled" --helper=find "$wanted") || exit "$FAILED"
 	case $pid in
 	'') die "no process is called \"$wanted\"" ;;
 	*' '*) die "several processes are called \"$wanted\"; give one of their pids: $pid" ;;

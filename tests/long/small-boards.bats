@@ -17,7 +17,7 @@ own_memory() {
 work() {
 	for _ in 1 2 3; do ./manystacks 600000 & done
 	for _ in $(seq 20); do sleep 30 && opcontrol --dump && own_memory; done
-	pidof opunwind >/out/unwinder
+	grep -lx opunwind /proc/[0-9]*/comm | cut -d/ -f3 >/out/unwinder
 }
 ./manystacks 620000 20 &
 application=$!

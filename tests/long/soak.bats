@@ -19,7 +19,7 @@ soak() {
 		./split 500 >/dev/null
 		wait
 		echo "\$half_minute \$(kilobytes VmRSS "/proc/\$(pidof oprofiled)/status")" \
-			"\$(kilobytes VmRSS "/proc/\$(pidof opunwind)/status")" \
+			"\$(kilobytes VmRSS "\$(grep -lx opunwind /proc/[0-9]*/comm | sed 's/comm/status/')")" \
 			"\$(kilobytes 'SUnreclaim|VmallocUsed|Percpu' /proc/meminfo)"
 	done
 }

@@ -46,6 +46,9 @@ setup_file() {
 		step just_ended env OPDIR=hook operf -p $target; left just_ended
 		step not_executable operf /etc/passwd; left not_executable
 		step daemon_killed operf sh -c 'kill -s KILL $(pidof oprofiled); sleep 0.5'; left daemon_killed
+		# The daemon dies once operf has seen it alive for the last time.
+		printf '#!/bin/sh\n[ $1 = --transient ] || { killall -q -KILL oprofiled; sleep 0.1; }\nexec /usr/bin/opcontrol "$@"\n' >hook/opcontrol
+		step killed_at_end env OPDIR=hook operf ./split 1; left killed_at_end
 		profiles >/out/profiles.after
 
 		./threaded 300 >thread &
@@ -62,6 +65,12 @@ setup_file() {
 		kill -s STOP "$(pidof oprofiled)"
 		(sleep 0.5; kill -s KILL "$(pidof oprofiled)") &
 		step died_in_dump opcontrol --dump
+		opcontrol --start --transient --session-dir=/tmp/dead
+		kill -s KILL "$(pidof oprofiled)" && sleep 0.1
+		step dead_shutdown opcontrol --shutdown
+		step no_start opcontrol --start --transient --source=perf --wall --timeline --callgraph=4
+		step withdrawn cat /dev/oprofile/timeline /dev/oprofile/wall_rate /dev/oprofile/script_frames
+		step diagnosed opcontrol --diagnose --source=perf
 		opcontrol --start --transient --session-dir=/tmp/dead
 		echo 1000 >"/proc/$(pidof oprofiled)/oom_score_adj"
 		dd if=/dev/zero of=/dev/null bs=80M count=1
@@ -130,9 +139,20 @@ setup_file() {
 @test "a dead daemon is reported in words" {
 	load_step daemon_killed
 	assert_contains "$status $stderr" '125 operf: the daemon (pid '
+	for pair in killed_at_end=125 dead_shutdown=1; do
+		load_step "${pair%=*}"
+		assert_equal "$status" "${pair#*=}"
+		assert_contains "$stderr" 'was killed or crashed'
+		assert_lacks "$stderr" sixty
+	done
 	load_step died_in_dump
 	assert_contains "$status $stderr" '1 Unable to complete dump of oprofile data: the daemon (pid '
 	assert_contains "$stderr" 'was killed or crashed, and its unsaved samples are lost; see /tmp/dead/'
+}
+
+@test "a start that fails leaves no setting behind, and --diagnose gives its cause" {
+	assert_equal "$(cat "$OUT"/{no_start.status,withdrawn.out} | xargs)" '1 off 0 off'
+	assert_contains "$(<"$OUT/diagnosed.out")" CONFIG_PERF_EVENTS
 }
 
 @test "the out-of-memory killer is named when it was the cause" {

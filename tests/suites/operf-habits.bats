@@ -26,6 +26,18 @@ setup_file() {
 		{ echo '# dmesg -n 1; echo BEGIN; base64 /tmp/app.op; echo END'
 		  echo BEGIN; base64 files/app.op; echo END; echo '# '; } | unix2dos >/out/serial.log
 
+		echo precious >/root/settings
+		as_user 'cd /tmp && ln -s /root/settings link.op && ln -s /root up && mkfifo pipe.op'
+		ln -s link.op /tmp/chain.op && ln -s /out/linked.op /tmp/own.op
+		for name in link.op up/settings chain.op pipe.op; do
+			step "trap_${name%[./]*}" operf -o "/tmp/$name" true
+		done
+		cp /root/settings /out
+		mkdir bare && printf '#!/bin/sh\nexit 1\n' >bare/tar && cp bare/tar bare/pidof && chmod +x bare/*
+		PATH=$PWD/bare:$PATH step own_link operf --timeline=1 -o /tmp/own.op \
+			sh -c './split 10; echo late >/dev/oprofile/snapshot'
+		step descriptor sh -c 'operf -o /proc/self/fd/4 ./split 10 4>/out/descriptor.op'
+
 		step no_count operf -d /out/no_count -e cycles ./split 30
 		step hz operf -d /out/hz -F 4000 ./split 100
 		step hz_timer operf -d /out/hz_timer -F4000 --source=timer ./split 100
@@ -54,6 +66,11 @@ setup_file() {
 		sleep 0.1
 		step family operf -d /tmp/family -p family sh -c 'cat /dev/oprofile/pid_filter; pidof family'
 		echo $! >/out/family.pid
+		cp family a-script-with-a-long-name
+		./a-script-with-a-long-name alone &
+		sleep 0.1
+		PATH=$PWD/bare:$PATH step long_name operf -d /tmp/family -p a-script-with-a-long-name cat /dev/oprofile/pid_filter
+		echo $! >/out/long_name.pid
 	GUEST
 }
 
@@ -61,7 +78,7 @@ setup_file() {
 	load_step file
 	assert_equal "$status" 0
 	assert_contains "$stderr" 'the profile is in files/app.op'
-	assert_equal "$(<"$OUT/owner.out")" '1000:1001 640'
+	assert_equal "$(<"$OUT/owner.out")" '1000:1001 600'
 	assert_samples "$(report app.op | samples_of split)" 300..320 4
 }
 
@@ -82,6 +99,23 @@ setup_file() {
 	done
 	assert_equal "$(<"$OUT/refused.status") $(<"$OUT/kept.op")" '125 old'
 	assert_equal "$(sort "$OUT/leftovers.out" | xargs)" '/tmp files files/app.op files/kept.op'
+}
+
+@test "-o writes through no link or pipe of another user's" {
+	for name in link up chain pipe; do
+		load_step "trap_$name"
+		assert_contains "$status $stderr" '125 operf: cannot write /tmp/'
+		assert_contains "$stderr" "another user's"
+	done
+	assert_equal "$(<"$OUT/settings")" precious
+}
+
+@test "-o follows root's own links, needs no tar, and keeps the run's snapshots" {
+	assert_equal "$(cat "$OUT"/{own_link,descriptor}.status | xargs)" '0 0'
+	assert_equal "$(tar -tzf "$OUT/linked.op" | sort | xargs)" \
+		'samples/current/profile samples/late/profile samples/late/timeline'
+	assert_contains "$(symbols linked.op session:late time:0-)" sixty
+	assert_contains "$(symbols descriptor.op)" sixty
 }
 
 @test "if writing fails after the run, the session is kept and named" {
@@ -139,6 +173,8 @@ setup_file() {
 @test "a name stands for one process and its children, or else is refused" {
 	load_step family
 	assert_equal "${output%%$'\n'*} $(wc -w <<<"$output")" "$(<"$OUT/family.pid") 3"
+	load_step long_name
+	assert_equal "$output" "$(<"$OUT/long_name.pid")"
 	load_step ambiguous
 	[[ "$status $stderr" =~ ^125.*several\ processes.*:\ [0-9]+\ [0-9]+$ ]]
 	load_step unknown

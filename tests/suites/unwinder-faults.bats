@@ -10,7 +10,7 @@ RUNS=(stopped killed resumed small_ring)
 
 setup_file() {
 	build_chain "$ARM64" gcc omit -fomit-frame-pointer
-	boot arm64 --tools --add "$PROGRAMS:work" <<'GUEST'
+	boot arm64 --tools --workload churn --add "$PROGRAMS:work" <<'GUEST'
 set -e
 now() { read -r now _ </proc/uptime && echo "${now%.*}${now#*.}"; }
 pause() { usleep $((RANDOM % 100000)); }
@@ -42,6 +42,24 @@ record stopped "$options" meddle STOP CONT STOP
 record killed "$options" meddle KILL
 record resumed "$options" stop_and_resume
 record small_ring "$options --cpu-buffer-size=256" meddle STOP
+
+# Only root can read this program.
+mkdir -m 700 private && cp chain-omit private/ && chmod 700 private/chain-omit
+rights() {
+	private/chain-omit 100000
+	grep -hE '^(Uid|Gid|CapPrm|NoNewPrivs):' "$(grep -lx opunwind /proc/[0-9]*/comm | sed 's/comm$/status/')"
+}
+record private "$options" rights
+
+# A container, with a map for all of its anonymous code. Both are gone before the first dump.
+cat >boxed <<'BOX'
+mount -t tmpfs tmpfs /tmp
+./churn 1 &
+usleep 200000
+echo "$(grep -m 1 libc "/proc/$!/maps" | sed 's/........-.*//')00000000 ffffffff generated" >"/tmp/perf-$!.map"
+wait
+BOX
+record boxed --event=CPU_CYCLES:400000 unshare -m sh boxed
 GUEST
 }
 
@@ -87,4 +105,14 @@ cut_samples() {
 @test "once a stopped opunwind goes on, stacks are whole again" {
 	assert_equal "$(cut_samples resumed unwinder-busy)" 0
 	judge resumed 98 omit
+}
+
+@test "opunwind has no privilege, and yet unwinds a program that only root can read" {
+	assert_equal "$(tail -n 4 "$OUT/private.out" | awk '{ print $2 }' | xargs)" '65533 65533 0000000000000000 1'
+	run -0 report private --format=folded --image-path="$OUT/root/work"
+	assert_contains "$(grep -v 'stack cut' <<<"$output")" ';main'
+}
+
+@test "a container's generated code is named, though it has exited before the dump" {
+	assert_samples "$(symbols boxed | samples_of generated)" 40..2500
 }

@@ -81,6 +81,22 @@ static void ask_for_stream(struct options *options)
 	op_driver_write("script_frames", python_frames_names[options->python]);
 }
 
+/* After a failure to open the buffer, or the next reader would get them. */
+static void withdraw_request(void)
+{
+	struct options plain = { .python = PYTHON_OFF };
+
+	ask_for_stream(&plain);
+}
+
+static int find_reader(void)
+{
+	char pid[16];
+
+	op_driver_read("reader_pid", pid, sizeof(pid));
+	return atoi(pid);
+}
+
 static int open_buffer(struct op_error *error)
 {
 	char diagnosis[4096], *line;
@@ -92,9 +108,9 @@ static int open_buffer(struct op_error *error)
 		return op_fail(error, "oprofilefs is not mounted: run opcontrol --init");
 	if (cause == EPERM || cause == EACCES)
 		return op_fail(error, "only root can read %s/buffer", op_driver_directory());
-	op_driver_read("reader_pid", diagnosis, sizeof(diagnosis));
-	if (atoi(diagnosis))
-		return op_fail(error, "process %d is reading the samples already", atoi(diagnosis));
+	if (find_reader())
+		return op_fail(error, "process %d is reading the samples already", find_reader());
+	withdraw_request();
 	op_driver_read("diagnosis", diagnosis, sizeof(diagnosis));
 	line = strstr(diagnosis, ERROR_PREFIX);
 	if (!line)
@@ -150,7 +166,9 @@ static int start(struct recorder *recorder, struct options *options, struct op_e
 {
 	int buffer;
 
-	ask_for_stream(options);
+	/* The settings of another reader are left alone. */
+	if (!find_reader())
+		ask_for_stream(options);
 	buffer = open_buffer(error);
 	if (buffer < 0 || check_stored_session(options, error) ||
 	    (!options->foreground && leave_terminal(options->session_dir, error)) ||
@@ -188,7 +206,9 @@ int run_daemon(struct options *options)
 		*verdict.text = '\0';
 	give_verdict(verdict_fd, &verdict);
 	status = recorder_run(&recorder);
-	remove_lock_file(options->session_dir);
+	/* A lock that is left tells the scripts that samples were lost. */
+	if (!status)
+		remove_lock_file(options->session_dir);
 	log_line("oprofiled stopped");
 	return status;
 }

@@ -1,10 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Files are opened by a child, since any filesystem can stop answering. */
 #include <ctype.h>
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,13 +11,19 @@
 #include <unistd.h>
 
 #include "base/paths.h"
+#include "base/privilege.h"
 #include "interpreters.h"
 #include "log.h"
+#include "machine.h"
 #include "python/python.h"
 
 /* A program with CPython built in is larger than this, whatever its name. */
 #define SMALLEST_INTERPRETER (2 << 20)
-#define PATIENCE_MS 1500
+#define SEARCH_SECONDS 5
+#define DUMP_PATIENCE_MS 1500
+#define MAX_WAITING 1024
+/* Above any that the daemon has open. */
+#define MAX_FD 255
 
 struct finding {
 	enum op_python_verdict verdict;
@@ -72,9 +76,17 @@ static int open_image(const struct op_image_record *image)
 static void __attribute__((noreturn)) examine(const struct op_image_record *image, int answer)
 {
 	struct finding finding = { OP_NOT_PYTHON };
-	int fd = open_image(image);
+	int fd;
 
-	if (fd >= 0) {
+	/* The parser must hold nothing of root's, and a child that hangs must not hold the driver. */
+	for (fd = 0; fd <= MAX_FD; fd++) {
+		if (fd != answer)
+			close(fd);
+	}
+	signal(SIGALRM, SIG_DFL);
+	alarm(SEARCH_SECONDS);
+	fd = open_image(image);
+	if (fd >= 0 && !op_drop_privilege(false)) {
 		finding.verdict = op_recognise_python(fd, &finding.interpreter, &finding.why_not);
 	} else if (is_named_python(image)) {
 		finding.verdict = OP_PYTHON_UNSUPPORTED;
@@ -83,56 +95,140 @@ static void __attribute__((noreturn)) examine(const struct op_image_record *imag
 	_exit(op_write_all(answer, &finding, sizeof(finding)));
 }
 
-static bool examine_in_child(int buffer, const struct op_image_record *image,
-			     struct finding *finding)
+static void act_on(const struct interpreters *interpreters, const struct op_image_record *image,
+		   struct finding *finding)
 {
-	bool answered = false;
-	int ends[2];
-	pid_t child;
-
-	if (pipe2(ends, O_CLOEXEC))
-		return false;
-	child = fork();
-	if (!child) {
-		/* Or a child that hung would keep the driver's session open. */
-		close(buffer);
-		examine(image, ends[1]);
-	}
-	close(ends[1]);
-	if (child > 0) {
-		answered = poll(&(struct pollfd){ ends[0], POLLIN, 0 }, 1, PATIENCE_MS) > 0 &&
-			   read(ends[0], finding, sizeof(*finding)) == sizeof(*finding);
-		kill(child, SIGKILL);
-		waitpid(child, NULL, answered ? 0 : WNOHANG);
-	}
-	close(ends[0]);
-	return answered;
-}
-
-void describe_if_interpreter(int buffer, const struct op_image_record *image,
-			     struct op_session *session)
-{
-	struct op_interpreter_command command = {
-		{ .type = OP_COMMAND_INTERPRETER, .argument = image->cookie }, { 0 }
+	const struct op_interpreter_command command = {
+		{ .type = OP_COMMAND_INTERPRETER, .argument = image->cookie }, finding->interpreter
 	};
-	struct finding finding;
 	char *note;
 
-	if (image->facts.kind != OP_IMAGE_FILE || image->facts.flags & OP_IMAGE_NO_IDENTITY ||
-	    (image->facts.size < SMALLEST_INTERPRETER && !is_named_python(image)) ||
-	    !examine_in_child(buffer, image, &finding) || finding.verdict == OP_NOT_PYTHON)
+	if (finding->verdict == OP_NOT_PYTHON)
 		return;
-	if (finding.verdict == OP_PYTHON_SUPPORTED) {
-		command.interpreter = finding.interpreter;
-		if (write(buffer, &command, sizeof(command)) >= 0)
+	if (finding->verdict == OP_PYTHON_SUPPORTED) {
+		if (write(interpreters->buffer, &command, sizeof(command)) >= 0)
 			return;
-		op_fail(&finding.why_not, "an interpreter that the driver refused (%s)",
+		op_fail(&finding->why_not, "an interpreter that the driver refused (%s)",
 			strerror(errno));
 	}
 	note = op_format(
-		"%s is %s, so it was profiled as native code. CPython 3.9 to 3.14 is supported",
-		image->name, finding.why_not.text);
+		"%s is %.*s, so it was profiled as native code. CPython 3.9 to 3.14 is supported",
+		image->name, (int)sizeof(finding->why_not.text), finding->why_not.text);
 	log_line("%s", note);
-	op_session_add_note(session, note);
+	op_session_add_note(interpreters->session, note);
 	free(note);
+}
+
+/* Takes over @image. */
+static void start_search(struct search *search, struct op_image_record *image)
+{
+	int ends[2] = { -1, -1 };
+	pid_t child = pipe2(ends, O_CLOEXEC | O_NONBLOCK) ? -1 : fork();
+
+	if (!child)
+		examine(image, ends[1]);
+	if (child > 0) {
+		*search = (struct search){ child, ends[0], image, false };
+	} else {
+		log_line("cannot look for Python in %s: %s", image->name, strerror(errno));
+		close(ends[0]);
+		free(image);
+	}
+	close(ends[1]);
+}
+
+/* The likeliest first, so that large libraries on slow storage do not hold it up. */
+static struct op_image_record *take_next(struct interpreters *interpreters)
+{
+	struct op_image_record **waiting = interpreters->waiting, *image;
+	size_t last = --interpreters->nr_waiting, next = 0;
+
+	while (next < last && !is_named_python(waiting[next]))
+		next++;
+	image = waiting[next];
+	waiting[next] = waiting[last];
+	return image;
+}
+
+static void start_searches(struct interpreters *interpreters)
+{
+	for (size_t i = 0; i < MAX_SEARCHES && interpreters->nr_waiting; i++) {
+		if (!interpreters->searches[i].child)
+			start_search(&interpreters->searches[i], take_next(interpreters));
+	}
+}
+
+void interpreters_consider(struct interpreters *interpreters, const struct op_image_record *image)
+{
+	if (image->facts.kind != OP_IMAGE_FILE || image->facts.flags & OP_IMAGE_NO_IDENTITY ||
+	    (image->facts.size < SMALLEST_INTERPRETER && !is_named_python(image)))
+		return;
+	if (interpreters->nr_waiting == MAX_WAITING) {
+		log_line("cannot look for Python in %s: too many files wait", image->name);
+		return;
+	}
+	if (!interpreters->waiting)
+		interpreters->waiting = op_calloc(MAX_WAITING, sizeof(*interpreters->waiting));
+	interpreters->waiting[interpreters->nr_waiting++] =
+		memcpy(op_calloc(image->head.size, 1), image, image->head.size);
+	start_searches(interpreters);
+}
+
+/* No event is asked for, so poll() tells only of a pipe that closes, as its child ends. */
+void interpreters_list_fds(const struct interpreters *interpreters, struct pollfd *fds)
+{
+	for (size_t i = 0; i < MAX_SEARCHES; i++) {
+		const struct search *search = &interpreters->searches[i];
+
+		fds[i] = (struct pollfd){ .fd = search->child ? search->answer : -1 };
+	}
+}
+
+static void end_search(const struct interpreters *interpreters, struct search *search)
+{
+	struct finding finding = { OP_NOT_PYTHON };
+
+	if (read(search->answer, &finding, sizeof(finding)) != sizeof(finding)) {
+		finding.verdict =
+			is_named_python(search->image) ? OP_PYTHON_UNSUPPORTED : OP_NOT_PYTHON;
+		op_fail(&finding.why_not, "a file that could not be read in time");
+	}
+	act_on(interpreters, search->image, &finding);
+	kill(search->child, SIGKILL);
+	waitpid(search->child, NULL, 0);
+	close(search->answer);
+	free(search->image);
+	search->child = 0;
+}
+
+void interpreters_take_answers(struct interpreters *interpreters, const struct pollfd *fds)
+{
+	for (size_t i = 0; i < MAX_SEARCHES; i++) {
+		if (fds[i].revents)
+			end_search(interpreters, &interpreters->searches[i]);
+	}
+	start_searches(interpreters);
+}
+
+static bool is_worth_waiting(const struct interpreters *interpreters)
+{
+	for (size_t i = 0; i < MAX_SEARCHES; i++) {
+		if (interpreters->searches[i].child && !interpreters->searches[i].is_overdue)
+			return true;
+	}
+	return false;
+}
+
+void interpreters_settle(struct interpreters *interpreters)
+{
+	int64_t left, deadline = now_ms() + DUMP_PATIENCE_MS;
+	struct pollfd fds[MAX_SEARCHES];
+
+	while (is_worth_waiting(interpreters) && (left = deadline - now_ms()) > 0) {
+		interpreters_list_fds(interpreters, fds);
+		if (poll(fds, MAX_SEARCHES, left) > 0)
+			interpreters_take_answers(interpreters, fds);
+	}
+	for (size_t i = 0; i < MAX_SEARCHES; i++)
+		interpreters->searches[i].is_overdue = true;
 }

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -20,6 +21,15 @@
 #define RAMFS_MAGIC 0x858458f6
 /* A session has room for few notes, and others matter more. */
 #define MAX_NOTES_BEFORE (OP_MAX_NOTES / 2)
+#define MAX_CONTAINERS 64
+
+/* A process with a /tmp or pids of its own. Its maps are its own and its parent's; -1 for none. */
+static struct container {
+	struct op_image_facts facts;
+	int tmp;
+	int maps[2];
+} containers[MAX_CONTAINERS];
+static size_t nr_containers;
 
 /* A map that may hold a process's names: its own, or that of the one it was forked from. */
 struct wanted_map {
@@ -90,18 +100,11 @@ static void note_refusal(struct op_session *session, const char *name, const cha
 	free(note);
 }
 
-static FILE *open_map_in(struct op_session *session, int directory, const struct wanted_map *wanted)
+/* Takes over @fd. */
+static FILE *accept_map(struct op_session *session, int fd, const struct wanted_map *wanted)
 {
 	const char *fault;
-	struct stat status;
-	int fd;
 
-	if (directory < 0)
-		return NULL;
-	fd = open_plain_file(directory, wanted->name, O_RDONLY);
-	if (fd < 0 && !fstatat(directory, wanted->name, &status, AT_SYMLINK_NOFOLLOW))
-		note_refusal(session, wanted->name, "it is a link, or not a regular file");
-	close(directory);
 	if (fd < 0)
 		return NULL;
 	fault = find_fault(fd, wanted);
@@ -112,18 +115,116 @@ static FILE *open_map_in(struct op_session *session, int directory, const struct
 	return NULL;
 }
 
-/* A process in a container has a /tmp of its own, which can be reached while it lives. */
+static FILE *open_map_in(struct op_session *session, int directory, const struct wanted_map *wanted)
+{
+	struct stat status;
+	int fd;
+
+	if (directory < 0)
+		return NULL;
+	fd = open_plain_file(directory, wanted->name, O_RDONLY);
+	if (fd < 0 && !fstatat(directory, wanted->name, &status, AT_SYMLINK_NOFOLLOW))
+		note_refusal(session, wanted->name, "it is a link, or not a regular file");
+	close(directory);
+	return accept_map(session, fd, wanted);
+}
+
+static void name_map(char name[32], uint32_t pid)
+{
+	snprintf(name, 32, "perf-%" PRIu32 ".map", pid);
+}
+
+static int open_tmp_of(uint32_t tgid)
+{
+	char path[48];
+
+	snprintf(path, sizeof(path), "/proc/%" PRIu32 "/root/tmp", tgid);
+	return open(path, O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+}
+
+static const struct container *container_of(const struct op_image_facts *facts)
+{
+	for (size_t i = 0; i < nr_containers; i++) {
+		if (containers[i].facts.tgid == facts->tgid &&
+		    containers[i].facts.time == facts->time)
+			return &containers[i];
+	}
+	return NULL;
+}
+
+static bool is_our_tmp(int tmp)
+{
+	struct stat theirs, ours;
+
+	return !fstat(tmp, &theirs) && !stat("/tmp", &ours) && theirs.st_dev == ours.st_dev &&
+	       theirs.st_ino == ours.st_ino;
+}
+
+void hold_container(const struct op_image_facts *facts)
+{
+	int tmp = nr_containers < MAX_CONTAINERS && !container_of(facts) ?
+			  open_tmp_of(facts->tgid) :
+			  -1;
+
+	if (tmp >= 0 && facts->inner_tgid == facts->tgid && is_our_tmp(tmp))
+		close(tmp);
+	else if (tmp >= 0)
+		containers[nr_containers++] = (struct container){ *facts, tmp, { -1, -1 } };
+}
+
+/* The files too, as whatever removes a container may delete them. */
+void hold_new_maps(void)
+{
+	for (struct container *held = containers; held < containers + nr_containers; held++) {
+		const uint32_t pids[] = { held->facts.inner_tgid, held->facts.parent_tgid };
+		char name[32];
+
+		for (size_t i = 0; i < ARRAY_SIZE(pids); i++) {
+			if (held->maps[i] >= 0 || !pids[i])
+				continue;
+			name_map(name, pids[i]);
+			held->maps[i] = open_plain_file(held->tmp, name, O_RDONLY);
+		}
+	}
+}
+
+void release_ended_containers(void)
+{
+	for (size_t i = nr_containers; i--;) {
+		struct container *held = &containers[i];
+
+		if (!kill(held->facts.tgid, 0))
+			continue;
+		close(held->tmp);
+		for (size_t j = 0; j < ARRAY_SIZE(held->maps); j++) {
+			if (held->maps[j] >= 0)
+				close(held->maps[j]);
+		}
+		*held = containers[--nr_containers];
+	}
+}
+
+static FILE *open_held_map(struct op_session *session, const struct container *held,
+			   bool is_parents, const struct wanted_map *wanted)
+{
+	FILE *map = open_map_in(session, fcntl(held->tmp, F_DUPFD_CLOEXEC, 0), wanted);
+	int fd = held->maps[is_parents];
+
+	if (map || fd < 0 || lseek(fd, 0, SEEK_SET))
+		return map;
+	return accept_map(session, fcntl(fd, F_DUPFD_CLOEXEC, 0), wanted);
+}
+
 static FILE *open_map(struct op_session *session, const struct op_image_facts *facts, uint32_t pid,
 		      uint64_t began)
 {
+	const struct container *held = container_of(facts);
 	struct wanted_map wanted = { facts, .began = began };
-	char path[48];
 	FILE *map;
 
-	snprintf(wanted.name, sizeof(wanted.name), "perf-%" PRIu32 ".map", pid);
-	snprintf(path, sizeof(path), "/proc/%" PRIu32 "/root/tmp", facts->tgid);
-	map = open_map_in(session, open(path, O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC),
-			  &wanted);
+	name_map(wanted.name, pid);
+	map = held ? open_held_map(session, held, pid != facts->inner_tgid, &wanted) :
+		     open_map_in(session, open_tmp_of(facts->tgid), &wanted);
 	if (map || facts->inner_tgid != facts->tgid)
 		return map;
 	return open_map_in(session, open_directory(AT_FDCWD, "/tmp", false), &wanted);
@@ -193,7 +294,7 @@ static void name_image(struct op_session *session, struct op_image *image, const
 		if (maps[i])
 			fclose(maps[i]);
 	}
-	snprintf(name, sizeof(name), "perf-%" PRIu32 ".map", facts->inner_tgid);
+	name_map(name, facts->inner_tgid);
 	if (reused)
 		note_refusal(session, name, "a later process had the same number");
 }

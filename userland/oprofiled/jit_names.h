@@ -11,4 +11,12 @@
  */
 void name_jit_code(struct op_session *session);
 
+/*
+ * A container's /tmp can be reached only through a live process. So the maps of an anonymous
+ * image's process are held open, from when each appears until the first save after its exit.
+ */
+void hold_container(const struct op_image_facts *facts);
+void hold_new_maps(void);
+void release_ended_containers(void);
+
 #endif

@@ -36,6 +36,14 @@ static void add_kernel_build_id(struct op_image_facts *facts)
 	}
 }
 
+int64_t now_ms(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return now.tv_sec * INT64_C(1000) + now.tv_nsec / 1000000;
+}
+
 void stamp_run(struct op_run *run)
 {
 	struct utsname system;

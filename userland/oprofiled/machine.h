@@ -5,6 +5,9 @@
 
 #include "session/session.h"
 
+/* CLOCK_MONOTONIC. */
+int64_t now_ms(void);
+
 /* Records the date and the host's name. */
 void stamp_run(struct op_run *run);
 

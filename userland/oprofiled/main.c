@@ -9,7 +9,29 @@
 
 #include "../ocount/ocount.h"
 #include "../ophelp/ophelp.h"
+#include "helpers.h"
 #include "modes.h"
+
+#define HELPER_OPTION "--helper="
+
+/* The cause is printed bare, for the script to put into a sentence. */
+static int run_helper(const char *name, int count, char **arguments)
+{
+	struct op_error error;
+	int result;
+
+	if (!strcmp(name, "find") && count == 1)
+		result = find_processes(arguments[0], &error);
+	else if (!strcmp(name, "check-output") && count == 1)
+		result = check_output(arguments[0], &error);
+	else if (!strcmp(name, "pack") && (count == 2 || count == 3))
+		result = pack_sessions(arguments[0], arguments[1], arguments[2], &error);
+	else
+		op_die(HELPER_OPTION "%s is not one of operf's calls", name);
+	if (result)
+		fprintf(stderr, "%s\n", error.text);
+	return !!result;
+}
 
 int main(int argc, char **argv)
 {
@@ -28,6 +50,8 @@ int main(int argc, char **argv)
 	while (fd >= 0 && fd <= STDERR_FILENO);
 	if (fd >= 0)
 		close(fd);
+	if (argc > 1 && !strncmp(argv[1], HELPER_OPTION, strlen(HELPER_OPTION)))
+		return run_helper(argv[1] + strlen(HELPER_OPTION), argc - 2, argv + 2);
 	parse_options(argc, argv, &options);
 	umask(022);
 #ifdef M_MMAP_THRESHOLD

@@ -7,7 +7,7 @@
 
 #include "directory.h"
 #include "driver/oprofilefs.h"
-#include "interpreters.h"
+#include "jit_names.h"
 #include "log.h"
 #include "machine.h"
 #include "recorder.h"
@@ -71,6 +71,7 @@ static int save(struct recorder *recorder)
 	struct op_error error;
 
 	recorder->save_at = 0;
+	interpreters_settle(&recorder->interpreters);
 	notice_new_session(&recorder->timeline_files, tally);
 	if (save_with_timeline(&recorder->timeline_files, tally, &error)) {
 		int cause = errno ? errno : EIO;
@@ -78,6 +79,7 @@ static int save(struct recorder *recorder)
 		log_line("%s", error.text);
 		return cause;
 	}
+	release_ended_containers();
 	if (tally->options->verbose)
 		log_line("saved %" PRIu64 " samples", samples);
 	if (tally_has_many_images(tally)) {
@@ -106,6 +108,7 @@ static void on_counts(struct recorder *recorder)
 	uint64_t dump = recorder->tally.ledger.now.stats.dump;
 
 	count_own_cost(recorder);
+	hold_new_maps();
 	if (*recorder->timeline_files.wanted)
 		unwinder_settle(&recorder->unwinder);
 	keep_latest_seconds(&recorder->timeline_files, &recorder->tally);
@@ -129,7 +132,9 @@ static void on_image(struct recorder *recorder, const struct op_image_record *im
 	if (recorder->tally.options->verbose)
 		log_line("image %s", image->name);
 	if (recorder->tally.options->python != PYTHON_OFF)
-		describe_if_interpreter(recorder->buffer, image, &recorder->tally.session);
+		interpreters_consider(&recorder->interpreters, image);
+	if (image->facts.kind == OP_IMAGE_ANON)
+		hold_container(&image->facts);
 }
 
 /* False at the end of the input. */
@@ -154,7 +159,9 @@ static bool read_records(struct recorder *recorder)
 int recorder_start(struct recorder *recorder, const struct options *options, int buffer,
 		   struct op_error *error)
 {
-	*recorder = (struct recorder){ .buffer = buffer };
+	*recorder = (struct recorder){ .buffer = buffer,
+				       .interpreters = { .buffer = buffer,
+							 .session = &recorder->tally.session } };
 	tally_init(&recorder->tally, options);
 	recorder->tally.add_local_facts = add_local_facts;
 	op_stream_init(&recorder->reader);
@@ -174,22 +181,14 @@ int recorder_start(struct recorder *recorder, const struct options *options, int
 	return 0;
 }
 
-static time_t seconds_now(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return now.tv_sec;
-}
-
 /* With nothing to save and no sampling, this sleeps until the driver has something to say. */
 static bool wait_for_input(struct recorder *recorder)
 {
 	const struct tally *tally = &recorder->tally;
-	struct pollfd inputs[] = { { .fd = recorder->buffer, .events = POLLIN },
-				   { .fd = unwinder_answers_fd(&recorder->unwinder),
-				     .events = POLLIN } };
-	time_t interval = tally->options->save_interval, now = seconds_now();
+	struct pollfd inputs[2 + MAX_SEARCHES] = { { .fd = recorder->buffer, .events = POLLIN },
+						   { .fd = unwinder_answers_fd(&recorder->unwinder),
+						     .events = POLLIN } };
+	time_t interval = tally->options->save_interval, now = now_ms() / 1000;
 	struct timespec timeout = { 0 };
 
 	if (recorder->save_at && now >= recorder->save_at) {
@@ -200,6 +199,7 @@ static bool wait_for_input(struct recorder *recorder)
 	    (tally->ledger.now.stats.enabled || !tally_is_empty(tally)))
 		recorder->save_at = now + interval;
 	timeout.tv_sec = recorder->save_at - now;
+	interpreters_list_fds(&recorder->interpreters, inputs + 2);
 	if (ppoll(inputs, ARRAY_SIZE(inputs), recorder->save_at ? &timeout : NULL,
 		  &recorder->waiting_mask) <= 0)
 		return false;
@@ -207,6 +207,7 @@ static bool wait_for_input(struct recorder *recorder)
 	ppoll(NULL, 0, &(struct timespec){ 0 }, &recorder->waiting_mask);
 	if (inputs[1].revents)
 		unwinder_take_answers(&recorder->unwinder);
+	interpreters_take_answers(&recorder->interpreters, inputs + 2);
 	return inputs[0].revents;
 }
 

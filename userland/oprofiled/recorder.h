@@ -7,6 +7,7 @@
 #include <time.h>
 
 #include "driver/stream.h"
+#include "interpreters.h"
 #include "own_cost.h"
 #include "timeline_files.h"
 #include "unwinder.h"
@@ -16,6 +17,7 @@ struct recorder {
 	struct op_stream_reader reader;
 	int buffer;
 	struct unwinder unwinder;
+	struct interpreters interpreters;
 	struct timeline_files timeline_files;
 	struct own_cost cost;
 	sigset_t waiting_mask;

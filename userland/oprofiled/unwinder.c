@@ -3,11 +3,11 @@
 #include <poll.h>
 #include <string.h>
 #include <sys/wait.h>
-#include <time.h>
 
 #include "driver/oprofilefs.h"
 #include "driver/unwind_service.h"
 #include "log.h"
+#include "machine.h"
 #include "unwinder.h"
 
 /* A dump waits for the driver's current pass and for its own, and must return within 10 s. */
@@ -134,14 +134,6 @@ void unwinder_take_answers(struct unwinder *unwinder)
 		take_answer(unwinder, record);
 	if (ended || unwinder->answers.failed)
 		give_up(unwinder);
-}
-
-static int64_t now_ms(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return now.tv_sec * INT64_C(1000) + now.tv_nsec / 1000000;
 }
 
 /* False if patience runs out first, or a ring is so full that samples would be lost. */

@@ -80,7 +80,11 @@ static int share_batch(struct unwinder_process *process)
 	if (ftruncate(fd, OP_BATCH_BYTES))
 		return op_close_and_return(fd, -1);
 	process->batch = mmap(NULL, OP_BATCH_BYTES, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
-	return process->batch == MAP_FAILED ? op_close_and_return(fd, -1) : fd;
+	if (process->batch == MAP_FAILED)
+		return op_close_and_return(fd, -1);
+	/* It holds copies of stacks, which the children that parse files have no business with. */
+	madvise(process->batch, OP_BATCH_BYTES, MADV_DONTFORK);
+	return fd;
 }
 
 static bool spawn(struct unwinder_process *process, const char *path, const struct options *options)

@@ -16,6 +16,7 @@
 #include "driver/oprofilefs.h"
 #include "driver/stream.h"
 #include "driver/unwind_service.h"
+#include "opener.h"
 #include "sample.h"
 
 #define OPROFILEFS_MAGIC 0x6f70726f
@@ -257,6 +258,9 @@ int main(int argc, char **argv)
 	signal(SIGPIPE, SIG_IGN);
 	if (!fstatfs(STDIN_FILENO, &input) && input.f_type == OPROFILEFS_MAGIC)
 		filter.images.live = true;
+	/* A replay is like a report: it has the rights of whoever asks for it. */
+	if (filter.images.live)
+		leave_opening_to_root();
 	images_init(&filter.images);
 	if (filter.serving)
 		serve_daemon();

@@ -8,7 +8,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "symbols/opener.h"
 #include "tar/tar.h"
+
+int (*op_file_opener)(const char *path);
 
 static bool holds(const struct op_file *file, uint64_t offset, uint64_t size)
 {
@@ -191,23 +194,29 @@ bool op_file_has_changed(const struct op_file *file)
 	return file->mapping && op_mapping_has_changed(file->mapping, file->path);
 }
 
-int op_file_open(struct op_file *file, const char *path, struct op_error *error)
+static int open_input(const char *path, struct op_error *error)
 {
 	struct stat status;
+
+	if (op_file_opener)
+		return op_file_opener(path);
+	if (op_input_stat(path, &status))
+		return -1;
+	errno = EINVAL;
+	return S_ISREG(status.st_mode) ? op_input_open(path, error) : -1;
+}
+
+int op_file_open(struct op_file *file, const char *path, struct op_error *error)
+{
 	int fd, result;
 
 	*file = (struct op_file){ .path = op_strdup(path) };
-	if (op_input_stat(path, &status)) {
-		if (errno == ENOTDIR || errno == ENAMETOOLONG)
-			errno = ENOENT;
-		return op_fail(error, "%s", strerror(errno));
-	}
-	errno = EINVAL;
-	if (!S_ISREG(status.st_mode))
-		return op_fail(error, "it is not a regular file");
-	fd = op_input_open(path, error);
+	fd = open_input(path, error);
+	if (fd < 0 && (errno == ENOTDIR || errno == ENAMETOOLONG))
+		errno = ENOENT;
 	if (fd < 0)
-		return op_fail(error, "%s", strerror(errno));
+		return op_fail(error, "%s",
+			       errno == EINVAL ? "it is not a regular file" : strerror(errno));
 	result = map(file, fd, error) ?: op_file_unpack(file, fd, error) ?: parse(file, error);
 	close(fd);
 	errno = EINVAL;

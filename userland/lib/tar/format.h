@@ -3,6 +3,9 @@
 #ifndef OP_TAR_FORMAT_H
 #define OP_TAR_FORMAT_H
 
+#include <string.h>
+#include <tar.h>
+
 #include "base/strings.h"
 #include "tar/tar.h"
 
@@ -44,6 +47,25 @@ static inline unsigned int op_tar_checksum(const struct op_tar_header *header)
 		sum += is_own ? ' ' : ((const uint8_t *)header)[i];
 	}
 	return sum;
+}
+
+/* In GNU's format, for a private file of root's. Inline, as the recorder links no more of this folder. */
+static inline struct op_tar_header op_tar_header_for(char type, const char *name, uint64_t size,
+						     time_t modified)
+{
+	const unsigned long long eleven_digits = 077777777777;
+	struct op_tar_header header = {
+		.mode = "0000600", .uid = "0000000", .gid = "0000000", .type = type, .version = " "
+	};
+
+	memcpy(header.magic, TMAGIC " ", sizeof(header.magic));
+	memcpy(header.name, name, strnlen(name, sizeof(header.name)));
+	snprintf(header.size, sizeof(header.size), "%011llo", size & eleven_digits);
+	snprintf(header.modified, sizeof(header.modified), "%011llo",
+		 (modified > 0 ? modified : 0) & eleven_digits);
+	snprintf(header.checksum, sizeof(header.checksum), "%06o",
+		 op_tar_checksum(&header) & 0777777);
+	return header;
 }
 
 static inline size_t op_tar_padding(uint64_t size)

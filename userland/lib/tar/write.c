@@ -4,13 +4,9 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <tar.h>
 #include <zlib.h>
 
 #include "tar/format.h"
-
-/* What eleven octal digits hold. */
-#define MAX_NUMBER 077777777777ULL
 
 struct op_tar_writer {
 	gzFile out;
@@ -45,18 +41,10 @@ static int pad(struct op_tar_writer *writer)
 }
 
 static int write_header(struct op_tar_writer *writer, char type, const char *name, uint64_t size,
-			uint64_t modified)
+			time_t modified)
 {
-	struct op_tar_header header = {
-		.mode = "0000600", .uid = "0000000", .gid = "0000000", .type = type, .version = " "
-	};
+	struct op_tar_header header = op_tar_header_for(type, name, size, modified);
 
-	memcpy(header.magic, TMAGIC " ", sizeof(header.magic));
-	memcpy(header.name, name, strnlen(name, sizeof(header.name)));
-	snprintf(header.size, sizeof(header.size), "%011llo", size & MAX_NUMBER);
-	snprintf(header.modified, sizeof(header.modified), "%011llo", modified & MAX_NUMBER);
-	snprintf(header.checksum, sizeof(header.checksum), "%06o",
-		 op_tar_checksum(&header) & 0777777);
 	return pad(writer) ?: op_tar_write(writer, &header, sizeof(header));
 }
 
@@ -72,7 +60,7 @@ int op_tar_add(struct op_tar_writer *writer, const char *name, uint64_t size, ti
 	    (write_header(writer, OP_TAR_LONG_NAME, "././@LongLink", length + 1, 0) ||
 	     op_tar_write(writer, name, length + 1)))
 		return -1;
-	return write_header(writer, REGTYPE, name, size, modified > 0 ? modified : 0);
+	return write_header(writer, REGTYPE, name, size, modified);
 }
 
 int op_tar_finish(struct op_tar_writer *writer)
