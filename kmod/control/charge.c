@@ -28,7 +28,7 @@ static bool running;
 static struct op_task_times highest;
 static bool has_walked;
 static u64 next_walk_ns;
-/* The process of pid_filter. It usually exits before the last walk, which still needs its totals. */
+/* The process of pid_filter. The last walk needs its totals, though it has often exited. */
 static struct task_struct *root;
 
 /* The scheduler's locks are not exported, and a 32-bit CPU may see half of an update. */

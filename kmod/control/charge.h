@@ -11,7 +11,7 @@
 /* Only while there is no reader. */
 void op_charge_reset(void);
 
-/* Just after the counters start, and just before they stop, so that no unsampled time is charged. */
+/* Just after the counters start, and just before they stop, so all time charged is sampled. */
 void op_charge_start(void);
 void op_charge_stop(void);
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* How fast each CPU runs while its cycles are sampled, so that the reader can turn them into time. */
+/* How fast each CPU runs while its cycles are sampled, for the reader to turn them into time. */
 #ifndef OPROFILE_SOURCES_SPEED_H
 #define OPROFILE_SOURCES_SPEED_H
 

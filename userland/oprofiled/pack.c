@@ -4,7 +4,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
-#include <linux/magic.h>
 #include <signal.h>
 #include <spawn.h>
 #include <stdlib.h>
@@ -22,6 +21,7 @@
 #include "timeline/format.h"
 
 #define MAX_LINKS 8
+#define PROC_SUPER_MAGIC 0x9fa0
 #define OTHERS_LINK "it leads through another user's link"
 
 struct output {
@@ -227,13 +227,16 @@ static int compress_into(int fd, DIR *samples, const char *only, struct op_error
 int check_output(const char *path, struct op_error *error)
 {
 	struct output output;
+	int fd;
 
 	if (resolve(&output, path, error))
 		return -1;
 	if (output.is_stream)
 		return 0;
-	if (create_partial(&output) < 0)
+	fd = create_partial(&output);
+	if (fd < 0)
 		return fail_with_errno(error);
+	close(fd);
 	unlinkat(output.directory, output.partial, 0);
 	return 0;
 }

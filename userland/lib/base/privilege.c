@@ -3,18 +3,32 @@
 
 #include <errno.h>
 #include <grp.h>
-#include <linux/capability.h>
+#include <stdint.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 /* Distributions leave this one unused. Services run as "nobody", and could then signal us. */
 #define UNUSED_ID 65533
+/* From <linux/capability.h>, as the recorder builds without the kernel's headers. */
+#define CAPABILITY_VERSION_3 0x20080522
+#define CAP_DAC_READ_SEARCH 2
+
+struct capability_header {
+	uint32_t version;
+	int pid;
+};
+
+struct capability_words {
+	uint32_t effective;
+	uint32_t permitted;
+	uint32_t inheritable;
+};
 
 int op_drop_privilege(bool may_read)
 {
-	struct __user_cap_header_struct header = { .version = _LINUX_CAPABILITY_VERSION_3 };
-	struct __user_cap_data_struct kept[_LINUX_CAPABILITY_U32S_3] = { 0 };
+	struct capability_header header = { .version = CAPABILITY_VERSION_3 };
+	struct capability_words kept[2] = { 0 };
 	int death_signal = 0;
 
 	if (geteuid())
