@@ -133,15 +133,18 @@ static u64 await_overflows(unsigned int cpu)
 {
 	u64 shortest = INTERRUPT_NS_CEILING, earlier = ktime_get_mono_fast_ns(), before = earlier;
 	u64 deadline = before + TEST_TIMEOUT_NS;
-	unsigned int seen = 0;
+	unsigned int seen = 0, gaps = 0;
 
-	while (seen < TEST_OVERFLOWS && before < deadline) {
+	/* Any number of overflows while another task had this CPU make one gap, and a false one. */
+	while (gaps < TEST_OVERFLOWS && before < deadline) {
 		unsigned int count = READ_ONCE(op_cpu_sampler(cpu)->test_overflows);
 		u64 now = ktime_get_mono_fast_ns();
 
 		/* It came since the previous look at the count, which was after "earlier". */
-		if (count != seen)
+		if (count != seen) {
 			shortest = min(shortest, now - earlier);
+			gaps++;
+		}
 		if (keep_busy(cpu))
 			shortest = 0;
 		seen = count;
