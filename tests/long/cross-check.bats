@@ -1,0 +1,14 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0
+# Every program of the cross-check, in every mode, agrees with the kernel's accounting and with perf.
+
+load ../lib/common
+
+cross_check() { "$TOP/tests/cross-check/run" "$BATS_TEST_TMPDIR" "$@"; }
+
+@test "arm64, one CPU" { cross_check arm64 1; }
+@test "arm64, two CPUs" { cross_check arm64 2; }
+@test "armv7, one CPU" { cross_check armv7 1; }
+@test "armv7, two CPUs" { cross_check armv7 2; }
+@test "x86, one CPU" { cross_check x86 1; }
+@test "x86, two CPUs" { cross_check x86 2; }
