@@ -20,11 +20,13 @@ op-$(CONFIG_ARM64) += arch/arm/user_abi.o arch/arm64/user_abi.o
 op-$(CONFIG_X86_64) += arch/x86/user_abi.o
 op-$(or $(CONFIG_ARM64),$(CONFIG_ARM_MODULE_PLTS)) += arch/$(op-arch)/veneers.o
 op-y += $(addprefix images/,cookie.o requests.o user_images.o elf_identity.o file_identity.o \
-	kallsyms.o generated_text.o kernel_symbols.o)
+	python_files.o kallsyms.o generated_text.o kernel_symbols.o)
 op-$(CONFIG_MODULES) += images/module_list.o
 op-y += $(addprefix sample/,overflow.o period.o record.o user_address.o user_stack.o stack_copy.o \
-	user_memory.o fp_allowlist.o scratch.o task.o interpreters.o script_memory.o script_stack.o)
-op-y += $(addprefix wall/,worker.o ticks.o look.o threads.o rounds.o sampler.o)
+	user_memory.o fp_allowlist.o scratch.o task.o interpreters.o script_memory.o script_objects.o \
+	script_threads.o script_stack.o script_tasks.o)
+op-y += $(addprefix wall/,worker.o loop_list.o ticks.o look.o threads.o event_loops.o rounds.o \
+	sampler.o)
 op-y += $(addprefix sources/,pmu_info.o speed.o timer.o $(op-pmu-y))
 op-$(CONFIG_PERF_EVENTS) += sources/perf.o
 op-y += $(addprefix control/,hotplug.o selftest.o select.o counting.o charge.o marks.o reader.o session.o)

@@ -69,6 +69,8 @@ enum op_record_type {
 	OP_RECORD_CODE,
 	OP_RECORD_CHARGE,
 	OP_RECORD_SPEEDS,
+	/* See script.h. */
+	OP_RECORD_THREAD_NAME,
 };
 
 struct op_record {
@@ -211,6 +213,10 @@ enum op_task_state {
 	 * of the thread's time in it. A session keeps the tid, so that a report can add these up.
 	 */
 	OP_STATE_LONG_SLEEP,
+	/* Only in a session: see OP_SCRIPT_AWAITS_GIL. */
+	OP_STATE_WAITING_FOR_GIL,
+	/* Of an asyncio task. */
+	OP_STATE_SUSPENDED,
 	OP_NR_TASK_STATES
 };
 
@@ -367,13 +373,16 @@ enum op_image_kind {
 #define OP_IMAGE_HAS_BASE 8
 /* A program's code in other memory. Offsets count from its first executable segment. */
 #define OP_IMAGE_MOVED 16
+/* The daemon adds these two. A file that holds CPython, and a script whose source it has sought. */
+#define OP_IMAGE_PYTHON 32
+#define OP_IMAGE_SOURCE_SOUGHT 64
 
 /* What identifies and places an image. Fields that do not apply are zero. */
 struct op_image_facts {
 	uint32_t kind;
 	uint32_t flags;
 	union {
-		/* File: its length. Module: the length of its text. */
+		/* File: its length. Module: that of its text. Script: that of its source, or 0. */
 		uint64_t size;
 		/* Anonymous: as "time", for parent_tgid. */
 		uint64_t parent_time;
@@ -392,8 +401,16 @@ struct op_image_facts {
 		uint32_t init_entry;
 		/* Anonymous: the inner_tgid of the process that this is a fork of, or 0. */
 		uint32_t parent_tgid;
+		/* CPython: why its frames cannot be read, as an op_python_obstacle. */
+		uint32_t obstacle;
+		/* Script: the CRC-32 of its source. */
+		uint32_t source_crc;
 	};
-	uint32_t exit_entry;
+	union {
+		uint32_t exit_entry;
+		/* CPython: what its obstacle is about. */
+		uint32_t obstacle_detail;
+	};
 	/* Anonymous: the process, its number in its own pid namespace, its user. */
 	uint32_t tgid;
 	uint32_t inner_tgid;
@@ -528,6 +545,8 @@ enum op_command_type {
 	OP_COMMAND_INTERPRETER,
 	/* The reader spends "argument" ns of CPU time on a sample. That counts towards cpu_limit. */
 	OP_COMMAND_READER_COST,
+	/* Before the first start: explain every file of code called python* or libpython* that is mapped. */
+	OP_COMMAND_NAME_PYTHONS,
 };
 
 struct op_command {

@@ -73,6 +73,7 @@ struct op_user_frame {
 struct op_user_call {
 	unsigned long number;
 	unsigned long result;
+	unsigned long first_argument;
 	unsigned long second_argument;
 	/* For a task in the kernel: it came in by a system call, and not by a fault or an interrupt. */
 	bool entered;

@@ -16,6 +16,7 @@
 #include "control/select.h"
 #include "control/session.h"
 #include "images/kernel_symbols.h"
+#include "images/python_files.h"
 #include "images/requests.h"
 #include "sample/fp_allowlist.h"
 #include "sample/script_stack.h"
@@ -301,6 +302,19 @@ static int add_interpreter(const struct op_interpreter_command *command)
 	return error;
 }
 
+static int name_pythons(void)
+{
+	int error = -EBUSY;
+
+	mutex_lock(&session_lock);
+	if (!enabled && !enabled_before) {
+		op_name_python_files();
+		error = 0;
+	}
+	mutex_unlock(&session_lock);
+	return error;
+}
+
 int op_session_command(const struct op_interpreter_command *whole)
 {
 	const struct op_command *command = &whole->command;
@@ -327,6 +341,8 @@ int op_session_command(const struct op_interpreter_command *whole)
 	case OP_COMMAND_READER_COST:
 		op_note_reader_cost(command->argument);
 		return 0;
+	case OP_COMMAND_NAME_PYTHONS:
+		return name_pythons();
 	case OP_COMMAND_DUMP:
 		return op_dump_request();
 	case OP_COMMAND_FORGET:

@@ -13,6 +13,7 @@
 #include "images/cookie.h"
 #include "images/requests.h"
 #include "images/user_images.h"
+#include "oprofilefs/script.h"
 #include "state/config.h"
 
 #define FLUSH_TIMEOUT (4 * HZ)
@@ -140,6 +141,12 @@ void op_forget_tasks(struct op_sampler *sampler)
 		WRITE_ONCE(sampler->tasks[slot].key, 0);
 }
 
+static bool may_hold_python(const struct op_name_request *request)
+{
+	return op_active.script_frames &&
+	       (!request->file || i_size_read(file_inode(request->file)) >= OP_SMALLEST_PYTHON);
+}
+
 static void serve(struct op_sampler *sampler, const struct op_name_request *request)
 {
 	bool anonymous = request->cookie & OP_COOKIE_ANONYMOUS;
@@ -161,7 +168,7 @@ static void serve(struct op_sampler *sampler, const struct op_name_request *requ
 	}
 	op_cookie_set_add(&explained, request->cookie);
 	/* The reader may want the process's map, or to look into the file, while they last. */
-	if (anonymous || op_active.script_frames || READ_ONCE(op_active.unwind) != OP_UNWIND_FP)
+	if (anonymous || may_hold_python(request) || READ_ONCE(op_active.unwind) != OP_UNWIND_FP)
 		op_request_pass();
 }
 

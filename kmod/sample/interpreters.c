@@ -9,6 +9,7 @@
 
 #include "images/cookie.h"
 #include "sample/interpreters.h"
+#include "sample/user_memory.h"
 
 #define MAX_INTERPRETERS 16
 #define NR_BINDINGS 32
@@ -21,16 +22,19 @@ static unsigned long fewest_code_pages;
 static struct binding {
 	u64 cookie;
 	const struct op_interpreter *interpreter;
+	/* Where a process last had it, which any CPU may write. A fork has it there too. */
+	unsigned long last_base;
 } bindings[NR_BINDINGS];
 /* Also makes every search that found nothing begin again. */
 static unsigned int nr_bound;
 
 static bool is_valid(const struct op_script_layout *layout)
 {
-	const u16 words[] = { layout->frame_caller, layout->frame_code,	 layout->frame_position,
-			      layout->code_type,    layout->code_length, layout->code_first_line,
-			      layout->code_name,    layout->code_file,	 layout->code_lines,
-			      layout->text_length,  layout->text_hash,	 layout->bytes_length };
+	const u16 words[] = { layout->frame_caller,    layout->frame_code,  layout->frame_position,
+			      layout->object_type,     layout->code_flags,  layout->code_length,
+			      layout->code_first_line, layout->code_name,   layout->code_file,
+			      layout->code_lines,      layout->text_length, layout->text_hash,
+			      layout->bytes_length };
 	unsigned int i;
 
 	for (i = 0; i < ARRAY_SIZE(words); i++) {
@@ -63,7 +67,7 @@ int op_interpreters_add(u64 cookie, const struct op_interpreter *interpreter)
 	WRITE_ONCE(binding->cookie, OP_COOKIE_NONE);
 	/* Pairs with bound_to(), which must not match the old cookie with the new description. */
 	smp_store_release(&binding->interpreter, kept);
-	/* And the other way about. */
+	/* Publish the description before its cookie. */
 	smp_wmb();
 	WRITE_ONCE(binding->cookie, cookie);
 	/* Pairs with op_find_interpreter(). */
@@ -78,78 +82,164 @@ void op_interpreters_clear(void)
 	nr_bound = 0;
 }
 
-static const struct op_interpreter *bound_to(u64 cookie)
+unsigned int op_interpreters_generation(void)
 {
-	const struct binding *binding = bindings + min_t(unsigned int, nr_bound, NR_BINDINGS);
+	/* Pairs with op_interpreters_add(). */
+	return smp_load_acquire(&nr_bound);
+}
+
+static struct binding *end_of_bindings(void)
+{
+	return bindings + min_t(unsigned int, op_interpreters_generation(), NR_BINDINGS);
+}
+
+/* NULL unless @binding is @cookie's. */
+static const struct op_interpreter *bound_to(const struct binding *binding, u64 cookie)
+{
 	const struct op_interpreter *interpreter;
 
-	while (binding-- > bindings) {
-		if (READ_ONCE(binding->cookie) != cookie)
-			continue;
-		/* Between two readings of the cookie: see op_interpreters_add(). */
-		smp_rmb();
-		/* As above. */
-		interpreter = smp_load_acquire(&binding->interpreter);
-		return READ_ONCE(binding->cookie) == cookie ? interpreter : NULL;
-	}
-	return NULL;
+	if (READ_ONCE(binding->cookie) != cookie)
+		return NULL;
+	/* Between two readings of the cookie: see op_interpreters_add(). */
+	smp_rmb();
+	/* As above. */
+	interpreter = smp_load_acquire(&binding->interpreter);
+	return READ_ONCE(binding->cookie) == cookie ? interpreter : NULL;
 }
 
-static bool try_code(struct op_script_thread *thread, u64 cookie, unsigned long base)
+static const struct op_interpreter *look_up(u64 cookie, struct binding **binding)
 {
-	thread->interpreter = bound_to(cookie);
-	thread->image = cookie;
-	thread->base = base;
-	return thread->interpreter;
+	const struct op_interpreter *interpreter = NULL;
+
+	for (*binding = end_of_bindings(); !interpreter && *binding > bindings;)
+		interpreter = bound_to(--*binding, cookie);
+	return interpreter;
 }
 
-static bool try_program(struct op_script_thread *thread, struct mm_struct *mm)
+static void adopt(struct op_script_process *process, const struct op_interpreter *interpreter,
+		  u64 cookie, unsigned long base)
 {
-	struct inode *program = op_program_inode(mm);
+	process->interpreter = interpreter;
+	process->image = cookie;
+	process->base = base;
+	process->code_type = base + interpreter->code_type;
+}
 
-	if (!program || !try_code(thread, op_file_cookie(program), mm->start_code))
+/* 0 if it cannot be read. Only little-endian interpreters are described. */
+static unsigned long word_at(struct op_address_space *space, const struct op_script_layout *layout,
+			     unsigned long address)
+{
+	unsigned long word = 0;
+
+	return op_read_user(space, &word, address, layout->word_size) ? word : 0;
+}
+
+/*
+ * A library's code may be mapped a second time, as libffi does for its trampolines. Only the copy
+ * that was loaded has types in their places: they share a type, and point back to their names.
+ */
+static bool is_loaded_at(struct op_address_space *space, const struct op_interpreter *interpreter,
+			 unsigned long base)
+{
+	const struct op_script_layout *layout = &interpreter->layout;
+	unsigned long code = base + interpreter->code_type;
+	unsigned long type = word_at(space, layout, code + layout->object_type);
+
+	return type && word_at(space, layout, type + layout->object_type) == type &&
+	       word_at(space, layout, base + interpreter->coroutine_type + layout->object_type) ==
+		       type &&
+	       word_at(space, layout, code + layout->type_name) - base < interpreter->code_type;
+}
+
+static bool try_region(struct op_script_process *process, struct op_address_space *space,
+		       struct op_region region)
+{
+	unsigned long base = region.start - region.offset;
+	const struct op_interpreter *interpreter;
+	struct binding *binding;
+
+	interpreter = region.kind == OP_REGION_CODE ? look_up(region.cookie, &binding) : NULL;
+	if (!interpreter)
 		return false;
-	thread->base -= thread->interpreter->text;
+	if (process->interpreter == interpreter && process->base == base)
+		return true;
+	if (!is_loaded_at(space, interpreter, base)) {
+		process->has_candidate = true;
+		return false;
+	}
+	WRITE_ONCE(binding->last_base, base);
+	adopt(process, interpreter, region.cookie, base);
 	return true;
 }
 
-/* The one way to find a library that needs no lock, and so the only one on PREEMPT_RT. */
-static bool try_pc(struct op_script_thread *thread, struct op_address_space *space)
+static bool try_program(struct op_script_process *process, struct mm_struct *mm)
 {
-	const struct op_region *region =
-		op_find_region(space, instruction_pointer(task_pt_regs(space->task)));
+	struct inode *program = op_program_inode(mm);
+	const struct op_interpreter *interpreter;
+	struct binding *binding;
+	u64 cookie;
 
-	return region->kind == OP_REGION_CODE &&
-	       try_code(thread, region->cookie, region->start - region->offset);
+	if (!program)
+		return false;
+	cookie = op_file_cookie(program);
+	interpreter = look_up(cookie, &binding);
+	if (interpreter)
+		adopt(process, interpreter, cookie, mm->start_code - interpreter->text);
+	return interpreter;
 }
 
-static void try_mappings(struct op_script_thread *thread, struct op_address_space *space)
+/* This and try_last_bases() need no lock, and so are the only ways to a library on PREEMPT_RT. */
+bool op_find_interpreter_at_pc(struct op_script_process *process, struct op_address_space *space)
 {
+	return try_region(process, space,
+			  *op_find_region(space, instruction_pointer(task_pt_regs(space->task))));
+}
+
+static bool try_last_bases(struct op_script_process *process, struct op_address_space *space)
+{
+	const struct binding *binding, *end = end_of_bindings();
+
+	for (binding = bindings; binding < end; binding++) {
+		unsigned long base = READ_ONCE(binding->last_base);
+		const struct op_interpreter *interpreter =
+			base ? bound_to(binding, READ_ONCE(binding->cookie)) : NULL;
+
+		if (interpreter &&
+		    try_region(process, space,
+			       *op_find_region(space, base + interpreter->evaluator)))
+			return true;
+	}
+	return false;
+}
+
+static void try_mappings(struct op_script_process *process, struct op_address_space *space)
+{
+	struct op_region region;
 	unsigned int left;
 
-	for (left = MAPPINGS_A_SAMPLE; left && thread->search_from != ULONG_MAX; left--) {
-		struct op_region region;
-
-		if (!op_next_mapping(space, thread->search_from, &region))
+	for (left = MAPPINGS_A_SAMPLE; left; left--) {
+		if (!op_next_mapping(space, process->search_from, &region) ||
+		    try_region(process, space, region))
 			return;
-		if (region.kind == OP_REGION_CODE &&
-		    try_code(thread, region.cookie, region.start - region.offset))
+		if (!region.size) {
+			process->search_from = process->has_candidate ? 0 : ULONG_MAX;
+			process->has_candidate = false;
 			return;
-		thread->search_from = region.size ? region.start + region.size : ULONG_MAX;
+		}
+		process->search_from = region.start + region.size;
 	}
 }
 
-void op_find_interpreter(struct op_script_thread *thread, struct op_address_space *space)
+void op_find_interpreter(struct op_script_process *process, struct op_address_space *space)
 {
 	unsigned long code_pages = READ_ONCE(space->mm->exec_vm);
-	/* Pairs with op_interpreters_add(). */
-	unsigned long situation = code_pages * NR_BINDINGS + smp_load_acquire(&nr_bound);
+	unsigned long situation = code_pages * NR_BINDINGS + op_interpreters_generation();
 
-	if (thread->searched_for != situation) {
-		thread->searched_for = situation;
-		thread->search_from = code_pages < READ_ONCE(fewest_code_pages) ? ULONG_MAX : 0;
+	if (process->searched_for != situation) {
+		process->searched_for = situation;
+		process->search_from = code_pages < READ_ONCE(fewest_code_pages) ? ULONG_MAX : 0;
 	}
-	if (thread->search_from != ULONG_MAX && !try_program(thread, space->mm) &&
-	    !try_pc(thread, space))
-		try_mappings(thread, space);
+	if (op_is_searching(process) && !try_program(process, space->mm) &&
+	    !op_find_interpreter_at_pc(process, space) && !try_last_bases(process, space))
+		try_mappings(process, space);
 }

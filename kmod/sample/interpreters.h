@@ -6,33 +6,37 @@
 #include "oprofilefs/script.h"
 #include "sample/user_address.h"
 
-/* What one CPU has learnt of one thread. */
-struct op_script_thread {
+/* What one sampler has learnt of one process. */
+struct op_script_process {
 	unsigned long key;
-	/* NULL unless its process runs one. It lasts until the buffer is closed. */
+	/* NULL unless it runs one. That lasts until the buffer is closed. */
 	const struct op_interpreter *interpreter;
 	u64 image;
 	unsigned long base;
+	/* Where its code objects have their type. */
+	unsigned long code_type;
 	/* Until there is one: what the search holds for, and where it goes on, or ULONG_MAX. */
 	unsigned long searched_for;
 	unsigned long search_from;
-	/* The interpreter's own record of the thread, or 0; and the ID that was in it. */
-	unsigned long state;
-	unsigned long id;
-	/* Samples to let pass before the interpreter's list of threads is read again. */
-	unsigned int rest;
+	/* The search has passed an interpreter's code, whose data may have yet to be loaded. */
+	bool has_candidate;
 };
 
 /* In process context, under the session's lock. */
 int op_interpreters_add(u64 cookie, const struct op_interpreter *interpreter);
 void op_interpreters_clear(void);
 
-/* Sets thread->interpreter if it can. A long search is spread over several samples. */
-void op_find_interpreter(struct op_script_thread *thread, struct op_address_space *space);
+/* Changes whenever a file is newly known to hold an interpreter. */
+unsigned int op_interpreters_generation(void);
 
-static inline bool op_may_be_interpreted(const struct op_script_thread *thread)
+/* Sets process->interpreter if it can. A long search is spread over several calls. */
+void op_find_interpreter(struct op_script_process *process, struct op_address_space *space);
+/* A process may load more than one. This takes up the one that the task is in, if any. */
+bool op_find_interpreter_at_pc(struct op_script_process *process, struct op_address_space *space);
+
+static inline bool op_is_searching(const struct op_script_process *process)
 {
-	return thread->interpreter || thread->search_from != ULONG_MAX;
+	return !process->interpreter && process->search_from != ULONG_MAX;
 }
 
 #endif

@@ -142,9 +142,9 @@ static enum op_stat build_waiting(struct op_sample_record *sample, struct op_scr
 }
 
 static bool read_script(struct op_script_cpu *scripts, struct op_address_space *space,
-			unsigned long key)
+			unsigned long key, u64 *who)
 {
-	enum op_script_answer answer = op_read_script(scripts, space, key);
+	enum op_script_answer answer = op_read_script(scripts, space, key, who);
 	struct op_task_slot *slot = op_task_slot(space->sampler, space->task);
 
 	/* The fast path knows nothing of scripts, and must not find this task's key. */
@@ -167,7 +167,7 @@ static __always_inline u64 begin_sample(struct op_sampler *sampler, struct task_
 	struct op_script_cpu *scripts = smp_load_acquire(&sampler->scripts);
 
 	op_address_space_begin(&scratch->space, sampler, task, mm);
-	scratch->has_script = unlikely(scripts) && read_script(scripts, &scratch->space, key);
+	scratch->has_script = unlikely(scripts) && read_script(scripts, &scratch->space, key, &who);
 	scratch->records =
 		scratch->has_script && op_active.depth ? op_script_records(scripts) : NULL;
 	return who;

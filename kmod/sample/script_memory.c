@@ -11,6 +11,7 @@ static noinline bool is_readable(struct op_script_memory *memory, unsigned long 
 {
 	const struct op_region *region = op_find_region(memory->space, address);
 
+	memory->was_absent |= region->kind == OP_REGION_BUSY;
 	/* Some code objects are constants, and a linker may put those among the instructions. */
 	return (region->kind == OP_REGION_CODE && region->cookie == memory->image) ||
 	       op_is_readable(memory->space, address);
@@ -41,6 +42,7 @@ unsigned long op_script_read_after_fault(struct op_script_memory *memory, unsign
 
 	if (!op_read_after_fault(memory->space, &value, untagged_addr(at), size)) {
 		memory->failed = true;
+		memory->was_absent = true;
 		return 0;
 	}
 	return size == sizeof(u8) ? value.byte : size == sizeof(u32) ? value.narrow : value.wide;
@@ -52,9 +54,13 @@ static size_t copy(struct op_script_memory *memory, u8 *to, unsigned long from, 
 
 	for (done = 0; done < size && !memory->failed; done += piece) {
 		piece = min_t(size_t, size - done, PAGE_SIZE - offset_in_page(from + done));
-		memory->failed = !op_script_may_read(memory, from + done) ||
-				 !op_read_user_page(memory->space, to + done,
-						    untagged_addr(from + done), piece);
+		if (!op_script_may_read(memory, from + done)) {
+			memory->failed = true;
+		} else if (!op_read_user_page(memory->space, to + done, untagged_addr(from + done),
+					      piece)) {
+			memory->failed = true;
+			memory->was_absent = true;
+		}
 	}
 	return memory->failed ? 0 : size;
 }

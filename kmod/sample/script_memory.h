@@ -20,12 +20,20 @@ struct op_script_memory {
 	u64 image;
 	bool narrow;
 	bool failed;
+	/* A read failed for want of a page or a lock, and not for a pointer to nowhere. */
+	bool was_absent;
 	/* How much of a frame, and of a code object, holds the fields that are read. */
 	unsigned int frame_size;
 	unsigned int code_size;
 	/* The last addresses of pages that this sample has found to be ordinary memory. */
 	unsigned long pages[OP_SCRIPT_PAGES];
 };
+
+static inline void op_script_forget_failure(struct op_script_memory *memory)
+{
+	memory->failed = false;
+	memory->was_absent = false;
+}
 
 static inline void op_script_memory_begin(struct op_script_memory *memory,
 					  struct op_address_space *space,
@@ -35,13 +43,14 @@ static inline void op_script_memory_begin(struct op_script_memory *memory,
 	memory->layout = layout;
 	memory->image = image;
 	memory->narrow = layout->word_size < sizeof(long);
-	memory->failed = false;
+	op_script_forget_failure(memory);
 	memory->frame_size = max(max(layout->frame_caller, layout->frame_code),
 				 max(layout->frame_position, layout->frame_kind)) +
 			     layout->word_size;
 	memory->code_size =
-		max(max3(layout->code_type, layout->code_length, layout->code_first_line),
-		    max3(layout->code_name, layout->code_file, layout->code_lines)) +
+		max3(max3(layout->object_type, layout->code_length, layout->code_first_line),
+		     max3(layout->code_name, layout->code_file, layout->code_lines),
+		     layout->code_flags) +
 		layout->word_size;
 	memset(memory->pages, 0, sizeof(memory->pages));
 }

@@ -9,40 +9,36 @@
 #include <linux/sizes.h>
 #include <linux/slab.h>
 
-#include "buffer/ring.h"
 #include "images/cookie.h"
 #include "images/requests.h"
-#include "sample/interpreters.h"
-#include "sample/script_memory.h"
+#include "sample/scratch.h"
+#include "sample/script_cpu.h"
 #include "sample/script_stack.h"
+#include "sample/task.h"
 #include "state/config.h"
 #include "user.h"
 
-#define NR_THREAD_SLOTS 64
-#define MAX_THREAD_STATES 1024
-/* After a failed search, skip one sample for each this many thread states scanned. */
-#define STATES_A_SAMPLE 32
-#define THREAD_ID_REACH SZ_4K
 #define CODE_BYTES_A_SAMPLE SZ_16K
+#define CO_COROUTINE 0x80
 
-struct op_script_cpu {
-	struct op_script_thread threads[NR_THREAD_SLOTS];
-	struct op_cookie_set explained;
+/* Functions of the standard library, whose frames lead to more. */
+enum landmark {
+	NO_LANDMARK,
+	THREAD_START,
+	LOOP_ITSELF,
+	/* It also runs loops that are not written in Python, such as uvloop. */
+	LOOP_RUNNER,
+	NR_LANDMARKS
+};
 
-	/* For the sample in hand. */
-	struct op_script_memory memory;
-	const struct op_script_thread *thread;
-	unsigned long stack_pointer;
-	bool record_is_lowest;
-	unsigned long last_file;
-	u64 last_file_identity;
-	size_t code_bytes;
-	enum op_stack_end end;
-	unsigned int nr_frames;
-	/* Those before this one have their places. */
-	unsigned int nr_placed;
-	struct op_script_frame frames[OP_MAX_SCRIPT_FRAMES];
-	unsigned long records[OP_MAX_FRAMES];
+/* How their files and names end. */
+static const struct {
+	const char *file;
+	const char *name;
+} landmarks[NR_LANDMARKS] = {
+	[THREAD_START] = { "/threading.py", "_bootstrap" },
+	[LOOP_ITSELF] = { "asyncio/base_events.py", "run_forever" },
+	[LOOP_RUNNER] = { "asyncio/runners.py", "Runner.run" },
 };
 
 int op_scripts_add_interpreter(u64 cookie, const struct op_interpreter *interpreter)
@@ -94,71 +90,48 @@ void op_scripts_close(void)
 	op_interpreters_clear();
 }
 
-/* A thread that is in the evaluator has a frame, or a link that is no part of its state. */
-static bool is_evaluating(struct op_script_memory *memory, unsigned long state)
+static bool ends_with(const u8 *text, size_t size, const char *end)
 {
-	const struct op_script_layout *layout = memory->layout;
+	size_t length = strlen(end);
 
-	if (layout->thread_link)
-		return op_script_word(memory, state + layout->thread_link) - state > SZ_4K;
-	return op_script_word(memory, state + layout->top_frame);
+	return size >= length && !memcmp(text + size - length, end, length);
 }
 
-/* Other threads change these lists, so a miss is normal. */
-static noinline void search_states(struct op_script_memory *memory, struct op_script_thread *thread)
+static enum landmark landmark_of(const struct op_code_record *record)
 {
-	unsigned long pointer = op_thread_pointer(memory->space->task), interpreter, state;
-	const struct op_script_layout *layout = memory->layout;
-	unsigned int steps = 0;
+	enum landmark landmark = NR_LANDMARKS - 1;
 
-	interpreter = op_script_word(memory, thread->base + thread->interpreter->root);
-	while (interpreter && steps++ < MAX_THREAD_STATES) {
-		state = op_script_word(memory, interpreter + layout->interpreter_threads);
-		while (state && steps++ < MAX_THREAD_STATES) {
-			thread->id = op_script_word(memory, state + layout->thread_id);
-			if (thread->id && pointer - thread->id < THREAD_ID_REACH &&
-			    is_evaluating(memory, state)) {
-				thread->state = state;
-				return;
-			}
-			state = op_script_word(memory, state + layout->thread_next);
-		}
-		interpreter = op_script_word(memory, interpreter + layout->interpreter_next);
-	}
-	thread->rest = steps / STATES_A_SAMPLE;
+	while (landmark &&
+	       !(ends_with(record->bytes, record->name_size, landmarks[landmark].name) &&
+		 ends_with(record->bytes + record->name_size, record->file_size,
+			   landmarks[landmark].file)))
+		landmark--;
+	return landmark;
 }
 
-static bool find_state(struct op_script_memory *memory, struct op_script_thread *thread)
+/* A landmark is in the set of explained code under another cookie, so other frames pay nothing. */
+static u64 tagged(u64 cookie, enum landmark landmark)
 {
-	if (thread->state &&
-	    op_script_word(memory, thread->state + memory->layout->thread_id) == thread->id &&
-	    is_evaluating(memory, thread->state))
-		return true;
-	thread->state = 0;
-	if (thread->rest)
-		thread->rest--;
-	else
-		search_states(memory, thread);
-	memory->failed = false;
-	return thread->state;
+	return cookie ^ (u64)landmark << 32;
 }
 
-static noinline bool explain_code(struct op_script_cpu *scripts, u64 cookie, unsigned long code)
+/* NR_LANDMARKS if it fails. */
+static enum landmark explain_code(struct op_script_cpu *scripts, u64 cookie, unsigned long code)
 {
-	const struct op_interpreter *interpreter = scripts->thread->interpreter;
+	const struct op_interpreter *interpreter = scripts->process->interpreter;
 	const struct op_script_layout *layout = &interpreter->layout;
+	struct op_code_record *record = op_script_reserve(scripts);
 	struct op_script_memory *memory = &scripts->memory;
-	struct op_ring *ring = &memory->space->sampler->ring;
-	struct op_code_record *record = op_ring_reserve(ring);
+	enum landmark landmark;
 	u8 *at;
 
-	/* The sample itself must still fit. */
-	if (!record || op_ring_fill(ring) + 2 * ring->largest_record > ring->size ||
-	    scripts->code_bytes > CODE_BYTES_A_SAMPLE)
-		return false;
+	if (!record || scripts->code_bytes > CODE_BYTES_A_SAMPLE) {
+		scripts->gap = OP_GAP_NO_ROOM;
+		return NR_LANDMARKS;
+	}
 	*record = (struct op_code_record){
 		.cookie = cookie,
-		.image = scripts->thread->image,
+		.image = scripts->process->image,
 		.evaluator = interpreter->evaluator,
 		.evaluator_size = interpreter->evaluator_size,
 		.first_line = op_script_u32(memory, code + layout->code_first_line),
@@ -174,18 +147,48 @@ static noinline bool explain_code(struct op_script_cpu *scripts, u64 cookie, uns
 						&record->file_width);
 	at += record->file_size;
 	if (memory->failed)
-		return false;
+		return NR_LANDMARKS;
 	/* A table that is paged out costs the lines alone. */
 	record->lines_size =
 		op_script_copy_bytes(memory, at, (u8 *)record + OP_MAX_CODE_RECORD - at,
 				     op_script_word(memory, code + layout->code_lines));
-	memory->failed = false;
+	op_script_forget_failure(memory);
 	at += record->lines_size;
-	record->head = (struct op_record){ round_up(at - (u8 *)record, 8), OP_RECORD_CODE };
-	memset(at, 0, (u8 *)record + record->head.size - at);
-	op_ring_commit(ring, record->head.size);
-	scripts->code_bytes += record->head.size;
-	op_cookie_set_add(&scripts->explained, cookie);
+	landmark = landmark_of(record);
+	scripts->code_bytes += at - (u8 *)record;
+	op_script_commit(scripts, &record->head, OP_RECORD_CODE, at);
+	op_cookie_set_add(&scripts->explained, tagged(cookie, landmark));
+	return landmark;
+}
+
+/* For code that is new to this sampler, or is a landmark. */
+static noinline bool meet_code(struct op_script_cpu *scripts, u64 cookie, unsigned long code,
+			       unsigned long frame)
+{
+	enum landmark landmark = NR_LANDMARKS - 1;
+
+	while (landmark && !op_cookie_set_has(&scripts->explained, tagged(cookie, landmark)))
+		landmark--;
+	if (!landmark)
+		landmark = explain_code(scripts, cookie, code);
+	if (landmark == THREAD_START) {
+		scripts->thread_frame = frame;
+	} else if ((landmark == LOOP_ITSELF || landmark == LOOP_RUNNER) && !scripts->loop_frame) {
+		scripts->loop_frame = frame;
+		scripts->loop.is_runner = landmark == LOOP_RUNNER;
+		scripts->nr_task_frames = scripts->nr_to_coroutine;
+	}
+	return landmark != NR_LANDMARKS;
+}
+
+static noinline bool learn_code_type(struct op_script_cpu *scripts, unsigned long type)
+{
+	struct op_script_process *process = scripts->process;
+
+	if (!op_is_python_type(&scripts->memory, type,
+			       process->base + process->interpreter->code_type))
+		return false;
+	process->code_type = type;
 	return true;
 }
 
@@ -216,17 +219,19 @@ static __always_inline u64 code_cookie(struct op_script_cpu *scripts,
 
 static __always_inline bool add_frame(struct op_script_cpu *scripts,
 				      const struct op_script_layout *layout,
-				      struct op_script_object *frame, unsigned long code_type)
+				      struct op_script_object *frame)
 {
 	struct op_script_memory *memory = &scripts->memory;
 	unsigned long address =
 		op_field_word(frame, layout->frame_code) & ~(unsigned long)layout->frame_code_tags;
-	unsigned long length = 0, position;
+	unsigned long length = 0, position, type;
 	struct op_script_object code;
 	u64 cookie;
 
-	if (!op_script_open(&code, memory, address, memory->code_size) ||
-	    op_field_word(&code, layout->code_type) != code_type)
+	if (!op_script_open(&code, memory, address, memory->code_size))
+		return false;
+	type = op_field_word(&code, layout->object_type);
+	if (unlikely(type != scripts->process->code_type) && !learn_code_type(scripts, type))
 		return false;
 	if (layout->code_instructions) {
 		length = op_field_word(&code, layout->code_length);
@@ -240,10 +245,21 @@ static __always_inline bool add_frame(struct op_script_cpu *scripts,
 	}
 	cookie = code_cookie(scripts, layout, &code, length);
 	if (memory->failed || (!op_cookie_set_has(&scripts->explained, cookie) &&
-			       !explain_code(scripts, cookie, address)))
+			       !meet_code(scripts, cookie, address, frame->address)))
 		return false;
 	scripts->frames[scripts->nr_frames++] = (struct op_script_frame){ cookie, position };
+	if (op_field_u32(&code, layout->code_flags) & CO_COROUTINE)
+		scripts->nr_to_coroutine = scripts->nr_frames;
 	return true;
+}
+
+bool op_add_script_frame(struct op_script_cpu *scripts, unsigned long frame)
+{
+	struct op_script_memory *memory = &scripts->memory;
+	struct op_script_object fields;
+
+	return op_script_open(&fields, memory, frame, memory->frame_size) &&
+	       add_frame(scripts, memory->layout, &fields);
 }
 
 /* The frames so far are run by the evaluator whose native frame holds @mark. */
@@ -262,19 +278,17 @@ static inline bool end_group(struct op_script_cpu *scripts, unsigned long mark,
 	return true;
 }
 
-static enum op_stack_end follow_frames(struct op_script_cpu *scripts)
+static enum op_stack_end follow_frames(struct op_script_cpu *scripts, unsigned long state)
 {
-	const struct op_script_thread *thread = scripts->thread;
-	const unsigned long code_type = thread->base + thread->interpreter->code_type;
 	struct op_script_memory *memory = &scripts->memory;
 	const struct op_script_layout *layout = memory->layout;
-	unsigned long link = thread->state, last_mark = 0, frame;
+	unsigned long link = state, last_mark = 0, frame;
 	unsigned int steps;
 
 	if (layout->thread_link)
 		link = op_script_word(memory, link + layout->thread_link);
 	frame = op_script_word(memory, link + layout->top_frame);
-	for (steps = 0; frame; steps++) {
+	for (steps = 0; frame && frame != state + layout->thread_base_frame; steps++) {
 		struct op_script_object fields;
 		unsigned long caller;
 		u8 kind;
@@ -290,7 +304,7 @@ static enum op_stack_end follow_frames(struct op_script_cpu *scripts)
 		if (layout->grouping == OP_GROUP_BY_SHIMS && kind >= layout->shim_kind) {
 			if (!end_group(scripts, frame, &last_mark))
 				return OP_END_INTERPRETER;
-		} else if (!add_frame(scripts, layout, &fields, code_type)) {
+		} else if (!add_frame(scripts, layout, &fields)) {
 			return OP_END_INTERPRETER;
 		} else if (layout->grouping == OP_GROUP_BY_LINKS && kind) {
 			if (!end_group(scripts, link, &last_mark))
@@ -308,59 +322,155 @@ static enum op_stack_end follow_frames(struct op_script_cpu *scripts)
 	return OP_END_WHOLE;
 }
 
-static noinline enum op_script_answer read_frames(struct op_script_cpu *scripts,
-						  struct op_address_space *space,
-						  struct op_script_thread *thread)
+void op_begin_script(struct op_script_cpu *scripts, struct op_address_space *space,
+		     struct op_script_process *process)
 {
-	struct op_user_frame registers;
-
-	op_script_memory_begin(&scripts->memory, space, &thread->interpreter->layout,
-			       thread->image);
-	if (!find_state(&scripts->memory, thread))
-		return OP_SCRIPT_NOT_NOW;
-	scripts->thread = thread;
-	op_user_frame(task_pt_regs(space->task), &registers);
-	scripts->stack_pointer = registers.sp;
-	scripts->record_is_lowest = registers.abi && registers.abi->record_is_lowest;
+	op_script_memory_begin(&scripts->memory, space, &process->interpreter->layout,
+			       process->image);
+	scripts->process = process;
+	scripts->thread_frame = 0;
+	scripts->loop_frame = 0;
+	scripts->loop.owner = 0;
 	scripts->last_file = 0;
 	scripts->code_bytes = 0;
+	scripts->end = OP_END_WHOLE;
+	scripts->gap = OP_GAP_NONE;
+	scripts->flags = 0;
 	scripts->nr_frames = 0;
 	scripts->nr_placed = 0;
-	scripts->end = follow_frames(scripts);
-	if (scripts->end == OP_END_INTERPRETER)
+	scripts->nr_to_coroutine = 0;
+	scripts->nr_task_frames = 0;
+}
+
+static void read_frames(struct op_script_cpu *scripts)
+{
+	struct op_user_frame registers;
+	unsigned int i;
+
+	op_user_frame(task_pt_regs(scripts->memory.space->task), &registers);
+	scripts->stack_pointer = registers.sp;
+	scripts->record_is_lowest = registers.abi && registers.abi->record_is_lowest;
+	for (i = 0; i < scripts->nr_states && scripts->end == OP_END_WHOLE; i++)
+		scripts->end = follow_frames(scripts, scripts->states[i]);
+	if (scripts->end == OP_END_INTERPRETER) {
+		if (!scripts->gap)
+			scripts->gap =
+				scripts->memory.was_absent ? OP_GAP_UNREADABLE : OP_GAP_CHANGING;
 		scripts->nr_frames = 0;
-	else if (!scripts->nr_frames)
-		return OP_SCRIPT_NOT_NOW;
-	return OP_SCRIPT_FOUND;
+		scripts->nr_task_frames = 0;
+		scripts->thread_frame = 0;
+		scripts->loop_frame = 0;
+	} else if (!scripts->nr_frames) {
+		scripts->gap = OP_GAP_NO_CODE;
+	}
+}
+
+static void read_event_loop(struct op_script_cpu *scripts, u64 who)
+{
+	struct op_script_memory *memory = &scripts->memory;
+	struct op_event_loop *loop = &scripts->loop;
+
+	loop->owner = op_first_local(memory, scripts->loop_frame);
+	loop->globals = op_script_word(memory, scripts->loop_frame + memory->layout->frame_globals);
+	loop->thread_state = scripts->states[0];
+	loop->task_cookie = who;
+}
+
+static noinline void read_thread(struct op_script_cpu *scripts, struct op_address_space *space,
+				 struct op_script_process *process, u64 *who)
+{
+	op_begin_script(scripts, space, process);
+	pagefault_disable();
+	scripts->gap = op_find_thread_states(scripts);
+	if (!scripts->gap)
+		read_frames(scripts);
+	else if (scripts->gap != OP_GAP_NO_CODE)
+		scripts->end = OP_END_INTERPRETER;
+	*who = op_name_python_thread(scripts, *who);
+	if (scripts->loop_frame)
+		read_event_loop(scripts, *who);
+	if (space->task != current && op_thread_awaits_gil(scripts))
+		scripts->flags = OP_SCRIPT_AWAITS_GIL;
+	pagefault_enable();
+	if (!scripts->nr_states)
+		op_find_interpreter_at_pc(process, space);
+}
+
+struct op_script_process *op_script_process(struct op_script_cpu *scripts,
+					    struct op_address_space *space)
+{
+	const struct task_struct *task = space->task;
+	struct op_script_process *process =
+		&scripts->processes[(unsigned int)task->tgid % OP_SCRIPT_SLOTS];
+	unsigned long key = (unsigned long)op_key_leader(task)->start_time + task->self_exec_id +
+			    (unsigned long)space->mm;
+
+	if (unlikely(process->key != key))
+		*process = (struct op_script_process){ .key = key };
+	if (!process->interpreter)
+		op_find_interpreter(process, space);
+	return process;
 }
 
 enum op_script_answer op_read_script(struct op_script_cpu *scripts, struct op_address_space *space,
-				     unsigned long key)
+				     unsigned long key, u64 *who)
 {
 	struct task_struct *task = space->task;
-	struct op_script_thread *thread =
-		&scripts->threads[(unsigned int)task->pid % NR_THREAD_SLOTS];
-	enum op_script_answer answer;
+	struct op_script_process *process;
 
 	if (!space->mm || op_is_user_worker(task))
 		return OP_SCRIPT_NEVER;
 	if (unlikely(task->in_execve || !op_user_memory_is_current(space->mm)))
 		return OP_SCRIPT_NOT_NOW;
-	if (unlikely(thread->key != key))
-		*thread = (struct op_script_thread){ .key = key };
-	if (!thread->interpreter)
-		op_find_interpreter(thread, space);
-	if (!thread->interpreter)
-		return op_may_be_interpreted(thread) ? OP_SCRIPT_NOT_NOW : OP_SCRIPT_NEVER;
-	pagefault_disable();
-	answer = read_frames(scripts, space, thread);
-	pagefault_enable();
-	return answer;
+	process = op_script_process(scripts, space);
+	if (!process->interpreter)
+		return op_is_searching(process) ? OP_SCRIPT_NOT_NOW : OP_SCRIPT_NEVER;
+	scripts->thread = &scripts->threads[(unsigned int)task->pid % OP_SCRIPT_SLOTS];
+	if (unlikely(scripts->thread->key != key))
+		*scripts->thread = (struct op_script_thread){ .key = key };
+	read_thread(scripts, space, process, who);
+	return OP_SCRIPT_FOUND;
+}
+
+bool op_search_for_python(struct op_sampler *sampler, struct task_struct *task)
+{
+	struct op_address_space *space = &sampler->scratch->space;
+	/* Pairs with op_scripts_add_interpreter(). */
+	struct op_script_cpu *scripts = smp_load_acquire(&sampler->scripts);
+	const struct op_script_process *process;
+
+	if (!scripts || task->in_execve)
+		return false;
+	op_address_space_begin(space, sampler, task, task->mm);
+	process = op_script_process(scripts, space);
+	if (!space->locked)
+		return false;
+	op_address_space_unlock(space);
+	return op_is_searching(process) && process->search_from;
+}
+
+bool op_script_may_improve(const struct op_sampler *sampler)
+{
+	const struct op_address_space *space = &sampler->scratch->space;
+
+	if (!sampler->scripts)
+		return false;
+	if (sampler->scratch->has_script && sampler->scripts->gap == OP_GAP_NO_ROOM)
+		return true;
+	return space->tried_lock && !space->locked &&
+	       (!sampler->scratch->has_script || sampler->scripts->gap == OP_GAP_UNREADABLE);
+}
+
+const struct op_event_loop *op_sampled_event_loop(const struct op_sampler *sampler)
+{
+	return sampler->scratch->has_script && sampler->scripts->loop.owner ?
+		       &sampler->scripts->loop :
+		       NULL;
 }
 
 unsigned long *op_script_records(struct op_script_cpu *scripts)
 {
-	return memset(scripts->records, 0, sizeof(scripts->records));
+	return scripts->nr_frames ? memset(scripts->records, 0, sizeof(scripts->records)) : NULL;
 }
 
 /*
@@ -392,16 +502,19 @@ void op_attach_script(struct op_script_cpu *scripts, struct op_sample_record *sa
 
 	*script = (struct op_script_attachment){ { sizeof(*script) + size, OP_ATTACHMENT_SCRIPT },
 						 scripts->stack_pointer,
-						 scripts->end };
-	if (op_active.depth) {
+						 scripts->end,
+						 scripts->flags,
+						 scripts->gap,
+						 scripts->nr_task_frames };
+	if (size && op_active.depth) {
 		place_among_records(scripts, sample);
-	} else if (op_active.script_frames == OP_SCRIPT_FRAMES_ONLY && size) {
+	} else if (size && op_active.script_frames == OP_SCRIPT_FRAMES_ONLY) {
 		/* Samples that differ only in the native address would burden the reader. */
 		if (sample->nr_kernel || !(sample->frames[0].cookie & OP_COOKIE_ANONYMOUS))
 			sample->frames[0].cookie = OP_COOKIE_NONE;
 		sample->frames[0].offset = 0;
 		sample->nr_kernel = 0;
-		script->flags = OP_SCRIPT_ALONE;
+		script->flags |= OP_SCRIPT_ALONE;
 	}
 	memcpy(script->frames, scripts->frames, size);
 	sample->head.size += script->head.size;

@@ -4,6 +4,7 @@
 #define OPROFILE_SAMPLE_SCRIPT_STACK_H
 
 #include "oprofilefs/script.h"
+#include "sample/script_tasks.h"
 #include "sample/user_address.h"
 
 /* In process context, under the session's lock. The first interpreter allocates every CPU's state. */
@@ -19,18 +20,29 @@ enum op_script_answer {
 	/* The process runs no interpreter, so the fast path may take its samples. */
 	OP_SCRIPT_NEVER,
 	OP_SCRIPT_NOT_NOW,
+	/* It runs one. There are frames, or the reason for none. */
 	OP_SCRIPT_FOUND,
 };
 
 /*
  * Reads the task's frames, and writes a record to the ring for any code that is new. So it comes
  * before the sample is begun. @key is op_task_key(). Room for the sample is left.
+ * @who is the task's cookie, and is replaced if Python has a name for the thread.
  */
 enum op_script_answer op_read_script(struct op_script_cpu *scripts, struct op_address_space *space,
-				     unsigned long key);
+				     unsigned long key, u64 *who);
 /* After OP_SCRIPT_FOUND: for op_trace.records. */
 unsigned long *op_script_records(struct op_script_cpu *scripts);
 /* And after the native frames are in @sample. */
 void op_attach_script(struct op_script_cpu *scripts, struct op_sample_record *sample);
+
+/* The rest are for wall time, where one sample may stand for the whole of a long wait. */
+
+/* Before op_build_waiting(), on the same conditions: takes a step, and says if more would help. */
+bool op_search_for_python(struct op_sampler *sampler, struct task_struct *task);
+/* After a sample has been built: whether it lacks frames for a reason that will pass. */
+bool op_script_may_improve(const struct op_sampler *sampler);
+/* Likewise: the event loop that its thread is running, or NULL. */
+const struct op_event_loop *op_sampled_event_loop(const struct op_sampler *sampler);
 
 #endif

@@ -8,6 +8,7 @@
 #define OPROFILE_SAMPLE_TASK_H
 
 #include <linux/sched.h>
+#include <linux/sizes.h>
 
 #include "images/cookie.h"
 
@@ -46,8 +47,10 @@ static __always_inline unsigned long op_task_key(const struct task_struct *task,
 
 	/* Or the compiler builds the constant afresh for each term. */
 	OPTIMIZER_HIDE_VAR(mixer);
+	/* The amount of code, roughly: a process that loads a large library may have gained Python. */
 	if (mm)
-		key = key * mixer + (unsigned long)rcu_access_pointer(mm->exe_file);
+		key = key * mixer + (unsigned long)rcu_access_pointer(mm->exe_file) +
+		      READ_ONCE(mm->exec_vm) / (SZ_256K / PAGE_SIZE);
 	key = op_add_name_to_key(op_add_name_to_key(key, mixer, task), mixer, op_key_leader(task));
 	/* Not a name last: a change in one letter could pass for OP_KEY_SLOW. */
 	return key * mixer + (unsigned long)task->start_time;

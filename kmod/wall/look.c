@@ -6,9 +6,13 @@
 
 #include "images/kernel_symbols.h"
 #include "sample/record.h"
+#include "sample/script_stack.h"
 #include "state/stats.h"
 #include "wall/look.h"
 #include "wall/worker.h"
+
+/* Each passes a few dozen of a process's mappings. */
+#define MAX_SEARCH_STEPS 256
 
 static unsigned int wall_event;
 static struct op_sample_record *sample;
@@ -35,26 +39,50 @@ static bool borrow_address_space(struct task_struct *task)
 	return borrowed;
 }
 
-static bool walk(struct task_struct *task)
+/* If it succeeds, the sample path may be used on @task until stop_reading(). */
+static bool start_reading(struct task_struct *task)
 {
-	enum op_stat fate = OP_STAT_LOST_NO_MM;
-
+	if (!borrow_address_space(task))
+		return false;
 	/* A task needs this lock to give up its memory, which comes before its stack is freed. */
 	task_lock(task);
-	if (task->mm == borrowed) {
-		local_irq_disable();
-		op_begin_update(&op_wall_sampler);
-		fate = op_build_waiting(&op_wall_sampler, task, wall_event, sample);
-		op_end_update(&op_wall_sampler);
-		local_irq_enable();
+	if (task->mm != borrowed) {
+		task_unlock(task);
+		return false;
 	}
+	local_irq_disable();
+	op_begin_update(&op_wall_sampler);
+	return true;
+}
+
+static void stop_reading(struct task_struct *task)
+{
+	op_end_update(&op_wall_sampler);
+	local_irq_enable();
 	task_unlock(task);
+}
+
+static bool walk(struct task_struct *task)
+{
+	unsigned int steps = 0;
+	enum op_stat fate;
+
+	if (!start_reading(task))
+		return false;
+	while (op_search_for_python(&op_wall_sampler, task) && ++steps < MAX_SEARCH_STEPS) {
+		stop_reading(task);
+		op_worker_give_way();
+		if (!start_reading(task))
+			return false;
+	}
+	fate = op_build_waiting(&op_wall_sampler, task, wall_event, sample);
+	stop_reading(task);
 	return fate == OP_STAT_STORED;
 }
 
 struct op_sample_record *op_look_at(struct task_struct *task, unsigned long switches)
 {
-	bool is_walked = borrow_address_space(task) && walk(task);
+	bool is_walked = walk(task);
 
 	/* The stack was read before this. A thread counts its switch before it leaves a CPU. */
 	smp_rmb();
@@ -69,6 +97,19 @@ struct op_sample_record *op_look_at(struct task_struct *task, unsigned long swit
 	op_kernel_symbols_resolve_sample(sample);
 	mutex_unlock(&op_kernel_symbols_lock);
 	return sample;
+}
+
+struct op_sample_record *op_look_for_task(struct task_struct *thread, struct op_task_walk *walk)
+{
+	enum op_task_step step = OP_TASKS_ENDED;
+
+	if (start_reading(thread)) {
+		step = op_step_to_task(&op_wall_sampler, thread, walk, wall_event, sample);
+		stop_reading(thread);
+	}
+	if (step == OP_TASKS_ENDED)
+		return ERR_PTR(-ENOENT);
+	return step == OP_TASK_SAMPLED ? sample : NULL;
 }
 
 int op_look_open(unsigned int event)

@@ -5,7 +5,7 @@
 
 #include <linux/sched.h>
 
-#include "oprofilefs/stream.h"
+#include "sample/script_tasks.h"
 
 /* Changes whenever the thread has left a CPU. */
 static inline unsigned long op_task_switches(const struct task_struct *task)
@@ -46,6 +46,11 @@ void op_look_close(void);
  * explain the sample.
  */
 struct op_sample_record *op_look_at(struct task_struct *task, unsigned long switches);
+/*
+ * The same for the next step through the asyncio tasks of @thread, which may be running. Gives
+ * NULL if that found none that is suspended, and an error once the walk has ended.
+ */
+struct op_sample_record *op_look_for_task(struct task_struct *thread, struct op_task_walk *walk);
 /* Ends a series of looks, and must come before any sleep. */
 void op_done_looking(void);
 

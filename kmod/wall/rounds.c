@@ -9,7 +9,11 @@
 #include <linux/sched/signal.h>
 #include <linux/sched/task.h>
 
+#include "sample/interpreters.h"
+#include "sample/script_stack.h"
+#include "wall/event_loops.h"
 #include "wall/look.h"
+#include "wall/loop_list.h"
 #include "wall/rounds.h"
 #include "wall/threads.h"
 #include "wall/worker.h"
@@ -27,6 +31,7 @@ struct round {
 	/* The periods that it stands for: more than its tick's, if it missed the ticks before. */
 	u32 weight;
 	u32 period_ns;
+	unsigned int generation;
 	unsigned int left_in_batch;
 	unsigned int nr_found;
 	/* Periods, over all threads: those that they lived, and those of threads with no entry. */
@@ -111,7 +116,8 @@ static __always_inline void count_thread(struct task_struct *task, struct round 
 	state = op_task_state(task);
 	switches = op_task_switches(task);
 	if (likely(thread->held && switches == thread->switches && state == thread->state &&
-		   !thread->owed && !thread->ran && thread->held->weight <= U32_MAX - weight)) {
+		   thread->generation == round->generation && !thread->owed && !thread->ran &&
+		   thread->held->weight <= U32_MAX - weight)) {
 		thread->held->weight += weight;
 		thread->waited += weight;
 		return;
@@ -202,7 +208,11 @@ static void look_at(struct op_thread *thread, const struct round *round)
 	if (state == OP_STATE_RUNNING ||
 	    (switches != thread->seen_switches && state != thread->seen_state))
 		return;
+	/* Only a wait that is being looked at again is still held, and this is another. */
+	if (thread->held && switches != thread->switches)
+		return;
 	sample = op_look_at(thread->task, switches);
+	thread->generation = round->generation;
 	if (IS_ERR(sample)) {
 		if (PTR_ERR(sample) != -EAGAIN) {
 			op_count_wall(OP_STAT_WALL_LOST, thread->owed);
@@ -210,6 +220,10 @@ static void look_at(struct op_thread *thread, const struct round *round)
 		}
 		return;
 	}
+	if (op_script_may_improve(&op_wall_sampler))
+		thread->generation--;
+	op_note_event_loop(&op_wall_sampler, thread->task);
+	op_retract_wait(thread);
 	sample->weight = min_t(s64, thread->owed, U32_MAX);
 	thread->owed -= sample->weight;
 	/* A wait that was written in part, for a dump, goes on. Of a new one, no length is known. */
@@ -222,9 +236,17 @@ static void look_at(struct op_thread *thread, const struct round *round)
 	op_hold_wait(thread, sample, &round->tick);
 }
 
+/* The thread has stood still, but a new look may find Python's frames where the last could not. */
+static bool is_outdated(const struct op_thread *thread, const struct round *round)
+{
+	return thread->task && thread->generation != round->generation &&
+	       thread->seen_switches == thread->switches && thread->seen_state == thread->state;
+}
+
 static void visit(struct op_thread *thread, const struct round *round)
 {
-	op_release_wait(thread, &latest.tick);
+	if (!is_outdated(thread, round))
+		op_release_wait(thread, &latest.tick);
 	if (thread->task) {
 		if (op_await_room())
 			look_at(thread, round);
@@ -292,6 +314,7 @@ void op_do_round(void)
 	round.number = latest.number + 1 ?: 1;
 	round.weight = min_t(u64, round.tick.periods - latest.tick.periods, U32_MAX);
 	round.period_ns = op_wall_period_ns();
+	round.generation = op_interpreters_generation();
 	round.end_of_visits = &round.to_visit;
 	op_note_sightings();
 	if (op_threads.count > BATCH)
@@ -305,6 +328,7 @@ void op_do_round(void)
 
 	for (thread = round.to_visit; thread; thread = thread->next_to_visit)
 		visit(thread, &round);
+	op_sample_event_loops(&round.tick, round.weight);
 	op_done_looking();
 	free_threads(&missing);
 	count_round(&round);
@@ -326,6 +350,8 @@ void op_flush_waits(bool stopped)
 			op_worker_give_way();
 		}
 	}
+	op_flush_event_loops(&latest.tick);
+	op_done_looking();
 }
 
 void op_forget_threads(void)

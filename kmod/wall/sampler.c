@@ -2,6 +2,7 @@
 /* Opens and closes the parts of the folder, and hands the worker its tasks. */
 #include "buffer/wakeup.h"
 #include "images/requests.h"
+#include "wall/event_loops.h"
 #include "wall/look.h"
 #include "wall/rounds.h"
 #include "wall/sampler.h"
@@ -57,9 +58,12 @@ int op_wall_open(const struct op_event_table *events)
 	error = op_look_open(event);
 	if (error)
 		return error;
-	error = op_ticks_open(events, event);
+	error = op_event_loops_open();
 	if (error)
 		goto close_look;
+	error = op_ticks_open(events, event);
+	if (error)
+		goto close_event_loops;
 	error = op_worker_start(work);
 	if (error)
 		goto close_ticks;
@@ -68,6 +72,8 @@ int op_wall_open(const struct op_event_table *events)
 
 close_ticks:
 	op_ticks_close();
+close_event_loops:
+	op_event_loops_close();
 close_look:
 	op_look_close();
 	return error;
@@ -81,6 +87,7 @@ void op_wall_close(void)
 	op_worker_stop();
 	op_requests_sync(&op_wall_sampler);
 	op_ticks_close();
+	op_event_loops_close();
 	op_look_close();
 }
 

@@ -113,16 +113,11 @@ static bool is_long_sleep(const struct op_thread *thread, const struct op_tick *
 	       thread->waited * 10 >= (tick->periods - thread->first_period) * 9;
 }
 
-static void write_wait(const struct op_thread *thread, struct op_sample_record *sample,
-		       const struct op_tick *tick)
+void op_write_wall_sample(const struct op_sample_record *sample)
 {
 	struct op_ring *ring = &op_wall_sampler.ring;
 	unsigned long size = sample->head.size;
 
-	sample->state = is_long_sleep(thread, tick) ? OP_STATE_LONG_SLEEP : thread->state;
-	/* See op_attach_time(). */
-	if (op_active.timeline)
-		((u64 *)((u8 *)sample + size))[-1] = tick->end_ns;
 	if (!op_await_room())
 		return;
 	memcpy(op_ring_reserve(ring), sample, size);
@@ -136,6 +131,16 @@ static void write_wait(const struct op_thread *thread, struct op_sample_record *
 		op_request_pass();
 }
 
+static void write_wait(const struct op_thread *thread, struct op_sample_record *sample,
+		       const struct op_tick *tick)
+{
+	sample->state = is_long_sleep(thread, tick) ? OP_STATE_LONG_SLEEP : thread->state;
+	/* See op_attach_time(). */
+	if (op_active.timeline)
+		((u64 *)((u8 *)sample + sample->head.size))[-1] = tick->end_ns;
+	op_write_wall_sample(sample);
+}
+
 /* A wait that there is no memory to hold is looked at again in each round. */
 void op_hold_wait(struct op_thread *thread, struct op_sample_record *sample,
 		  const struct op_tick *tick)
@@ -147,6 +152,16 @@ void op_hold_wait(struct op_thread *thread, struct op_sample_record *sample,
 		memcpy(thread->held, sample, size);
 	else
 		write_wait(thread, sample, tick);
+}
+
+void op_retract_wait(struct op_thread *thread)
+{
+	if (!thread->held)
+		return;
+	thread->owed += thread->held->weight;
+	thread->waited -= min_t(u64, thread->waited, thread->held->weight);
+	release(thread->held);
+	thread->held = NULL;
 }
 
 void op_release_wait(struct op_thread *thread, const struct op_tick *tick)

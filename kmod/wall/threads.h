@@ -37,6 +37,8 @@ struct op_thread {
 	u64 waited;
 	/* The part of that wait which is not in the ring yet, or NULL. */
 	struct op_sample_record *held;
+	/* The op_interpreters_generation() that the look was good for. */
+	unsigned int generation;
 
 	/* In the list of those that have run of late, or else empty; and the last round that saw so. */
 	struct list_head active;
@@ -86,9 +88,13 @@ bool op_await_room(void);
 /* For the reader, at the end of a pass. */
 void op_note_room(void);
 
+void op_write_wall_sample(const struct op_sample_record *sample);
+
 /* Makes @sample, which ends with @tick, the latest part of the thread's wait. */
 void op_hold_wait(struct op_thread *thread, struct op_sample_record *sample,
 		  const struct op_tick *tick);
+/* Drops the held sample, if any, and owes the thread its time again. */
+void op_retract_wait(struct op_thread *thread);
 /* Writes the held sample, if any, which has got as far as @tick. */
 void op_release_wait(struct op_thread *thread, const struct op_tick *tick);
 /* Counts what it is owed as lost, as no wait will be seen. It does not sleep. */

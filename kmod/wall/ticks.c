@@ -12,6 +12,7 @@
 #include "compat/compat.h"
 #include "sample/record.h"
 #include "state/stats.h"
+#include "wall/loop_list.h"
 #include "wall/ticks.h"
 #include "wall/worker.h"
 
@@ -135,6 +136,8 @@ static void sample_current(struct op_sampler *sampler, u32 weight, u64 end_ns)
 {
 	if (op_record_sample(sampler, get_irq_regs(), wall_event, weight, end_ns) != OP_STAT_STORED)
 		sampler->stats[OP_STAT_WALL_LOST] += weight;
+	else
+		op_note_event_loop(sampler, current);
 	sampler->stats[OP_STAT_WALL_SAMPLES]++;
 	sampler->unpaid_ns += reader_cost();
 }

@@ -38,20 +38,9 @@ check_command() {
 	exit 127
 }
 
-# is_python PROGRAM: by its name, or for a script by its first line.
-is_python() {
-	case ${1##*/} in python | python[0-9]*) return 0 ;; esac
-	value=$(command -v -- "$1") && [ -f "$value" ] || return
-	case $(dd "if=$value" bs=128 count=1 2>/dev/null | tr '\0' '\n' | head -n 1) in
-	'#!'*[/\ ]python*) ;;
-	*) return 1 ;;
-	esac
-}
-
-# A Python program gets its Python frames with no option, beside what a flat profile always has.
+# Whatever is run may start Python, which then gets its frames beside what a flat profile always has.
 choose_python() {
-	if [ -n "$pid" ]; then set -- "$(readlink "/proc/$pid/exe")"; fi
-	if [ "$python" = auto ] && [ -z "$system_wide" ] && is_python "$1"; then python=also; fi
+	[ "$python$system_wide" != auto ] || python=also
 	[ "$python" = auto ] || add_setting "--python=$python"
 }
 
@@ -84,7 +73,7 @@ start_watching() {
 
 watch() {
 	while [ -z "$interrupted" ] && target_lives && daemon_is_ours; do
-		read_cpu_time
+		read_cpu_time quickly
 		sleep 1
 	done
 }

@@ -14,14 +14,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	static const struct op_search search = { .root = "/nonexistent" };
 	struct op_image image = { .facts.kind = OP_IMAGE_VDSO, .name = "", .contents_size = size };
-	struct op_interpreter interpreter;
 	int fd = memfd_create("input", 0);
 	struct op_binary *binary;
-	struct op_error error;
 
 	if (fd < 0 || op_write_all(fd, data, size))
 		abort();
-	op_recognise_python(fd, &interpreter, &error);
+	op_recognise_python(fd);
 	close(fd);
 
 	image.contents = memcpy(op_calloc(size + 1, 1), data, size);

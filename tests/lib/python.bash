@@ -21,6 +21,12 @@ seconds_of() { judge_python row "$@" | cut -d ' ' -f 2; }
 
 folded_python() { report "$1" --format=folded --fold-python 2>/dev/null; }
 
+# python_samples SESSION PATTERN [ARG...]: of the folded stacks that match.
+python_samples() {
+	report "$1" --format=folded --fold-python "${@:3}" 2>/dev/null |
+		PATTERN=$2 awk '$0 ~ ENVIRON["PATTERN"] { n += $NF } END { print n + 0 }'
+}
+
 # assert_chain SESSION [SAMPLES]: chain.py has no false stack among that many, and 99% are whole.
 assert_chain() {
 	local counts

@@ -38,6 +38,7 @@ check() {
 @test "3.12 on x86-64" { check x86 amd64 3.12 5000 10000; }
 @test "3.13 on arm64" { check arm64 arm64 3.13 4000 10000; }
 @test "3.14 on x86-64" { check x86 amd64 3.14 6000 10000; }
+@test "3.15 on x86-64" { check x86 amd64 3.15 6000 10000; }
 
 # check_times BOARD ARCH
 check_times() {

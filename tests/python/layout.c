@@ -13,10 +13,12 @@
 
 #define SINCE(minor) (PY_MINOR_VERSION >= (minor))
 #if SINCE(11)
+#include <internal/pycore_dict.h>
 #include <internal/pycore_frame.h>
 #endif
 #if SINCE(14)
 #include <internal/pycore_interpframe.h>
+#include <internal/pycore_tstate.h>
 #endif
 
 #define PUT(member, value) __asm__ volatile("\n.ascii \"->" #member " %c0\"" : : "n"(value))
@@ -38,7 +40,13 @@ void threads(void)
 	PUT(head_in_table, offsetof(_Py_DebugOffsets, runtime_state.interpreters_head));
 	PUT(next_in_table, offsetof(_Py_DebugOffsets, interpreter_state.next));
 	PUT(threads_in_table, offsetof(_Py_DebugOffsets, interpreter_state.threads_head));
+	PUT(gil_in_table, offsetof(_Py_DebugOffsets, interpreter_state.ceval_gil));
 #else
+#if SINCE(12)
+	FIELD(interpreter_gil, PyInterpreterState, ceval.gil);
+#else
+	PUT(gil, offsetof(_PyRuntimeState, ceval.gil));
+#endif
 	PUT(head, offsetof(_PyRuntimeState, interpreters.head));
 	FIELD(interpreter_next, PyInterpreterState, next);
 #if SINCE(11)
@@ -47,6 +55,7 @@ void threads(void)
 	FIELD(interpreter_threads, PyInterpreterState, tstate_head);
 #endif
 #endif
+	FIELD(gil_locked, struct _gil_runtime_state, locked);
 	FIELD(thread_next, PyThreadState, next);
 	FIELD(thread_id, PyThreadState, thread_id);
 #if SINCE(13)
@@ -57,6 +66,12 @@ void threads(void)
 	FIELD(top_frame, _PyCFrame, current_frame);
 #else
 	FIELD(top_frame, PyThreadState, frame);
+#endif
+#if SINCE(15)
+	FIELD(thread_base_frame, _PyThreadStateImpl, base_frame);
+#endif
+#if SINCE(14)
+	FIELD(thread_tasks, _PyThreadStateImpl, asyncio_tasks_head);
 #endif
 }
 
@@ -91,9 +106,66 @@ void frames(void)
 	PUT(layout.grouping, SINCE(11) + SINCE(12));
 }
 
+void generators(void)
+{
+#if SINCE(11)
+	FIELD(frame_globals, _PyInterpreterFrame, f_globals);
+	FIELD(frame_locals, _PyInterpreterFrame, localsplus);
+	FIELD(generator_frame, PyGenObject, gi_iframe);
+	FIELD(generator_state, PyGenObject, gi_frame_state);
+	PUT(layout.first_suspended_state, FRAME_CREATED + 1);
+	PUT(layout.last_suspended_state, FRAME_EXECUTING - 1);
+#else
+	FIELD(frame_globals, PyFrameObject, f_globals);
+	FIELD(frame_locals, PyFrameObject, f_localsplus);
+	FIELD(generator_frame, PyGenObject, gi_frame);
+#endif
+#if SINCE(14)
+	FIELD(frame_stack, _PyInterpreterFrame, stackpointer);
+#elif SINCE(11)
+	FIELD(frame_depth, _PyInterpreterFrame, stacktop);
+#elif SINCE(10)
+	FIELD(frame_stack, PyFrameObject, f_valuestack);
+	FIELD(frame_depth, PyFrameObject, f_stackdepth);
+#else
+	FIELD(frame_stack, PyFrameObject, f_stacktop);
+#endif
+}
+
+/* The module takes these to be the first fields of their objects. */
+_Static_assert(offsetof(PyWeakReference, wr_object) == sizeof(PyObject), "weak references");
+_Static_assert(offsetof(setentry, hash) == sizeof(void *), "sets");
+
+void objects(void)
+{
+	FIELD(object_type, PyObject, ob_type);
+	FIELD(type_name, PyTypeObject, tp_name);
+	FIELD(type_size, PyTypeObject, tp_basicsize);
+	FIELD(type_dict_offset, PyTypeObject, tp_dictoffset);
+	FIELD(type_keys, PyHeapTypeObject, ht_cached_keys);
+	FIELD(dict_keys, PyDictObject, ma_keys);
+	FIELD(dict_values, PyDictObject, ma_values);
+#if SINCE(11)
+	/* As in the inline functions of pycore_object.h. */
+	PUT(layout.object_dict, 3 * sizeof(void *));
+	PUT(layout.object_values, SINCE(12) ? 0 : 4 * sizeof(void *));
+	FIELD(values_items, PyDictValues, values);
+	FIELD(keys_count, PyDictKeysObject, dk_nentries);
+	FIELD(keys_indices, PyDictKeysObject, dk_indices);
+	FIELD(keys_index_size, PyDictKeysObject, dk_log2_index_bytes);
+	FIELD(keys_kind, PyDictKeysObject, dk_kind);
+#else
+	/* Objects/dict-common.h is not installed. Five words come before the indices. */
+	PUT(layout.keys_count, 4 * sizeof(void *));
+	PUT(layout.keys_indices, 5 * sizeof(void *));
+#endif
+	FIELD(set_mask, PySetObject, mask);
+	FIELD(set_table, PySetObject, table);
+}
+
 void code(void)
 {
-	FIELD(code_type, PyObject, ob_type);
+	FIELD(code_flags, PyCodeObject, co_flags);
 	FIELD(code_first_line, PyCodeObject, co_firstlineno);
 	FIELD(code_file, PyCodeObject, co_filename);
 #if SINCE(11)

@@ -19,3 +19,8 @@ fuzz() {
 @test "the profile specification parser" { fuzz specification; }
 @test "the finders of functions in stripped code, and the reader of Go's table" { fuzz stripped; }
 @test "the tar reader" { fuzz tar; }
+
+@test "the Python package's reader of its counts" {
+	run -0 python3 "$TOP/tests/fuzz/ledger.py" "${OPROFILE_SEED:-1}" "${FUZZ_RUNS:-10000}"
+	assert_contains "$output" "Done ${FUZZ_RUNS:-10000} runs"
+}

@@ -31,16 +31,11 @@ setup_file() {
 	SCRIPT
 }
 
-# python_samples SESSION PATTERN: of the folded stacks that match.
-python_samples() {
-	folded_python "$1" | PATTERN=$2 awk '$0 ~ ENVIRON["PATTERN"] { n += $NF } END { print n + 0 }'
-}
-
 @test "operf prints the Python view of a script that lives a tenth of a second" {
 	load_step plain
 	assert_contains "$(grep -m1 '^[0-9]' <<<"$stderr" | tr -s ' ')" ' chain.py leaf'
-	# The flat report is still that of the machine's code. All that is unnamed makes one row, about as large.
-	assert_contains "$(symbols plain | grep -v -m 1 'no symbols')" _PyEval_EvalFrameDefault
+	# The machine's code is there too. All that is unnamed makes one row, about as large.
+	assert_contains "$(symbols plain --fold-python=no | grep -v -m 1 'no symbols')" _PyEval_EvalFrameDefault
 }
 
 @test "--python gives whole chains, and no false one" { assert_chain alone 10000; }

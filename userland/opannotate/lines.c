@@ -95,7 +95,7 @@ static void add_traces(struct sources *sources, const struct annotation *annotat
 	const struct op_profile *profile = sources->profile;
 
 	for (size_t i = 0; i < profile->nr_groups; i++)
-		sources->has_wall_time |= profile->groups[i].event->unit == OP_UNIT_WALL_TIME;
+		sources->has_wall_time |= op_is_elapsed_time(profile->groups[i].event);
 	sources->line_at = op_calloc(profile->nr_locations, sizeof(*sources->line_at));
 	for (size_t i = 0; !sources->has_wall_time && i < profile->nr_locations; i++) {
 		op_progress("Reading debug information", i, profile->nr_locations);

@@ -106,11 +106,15 @@ static void print_lines(const struct annotation *annotation, const struct file *
 	free(counts);
 }
 
-static void warn_if_newer(const struct file *file, const struct op_source_file *source)
+static void warn_if_edited(const struct op_profile *profile, const struct file *file,
+			   const struct op_source_file *source)
 {
 	const char *binary = op_binary_path(file->binary);
 	struct stat status;
 
+	if (op_script_has_changed(profile, file->name, source))
+		op_warn("%s has changed since it was run, so its samples may be on the wrong lines.",
+			source->path);
 	if (binary && !op_input_stat(binary, &status) && source->status.st_mtime > status.st_mtime)
 		op_warn("%s is newer than %s: if it was edited since, its lines may have moved.",
 			source->path, binary);
@@ -143,7 +147,7 @@ static bool annotate_file(struct annotation *annotation, struct sources *sources
 
 	annotation->shows_inclusive = file->shows_inclusive;
 	if (found)
-		warn_if_newer(file, &source);
+		warn_if_edited(&annotation->profile, file, &source);
 	if (found && annotation->settings->output_dir) {
 		write_copy(annotation, file, &source);
 	} else if (found) {

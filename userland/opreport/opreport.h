@@ -21,6 +21,8 @@ struct settings {
 	uint64_t iterations;
 	bool symbols;
 	bool details;
+	/* --fold-python=no */
+	bool shows_interpreter;
 	bool inclusive;
 	bool sorts_by_line;
 	bool graphs;

@@ -38,7 +38,7 @@ static const char usage[] =
 	"Layout:\n"
 	"  -g --debug-info  -w --show-address  -a --accumulated  -f --long-filenames\n"
 	"  -s --sort=sample,inclusive,image,app-name,symbol,debug,vma  -r --reverse-sort\n"
-	"  -n --no-header  -% --global-percent  -o --output-file=FILE  --fold-python\n"
+	"  -n --no-header  -% --global-percent  -o --output-file=FILE  --fold-python[=no]\n"
 	"Samples and files:\n";
 
 static const struct option long_options[] = {
@@ -59,7 +59,7 @@ static const struct option long_options[] = {
 	{ "callers", required_argument, NULL, CALLERS },
 	{ "callees", required_argument, NULL, CALLEES },
 	{ "format", required_argument, NULL, FORMAT },
-	{ "fold-python", no_argument, NULL, FOLD_PYTHON },
+	{ "fold-python", optional_argument, NULL, FOLD_PYTHON },
 	{ "watch", optional_argument, NULL, WATCH },
 	{ "iterations", required_argument, NULL, ITERATIONS },
 	{ "lines", no_argument, NULL, LINES },
@@ -136,6 +136,7 @@ static double parse_limit(const char *text)
 static void take_long(struct settings *settings, int option, const char *value)
 {
 	static const char *const directions[] = { "callers", "callees", NULL };
+	static const char *const answers[] = { "yes", "no", NULL };
 	static const char *const groupings[] = { "image", "process", "thread", "process-tree",
 						 NULL };
 
@@ -158,7 +159,9 @@ static void take_long(struct settings *settings, int option, const char *value)
 		settings->exports = true;
 		break;
 	case FOLD_PYTHON:
-		settings->options.hides_interpreter = true;
+		settings->shows_interpreter =
+			value && op_parse_choice("--fold-python", value, answers);
+		settings->options.hides_interpreter = !settings->shows_interpreter;
 		break;
 	case WATCH:
 		settings->watch_seconds = value ? parse_seconds(value) : DEFAULT_WATCH_SECONDS;
@@ -376,6 +379,10 @@ static void settle_report(struct settings *settings)
 	/* The page leaves them out by itself, for each selection. */
 	options->keeps_dormant = settings->exports && settings->format == OP_EXPORT_HTML;
 	options->warns_of_cuts = settings->graphs || settings->exports || settings->inclusive;
+	/* Call graphs and exports show Python among the native frames. Two sides must be alike. */
+	options->follows_recording = !settings->shows_interpreter && !settings->graphs &&
+				     !settings->exports && !settings->xml && !settings->details &&
+				     !options->selection.is_diff;
 	options->images_only = !settings->slices && !settings->symbols && !settings->lines &&
 			       !settings->xml && !options->warns_of_cuts &&
 			       !options->hides_interpreter && !(settings->watch_seconds > 0);

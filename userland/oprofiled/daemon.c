@@ -74,11 +74,13 @@ static void ask_for_stream(struct options *options)
 			       options->timeline	 ? "whole" :
 							   "off";
 
-	if (options->python == PYTHON_AUTO)
-		options->python = takes_call_graphs() ? PYTHON_ALSO : PYTHON_OFF;
+	if (options->python == PYTHON_AUTO && !takes_call_graphs())
+		options->python = PYTHON_OFF;
 	op_driver_write("timeline", timeline);
 	write_number("wall_rate", options->wall_rate);
-	op_driver_write("script_frames", python_frames_names[options->python]);
+	op_driver_write("script_frames",
+			python_frames_names[options->python == PYTHON_AUTO ? PYTHON_ALSO :
+									     options->python]);
 }
 
 /* After a failure to open the buffer, or the next reader would get them. */

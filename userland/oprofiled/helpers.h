@@ -10,6 +10,9 @@
 /* Prints the pid of each process called @name whose parent is not. */
 int find_processes(const char *name, struct op_error *error);
 
+/* Prints the CPU time, in clock ticks, of a process and its descendants; then how many they are. */
+int print_family_time(const char *pid, struct op_error *error);
+
 /* Fails if pack_sessions() would refuse @path. */
 int check_output(const char *path, struct op_error *error);
 /* Writes a compressed tar of the session @only, or if that is NULL of them all. "-" is stdout. */

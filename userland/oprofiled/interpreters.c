@@ -12,24 +12,15 @@
 
 #include "base/paths.h"
 #include "base/privilege.h"
+#include "confine.h"
 #include "interpreters.h"
 #include "log.h"
 #include "machine.h"
 #include "python/python.h"
 
-/* A program with CPython built in is larger than this, whatever its name. */
-#define SMALLEST_INTERPRETER (2 << 20)
 #define SEARCH_SECONDS 5
 #define DUMP_PATIENCE_MS 1500
 #define MAX_WAITING 1024
-/* Above any that the daemon has open. */
-#define MAX_FD 255
-
-struct finding {
-	enum op_python_verdict verdict;
-	struct op_interpreter interpreter;
-	struct op_error why_not;
-};
 
 static bool is_named_python(const struct op_image_record *image)
 {
@@ -73,50 +64,47 @@ static int open_image(const struct op_image_record *image)
 	return fd;
 }
 
+/* A file that cannot be looked into is worth a word only if its name says that it is Python. */
+static struct op_python_finding not_examined(const struct op_image_record *image,
+					     enum op_python_obstacle obstacle)
+{
+	return (struct op_python_finding){ .is_python = is_named_python(image),
+					   .obstacle = obstacle };
+}
+
 static void __attribute__((noreturn)) examine(const struct op_image_record *image, int answer)
 {
-	struct finding finding = { OP_NOT_PYTHON };
+	struct op_python_finding finding = not_examined(image, OP_OBSTACLE_NOT_OPENED);
 	int fd;
 
-	/* The parser must hold nothing of root's, and a child that hangs must not hold the driver. */
-	for (fd = 0; fd <= MAX_FD; fd++) {
-		if (fd != answer)
-			close(fd);
-	}
-	signal(SIGALRM, SIG_DFL);
-	alarm(SEARCH_SECONDS);
+	confine_child(answer, SEARCH_SECONDS);
 	fd = open_image(image);
-	if (fd >= 0 && !op_drop_privilege(false)) {
-		finding.verdict = op_recognise_python(fd, &finding.interpreter, &finding.why_not);
-	} else if (is_named_python(image)) {
-		finding.verdict = OP_PYTHON_UNSUPPORTED;
-		op_fail(&finding.why_not, "a file that the daemon could not open");
-	}
+	if (fd >= 0 && !op_drop_privilege(false))
+		finding = op_recognise_python(fd);
 	_exit(op_write_all(answer, &finding, sizeof(finding)));
 }
 
-static void act_on(const struct interpreters *interpreters, const struct op_image_record *image,
-		   struct finding *finding)
+static void act_on(const struct interpreters *interpreters, const struct op_image_record *record,
+		   struct op_python_finding *finding)
 {
 	const struct op_interpreter_command command = {
-		{ .type = OP_COMMAND_INTERPRETER, .argument = image->cookie }, finding->interpreter
+		{ .type = OP_COMMAND_INTERPRETER, .argument = record->cookie }, finding->interpreter
 	};
-	char *note;
+	struct op_image *image;
+	char *sentence;
 
-	if (finding->verdict == OP_NOT_PYTHON)
-		return;
-	if (finding->verdict == OP_PYTHON_SUPPORTED) {
-		if (write(interpreters->buffer, &command, sizeof(command)) >= 0)
-			return;
-		op_fail(&finding->why_not, "an interpreter that the driver refused (%s)",
-			strerror(errno));
+	if (!finding->obstacle && write(interpreters->buffer, &command, sizeof(command)) < 0) {
+		finding->obstacle = OP_OBSTACLE_REFUSED;
+		finding->detail = errno;
 	}
-	note = op_format(
-		"%s is %.*s, so it was profiled as native code. CPython 3.9 to 3.14 is supported",
-		image->name, (int)sizeof(finding->why_not.text), finding->why_not.text);
-	log_line("%s", note);
-	op_session_add_note(interpreters->session, note);
-	free(note);
+	image = tally_mark_python(interpreters->tally, record);
+	if (!image || !finding->obstacle)
+		return;
+	image->facts.obstacle = finding->obstacle;
+	image->facts.obstacle_detail = finding->detail;
+	sentence = op_describe_obstacle(image->name, &image->facts);
+	log_line("%s", sentence);
+	free(sentence);
 }
 
 /* Takes over @image. */
@@ -161,7 +149,7 @@ static void start_searches(struct interpreters *interpreters)
 void interpreters_consider(struct interpreters *interpreters, const struct op_image_record *image)
 {
 	if (image->facts.kind != OP_IMAGE_FILE || image->facts.flags & OP_IMAGE_NO_IDENTITY ||
-	    (image->facts.size < SMALLEST_INTERPRETER && !is_named_python(image)))
+	    (image->facts.size < OP_SMALLEST_PYTHON && !is_named_python(image)))
 		return;
 	if (interpreters->nr_waiting == MAX_WAITING) {
 		log_line("cannot look for Python in %s: too many files wait", image->name);
@@ -186,14 +174,12 @@ void interpreters_list_fds(const struct interpreters *interpreters, struct pollf
 
 static void end_search(const struct interpreters *interpreters, struct search *search)
 {
-	struct finding finding = { OP_NOT_PYTHON };
+	struct op_python_finding finding;
 
-	if (read(search->answer, &finding, sizeof(finding)) != sizeof(finding)) {
-		finding.verdict =
-			is_named_python(search->image) ? OP_PYTHON_UNSUPPORTED : OP_NOT_PYTHON;
-		op_fail(&finding.why_not, "a file that could not be read in time");
-	}
-	act_on(interpreters, search->image, &finding);
+	if (read(search->answer, &finding, sizeof(finding)) != sizeof(finding))
+		finding = not_examined(search->image, OP_OBSTACLE_TOO_SLOW);
+	if (finding.is_python)
+		act_on(interpreters, search->image, &finding);
 	kill(search->child, SIGKILL);
 	waitpid(search->child, NULL, 0);
 	close(search->answer);

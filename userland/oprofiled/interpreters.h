@@ -8,7 +8,7 @@
 
 #include <poll.h>
 
-#include "session/session.h"
+#include "tally.h"
 
 #define MAX_SEARCHES 4
 
@@ -25,8 +25,8 @@ struct search {
 struct interpreters {
 	/* The driver's. */
 	int buffer;
-	/* An interpreter that cannot be followed gets a note in this. */
-	struct op_session *session;
+	/* What is found is stored on its images. */
+	struct tally *tally;
 	struct search searches[MAX_SEARCHES];
 	struct op_image_record **waiting;
 	size_t nr_waiting;
@@ -38,7 +38,7 @@ void interpreters_consider(struct interpreters *interpreters, const struct op_im
 void interpreters_list_fds(const struct interpreters *interpreters, struct pollfd *fds);
 void interpreters_take_answers(struct interpreters *interpreters, const struct pollfd *fds);
 
-/* Before a save, which should have their notes: waits a little for the searches under way. */
+/* Before sampling starts, or a save: waits a little for the searches under way. */
 void interpreters_settle(struct interpreters *interpreters);
 
 #endif

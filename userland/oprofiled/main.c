@@ -22,6 +22,8 @@ static int run_helper(const char *name, int count, char **arguments)
 
 	if (!strcmp(name, "find") && count == 1)
 		result = find_processes(arguments[0], &error);
+	else if (!strcmp(name, "cpu-time") && count == 1)
+		result = print_family_time(arguments[0], &error);
 	else if (!strcmp(name, "check-output") && count == 1)
 		result = check_output(arguments[0], &error);
 	else if (!strcmp(name, "pack") && (count == 2 || count == 3))

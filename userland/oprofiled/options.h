@@ -5,7 +5,7 @@
 #include "base/base.h"
 
 enum python_frames {
-	/* With call graphs. The daemon settles this as it starts. */
+	/* Without call graphs, the daemon makes this PYTHON_OFF as it starts. */
 	PYTHON_AUTO,
 	PYTHON_OFF,
 	PYTHON_ALSO,

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Finds processes by name. The pidof of busybox and that of sysvinit disagree about scripts. */
+/* Finds processes by name, and by descent. The pidof of busybox and that of sysvinit disagree about scripts. */
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -82,5 +83,74 @@ int find_processes(const char *name, struct op_error *error)
 		}
 	}
 	closedir(processes);
+	return 0;
+}
+
+struct process {
+	int pid;
+	int parent;
+	/* With those of the children that it has waited for. */
+	uint64_t ticks;
+};
+
+static bool read_process(int directory, struct process *process)
+{
+	char *path = op_format("%d/stat", process->pid), status[512], *fields;
+	uint64_t ticks[4];
+
+	read_text(directory, path, status, sizeof(status));
+	free(path);
+	fields = strrchr(status, ')');
+	if (!fields || sscanf(fields,
+			      ") %*c %d %*s %*s %*s %*s %*s %*s %*s %*s %*s %" SCNu64 " %" SCNu64
+			      " %" SCNu64 " %" SCNu64,
+			      &process->parent, ticks, ticks + 1, ticks + 2, ticks + 3) != 5)
+		return false;
+	process->ticks = ticks[0] + ticks[1] + ticks[2] + ticks[3];
+	return true;
+}
+
+/* Moves @root and its descendants to the front, and gives their number. */
+static size_t gather_family(struct process *all, size_t count, int root)
+{
+	size_t gathered = 0;
+
+	for (size_t next = 0; next <= gathered; next++) {
+		for (size_t i = gathered; i < count; i++) {
+			struct process process = all[i];
+
+			if (next ? process.parent == all[next - 1].pid : process.pid == root) {
+				all[i] = all[gathered];
+				all[gathered++] = process;
+			}
+		}
+	}
+	return gathered;
+}
+
+int print_family_time(const char *pid, struct op_error *error)
+{
+	DIR *processes = opendir("/proc");
+	const struct dirent *entry;
+	struct process *all = NULL;
+	uint64_t ticks = 0;
+	size_t count = 0;
+
+	if (!processes)
+		return op_fail(error, "cannot read /proc: %s", strerror(errno));
+	while ((entry = readdir(processes))) {
+		struct process process = { .pid = atoi(entry->d_name) };
+
+		if (process.pid > 0 && read_process(dirfd(processes), &process))
+			*op_append(all, count) = process;
+	}
+	closedir(processes);
+	count = gather_family(all, count, atoi(pid));
+	for (size_t i = 0; i < count; i++)
+		ticks += all[i].ticks;
+	free(all);
+	if (!count)
+		return op_fail(error, "there is no process %s", pid);
+	printf("%" PRIu64 " %zu\n", ticks, count);
 	return 0;
 }

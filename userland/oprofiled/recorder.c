@@ -7,11 +7,13 @@
 
 #include "directory.h"
 #include "driver/oprofilefs.h"
+#include "installed_pythons.h"
 #include "jit_names.h"
 #include "log.h"
 #include "machine.h"
 #include "recorder.h"
 #include "save.h"
+#include "script_sources.h"
 
 static volatile sig_atomic_t told_to_end, told_to_reopen;
 
@@ -156,17 +158,25 @@ static bool read_records(struct recorder *recorder)
 	return got > 0 && !recorder->reader.failed;
 }
 
+static void complete_session(struct op_session *session)
+{
+	add_local_facts(session);
+	identify_script_sources(session);
+}
+
 int recorder_start(struct recorder *recorder, const struct options *options, int buffer,
 		   struct op_error *error)
 {
-	*recorder = (struct recorder){ .buffer = buffer,
-				       .interpreters = { .buffer = buffer,
-							 .session = &recorder->tally.session } };
+	*recorder = (struct recorder){
+		.buffer = buffer, .interpreters = { .buffer = buffer, .tally = &recorder->tally }
+	};
 	tally_init(&recorder->tally, options);
-	recorder->tally.add_local_facts = add_local_facts;
+	recorder->tally.add_local_facts = complete_session;
 	op_stream_init(&recorder->reader);
 	catch_signals(&recorder->waiting_mask);
 	unwinder_init(&recorder->unwinder, &recorder->tally, buffer);
+	if (options->python != PYTHON_OFF)
+		name_likely_pythons(buffer);
 	while (!recorder->tally.ledger.now.stats.head.size) {
 		if (!read_records(recorder))
 			return op_fail(error, "cannot read the driver: %s",
@@ -175,7 +185,12 @@ int recorder_start(struct recorder *recorder, const struct options *options, int
 	}
 	if (recorder->unwinder.failed)
 		return op_fail(error, "opunwind does not run; see the log, or use --unwind=fp");
+	interpreters_settle(&recorder->interpreters);
 	stamp_run(&recorder->tally.session.run);
+	if (options->python != PYTHON_OFF)
+		recorder->tally.session.run.python = options->python == PYTHON_AUTO ?
+							     OP_PYTHON_AMONG_NATIVE :
+							     OP_PYTHON_FOREMOST;
 	/* Starting up is no cost of the samples. */
 	recorder->tally.ledger.now.cost_ns = recorder->cost.untold_ns = 0;
 	return 0;

@@ -174,12 +174,15 @@ static void interleave(const struct merge *merge, struct op_stack *stack, size_t
 	}
 }
 
-void merge_script_frames(struct tally *tally, const struct op_sample_record *sample,
-			 const struct op_script_attachment *script, struct op_stack *stack)
+enum op_python_gap merge_script_frames(struct tally *tally, const struct op_sample_record *sample,
+				       const struct op_script_attachment *script,
+				       struct op_stack *stack)
 {
 	bool alone = script->flags & OP_SCRIPT_ALONE, has_native_callers = tally->session.run.depth;
 	struct merge merge;
 
+	if (script->gap == OP_GAP_NO_CODE)
+		return OP_GAP_NO_CODE;
 	merge.sample = sample;
 	merge.interpreter = NULL;
 	merge.nr_native = stack->nr_frames;
@@ -187,14 +190,14 @@ void merge_script_frames(struct tally *tally, const struct op_sample_record *sam
 	if (!name_frames(&merge, tally, script)) {
 		/* Native callers would seem to have no Python between them. */
 		stack->end = OP_END_INTERPRETER;
-		return;
+		return op_nr_script_frames(script) ? OP_GAP_NO_ROOM : script->gap;
 	}
 	if (merge.interpreter->dialect <= 10 && has_native_callers)
 		place_by_counting(&merge);
 	if (!place_the_rest(&merge) && stack->end == OP_END_WHOLE)
 		stack->end = OP_END_INTERPRETER;
 	if (merge.places[0] < stack->nr_kernel)
-		return;
+		return OP_GAP_CHANGING;
 	if (op_python_may_have_jit(merge.interpreter))
 		hide_stale_line(&merge, tally, stack);
 	if (script->end == OP_END_WHOLE) {
@@ -209,4 +212,40 @@ void merge_script_frames(struct tally *tally, const struct op_sample_record *sam
 	stack->unwound |= !has_native_callers;
 	stack->nr_kernel *= !alone;
 	interleave(&merge, stack, alone ? merge.nr_native : 0);
+	return OP_GAP_NONE;
+}
+
+const struct op_sample_record *sample_of_running_task(const struct op_sample_record *sample,
+						      const struct op_script_attachment *script,
+						      const struct op_time_attachment *time)
+{
+	static union op_sample_buffer buffer;
+	struct op_sample_record *part = &buffer.sample;
+	struct op_script_attachment *frames = (void *)(part->frames + 1);
+
+	*part = *sample;
+	part->nr_frames = 1;
+	part->nr_kernel = 0;
+	part->end = OP_END_WHOLE;
+	part->flags = OP_SAMPLE_UNWOUND;
+	part->state = sample->state == OP_STATE_LONG_SLEEP ? OP_STATE_ASLEEP : sample->state;
+	part->frames[0] = (struct op_stream_frame){ .cookie = OP_COOKIE_NONE };
+	*frames = (struct op_script_attachment){
+		.head = { sizeof(*frames) + script->nr_task_frames * sizeof(*frames->frames),
+			  OP_ATTACHMENT_SCRIPT },
+		.flags = script->flags | OP_SCRIPT_ALONE | OP_SCRIPT_OF_TASK,
+	};
+	for (size_t i = 0; i < script->nr_task_frames; i++)
+		frames->frames[i] =
+			(struct op_script_frame){ .code = script->frames[i].code,
+						  .position = script->frames[i].position };
+	part->head.size = op_sample_frames_end(part) + frames->head.size;
+	if (time) {
+		const struct op_time_attachment same = { { sizeof(same), OP_ATTACHMENT_TIME },
+							 time->ns };
+
+		memcpy(buffer.bytes + part->head.size, &same, sizeof(same));
+		part->head.size += sizeof(same);
+	}
+	return part;
 }

@@ -5,8 +5,20 @@
 
 #include "tally.h"
 
-/* @stack holds the native frames of @sample, and has room for OP_MAX_FRAMES. */
-void merge_script_frames(struct tally *tally, const struct op_sample_record *sample,
-			 const struct op_script_attachment *script, struct op_stack *stack);
+/*
+ * @stack holds the native frames of @sample, and has room for OP_MAX_FRAMES. Gives the reason if
+ * it gains none of Python's.
+ */
+enum op_python_gap merge_script_frames(struct tally *tally, const struct op_sample_record *sample,
+				       const struct op_script_attachment *script,
+				       struct op_stack *stack);
+
+/*
+ * The driver samples asyncio's tasks while they are suspended. The rest of their time is on their
+ * thread's stack, and this makes a sample of that part. It lasts until the next call.
+ */
+const struct op_sample_record *sample_of_running_task(const struct op_sample_record *sample,
+						      const struct op_script_attachment *script,
+						      const struct op_time_attachment *time);
 
 #endif

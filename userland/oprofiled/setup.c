@@ -75,3 +75,13 @@ void take_setup(struct tally *tally, const struct op_setup_record *setup)
 	for (size_t i = 0; i < setup->nr_events; i++)
 		tally->event_of[i] = add_event(tally, setup, &setup->events[i]);
 }
+
+uint32_t add_task_event(struct op_session *session, uint32_t wall_event)
+{
+	struct op_event event = session->events[wall_event];
+
+	event.name = "WALL_TASKS";
+	event.description = "Elapsed time of each asyncio task";
+	event.unit = OP_UNIT_TASK_TIME;
+	return op_session_add_event(session, &event);
+}

@@ -5,5 +5,7 @@
 #include "tally.h"
 
 void take_setup(struct tally *tally, const struct op_setup_record *setup);
+/* The event for the wall time of asyncio's tasks, which a session has only if there are some. */
+uint32_t add_task_event(struct op_session *session, uint32_t wall_event);
 
 #endif

@@ -143,6 +143,24 @@ static inline uint32_t context_of(struct tally *tally, const struct op_sample_re
 	return last->number;
 }
 
+/* What Python's frames add to the context of a sample. */
+static uint32_t refine_context(struct tally *tally, uint32_t number, uint8_t flags,
+			       enum op_python_gap gap)
+{
+	struct op_session *session = &tally->session;
+	struct op_context context = session->contexts[number];
+
+	context.python_gap = gap;
+	if (flags & OP_SCRIPT_AWAITS_GIL) {
+		context.state = OP_STATE_WAITING_FOR_GIL;
+		if (context.tgid == OP_ALL)
+			context.tid = OP_ALL;
+	}
+	if (flags & OP_SCRIPT_OF_TASK && session->events[context.event].unit == OP_UNIT_WALL_TIME)
+		context.event = add_task_event(session, context.event);
+	return op_session_add_context(session, &context);
+}
+
 void tally_complete_names(struct tally *tally)
 {
 	if (tally->add_local_facts)
@@ -189,7 +207,8 @@ static void add_script_to_key(struct sample_key *key, const struct op_script_att
 	static struct op_stream_frame body[OP_MAX_FRAMES + 1 + OP_MAX_SCRIPT_FRAMES];
 
 	key->body = memcpy(body, key->body, key->nr_body * sizeof(*body));
-	body[key->nr_body++] = (struct op_stream_frame){ script->end, script->flags };
+	body[key->nr_body++] =
+		(struct op_stream_frame){ script->end, script->gap << 8 | script->flags };
 	for (size_t i = 0; i < op_nr_script_frames(script); i++) {
 		const struct op_script_frame *frame = &script->frames[i];
 		uint64_t place = frame->place & OP_PLACE_KNOWN ? frame->place : 0;
@@ -275,7 +294,8 @@ static size_t add_stack(struct tally *tally, const struct op_sample_record *samp
 		};
 	}
 	if (script)
-		merge_script_frames(tally, sample, script, stack);
+		stack->context = refine_context(tally, stack->context, script->flags,
+						merge_script_frames(tally, sample, script, stack));
 	return op_stacks_add(&tally->session.stacks, stack);
 }
 
@@ -291,6 +311,9 @@ void tally_add_sample(struct tally *tally, const struct op_sample_record *sample
 	struct op_stack *stack;
 	size_t word;
 
+	if (script && script->nr_task_frames &&
+	    session->events[tally->event_of[sample->event]].unit == OP_UNIT_WALL_TIME)
+		tally_add_sample(tally, sample_of_running_task(sample, script, time));
 	if (script)
 		add_script_to_key(&key, script);
 	sighting = tally->seen.slots ? seen_find(&tally->seen, &key) : NULL;
@@ -329,6 +352,19 @@ struct op_image *tally_explain_image(struct tally *tally, uint64_t cookie,
 	image->facts = *facts;
 	if (number < tally->first_new_image)
 		tally->first_new_image = number;
+	return image;
+}
+
+struct op_image *tally_mark_python(struct tally *tally, const struct op_image_record *record)
+{
+	struct op_image *image =
+		tally_explain_image(tally, record->cookie, &record->facts, record->name);
+
+	if (!image)
+		return NULL;
+	image->facts.flags |= OP_IMAGE_PYTHON;
+	if ((size_t)(image - tally->session.images) < tally->first_new_image)
+		tally->first_new_image = image - tally->session.images;
 	return image;
 }
 
@@ -404,6 +440,8 @@ static void take_other(struct tally *tally, const struct op_record *record)
 		take_symbol(tally, (const void *)record);
 	else if (record->type == OP_RECORD_TASK && tally->tasks.count < image_budget(tally))
 		take_task(tally, (const void *)record);
+	else if (record->type == OP_RECORD_THREAD_NAME && tally->tasks.count < image_budget(tally))
+		tasks_add_named_thread(&tally->tasks, &tally->session, (const void *)record);
 	else if (record->type == OP_RECORD_CODE &&
 		 tally->codes.bytes < table_budget(tally->options))
 		codes_add(&tally->codes, (const void *)record);

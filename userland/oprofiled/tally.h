@@ -77,6 +77,9 @@ uint32_t tally_image_of(struct tally *tally, uint64_t cookie);
 struct op_image *tally_explain_image(struct tally *tally, uint64_t cookie,
 				     const struct op_image_facts *facts, const char *name);
 
+/* The same for a file that holds CPython. */
+struct op_image *tally_mark_python(struct tally *tally, const struct op_image_record *record);
+
 /* Before its session is stored, in any form. */
 void tally_complete_names(struct tally *tally);
 bool tally_is_empty(const struct tally *tally);

@@ -2,7 +2,13 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "python/python.h"
 #include "tasks.h"
+
+/* What Python calls a thread that was given no name: "Thread-7", or "Thread-7 (target)". */
+#define DEFAULT_PREFIX "Thread-"
+/* A server may start one for each request, and a session must not grow with time. */
+#define MOST_NUMBERED_THREADS 64
 
 static uint64_t hash_item(const void *tasks, uint32_t item)
 {
@@ -48,6 +54,46 @@ void tasks_add(struct tasks *tasks, struct op_session *session, const struct op_
 	append(tasks, session,
 	       (struct task){ .cookie = record->cookie, .program = record->program },
 	       record->names[1], record->names[0], ancestors);
+}
+
+/* Takes @name, and gives a new string. */
+static char *choose_name(char *name, const char *kernel_name, const char *process)
+{
+	size_t prefix = strlen(DEFAULT_PREFIX);
+	size_t digits =
+		strncmp(name, DEFAULT_PREFIX, prefix) ? 0 : strspn(name + prefix, "0123456789");
+	char *better;
+
+	if (!digits)
+		return name;
+	/* The program has named the thread to the kernel alone. */
+	if (strcmp(kernel_name, process) && strncmp(kernel_name, DEFAULT_PREFIX, prefix))
+		better = op_strdup(kernel_name);
+	else if (strtoul(name + prefix, NULL, 10) > MOST_NUMBERED_THREADS)
+		better = op_format(DEFAULT_PREFIX "N%s", name + prefix + digits);
+	else
+		return name;
+	free(name);
+	return better;
+}
+
+void tasks_add_named_thread(struct tasks *tasks, struct op_session *session,
+			    const struct op_thread_name_record *record)
+{
+	const struct task *unnamed = tasks_find(tasks, record->task);
+	struct task task;
+	char *name;
+
+	if (!unnamed || tasks_find(tasks, record->cookie))
+		return;
+	task = *unnamed;
+	name = choose_name(op_python_text(record->name, record->name_size, record->name_width),
+			   op_session_task_name(session, task.thread_name),
+			   op_session_task_name(session, task.process_name));
+	task.cookie = record->cookie;
+	append(tasks, session, task, op_session_task_name(session, task.process_name), name,
+	       op_session_task_name(session, task.ancestors));
+	free(name);
 }
 
 void tasks_forget_old(struct tasks *tasks, struct op_session *session)

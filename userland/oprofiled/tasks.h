@@ -23,6 +23,8 @@ struct tasks {
 
 void tasks_add(struct tasks *tasks, struct op_session *session,
 	       const struct op_task_record *record);
+void tasks_add_named_thread(struct tasks *tasks, struct op_session *session,
+			    const struct op_thread_name_record *record);
 /* NULL if no record has explained @cookie. */
 const struct task *tasks_find(const struct tasks *tasks, uint64_t cookie);
 /* Keeps the newer half, for samples that are on their way. No context may be using names. */

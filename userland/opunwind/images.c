@@ -32,7 +32,8 @@ static struct image *new_image(struct images *images, uint64_t cookie,
 	struct image *image = op_calloc(1, sizeof(*image));
 
 	image->cookie = cookie;
-	image->is_python = strstr(op_base_name(name), "python");
+	/* Under --python=off, the daemon does not look. -X perf may be in use all the same. */
+	image->is_python = facts->flags & OP_IMAGE_PYTHON || strstr(op_base_name(name), "python");
 	image->recorded.facts = *facts;
 	image->recorded.name = op_strdup(name);
 	if (facts->kind == OP_IMAGE_VDSO && images->live &&
@@ -92,8 +93,11 @@ struct image *images_find(struct images *images, uint64_t cookie)
 
 void images_add(struct images *images, const struct op_image_record *record)
 {
-	if (images_find(images, record->cookie) != images->unknown ||
-	    images->count == OP_MAX_IMAGES)
+	struct image *known = images_find(images, record->cookie);
+
+	if (known != images->unknown)
+		known->is_python |= !!(record->facts.flags & OP_IMAGE_PYTHON);
+	if (known != images->unknown || images->count == OP_MAX_IMAGES)
 		return;
 	*op_append(images->items, images->count) =
 		new_image(images, record->cookie, &record->facts, record->name);

@@ -25,6 +25,7 @@ static inline struct op_user_call op_user_call(struct pt_regs *regs)
 {
 	return (struct op_user_call){ .number = regs->ARM_r7,
 				      .result = regs->ARM_r0,
+				      .first_argument = regs->ARM_ORIG_r0,
 				      .second_argument = regs->ARM_r1,
 				      .entered = regs->ARM_ORIG_r0 != -1UL };
 }

@@ -38,6 +38,7 @@ static inline struct op_user_call op_user_call(struct pt_regs *regs)
 
 	return (struct op_user_call){ .number = (u32)regs->regs[compat_user_mode(regs) ? 7 : 8],
 				      .result = regs->regs[0] & mask,
+				      .first_argument = regs->orig_x0 & mask,
 				      .second_argument = regs->regs[1] & mask,
 				      .entered = in_syscall(regs) };
 }

@@ -30,6 +30,7 @@ static inline struct op_user_call op_user_call(struct pt_regs *regs)
 	return (struct op_user_call){
 		.number = regs->orig_ax,
 		.result = regs->ax,
+		.first_argument = user_64bit_mode(regs) ? regs->di : (u32)regs->bx,
 		.second_argument = user_64bit_mode(regs) ? regs->si : (u32)regs->cx,
 		.entered = true,
 	};

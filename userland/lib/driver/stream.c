@@ -113,9 +113,11 @@ static bool accept_script(const struct op_stream_reader *reader,
 	if (script->head.size < sizeof(*script) ||
 	    op_nr_script_frames(script) > OP_MAX_SCRIPT_FRAMES)
 		return false;
-	to_native(reader, &script->stack_pointer, "844", 1);
+	to_native(reader, &script->stack_pointer, "84112", 1);
 	to_native(reader, script->frames, "844", op_nr_script_frames(script));
-	return true;
+	if (script->gap >= OP_NR_PYTHON_GAPS)
+		script->gap = OP_GAP_NONE;
+	return script->nr_task_frames <= op_nr_script_frames(script);
 }
 
 static bool accept_attachments(const struct op_stream_reader *reader,
@@ -258,6 +260,15 @@ static bool accept_code(const struct op_stream_reader *reader, struct op_code_re
 	       code->head.size;
 }
 
+static bool accept_thread_name(const struct op_stream_reader *reader,
+			       struct op_thread_name_record *record)
+{
+	if (record->head.size < sizeof(*record))
+		return false;
+	to_native(reader, &record->cookie, "8844", 1);
+	return record->name_size <= record->head.size - sizeof(*record);
+}
+
 static bool accept_other(struct op_stream_reader *reader, struct op_record *record)
 {
 	if (record->type == OP_RECORD_SETUP)
@@ -275,6 +286,8 @@ static bool accept_other(struct op_stream_reader *reader, struct op_record *reco
 		return accept_task(reader, (struct op_task_record *)record);
 	case OP_RECORD_CODE:
 		return accept_code(reader, (struct op_code_record *)record);
+	case OP_RECORD_THREAD_NAME:
+		return accept_thread_name(reader, (struct op_thread_name_record *)record);
 	case OP_RECORD_MARK:
 	case OP_RECORD_SNAPSHOT:
 		return accept_named(reader, record, sizeof(struct op_mark_record), "8");

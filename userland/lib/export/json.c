@@ -106,6 +106,15 @@ static void write_account(struct op_json *json, const char *key, const struct op
 	op_json_close(json, '}');
 }
 
+static void write_python_audit(struct op_json *json, const struct op_python_audit *audit)
+{
+	op_json_open(json, "python", '{');
+	op_json_number(json, "samples", audit->total);
+	for (size_t i = 0; i < OP_NR_GAP_CAUSES; i++)
+		op_json_number(json, op_gap_causes[i].name, audit->samples[i]);
+	op_json_close(json, '}');
+}
+
 static void write_quality(struct op_json *json, const struct op_profile *profile)
 {
 	const struct op_quality *quality = &profile->quality;
@@ -118,6 +127,8 @@ static void write_quality(struct op_json *json, const struct op_profile *profile
 	op_json_open(json, "audit", '{');
 	write_account(json, "cpu", &profile->audit.cpu);
 	write_account(json, "wall", &profile->audit.wall);
+	if (profile->python_audit.total)
+		write_python_audit(json, &profile->python_audit);
 	op_json_close(json, '}');
 	op_write_json_cuts(json, profile);
 	write_texts(json, "warnings", quality->warnings.items, quality->warnings.count);

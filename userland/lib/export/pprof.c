@@ -248,7 +248,7 @@ static void put_sample(struct writer *writer, const struct op_trace *trace)
 		put_label(writer, &sample, "process", op_process_name(profile, context));
 		put_label(writer, &sample, "thread", op_thread_name(profile, context));
 	}
-	if (profile->groups[trace->group].event->unit == OP_UNIT_WALL_TIME)
+	if (op_is_elapsed_time(profile->groups[trace->group].event))
 		put_label(writer, &sample, "state", op_state_names[context->state]);
 	op_put_message(&writer->profile, PROFILE_SAMPLE, &sample);
 }

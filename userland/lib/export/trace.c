@@ -90,10 +90,9 @@ static size_t list_names(const struct op_model *model, const struct op_trace *tr
 			 const char **names)
 {
 	static const char *const states[OP_NR_TASK_STATES] = {
-		[OP_STATE_WAITING_FOR_CPU] = "[runnable]",
-		[OP_STATE_ASLEEP] = "[asleep]",
-		[OP_STATE_WAITING_FOR_IO] = "[io]",
-		[OP_STATE_DORMANT] = "[asleep]",
+		[OP_STATE_WAITING_FOR_CPU] = "[runnable]", [OP_STATE_ASLEEP] = "[asleep]",
+		[OP_STATE_WAITING_FOR_IO] = "[io]",	   [OP_STATE_DORMANT] = "[asleep]",
+		[OP_STATE_WAITING_FOR_GIL] = "[gil]",
 	};
 	const char *state = states[op_trace_context(model->profile, trace)->state];
 	struct op_path path;
@@ -167,6 +166,8 @@ void op_write_trace(struct op_model *model)
 	struct writer writer = { .model = model, .json.out = model->out };
 	size_t count = 0;
 
+	if (model->columns.events[0]->unit == OP_UNIT_TASK_TIME)
+		op_die("a trace has one stack at a time for each thread, and so cannot show asyncio's tasks: choose event:WALL");
 	for (size_t i = 0; i < profile->timeline.nr_moments; i++) {
 		const struct op_trace *trace =
 			op_moment_trace(profile, &profile->timeline.moments[i]);

@@ -168,6 +168,8 @@ void op_excerpts_finish(struct op_excerpts *excerpts, struct op_json *json)
 			op_json_flag(json, "newer",
 				     excerpt->built && source.status.st_mtime > 0 &&
 					     (uint64_t)source.status.st_mtime > excerpt->built);
+			op_json_flag(json, "changed",
+				     op_script_has_changed(excerpt->profile, path, &source));
 			size += write_near(json, &source, excerpt);
 		}
 		op_json_close(json, '}');

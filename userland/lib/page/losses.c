@@ -35,7 +35,7 @@ static void write_stored(struct op_json *json, const struct op_profile *profile,
 		op_die("the timeline changed while it was being read: run this again");
 	for (const struct op_moment *moment = timeline->moments;
 	     moment < timeline->moments + timeline->nr_moments; moment++) {
-		if (op_moment_event(&whole.session, moment)->unit == OP_UNIT_WALL_TIME)
+		if (op_is_elapsed_time(op_moment_event(&whole.session, moment)))
 			continue;
 		op_put_varint(&numbers, moment->ns - last);
 		op_put_varint(&numbers, moment->weight);

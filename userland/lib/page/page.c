@@ -90,6 +90,7 @@ void op_write_page(const struct op_profile *profile, FILE *out)
 	op_page_begin(&json);
 	op_json_flag(&json, "folds",
 		     options->hides_interpreter || op_has_scripts(&profile->session));
+	op_json_flag(&json, "opreport_folds", op_is_for_python(&profile->session));
 	op_write_subject(&json, profile);
 	op_write_trust(&json, &profile->quality);
 	op_json_open(&json, "states", '[');

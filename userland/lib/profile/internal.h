@@ -67,7 +67,10 @@ void op_choose_listed(struct op_profile *profile);
 void op_name_python(struct op_profile *profile);
 
 /* python_fold.c. Takes the interpreter's frames out of each trace that has a Python frame. */
-void op_fold_python(struct op_profile *profile);
+void op_fold_python(struct op_profile *profile, bool names_built_ins);
+
+/* python_audit.c. After op_assess_quality(). */
+void op_audit_python(struct op_profile *profile);
 
 /* warnings.c. A warning that concerns every sample has this share. */
 #define OP_WHOLE_PROFILE 100.0
@@ -79,6 +82,8 @@ void op_assess_cuts(struct op_profile *profile);
 
 /* quality.c */
 void op_assess_quality(struct op_profile *profile);
+/* Takes over @sentence, which exports then carry too. */
+void op_add_quality_warning(struct op_profile *profile, double share, char *sentence);
 /* Says how the profile was taken, then gives its warnings. */
 void op_report_quality(struct op_profile *profile);
 

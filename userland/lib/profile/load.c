@@ -75,13 +75,24 @@ int op_profile_check_files(const struct op_profile *profile, struct op_error *er
 	return 0;
 }
 
-static bool folds_python(const struct op_profile *profile,
-			 const struct op_specification *specification)
+static bool names_images(const struct op_specification *specification)
 {
-	return profile->options->hides_interpreter || profile->names_scripts ||
+	return specification->values[OP_TAG_PATH].count ||
+	       specification->values[OP_TAG_IMAGE].count;
+}
+
+static bool shows_python_view(const struct op_profile *profile)
+{
+	return profile->options->hides_interpreter ||
+	       (profile->options->follows_recording && op_is_for_python(&profile->session) &&
+		(profile->names_scripts || !names_images(&profile->specification)));
+}
+
+static bool folds_python(const struct op_profile *profile)
+{
+	return shows_python_view(profile) || profile->names_scripts ||
 	       (profile->options->prefers_scripts && op_has_scripts(&profile->session) &&
-		!specification->values[OP_TAG_PATH].count &&
-		!specification->values[OP_TAG_IMAGE].count);
+		!names_images(&profile->specification));
 }
 
 int op_profile_load(struct op_profile *profile, const struct op_options *options,
@@ -104,7 +115,7 @@ int op_profile_load(struct op_profile *profile, const struct op_options *options
 	make_binaries(profile);
 	op_make_objects(profile);
 	selector = op_selector_new(profile, specification);
-	folds = folds_python(profile, specification);
+	folds = folds_python(profile);
 	needs_all = folds || (options->explains_waits && op_has_wall_time(&profile->session));
 	profile->has_callers = options->callers || needs_all;
 	profile->has_symbols = !options->images_only || needs_all;
@@ -119,9 +130,10 @@ int op_profile_load(struct op_profile *profile, const struct op_options *options
 	op_group_by_task(profile);
 	op_name_python(profile);
 	if (folds)
-		op_fold_python(profile);
+		op_fold_python(profile, shows_python_view(profile));
 	op_choose_listed(profile);
 	op_assess_quality(profile);
+	op_audit_python(profile);
 	if (options->warns_of_cuts)
 		op_assess_cuts(profile);
 	op_report_quality(profile);

@@ -67,6 +67,8 @@ struct op_options {
 	bool warns_of_cuts;
 	/* --fold-python: a trace with Python frames loses those of the interpreter. */
 	bool hides_interpreter;
+	/* The same, if the session was recorded for Python's sake and no image is named. */
+	bool follows_recording;
 	/* The same, but for built-ins' names, if the session has scripts and no image is named. */
 	bool prefers_scripts;
 	/* No symbol is looked up: every function is "(no symbols)". */

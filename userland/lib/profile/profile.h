@@ -14,6 +14,7 @@
 #include "bounds/bounds.h"
 #include "profile/audit.h"
 #include "profile/options.h"
+#include "profile/python_audit.h"
 #include "timeline/timeline.h"
 
 /* What reports list as an image or an application. Several recorded images may be one. */
@@ -155,6 +156,7 @@ struct op_profile {
 	bool hides_kernel;
 	struct op_quality quality;
 	struct op_audit audit;
+	struct op_python_audit python_audit;
 	/* As the options ask, or as options.explains_waits needs. */
 	bool has_callers;
 	bool has_symbols;

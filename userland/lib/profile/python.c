@@ -40,6 +40,21 @@ bool op_has_scripts(const struct op_session *session)
 	return false;
 }
 
+bool op_has_interpreter(const struct op_session *session)
+{
+	for (size_t i = 0; i < session->nr_images; i++) {
+		if (session->images[i].facts.flags & OP_IMAGE_PYTHON)
+			return true;
+	}
+	return false;
+}
+
+bool op_is_for_python(const struct op_session *session)
+{
+	return session->run.python == OP_PYTHON_FOREMOST &&
+	       (op_has_scripts(session) || op_has_interpreter(session));
+}
+
 static bool skip_word(const char **at, const char *end, const char *word)
 {
 	size_t length = strlen(word);

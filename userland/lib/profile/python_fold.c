@@ -20,23 +20,19 @@ static bool starts_with(const char *text, const char *prefix)
 	return !strncmp(text, prefix, strlen(prefix));
 }
 
-static enum role role_by_name(const struct op_object *object)
+/*
+ * For a recording that did not look for Python, or did not store what it found. The interpreter
+ * has a name that says so, or holds the evaluator, or calls a trampoline.
+ */
+static void guess_interpreters(const struct op_profile *profile, enum role *roles)
 {
-	if (object->kind != OP_IMAGE_FILE || op_is_c_library(object))
-		return RUNTIME;
-	if (starts_with(object->short_name, "python3") ||
-	    starts_with(object->short_name, "libpython3"))
-		return INTERPRETER;
-	return NATIVE;
-}
+	for (size_t i = 0; i < profile->nr_objects; i++) {
+		const char *name = profile->objects[i].short_name;
 
-/* Under any file name, the interpreter is what holds the evaluator, or calls a trampoline. */
-static enum role *find_roles(const struct op_profile *profile)
-{
-	enum role *roles = op_calloc(profile->nr_objects, sizeof(*roles));
-
-	for (size_t i = 0; i < profile->nr_objects; i++)
-		roles[i] = role_by_name(&profile->objects[i]);
+		if (roles[i] == NATIVE &&
+		    (starts_with(name, "python3") || starts_with(name, "libpython3")))
+			roles[i] = INTERPRETER;
+	}
 	for (size_t i = 0; i < profile->nr_functions; i++) {
 		const struct op_function *function = &profile->functions[i];
 
@@ -56,6 +52,24 @@ static enum role *find_roles(const struct op_profile *profile)
 					      .object] = INTERPRETER;
 		}
 	}
+}
+
+static enum role *find_roles(const struct op_profile *profile)
+{
+	enum role *roles = op_calloc(profile->nr_objects, sizeof(*roles));
+
+	for (size_t i = 0; i < profile->nr_objects; i++) {
+		const struct op_object *object = &profile->objects[i];
+
+		if (object->kind != OP_IMAGE_FILE || op_is_c_library(object))
+			roles[i] = RUNTIME;
+	}
+	for (size_t i = 0; i < profile->session.nr_images; i++) {
+		if (profile->session.images[i].facts.flags & OP_IMAGE_PYTHON)
+			roles[profile->object_of[i]] = INTERPRETER;
+	}
+	if (!profile->session.run.python)
+		guess_interpreters(profile, roles);
 	return roles;
 }
 
@@ -148,7 +162,7 @@ static bool fold_trace(const struct op_profile *profile, const enum role *roles,
 	return true;
 }
 
-/* Such as that its version is not supported, which says more. */
+/* Earlier releases kept in a note that a Python was not supported. */
 static bool has_note_on_python(const struct op_session *session)
 {
 	for (size_t i = 0; i < session->nr_notes; i++) {
@@ -158,19 +172,29 @@ static bool has_note_on_python(const struct op_session *session)
 	return false;
 }
 
-void op_fold_python(struct op_profile *profile)
+/* Where an interpreter was found, the audit says more. */
+static void explain_absence(struct op_profile *profile)
+{
+	const struct op_session *session = &profile->session;
+
+	if (!op_has_interpreter(session) && !has_note_on_python(session))
+		op_add_warning(
+			profile, OP_WHOLE_PROFILE,
+			session->run.python ?
+				"no stack has a Python function, and no CPython was found in what was sampled." :
+				"no stack has a Python function. Record with --python, or with call graphs.");
+}
+
+void op_fold_python(struct op_profile *profile, bool names_built_ins)
 {
 	enum role *roles = find_roles(profile);
 	bool has_python = false;
 
-	if (profile->options->hides_interpreter && op_has_scripts(&profile->session))
+	if (names_built_ins && op_has_scripts(&profile->session))
 		name_built_ins(profile, roles);
 	for (size_t i = 0; i < profile->nr_traces; i++)
 		has_python |= fold_trace(profile, roles, &profile->traces[i]);
-	if (!has_python && profile->options->hides_interpreter &&
-	    !has_note_on_python(&profile->session))
-		op_add_warning(
-			profile, OP_WHOLE_PROFILE,
-			"no stack has a Python function. Record with --python, or with call graphs.");
+	if (!has_python && profile->options->hides_interpreter)
+		explain_absence(profile);
 	free(roles);
 }

@@ -54,6 +54,11 @@ static void add_sentence(struct op_profile *profile, struct op_words *sentences,
 	op_add_warning(profile, share, sentence);
 }
 
+void op_add_quality_warning(struct op_profile *profile, double share, char *sentence)
+{
+	add_sentence(profile, &profile->quality.warnings, share, sentence);
+}
+
 double op_sentence_share(const struct op_quality *quality, const char *sentence)
 {
 	for (size_t i = 0; i < quality->nr_shares; i++) {
@@ -116,11 +121,14 @@ static void assess_all_periods(struct op_profile *profile)
 	uint64_t shrunk = op_session_stat(session, OP_STAT_NAME_SHRUNK);
 	uint64_t lost = op_session_stat(session, op_stat_names[OP_STAT_WALL_LOST]);
 	uint64_t throttled = op_session_stat(session, op_stat_names[OP_STAT_WALL_THROTTLED]);
-	uint64_t all = 0, wall;
+	uint64_t all = 0, wall = lost;
 
-	op_for_each_stack(stack, &session->stacks)
+	op_for_each_stack(stack, &session->stacks) {
 		all += stack->count;
-	wall = all - op_session_counted_weight(session) + lost;
+		if (session->events[session->contexts[stack->context].event].unit ==
+		    OP_UNIT_WALL_TIME)
+			wall += stack->count;
+	}
 	if (shrunk)
 		add_sentence(
 			profile, warnings, op_percent(shrunk, all),
@@ -229,7 +237,7 @@ static void assess_sources(struct op_profile *profile)
 		const struct op_event *event =
 			&session->events[session->contexts[stack->context].event];
 
-		is_mixed |= event != first && event->unit != OP_UNIT_WALL_TIME &&
+		is_mixed |= event != first && !op_is_elapsed_time(event) &&
 			    (strcmp(event->source, first->source) ||
 			     strcmp(event->interrupt, first->interrupt));
 	}

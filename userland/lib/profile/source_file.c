@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/paths.h"
+#include "session/format.h"
 #include "tar/tar.h"
 
 char *op_archived_source(const char *archive, const char *name)
@@ -153,4 +154,55 @@ bool op_source_file_next_line(const struct op_source_file *source, struct op_sou
 	if (end - at >= 2 && !memcmp(at, "\r\n", 2))
 		line->ending_length = 2;
 	return start < end;
+}
+
+static bool is_ascii(const char *text)
+{
+	while (*text && !(*text & 0x80))
+		text++;
+	return !*text;
+}
+
+/* A function or a class begins on a line that has its name, or on its first decorator. */
+static bool could_begin_at(const struct op_source_file *source, uint64_t number,
+			   const char *qualified_name)
+{
+	const char *dot = strrchr(qualified_name, '.'), *name = dot ? dot + 1 : qualified_name;
+	struct op_source_line line = { 0 };
+
+	/* The compiler makes some names up, and the source may be in any encoding. */
+	if (!number || strchr(name, '<') || !strcmp(name, "__annotate__") || !is_ascii(name))
+		return true;
+	while (number--) {
+		if (!op_source_file_next_line(source, &line))
+			return false;
+	}
+	return line.text[strspn(line.text, " \t\f")] == '@' ||
+	       memmem(line.text, line.length, name, strlen(name));
+}
+
+/* The checksum cannot show an edit between a process's start and the recording, but lines may. */
+bool op_script_has_changed(const struct op_profile *profile, const char *name,
+			   const struct op_source_file *source)
+{
+	uint32_t crc;
+
+	if (!find_script(profile, name))
+		return false;
+	crc = op_crc32((const uint8_t *)source->bytes, source->size);
+	for (size_t i = 0; i < profile->session.nr_images; i++) {
+		const struct op_image *image = &profile->session.images[i];
+
+		if (image->facts.kind != OP_IMAGE_SCRIPT || strcmp(image->name, name))
+			continue;
+		if (image->facts.size &&
+		    (image->facts.size != source->size || image->facts.source_crc != crc))
+			return true;
+		for (size_t j = 0; j < image->nr_symbols; j++) {
+			if (!could_begin_at(source, image->symbols[j].offset / OP_SCRIPT_LINES,
+					    image->symbols[j].name))
+				return true;
+		}
+	}
+	return false;
 }

@@ -36,6 +36,10 @@ int op_source_file_read_path(struct op_source_file *source, const char *path,
 			     struct op_error *error);
 void op_source_file_free(struct op_source_file *source);
 
+/* Whether @source, which was read for the script @name, is not what was run. */
+bool op_script_has_changed(const struct op_profile *profile, const char *name,
+			   const struct op_source_file *source);
+
 /* Steps @line, zeroed at first, through @source as a compiler counts lines. */
 bool op_source_file_next_line(const struct op_source_file *source, struct op_source_line *line);
 

@@ -33,10 +33,11 @@ static const struct {
 	[OP_TAG_WITHIN] = { "within:", false },
 };
 
-const char *const op_state_names[OP_NR_TASK_STATES + 1] = {
+const char *const op_state_names[OP_NR_TASK_STATES] = {
 	[OP_STATE_RUNNING] = "running",		 [OP_STATE_UNKNOWN] = "unknown",
 	[OP_STATE_WAITING_FOR_CPU] = "runnable", [OP_STATE_ASLEEP] = "asleep",
 	[OP_STATE_WAITING_FOR_IO] = "io",	 [OP_STATE_DORMANT] = "dormant",
+	[OP_STATE_WAITING_FOR_GIL] = "gil",	 [OP_STATE_SUSPENDED] = "suspended",
 };
 
 bool op_take_seconds(const char **text, uint64_t *ns)
@@ -88,13 +89,14 @@ static int check_value(enum op_tag tag, const char *value, struct op_error *erro
 		return op_fail(error, "within: takes seconds, such as 0.02, not \"%s\"", value);
 	if (tag != OP_TAG_STATE || !strcmp(value, "all"))
 		return 0;
-	for (const char *const *name = op_state_names; *name; name++) {
-		if (!strcmp(value, *name))
+	for (size_t i = 0; i < OP_NR_TASK_STATES; i++) {
+		if (op_state_names[i] && !strcmp(value, op_state_names[i]))
 			return 0;
 	}
-	return op_fail(error,
-		       "state: takes running, runnable, asleep, io, dormant or all, not \"%s\"",
-		       value);
+	return op_fail(
+		error,
+		"state: takes running, runnable, asleep, io, gil, suspended, dormant or all, not \"%s\"",
+		value);
 }
 
 static bool takes_list(enum op_tag tag)

@@ -54,7 +54,8 @@ static bool matches_any(const struct op_words *patterns, const char *name)
 		const char *pattern = patterns->items[i];
 
 		/* The kernel keeps only the start of a long name. */
-		if (!fnmatch(pattern, name, 0) || !strncmp(pattern, name, OP_TASK_NAME_SIZE - 1))
+		if (!fnmatch(pattern, name, 0) || (strlen(name) < OP_TASK_NAME_SIZE &&
+						   !strncmp(pattern, name, OP_TASK_NAME_SIZE - 1)))
 			return true;
 	}
 	return !patterns->count;

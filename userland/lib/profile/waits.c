@@ -198,7 +198,7 @@ void op_select_states(struct op_profile *profile, const struct op_specification 
 	for (size_t i = 0; i < session->nr_contexts; i++) {
 		const struct op_context *context = &session->contexts[i];
 
-		if (session->events[context->event].unit != OP_UNIT_WALL_TIME)
+		if (!op_is_elapsed_time(&session->events[context->event]))
 			allowed[i] &= !states->count;
 		else if (context->state == OP_STATE_DORMANT)
 			allowed[i] &= wants_dormant;

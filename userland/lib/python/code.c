@@ -111,7 +111,7 @@ static char *put_character(char *to, uint32_t character)
 }
 
 /* Characters are little-endian numbers, as no other interpreter is described to the module. */
-static char *to_utf8(const uint8_t *bytes, size_t size, size_t width)
+char *op_python_text(const uint8_t *bytes, size_t size, size_t width)
 {
 	char *text = op_calloc(2 * size + 1, 1), *to = text;
 
@@ -127,10 +127,15 @@ static char *to_utf8(const uint8_t *bytes, size_t size, size_t width)
 
 char *op_python_name(const struct op_code_record *code)
 {
-	return to_utf8(code->bytes, code->name_size, code->name_width);
+	return op_python_text(code->bytes, code->name_size, code->name_width);
 }
 
 char *op_python_file(const struct op_code_record *code)
 {
-	return to_utf8(code->bytes + code->name_size, code->file_size, code->file_width);
+	return op_python_text(code->bytes + code->name_size, code->file_size, code->file_width);
+}
+
+bool op_is_python_library(const char *path)
+{
+	return *path == '<' || strstr(path, "/lib/python3") || strstr(path, "/lib64/python3");
 }

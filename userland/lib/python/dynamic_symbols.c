@@ -90,6 +90,9 @@ bool op_exports_open(struct op_exports *exports, int fd)
 							  header.narrow.e_machine,
 					.word_size = wide ? 8 : 4 };
 	exports->nr_segments = wide ? header.wide.e_phnum : header.narrow.e_phnum;
+	exports->sections = wide ? header.wide.e_shoff : header.narrow.e_shoff;
+	exports->nr_sections = wide ? header.wide.e_shnum : header.narrow.e_shnum;
+	exports->section_names = wide ? header.wide.e_shstrndx : header.narrow.e_shstrndx;
 	if (exports->nr_segments > OP_MAX_SEGMENTS)
 		return false;
 	for (size_t i = 0; i < exports->nr_segments; i++) {
@@ -101,29 +104,32 @@ bool op_exports_open(struct op_exports *exports, int fd)
 		if (exports->segments[i].p_type == PT_DYNAMIC)
 			read_dynamic_section(exports, exports->segments[i].p_vaddr);
 	}
-	return exports->symbols && exports->names && (exports->hash || exports->gnu_hash);
+	return true;
+}
+
+Elf64_Sym op_exports_symbol(const struct op_exports *exports, const void *entry)
+{
+	Elf32_Sym narrow;
+	Elf64_Sym wide;
+
+	if (exports->word_size == 8)
+		return *(Elf64_Sym *)memcpy(&wide, entry, sizeof(wide));
+	memcpy(&narrow, entry, sizeof(narrow));
+	return (Elf64_Sym){ .st_name = narrow.st_name,
+			    .st_shndx = narrow.st_shndx,
+			    .st_value = narrow.st_value,
+			    .st_size = narrow.st_size };
 }
 
 static bool defines(const struct op_exports *exports, uint64_t number, const char *name,
 		    Elf64_Sym *symbol)
 {
-	size_t size = strlen(name) + 1;
-	Elf32_Sym narrow;
-	char found[64];
+	size_t size = strlen(name) + 1, entry_size = op_symbol_size(exports);
+	char found[64], entry[sizeof(*symbol)];
 
-	if (exports->word_size == 8) {
-		if (!op_exports_read(exports, exports->symbols + number * sizeof(*symbol), symbol,
-				     sizeof(*symbol)))
-			return false;
-	} else {
-		if (!op_exports_read(exports, exports->symbols + number * sizeof(narrow), &narrow,
-				     sizeof(narrow)))
-			return false;
-		*symbol = (Elf64_Sym){ .st_name = narrow.st_name,
-				       .st_shndx = narrow.st_shndx,
-				       .st_value = narrow.st_value,
-				       .st_size = narrow.st_size };
-	}
+	if (!op_exports_read(exports, exports->symbols + number * entry_size, entry, entry_size))
+		return false;
+	*symbol = op_exports_symbol(exports, entry);
 	return symbol->st_shndx != SHN_UNDEF && size <= sizeof(found) &&
 	       op_exports_read(exports, exports->names + symbol->st_name, found, size) &&
 	       !memcmp(found, name, size);
@@ -175,5 +181,7 @@ static bool find_by_hash(const struct op_exports *exports, const char *name, Elf
 
 bool op_exports_find(const struct op_exports *exports, const char *name, Elf64_Sym *symbol)
 {
+	if (!exports->symbols || !exports->names || !(exports->hash || exports->gnu_hash))
+		return false;
 	return (exports->gnu_hash ? find_by_gnu_hash : find_by_hash)(exports, name, symbol);
 }

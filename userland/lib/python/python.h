@@ -6,20 +6,48 @@
 #include "base/base.h"
 #include "oprofilefs/script.h"
 
-enum op_python_verdict {
-	OP_NOT_PYTHON,
-	OP_PYTHON_SUPPORTED,
-	/* The error then names the version or the kind of build. */
-	OP_PYTHON_UNSUPPORTED,
+/* Minor versions. */
+#define OP_OLDEST_PYTHON 9
+#define OP_NEWEST_PYTHON 15
+
+/* Why the frames of an interpreter cannot be read. Sessions store these numbers. */
+enum op_python_obstacle {
+	OP_OBSTACLE_NONE,
+	/* For these four, the detail is the minor version, or 0 for one before 3.9. */
+	OP_OBSTACLE_VERSION,
+	OP_OBSTACLE_FREE_THREADED,
+	OP_OBSTACLE_REFERENCE_TRACING,
+	OP_OBSTACLE_HIDDEN_STATE,
+	/* The detail is the ELF machine, plus the word size times 65,536. */
+	OP_OBSTACLE_ARCHITECTURE,
+	OP_OBSTACLE_BIG_ENDIAN,
+	OP_OBSTACLE_NO_SYMBOLS,
+	OP_OBSTACLE_NOT_OPENED,
+	OP_OBSTACLE_TOO_SLOW,
+	/* The detail is the driver's errno. */
+	OP_OBSTACLE_REFUSED,
 };
 
-/* Whether the ELF file @fd holds CPython, and if so how the module is to read its frames. */
-enum op_python_verdict op_recognise_python(int fd, struct op_interpreter *interpreter,
-					   struct op_error *error);
+struct op_python_finding {
+	uint32_t is_python;
+	uint32_t obstacle;
+	uint32_t detail;
+	/* If there is no obstacle: how the module is to read its frames. */
+	struct op_interpreter interpreter;
+};
+
+/* Whether the ELF file @fd holds CPython. */
+struct op_python_finding op_recognise_python(int fd);
+/* A sentence on an image that has an obstacle, as a new string. */
+char *op_describe_obstacle(const char *name, const struct op_image_facts *facts);
+
+/* Whether a script is part of Python, or of a package that is installed in it. */
+bool op_is_python_library(const char *path);
 
 /* The line that a frame of @code is at, or 0 if it has none. */
 unsigned int op_python_line(const struct op_code_record *code, int32_t position);
 /* In UTF-8, as new strings. */
+char *op_python_text(const uint8_t *bytes, size_t size, size_t width);
 char *op_python_name(const struct op_code_record *code);
 char *op_python_file(const struct op_code_record *code);
 

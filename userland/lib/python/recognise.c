@@ -1,136 +1,161 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Tells CPython and its version by what it exports, which survives stripping and renaming. */
+/* Tells CPython and its version by its symbols. Those that it exports survive stripping. */
 #include <string.h>
 
 #include "oprofilefs/architectures.h"
-#include "python/dynamic_symbols.h"
 #include "python/python.h"
+#include "python/static_symbols.h"
 
 static const struct version {
 	struct op_script_layout layout;
-	/* Where _PyRuntime has its first interpreter. */
+	/* Where _PyRuntime has its first interpreter, and before 3.12 the GIL. */
 	uint16_t head;
-	/* Or from 3.13, where the table at its start has that offset, and two of the layout's. */
+	uint16_t gil;
+	/* Or from 3.13, where the table at its start has that offset, and three of the layout's. */
 	uint16_t head_in_table;
 	uint16_t next_in_table;
 	uint16_t threads_in_table;
+	uint16_t gil_in_table;
 } versions[] = {
 #include "python/layouts.def"
 };
 
-static bool has(const struct op_exports *exports, const char *name)
+struct file {
+	struct op_exports exports;
+	/* Empty where the exports are enough. */
+	struct op_static_symbols table;
+};
+
+static bool find(const struct file *file, const char *name, Elf64_Sym *symbol)
+{
+	return op_exports_find(&file->exports, name, symbol) ||
+	       (file->table.file && op_static_symbols_find(&file->table, name, symbol));
+}
+
+static bool has(const struct file *file, const char *name)
 {
 	Elf64_Sym symbol;
 
-	return op_exports_find(exports, name, &symbol);
+	return find(file, name, &symbol);
 }
 
 /* 0 for any version before 3.9. */
-static unsigned int minor_version(const struct op_exports *exports)
+static unsigned int minor_version(const struct file *file)
 {
 	Elf64_Sym symbol;
 	uint8_t bytes[3];
 
 	/* Its bytes are the release level, micro, minor and major, from the lowest. */
-	if (op_exports_find(exports, "Py_Version", &symbol))
-		return op_exports_read(exports, symbol.st_value, bytes, sizeof(bytes)) ? bytes[2] :
-											 0;
-	return has(exports, "Py_NewRef") ? 10 : has(exports, "PyFrame_GetBack") ? 9 : 0;
+	if (find(file, "Py_Version", &symbol))
+		return op_exports_read(&file->exports, symbol.st_value, bytes, sizeof(bytes)) ?
+			       bytes[2] :
+			       0;
+	return has(file, "Py_NewRef") ? 10 : has(file, "PyFrame_GetBack") ? 9 : 0;
 }
 
-static const struct version *find_version(const struct op_exports *exports, struct op_error *error)
-{
-	const struct op_architecture *architecture =
-		op_find_architecture(exports->machine, exports->word_size);
-	unsigned int minor = minor_version(exports);
-
-	/* The word size alone does not fix a layout: i386 aligns 64-bit members unlike ARM. */
-	if (!(architecture->abilities & OP_CAN_FOLLOW_PYTHON)) {
-		op_fail(error, "a Python for %s, where frames cannot be read in any version",
-			architecture->name);
-		return NULL;
-	}
-	if (__BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__) {
-		op_fail(error, "a big-endian Python");
-		return NULL;
-	}
-	/* From 3.13, tracing references changes no layout. */
-	if (has(exports, "_Py_DecRefShared") ||
-	    (minor < 13 && has(exports, "_Py_ForgetReference"))) {
-		op_fail(error, "a %s build of Python 3.%u",
-			has(exports, "_Py_DecRefShared") ? "free-threaded" : "reference-tracing",
-			minor);
-		return NULL;
-	}
-	for (size_t i = 0; i < ARRAY_SIZE(versions); i++) {
-		if (versions[i].layout.dialect == minor &&
-		    versions[i].layout.word_size == exports->word_size)
-			return &versions[i];
-	}
-	op_fail(error, minor ? "Python 3.%u" : "a Python older than 3.9", minor);
-	return NULL;
-}
-
-static bool ask_table(const struct op_exports *exports, uint64_t runtime, uint16_t at,
-		      uint16_t *offset)
+static bool ask_table(const struct file *file, uint64_t runtime, uint16_t at, uint16_t *offset)
 {
 	uint64_t value;
 
-	if (!op_exports_read(exports, runtime + at, &value, sizeof(value)) || value > UINT16_MAX)
+	if (!op_exports_read(&file->exports, runtime + at, &value, sizeof(value)) ||
+	    value > UINT16_MAX)
 		return false;
 	*offset = value;
 	return true;
 }
 
-static bool describe(const struct op_exports *exports, const struct version *version,
+static uint32_t distance_of(const struct file *file, const char *name, uint64_t base)
+{
+	Elf64_Sym symbol;
+
+	return find(file, name, &symbol) ? symbol.st_value - base : 0;
+}
+
+static bool describe(const struct file *file, const struct version *version,
 		     struct op_interpreter *interpreter)
 {
-	const Elf64_Phdr *text = exports->segments, *end = text + exports->nr_segments;
+	const Elf64_Phdr *text = file->exports.segments, *end = text + file->exports.nr_segments;
 	struct op_script_layout *layout = &interpreter->layout;
-	Elf64_Sym runtime, code_type, evaluator;
+	Elf64_Sym runtime, evaluator;
 	uint16_t head = version->head;
 	uint64_t base;
 
 	while (text < end && !(text->p_type == PT_LOAD && text->p_flags & PF_X))
 		text++;
-	if (text == end || !op_exports_find(exports, "_PyRuntime", &runtime) ||
-	    !op_exports_find(exports, "PyCode_Type", &code_type) ||
-	    !op_exports_find(exports, "_PyEval_EvalFrameDefault", &evaluator))
+	if (text == end || !find(file, "_PyRuntime", &runtime) ||
+	    !find(file, "_PyEval_EvalFrameDefault", &evaluator))
 		return false;
 	*layout = version->layout;
 	if (version->head_in_table &&
-	    !(ask_table(exports, runtime.st_value, version->head_in_table, &head) &&
-	      ask_table(exports, runtime.st_value, version->next_in_table,
+	    !(ask_table(file, runtime.st_value, version->head_in_table, &head) &&
+	      ask_table(file, runtime.st_value, version->next_in_table,
 			&layout->interpreter_next) &&
-	      ask_table(exports, runtime.st_value, version->threads_in_table,
-			&layout->interpreter_threads)))
+	      ask_table(file, runtime.st_value, version->threads_in_table,
+			&layout->interpreter_threads) &&
+	      ask_table(file, runtime.st_value, version->gil_in_table, &layout->interpreter_gil)))
 		return false;
 
 	base = text->p_vaddr - text->p_offset;
 	interpreter->root = runtime.st_value + head - base;
-	interpreter->code_type = code_type.st_value - base;
+	interpreter->gil = runtime.st_value + version->gil - base;
+	interpreter->code_type = distance_of(file, "PyCode_Type", base);
+	interpreter->coroutine_type = distance_of(file, "PyCoro_Type", base);
+	interpreter->generator_type = distance_of(file, "PyGen_Type", base);
+	interpreter->async_generator_type = distance_of(file, "PyAsyncGen_Type", base);
 	interpreter->text = text->p_offset;
 	interpreter->text_size = text->p_filesz;
 	/* Without a Thumb bit. */
 	interpreter->evaluator = (evaluator.st_value & ~1ULL) - base;
 	interpreter->evaluator_size = evaluator.st_size;
-	return true;
+	return interpreter->code_type;
 }
 
-enum op_python_verdict op_recognise_python(int fd, struct op_interpreter *interpreter,
-					   struct op_error *error)
+/* Fills in the finding's detail and its interpreter. */
+static enum op_python_obstacle examine(const struct file *file, struct op_python_finding *finding)
 {
-	const struct version *version;
-	struct op_exports exports;
+	unsigned int machine = file->exports.machine, word_size = file->exports.word_size;
+	unsigned int minor = minor_version(file);
 
+	/* The word size alone does not fix a layout: i386 aligns 64-bit members unlike ARM. */
+	if (!(op_find_architecture(machine, word_size)->abilities & OP_CAN_FOLLOW_PYTHON)) {
+		finding->detail = word_size << 16 | machine;
+		return OP_OBSTACLE_ARCHITECTURE;
+	}
+	finding->detail = minor;
+	if (__BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__)
+		return OP_OBSTACLE_BIG_ENDIAN;
+	if (has(file, "_Py_DecRefShared"))
+		return OP_OBSTACLE_FREE_THREADED;
+	/* From 3.13, tracing references changes no layout. */
+	if (minor < 13 && has(file, "_Py_ForgetReference"))
+		return OP_OBSTACLE_REFERENCE_TRACING;
+	for (size_t i = 0; i < ARRAY_SIZE(versions); i++) {
+		if (versions[i].layout.dialect == minor &&
+		    versions[i].layout.word_size == word_size)
+			return describe(file, &versions[i], &finding->interpreter) ?
+				       OP_OBSTACLE_NONE :
+				       OP_OBSTACLE_HIDDEN_STATE;
+	}
+	return OP_OBSTACLE_VERSION;
+}
+
+struct op_python_finding op_recognise_python(int fd)
+{
+	struct op_python_finding finding = { 0 };
+	struct file file = { 0 };
+
+	if (!op_exports_open(&file.exports, fd))
+		return finding;
+	if (!has(&file, "PyEval_EvalCode") || !has(&file, "_PyRuntime"))
+		op_static_symbols_open(&file.table, &file.exports);
 	/* A function: a program that only embeds the library can have copies of its data. */
-	if (!op_exports_open(&exports, fd) || !has(&exports, "PyEval_EvalCode"))
-		return OP_NOT_PYTHON;
-	version = find_version(&exports, error);
-	if (version && describe(&exports, version, interpreter))
-		return OP_PYTHON_SUPPORTED;
-	if (version)
-		op_fail(error, "a build of Python 3.%u that hides its state",
-			version->layout.dialect);
-	return OP_PYTHON_UNSUPPORTED;
+	if (has(&file, "PyEval_EvalCode")) {
+		finding.is_python = true;
+		finding.obstacle = examine(&file, &finding);
+	} else if (file.table.has_runtime_section) {
+		finding.is_python = true;
+		finding.obstacle = OP_OBSTACLE_NO_SYMBOLS;
+	}
+	op_static_symbols_close(&file.table);
+	return finding;
 }

@@ -139,7 +139,7 @@ void op_parse_directories(struct op_words *directories, const char *option, cons
 		checked_directory(option, directories->items[i]);
 }
 
-static void add_image_path(struct op_search *search, const char *list)
+void op_add_image_path(struct op_search *search, const char *list)
 {
 	struct op_words directories = { 0 };
 	char *earlier = (char *)search->image_path;
@@ -194,7 +194,7 @@ static void take_shared(struct op_options *options, int option, const char *valu
 		op_words_add_list(&options->base_dirs, value);
 		break;
 	case SHARED | 'p':
-		add_image_path(&options->search, value);
+		op_add_image_path(&options->search, value);
 		break;
 	case SHARED | 'R':
 		options->search.root = checked_directory("--root", value);

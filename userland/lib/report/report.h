@@ -34,6 +34,9 @@ void op_parse_options(struct op_options *options, const struct op_tool *tool, in
 /* Adds the comma-separated directories of @list, and dies if one is not there. */
 void op_parse_directories(struct op_words *directories, const char *option, const char *list);
 
+/* The same for --image-path. */
+void op_add_image_path(struct op_search *search, const char *list);
+
 /* The position of @word in the NULL-ended @choices. Dies, naming @option, if it is not there. */
 unsigned int op_parse_choice(const char *option, const char *word, const char *const *choices);
 

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "profile/aggregate.h"
+#include "python/python.h"
 #include "report/table.h"
 #include "report/tasks.h"
 
@@ -10,12 +11,14 @@
 #define WAITS_SHOWN 3
 /* Of the task's own time, in percent. */
 #define SMALLEST_WAIT 5.0
-#define STATE_BITS 3
+#define STATE_BITS 4
 
 _Static_assert(OP_NR_TASK_STATES <= 1 << STATE_BITS, "a wait's key holds its state");
 
-static const enum op_task_state shown_states[] = { OP_STATE_RUNNING, OP_STATE_WAITING_FOR_CPU,
-						   OP_STATE_ASLEEP, OP_STATE_WAITING_FOR_IO };
+static const enum op_task_state shown_states[] = {
+	OP_STATE_RUNNING,	 OP_STATE_WAITING_FOR_CPU, OP_STATE_ASLEEP,
+	OP_STATE_WAITING_FOR_IO, OP_STATE_WAITING_FOR_GIL, OP_STATE_SUSPENDED
+};
 
 /* One event's table. */
 struct table {
@@ -33,17 +36,37 @@ struct table {
 	uint64_t *ns;
 	/* Under each task: a subject is a state. */
 	struct op_aggregate states;
+	bool has_state[OP_NR_TASK_STATES];
 	/* Under each task: the program's function, and as detail the innermost one and the state. */
 	struct op_aggregate waits;
 	struct op_families waits_of;
 	struct op_families states_of;
 };
 
+/* Python's states have a column only where they occur. */
+static bool has_column(const struct table *table, enum op_task_state state)
+{
+	return state <= OP_STATE_WAITING_FOR_IO || table->has_state[state];
+}
+
+static int state_width(enum op_task_state state)
+{
+	return state == OP_STATE_SUSPENDED ? SECONDS_WIDTH : OP_WIDTH_NUMBER;
+}
+
 /* The innermost function of the program itself, or failing that of user space. */
 static uint32_t own_function(const struct op_profile *profile, const struct op_trace *trace)
 {
 	uint32_t program = profile->object_of[op_trace_context(profile, trace)->application];
 
+	for (size_t frame = 0; profile->session.run.python && frame < trace->nr_frames; frame++) {
+		uint32_t function = op_trace_function(profile, trace, frame);
+		const struct op_object *object =
+			&profile->objects[profile->functions[function].object];
+
+		if (object->kind == OP_IMAGE_SCRIPT && !op_is_python_library(object->name))
+			return function;
+	}
 	for (size_t frame = trace->nr_kernel; frame < trace->nr_frames; frame++) {
 		const struct op_function *function =
 			&profile->functions[op_trace_function(profile, trace, frame)];
@@ -65,6 +88,7 @@ static void add_wait(struct table *table, const struct op_trace *trace, uint32_t
 
 	if (state == OP_STATE_DORMANT)
 		state = OP_STATE_ASLEEP;
+	table->has_state[state] = true;
 	op_aggregate_add(&table->states, (struct op_key){ task, state, 0 }, trace, true);
 	op_aggregate_add(&table->waits,
 			 (struct op_key){ task, own, innermost << STATE_BITS | state }, trace,
@@ -112,7 +136,7 @@ static void add_trace(struct table *table, const struct op_trace *trace)
 	if (profile->options->by == OP_BY_PROCESS_TREE)
 		key.parent = add_ancestors(table, trace);
 	task = add_task(table, key, trace, true);
-	if (table->event->unit == OP_UNIT_WALL_TIME)
+	if (op_is_elapsed_time(table->event))
 		add_wait(table, trace, task);
 }
 
@@ -132,9 +156,12 @@ static void print_titles(struct table *table)
 	op_cell(&table->row, OP_WIDTH_NUMBER, "%");
 	if (table->event->period_ns)
 		op_cell(&table->row, SECONDS_WIDTH, "seconds");
-	if (table->event->unit == OP_UNIT_WALL_TIME) {
-		for (size_t i = 0; i < ARRAY_SIZE(shown_states); i++)
-			op_cell(&table->row, OP_WIDTH_NUMBER, op_state_names[shown_states[i]]);
+	if (op_is_elapsed_time(table->event)) {
+		for (size_t i = 0; i < ARRAY_SIZE(shown_states); i++) {
+			if (has_column(table, shown_states[i]))
+				op_cell(&table->row, state_width(shown_states[i]),
+					op_state_names[shown_states[i]]);
+		}
 	} else if (by == OP_BY_PROCESS_TREE) {
 		op_cell(&table->row, OP_WIDTH_NUMBER, "own %");
 	}
@@ -151,9 +178,11 @@ static void state_cells(struct table *table, uint32_t task)
 	for (size_t i = 0; i < count; i++)
 		counts[table->states.items[states[i]].key.subject] =
 			*op_self(&table->states, states[i]);
-	for (size_t i = 0; i < ARRAY_SIZE(shown_states); i++)
-		op_percent_cell(&table->row, OP_WIDTH_NUMBER, counts[shown_states[i]],
-				*op_self(&table->tasks, task));
+	for (size_t i = 0; i < ARRAY_SIZE(shown_states); i++) {
+		if (has_column(table, shown_states[i]))
+			op_percent_cell(&table->row, state_width(shown_states[i]),
+					counts[shown_states[i]], *op_self(&table->tasks, task));
+	}
 }
 
 static char *describe_function(const struct op_profile *profile, uint32_t function)
@@ -193,7 +222,7 @@ static void print_waits(struct table *table, uint32_t task)
 static void print_task(struct table *table, uint32_t task, int depth)
 {
 	uint64_t inclusive = *op_inclusive(&table->tasks, task);
-	bool is_wall = table->event->unit == OP_UNIT_WALL_TIME;
+	bool is_wall = op_is_elapsed_time(table->event);
 	char *name = op_format("%*s%s", 2 * depth, "",
 			       table->names.items[table->tasks.items[task].key.subject]);
 

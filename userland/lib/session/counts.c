@@ -22,8 +22,7 @@ uint64_t op_session_counted_weight(const struct op_session *session)
 	uint64_t weight = 0;
 
 	op_for_each_stack(stack, &session->stacks) {
-		if (session->events[session->contexts[stack->context].event].unit !=
-		    OP_UNIT_WALL_TIME)
+		if (!op_is_elapsed_time(&session->events[session->contexts[stack->context].event]))
 			weight += stack->count;
 	}
 	return weight;

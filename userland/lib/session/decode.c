@@ -100,6 +100,8 @@ static void get_run(struct decoder *decoder, struct op_input *in)
 		run.command = op_get_text(in);
 		run.host = op_get_text(in);
 	}
+	if (decoder->version > 1 && op_has_more(in))
+		run.python = get_choice(in, OP_NR_PYTHON_ROLES, OP_PYTHON_NOT_RECORDED);
 	op_run_copy(&decoder->session->run, &run);
 }
 
@@ -277,6 +279,8 @@ static void get_context_fields(struct decoder *decoder, struct op_input *in, voi
 		stored->periods = op_get_u64(in);
 		stored->cycle_fs = op_get_u32(in);
 	}
+	if (decoder->version > 1 && op_has_more(in))
+		context->python_gap = get_choice(in, OP_NR_PYTHON_GAPS, OP_GAP_NONE);
 }
 
 static void get_context(struct decoder *decoder, struct op_input *in)

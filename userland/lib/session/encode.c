@@ -102,6 +102,7 @@ static void put_run(struct output *out, const struct op_run *run)
 	put_number(out, run->started);
 	put_text(out, run->command);
 	put_text(out, run->host);
+	put_number(out, run->python);
 	end_section(out);
 }
 
@@ -236,6 +237,8 @@ static void put_contexts(struct output *out, const struct op_session *session)
 		put_number(out, context->ancestors);
 		put_number(out, session->paces[i].periods);
 		put_number(out, op_mean_cycle_fs(&session->paces[i]));
+		if (context->python_gap)
+			put_number(out, context->python_gap);
 		end_group(out, group);
 	}
 	end_section(out);

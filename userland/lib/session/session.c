@@ -120,7 +120,9 @@ static struct op_image_facts identity_of(const struct op_image_facts *facts)
 	struct op_image_facts identity = *facts;
 	bool has_identity = facts->build_id_size || facts->text_hash;
 
-	identity.flags &= ~OP_IMAGE_DELETED;
+	identity.flags &= ~(OP_IMAGE_DELETED | OP_IMAGE_PYTHON);
+	if (facts->kind == OP_IMAGE_FILE)
+		identity.obstacle = identity.obstacle_detail = 0;
 	memset(identity.build_id + facts->build_id_size, 0, OP_MAX_BUILD_ID - facts->build_id_size);
 	if (facts->kind == OP_IMAGE_FILE && has_identity)
 		identity.size = identity.time = 0;
@@ -157,7 +159,15 @@ uint32_t op_session_add_image(struct op_session *session, const struct op_image_
 				   &key);
 
 	if (i != OP_NOT_FOUND) {
-		session->images[i].facts.base = facts->base;
+		struct op_image_facts *known = &session->images[i].facts;
+
+		known->base = facts->base;
+		/* A file may have been stored before it was looked into. */
+		if (facts->kind == OP_IMAGE_FILE && facts->flags & OP_IMAGE_PYTHON) {
+			known->flags |= OP_IMAGE_PYTHON;
+			known->obstacle = facts->obstacle;
+			known->obstacle_detail = facts->obstacle_detail;
+		}
 		return i;
 	}
 	key.name = op_strdup(name);
@@ -170,7 +180,8 @@ static uint64_t hash_context(const struct op_context *context)
 {
 	uint64_t hash = op_hash_word(context->cpu, (uint64_t)context->tgid << 32 | context->tid);
 
-	hash = op_hash_word(hash + context->state + ((uint64_t)context->ancestors << 32),
+	hash = op_hash_word(hash + context->state + (context->python_gap << 8) +
+				    ((uint64_t)context->ancestors << 32),
 			    (uint64_t)context->process_name << 32 | context->thread_name);
 	return op_hash_word(hash, (uint64_t)context->event << 32 | context->application);
 }

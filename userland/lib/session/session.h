@@ -10,6 +10,7 @@
 #include "base/base.h"
 #include "base/index.h"
 #include "base/strings.h"
+#include "oprofilefs/script.h"
 #include "session/counts.h"
 
 #define OP_SESSION_FILE "profile"
@@ -40,6 +41,17 @@
 #define OP_NS_A_SECOND UINT64_C(1000000000)
 #define OP_FS_A_MILLISECOND UINT64_C(1000000000000)
 
+/* Whether a run recorded Python's frames, and marked its interpreters with OP_IMAGE_PYTHON. */
+enum op_python_role {
+	/* Or the release did not say. */
+	OP_PYTHON_NOT_RECORDED,
+	/* As a part of call graphs. */
+	OP_PYTHON_AMONG_NATIVE,
+	/* For their own sake, so flat reports show Python's functions. */
+	OP_PYTHON_FOREMOST,
+	OP_NR_PYTHON_ROLES
+};
+
 /* The settings of the latest run. No text is NULL. */
 struct op_run {
 	char *cpu_type;
@@ -58,6 +70,7 @@ struct op_run {
 	uint32_t separate;
 	uint32_t depth;
 	uint32_t unwind;
+	uint32_t python;
 };
 
 /* What an event counts. */
@@ -67,6 +80,8 @@ enum op_unit {
 	OP_UNIT_CYCLES,
 	OP_UNIT_CPU_TIME,
 	OP_UNIT_WALL_TIME,
+	/* The wall time of asyncio's tasks, which is no part of their threads'. */
+	OP_UNIT_TASK_TIME,
 	OP_NR_UNITS
 };
 
@@ -102,6 +117,12 @@ static inline bool op_is_cpu_time(const struct op_event *event)
 	return event->unit == OP_UNIT_CYCLES || event->unit == OP_UNIT_CPU_TIME;
 }
 
+/* Its samples have states, each stands for a stretch of time, and no counter took them. */
+static inline bool op_is_elapsed_time(const struct op_event *event)
+{
+	return event->unit == OP_UNIT_WALL_TIME || event->unit == OP_UNIT_TASK_TIME;
+}
+
 /* Untrusted text, from kallsyms or a JIT map. */
 struct op_saved_symbol {
 	uint64_t offset;
@@ -135,6 +156,8 @@ struct op_context {
 	uint32_t state;
 	/* The process's ancestors from the outermost, as one task name with separators between. */
 	uint32_t ancestors;
+	/* An op_python_gap. */
+	uint32_t python_gap;
 };
 
 /* How fast the CPUs ran for a context's samples. Zeroed, that was not measured. */

@@ -22,6 +22,7 @@ static void shrink_stack(struct op_stack *stack, struct op_context *context,
 	    context->tgid == OP_ALL && context->cpu == OP_ALL && !context->ancestors)
 		return;
 	context->ancestors = 0;
+	context->python_gap = OP_GAP_NONE;
 	context->tgid = context->tid = context->cpu = OP_ALL;
 	stack->nr_frames = 1;
 	stack->nr_kernel = !!stack->nr_kernel;

@@ -77,7 +77,7 @@ static inline uint64_t op_moment_start(const struct op_moment *moment, const str
 {
 	uint64_t length;
 
-	if (event->unit != OP_UNIT_WALL_TIME)
+	if (!op_is_elapsed_time(event))
 		return moment->ns;
 	if (__builtin_mul_overflow(event->period_ns, moment->weight, &length) ||
 	    length > moment->ns)

@@ -18,13 +18,17 @@ FUNCTION, CALLS, HITS, CHOSEN, THREAD, INPUT = range(1, 7)
 HEADER_SIZE = 8
 ENTRY_SIZE = 16
 ALIGNMENT = 8
+COUNTS_SIZE = 24
 
 
 def read_entries(data: bytes) -> Iterator[tuple[int, int, int, int, bytes]]:
-    """Each one's offset, kind, subject, detail and body."""
+    """Each one's offset, kind, subject, detail and body. Raises ValueError at one that is damaged."""
     offset = HEADER_SIZE
     while offset + ENTRY_SIZE <= len(data):
         size, kind, subject, detail = memoryview(data)[offset:offset + ENTRY_SIZE].cast("I")
+        if size and (size % ALIGNMENT or size < ENTRY_SIZE + (COUNTS_SIZE if kind in (CALLS, HITS) else 0)
+                     or offset + size > len(data)):
+            raise ValueError(offset)
         # A writer that was killed leaves zeros.
         if size:
             yield offset, kind, subject, detail, data[offset + ENTRY_SIZE:offset + size]
@@ -44,14 +48,21 @@ class Counts:
         self.threads: set[int] = set()
         self.inputs: set[bytes] = set()
         self.is_complete = True
+        self.is_damaged = False
 
     def add(self, ledger: int, aliases: Mapping[str, str]) -> None:
         """A file that aliases has is known by the name that it gives."""
-        used, is_incomplete = memoryview(os.pread(ledger, HEADER_SIZE, 0)).cast("I")
+        used, is_incomplete = memoryview(os.pread(ledger, HEADER_SIZE, 0).ljust(HEADER_SIZE, b"\0")).cast("I")
         self.is_complete &= not is_incomplete
+        try:
+            self._add_entries(os.pread(ledger, min(HEADER_SIZE + used, os.fstat(ledger).st_size), 0), aliases)
+        except ValueError:
+            self.is_damaged = True
+
+    def _add_entries(self, data: bytes, aliases: Mapping[str, str]) -> None:
         functions: dict[int, Function] = {}
         ours: set[int] = set()
-        for offset, kind, subject, detail, body in read_entries(os.pread(ledger, HEADER_SIZE + used, 0)):
+        for offset, kind, subject, detail, body in read_entries(data):
             if kind == FUNCTION:
                 name, _, file = body[:detail].decode(errors="surrogatepass").partition("\n")
                 if not is_ours(function := (aliases.get(file, file), subject, name)):
@@ -65,7 +76,8 @@ class Counts:
             elif subject not in functions:
                 continue
             elif kind == CALLS and detail not in ours:
-                self._add_calls((functions.get(detail), functions[subject]), *memoryview(body).cast("Q"))
+                counts = memoryview(body[:COUNTS_SIZE]).cast("Q")
+                self._add_calls((functions.get(detail), functions[subject]), *counts)
             elif kind == CHOSEN:
                 self.hits.setdefault(functions[subject], {})
             elif kind == HITS and (hits := int.from_bytes(body[:8], sys.byteorder)):
@@ -78,4 +90,6 @@ class Counts:
         add(self.primitive_arcs, arc, primitive_for_caller)
 
     def notes(self) -> list[str]:
+        if self.is_damaged:
+            return ["the program wrote over its counts, so some are wrong or missing"]
         return [] if self.is_complete else ["the memory for counts ran out, so some are too low"]

@@ -88,8 +88,9 @@ function sourceListings(entry, lines) {
 			`This code has no symbol: ${entry.reason.replace(/\.$/, "")}. ${entry.remedy}` :
 			"No source lines are known for this function. Build it with -g, or install its debug package.")];
 	return [...files.flatMap(file => {
-		const { path, problem, newer } = profile.sources[file];
-		const note = problem ?? (newer ? "This file is newer than the program, so its lines may have moved." : "");
+		const { path, problem, newer, changed } = profile.sources[file];
+		const note = problem ?? (changed ? "This file has changed since it was run, so its samples may be on the wrong lines." :
+			newer ? "This file is newer than the program, so its lines may have moved." : "");
 
 		return [element("h3", "", path + (isOwn(file) ? "" : " (inlined)")),
 			...note ? [element("p", "note", note)] : [], sourceTable(lines.filter(cost => cost.file === file))];

@@ -28,7 +28,8 @@ function selectionWords() {
 	return [
 		// The page adds up CPUs, threads and programs. opreport cannot add up programs under -x.
 		"-l --sort=inclusive", options.includes("--exclude-dependent") ? "--merge=cpu,tgid" : "--merge=cpu,tgid,lib", ...options,
-		selection.view.facts.is_folded && "--fold-python", state.idle && !options.includes("--no-idle") && "--no-idle",
+		selection.view.facts.is_folded ? "--fold-python" : profile.opreport_folds && "--fold-python=no",
+		state.idle && !options.includes("--no-idle") && "--no-idle",
 		...Object.values({
 			...tags, ...eventTags(), ...taskTag("process"), ...taskTag("thread"),
 			...isWall(selection.event) && state.state && { state: [quoted(`state:${state.state}`)] },

@@ -1,7 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 // The controls that choose samples. They are always set from the state, and never the reverse.
 
-const STATE_NAMES = { running: "Running", runnable: "Wants a CPU", asleep: "Asleep", io: "I/O" };
+const STATE_NAMES = { running: "Running", runnable: "Wants a CPU", asleep: "Asleep", io: "I/O", gil: "Wants the GIL", suspended: "Suspended" };
+const PYTHON_STATES = ["gil", "suspended"];
+
+/** @type {(name: string) => boolean} */
+const isOffered = name => !PYTHON_STATES.includes(name) || views[0].facts.tasks.some(task => task.state === name);
 
 /** @type {(id: string, choices: string[][], chosen: string, isShown: boolean) => void} */
 function setMenu(id, choices, chosen, isShown) {
@@ -28,7 +32,8 @@ function taskChoices(key, process) {
 }
 
 /** @type {(event: any) => string} */
-const eventLabel = event => isWall(event) ? "Wall time" : event.period_ns ? `CPU time, ${eventKey(event)}` : eventKey(event);
+const eventLabel = event => isTaskTime(event) ? "Wall time of asyncio tasks" : isWall(event) ? "Wall time" :
+	event.period_ns ? `CPU time, ${eventKey(event)}` : eventKey(event);
 
 /** @type {() => void} */
 function showMenus() {
@@ -37,7 +42,8 @@ function showMenus() {
 	setMenu("event", events.map(event => [eventKey(event), eventLabel(event)]), eventKey(selection.event), events.length > 1);
 	setMenu("process", [["", "All processes"], ...taskChoices("process", "")], state.process, hasNames);
 	setMenu("thread", [["", "All threads"], ...taskChoices("thread", state.process)], state.thread, hasNames);
-	setMenu("state", [["", profile.states.join(", ") || "Any state"], ...Object.entries(STATE_NAMES), ["all", "With constant sleepers"]],
+	setMenu("state", [["", profile.states.join(", ") || "Any state"], ...Object.entries(STATE_NAMES).filter(([name]) => isOffered(name)),
+		["all", "With constant sleepers"]],
 		state.state, isWall(selection.event));
 	byId("idle").hidden = !views[0].task.some(number => tasks[number].is_idle);
 	byId("idle").setAttribute("aria-pressed", Boolean(state.idle));

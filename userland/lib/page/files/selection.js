@@ -21,7 +21,10 @@ const selection = {
 const eventKey = event => [event.name, event.count, event.unit_mask].filter(Boolean).join(":");
 
 /** @type {(event: any) => boolean} */
-const isWall = event => event.name === "WALL";
+const isTaskTime = event => event.name === "WALL_TASKS";
+
+/** @type {(event: any) => boolean} */
+const isWall = event => event.name === "WALL" || isTaskTime(event);
 
 /** @type {() => boolean} */
 const isFolded = () => state.interpreter ? state.interpreter === "hidden" : profile.folds;

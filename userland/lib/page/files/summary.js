@@ -128,7 +128,7 @@ const aboutItem = (className, text) => Object.assign(element("span", className, 
 function showTrust() {
 	const { total, event, view: { facts } } = selection, { machine } = facts, unnamed = unnamedSamples(), cuts = cutSamples();
 	const nanoseconds = selection.traces.reduce((sum, trace) => sum + selection.weights[trace] * selection.view.period[trace], 0);
-	const time = event.period_ns ? `, ${duration(nanoseconds)} of ${isWall(event) ? "threads' time" : "CPU"}` : "";
+	const time = event.period_ns ? `, ${duration(nanoseconds)} of ${isTaskTime(event) ? "tasks' time" : isWall(event) ? "threads' time" : "CPU"}` : "";
 	const { selection: part, recorded, tags } = profile.subject;
 	const isWholeFile = part?.startsWith("archive:") && !part.includes(" --") && Object.values(tags).flat().length === 1;
 

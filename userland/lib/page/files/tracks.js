@@ -138,7 +138,7 @@ function legendItem(name, label) {
 
 /** @type {(hasStates: boolean, shown: number, all: number) => HTMLElement[]} */
 const stateLegend = (hasStates, shown, all) => [
-	...hasStates ? STATES.map(name => legendItem(name, STATE_NAMES[name])) : [],
+	...hasStates ? STATES.filter(isOffered).map(name => legendItem(name, STATE_NAMES[name])) : [],
 	...all > shown ? [element("span", "", `the busiest ${shown} of ${grouped(all)}`)] : [],
 ];
 
