@@ -142,11 +142,17 @@ static void sample_current(struct op_sampler *sampler, u32 weight, u64 end_ns)
 	sampler->unpaid_ns += reader_cost();
 }
 
+/* The worker cannot look at a thread in its exit, but freeing its memory may keep it running long. */
+static bool has_running_time(const struct task_struct *task)
+{
+	return op_has_wall_time(task) || (task->flags & (PF_KTHREAD | PF_EXITING)) == PF_EXITING;
+}
+
 static enum hrtimer_restart on_timer(struct hrtimer *timer)
 {
 	struct ticking_cpu *cpu = container_of(timer, struct ticking_cpu, timer);
 	struct op_sampler *sampler = this_cpu_ptr(op_cpu_samplers);
-	bool is_chosen = op_has_wall_time(current) && op_task_passes_filter(current);
+	bool is_chosen = has_running_time(current) && op_task_passes_filter(current);
 	u64 now = ktime_get_ns(), end_ns, took;
 	bool is_first;
 	u32 weight;
