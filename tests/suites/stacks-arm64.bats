@@ -24,17 +24,21 @@ setup_file() {
 	build_musl_errands "$ARM64" arm64
 	"$ARM64-gcc" -O2 -pthread -o "$PROGRAMS/last-calls" "$STACKS/last_calls.c"
 	boot_programs arm64 <<-'SCRIPT'
+		# With builtins, as any program that is run is sampled too, and has its stacks copied.
 		read_so_far() {
-			opcontrol --dump
-			sed -n 's/^rchar: //p' "/proc/$(pidof oprofiled)/io"
+			echo 1 >/dev/oprofile/dump && read -r _ </dev/oprofile/dump_wait
+			read -r daemon </dev/oprofile/reader_pid
+			read -r _ bytes <"/proc/$daemon/io"
+			read -r samples </dev/oprofile/stats/interrupts
 		}
 		# The bytes that the daemon reads for each sample, once opunwind knows the program.
 		traffic() {
 			"./$1" 50000
-			bytes=$(read_so_far) samples=$(cat /dev/oprofile/stats/interrupts)
+			read_so_far
+			bytes_before=$bytes samples_before=$samples
 			"./$1" 400000
-			samples=$(($(cat /dev/oprofile/stats/interrupts) - samples))
-			echo $((($(read_so_far) - bytes) / samples)) >"/out/$1.bytes"
+			read_so_far
+			echo $(((bytes - bytes_before) / (samples - samples_before))) >"/out/$1.bytes"
 		}
 
 		record auto every_chain
@@ -68,7 +72,7 @@ setup_file() {
 }
 
 @test "a program with frame pointers is soon spared the copies, and no copy reaches the session" {
-	assert_between "$(<"$OUT/chain-gcc-fp.bytes")" 100 900
+	assert_between "$(<"$OUT/chain-gcc-fp.bytes")" 100 600
 	assert_between "$(<"$OUT/chain-gcc-omit.bytes")" 1100 9000
 	assert_between "$(stat -c %s "$OUT/traffic/samples/current/profile")" 1000 400000
 }
