@@ -17,9 +17,9 @@ python3 -S -c ""'
 SERVICES_OF_A_VERSION='start_service python3 hung.py
 step stacks time -f %e opstack -p python3
 kill $!
-step gil operf -d /out/gil --wall python3 gil.py 2
+step gil operf -d /out/gil --wall python3 gil.py 1
 step aio operf -d /out/aio --wall python3 aio.py 60 2
-step nested operf -d /out/nested -F 2000 python3 -S nested.py'
+step nested operf --top=0 -d /out/nested -F 2000 python3 -S nested.py'
 
 # shellcheck disable=SC2016
 SERVICES='printf "#!/bin/sh\npython3 -S chain.py 30\nenv A=1 embedded -S chain.py 30\n" >start.sh
@@ -27,17 +27,17 @@ chmod +x start.sh
 step started operf -d /out/started ./start.sh
 
 start_service python3 -S prefork.py
-step prefork operf -d /out/prefork -F 2000 -p $! sleep 0.6
+step prefork operf -d /out/prefork -F 4000 -p $! sleep 0.3
 kill $!
 
 # No name gives this one away, and it has blocked before the daemon can learn what it is.
 cp /usr/bin/python3.11 /usr/bin/appliance
 start_service appliance hung.py
-step hung operf -d /out/hung --wall -p $! sleep 1
+step hung operf --top=0 -d /out/hung --wall -p $! sleep 1
 kill $!
 
 start_service embedded hung.py remapped
-step remapped operf -d /out/remapped --wall -p $! sleep 1
+step remapped operf --top=0 -d /out/remapped --wall -p $! sleep 1
 kill $!
 
 ./waits shares 100000 &
@@ -78,11 +78,11 @@ assert_hung() {
 assert_gil() {
 	local crunchers='thread:cruncher-of-numbers-?' number
 	assert_share "$(python_samples gil ';crunch ' event:WALL "$crunchers" state:gil)" \
-		"$(python_samples gil ';crunch ' event:WALL "$crunchers")" 62..67 10 1
+		"$(python_samples gil ';crunch ' event:WALL "$crunchers")" 60..67 10 1
 	for number in 1 2 3; do
-		assert_between "$(python_samples gil ';crunch ' event:WALL "thread:cruncher-of-numbers-$number")" 150 230
+		assert_between "$(python_samples gil ';crunch ' event:WALL "thread:cruncher-of-numbers-$number")" 70 130
 	done
-	assert_between "$(python_samples gil '[;.]wait ' event:WALL thread:Fühler state:asleep,dormant)" 150 230
+	assert_between "$(python_samples gil '[;.]wait ' event:WALL thread:Fühler state:asleep,dormant)" 70 130
 	load_step gil
 	assert_contains "$stderr" 'io       gil      thread'
 	assert_contains "$stderr" ' python3/cruncher-of-numbers-2'

@@ -46,8 +46,8 @@ cross_check() {
 		mount -t cgroup2 cgroup2 /sys/fs/cgroup && mkdir /sys/fs/cgroup/job &&
 		ip link set lo up && mkfifo /tmp/ready /tmp/go /tmp/ended || return
 	seq 30000 >page
-	# Python compiles its library on the first run.
-	case $1 in *pool*) python3.11 -c 'import multiprocessing; multiprocessing.Pool(1)' ;; esac
+	# Python compiles these on the first run.
+	case $1 in *pool* | *gunicorn*) python3.11 -m py_compile timed.py site_of_flask.py ;; esac
 	# perf would otherwise lower its rate for good, on finding its interrupts slow.
 	echo 0 >/proc/sys/kernel/perf_cpu_time_max_percent
 	# shellcheck disable=SC2086

@@ -3,15 +3,11 @@
 import multiprocessing
 import os
 
-
-def squares(count):
-    total = 0
-    for number in range(count):
-        total = (total + number * number) % 1009
-    return total
-
+import timed
 
 if __name__ == "__main__":
     with multiprocessing.Pool(2) as pool:
         os.system("/work/gate")
-        pool.map(squares, [20000] * 24, chunksize=1)
+        pool.map(timed.work, [20000] * 24, chunksize=1)
+    # Python's shutdown runs no Python code, and is no part of the work.
+    os._exit(0)
