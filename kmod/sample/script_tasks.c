@@ -67,6 +67,9 @@ static unsigned long top_of_stack(struct op_script_memory *memory, unsigned long
 
 	if (layout->frame_depth)
 		end += op_script_u32(memory, frame + layout->frame_depth) * layout->word_size;
+	/* 3.15 keeps an index above whatever is iterated or awaited. */
+	if (layout->dialect >= 15)
+		end -= layout->word_size;
 	return op_script_word(memory, end - layout->word_size) &
 	       ~(unsigned long)layout->frame_code_tags;
 }

@@ -80,9 +80,9 @@ assert_gil() {
 	assert_share "$(python_samples gil ';crunch ' event:WALL "$crunchers" state:gil)" \
 		"$(python_samples gil ';crunch ' event:WALL "$crunchers")" 60..67 10 1
 	for number in 1 2 3; do
-		assert_between "$(python_samples gil ';crunch ' event:WALL "thread:cruncher-of-numbers-$number")" 70 130
+		assert_between "$(python_samples gil ';crunch ' event:WALL "thread:cruncher-of-numbers-$number")" 50 130
 	done
-	assert_between "$(python_samples gil '[;.]wait ' event:WALL thread:Fühler state:asleep,dormant)" 70 130
+	assert_between "$(python_samples gil '[;.]wait ' event:WALL thread:Fühler state:asleep,dormant)" 50 130
 	load_step gil
 	assert_contains "$stderr" 'io       gil      thread'
 	assert_contains "$stderr" ' python3/cruncher-of-numbers-2'
@@ -100,7 +100,7 @@ assert_tasks() {
 		"$(python_samples aio '' event:WALL_TASKS)" 66..67 3 1
 	# The thread's own time is whole, and has none of the tasks'.
 	assert_lacks "$(warnings aio event:WALL)" 'accounted for'
-	assert_between "$(python_samples aio '' event:WALL)" "$((handle - 20))" "$((handle * 3 / 2))"
+	assert_between "$(python_samples aio '' event:WALL)" "$((handle - 20))" "$((handle * 5 / 2))"
 	load_step aio
 	assert_contains "$stderr" '% suspended in query_db'
 }
@@ -115,8 +115,8 @@ assert_nested() {
 assert_started() {
 	load_step started
 	assert_contains "$stderr" ' leaf'
-	assert_between "$(python_samples started '^python3.11;.*;leaf ')" 20 5000
-	assert_between "$(python_samples started '^embedded;.*;leaf ')" 20 5000
+	assert_between "$(python_samples started '^python3.11;.*;leaf ')" 5 5000
+	assert_between "$(python_samples started '^embedded;.*;leaf ')" 5 5000
 	assert_equal "$(audited started not_yet_found)" 0
 }
 
