@@ -21,13 +21,15 @@
 #define MOST_STEPS 16384
 
 /* For the entry of the same number in the list. */
-static struct followed_loop {
+struct followed_loop {
 	pid_t tgid;
 	struct op_task_walk walk;
 	/* Those that no walk stands for yet. */
 	u32 periods;
 	u32 rounds_to_skip;
-} * followed_loops;
+};
+
+static struct followed_loop *followed_loops;
 
 static struct task_struct *get_thread(const struct op_listed_loop *listed)
 {

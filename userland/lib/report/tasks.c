@@ -46,7 +46,8 @@ struct table {
 /* Python's states have a column only where they occur. */
 static bool has_column(const struct table *table, enum op_task_state state)
 {
-	return state <= OP_STATE_WAITING_FOR_IO || table->has_state[state];
+	return table->has_state[state] ||
+	       (state != OP_STATE_WAITING_FOR_GIL && state != OP_STATE_SUSPENDED);
 }
 
 static int state_width(enum op_task_state state)
