@@ -65,6 +65,7 @@ static int run_on(char *stack, size_t size, void (*function)(void))
 
 static char *map(size_t size)
 {
+	/* cppcheck-suppress invalidFunctionArg */
 	return mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 }
 

@@ -155,7 +155,7 @@ static bool choose_items(struct document *document)
 		if (document->shown[i] && key->parent != OP_NOT_FOUND)
 			document->shown[key->parent] = true;
 	}
-	return memchr(document->shown, true, document->items.count);
+	return memchr(document->shown, 1, document->items.count);
 }
 
 static bool has_classes(const struct document *document)
