@@ -39,23 +39,16 @@ static bool borrow_address_space(struct task_struct *task)
 	return borrowed;
 }
 
-/* If it succeeds, the sample path may be used on @task until stop_reading(). */
-static bool start_reading(struct task_struct *task)
+/* Until stop_reading(), the sample path may be used on @task if its memory is the borrowed one. */
+static void start_reading(struct task_struct *task) __acquires(&task->alloc_lock)
 {
-	if (!borrow_address_space(task))
-		return false;
 	/* A task needs this lock to give up its memory, which comes before its stack is freed. */
 	task_lock(task);
-	if (task->mm != borrowed) {
-		task_unlock(task);
-		return false;
-	}
 	local_irq_disable();
 	op_begin_update(&op_wall_sampler);
-	return true;
 }
 
-static void stop_reading(struct task_struct *task)
+static void stop_reading(struct task_struct *task) __releases(&task->alloc_lock)
 {
 	op_end_update(&op_wall_sampler);
 	local_irq_enable();
@@ -64,18 +57,20 @@ static void stop_reading(struct task_struct *task)
 
 static bool walk(struct task_struct *task)
 {
+	enum op_stat fate = OP_STAT_LOST_NO_MM;
 	unsigned int steps = 0;
-	enum op_stat fate;
 
-	if (!start_reading(task))
+	if (!borrow_address_space(task))
 		return false;
-	while (op_search_for_python(&op_wall_sampler, task) && ++steps < MAX_SEARCH_STEPS) {
+	start_reading(task);
+	while (task->mm == borrowed && op_search_for_python(&op_wall_sampler, task) &&
+	       ++steps < MAX_SEARCH_STEPS) {
 		stop_reading(task);
 		op_worker_give_way();
-		if (!start_reading(task))
-			return false;
+		start_reading(task);
 	}
-	fate = op_build_waiting(&op_wall_sampler, task, wall_event, sample);
+	if (task->mm == borrowed)
+		fate = op_build_waiting(&op_wall_sampler, task, wall_event, sample);
 	stop_reading(task);
 	return fate == OP_STAT_STORED;
 }
@@ -103,8 +98,10 @@ struct op_sample_record *op_look_for_task(struct task_struct *thread, struct op_
 {
 	enum op_task_step step = OP_TASKS_ENDED;
 
-	if (start_reading(thread)) {
-		step = op_step_to_task(&op_wall_sampler, thread, walk, wall_event, sample);
+	if (borrow_address_space(thread)) {
+		start_reading(thread);
+		if (thread->mm == borrowed)
+			step = op_step_to_task(&op_wall_sampler, thread, walk, wall_event, sample);
 		stop_reading(thread);
 	}
 	if (step == OP_TASKS_ENDED)
