@@ -24,7 +24,7 @@ setup_file() {
 		(cd /dev/oprofile && grep . enable 0/* backtrace_depth buffer_[sw]* cpu_buffer_size) >/out/files
 		step paused opcontrol --status --callgraph=9
 		step start opcontrol -s
-		./split 10
+		./split 0 10
 		step user_dump as_user opcontrol --dump
 		keep dumped
 		step user_list as_user opcontrol -l
@@ -37,10 +37,10 @@ setup_file() {
 		step stop_again opcontrol --stop
 		step save opcontrol --save first
 		step save_again opcontrol --save=first
-		opcontrol --start >/dev/null && ./split 10 && opcontrol --stop >/dev/null
+		opcontrol --start >/dev/null && ./split 0 10 && opcontrol --stop >/dev/null
 		keep saved
 		step reset opcontrol --reset
-		opcontrol --start >/dev/null && ./split 10
+		opcontrol --start >/dev/null && ./split 0 10
 		step shutdown opcontrol -h
 		keep reset
 		step changed opcontrol --status
@@ -82,7 +82,7 @@ gave() {
 # in_split DIRECTORY [SPECIFICATION]: the samples in the workload's own code.
 in_split() { report "$1" --merge=cpu -x image:/work/split "${@:2}" | samples_of split; }
 
-# 10 ms at a count of 10,000, less the handler's time and rounded up to a round of split.
+# Ten million instructions at a count of 10,000: fixed work, whatever the daemon takes meanwhile.
 assert_one_run() { assert_samples "$(in_split "$1")" 900..1100 1; }
 
 @test "help fits a screen, and neither it nor a lone --reset loads the driver" {
