@@ -8,7 +8,9 @@ setup_file() {
 	boot arm64-bare --shift 3 --tools --workload moments --workload split <<'GUEST'
 set -e
 SAMPLING=--event=CPU_CYCLES:200000 FS=/dev/oprofile
-step intruder operf -d /out/intruder $SAMPLING --timeline ./moments intruder
+# Neither chance nor the daemon may shorten a bar of the chart: even periods, and a ring that holds them all.
+step intruder operf -d /out/intruder $SAMPLING --timeline --jitter=off --cpu-buffer-size=32768 \
+	--buffer-size=65536 --buffer-watershed=1 ./moments intruder
 in_parts() { ./split 300 && opcontrol --dump && ./split 300; }
 record parts "$SAMPLING --timeline --callgraph=8" in_parts
 record capped "--event=CPU_CYCLES:40000 --cpu-limit=50 --timeline --timeline-limit=64" sleep 2
