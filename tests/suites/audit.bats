@@ -61,7 +61,10 @@ replay() {
 @test "the kernel's figure is the time that a command and its children, or a running process, had" {
 	# The shells and the start of each program add up to 100 ms at this speed.
 	assert_between "$(audit_ms children cpu charged)" 1000 1150
-	assert_between "$(audit_ms running cpu charged)" 950 1150
+	# It spins for the second, and for as long as operf takes to start and end that. The samples
+	# time it to five deviations of 10 ms, the handler's 20 ms, and two ticks.
+	assert_between "$(audit_ms running cpu sampled)" 950 2000
+	assert_near "$(audit_ms running cpu charged)" "$(audit_ms running cpu sampled)" 80
 	# A shell and a sleep for a second each, and half a second of work.
 	assert_between "$(audit_ms wall wall charged)" 2400 2900
 	assert_between "$(audit_ms idle cpu charged)" 1 200
