@@ -19,8 +19,9 @@ setup() { OUT=$BATS_TEST_TMPDIR/out; }
 	assert_rivals_share_a_cpu
 }
 
+# Wall time follows the clock, so the host's will do whatever its load.
 @test "threads that run on two CPUs are both seen running, on x86" {
-	boot x86 --cpus 2 --shift 4 --workload waits <<'GUEST'
+	boot x86 --cpus 2 --timeout 60 --workload waits <<'GUEST'
 sleep 3
 record apart '-F=100 --wall' ./waits apart 4000
 GUEST
