@@ -4,7 +4,7 @@
 #include <linux/uaccess.h>
 
 #include "files.h"
-#include "script.h"
+#include "python.h"
 
 static int buffer_open(struct inode *inode, struct file *file)
 {

@@ -26,10 +26,10 @@ static const char *const timeline_names[] = {
 	[OP_TIMELINE_LATEST] = "latest",
 };
 
-static const char *const script_names[] = {
-	[OP_SCRIPT_FRAMES_OFF] = "off",
-	[OP_SCRIPT_FRAMES_ALSO] = "also",
-	[OP_SCRIPT_FRAMES_ONLY] = "only",
+static const char *const python_names[] = {
+	[OP_PYTHON_FRAMES_OFF] = "off",
+	[OP_PYTHON_FRAMES_ALSO] = "also",
+	[OP_PYTHON_FRAMES_ONLY] = "only",
 };
 
 #define GLOBAL(member, ...)                                                \
@@ -54,7 +54,7 @@ static const struct setting globals[] = {
 	GLOBAL(cpu_limit, 1, 50),
 	GLOBAL(pid_filter, 0, PID_MAX_LIMIT),
 	GLOBAL(timeline, 0, OP_TIMELINE_LATEST, timeline_names),
-	GLOBAL(script_frames, 0, OP_SCRIPT_FRAMES_ONLY, script_names),
+	GLOBAL(script_frames, 0, OP_PYTHON_FRAMES_ONLY, python_names),
 	GLOBAL(wall_rate, 0, 10000),
 };
 

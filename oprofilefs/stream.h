@@ -65,11 +65,11 @@ enum op_record_type {
 	OP_RECORD_TASK,
 	OP_RECORD_MARK,
 	OP_RECORD_SNAPSHOT,
-	/* See script.h. */
+	/* See python.h. */
 	OP_RECORD_CODE,
 	OP_RECORD_CHARGE,
 	OP_RECORD_SPEEDS,
-	/* See script.h. */
+	/* See python.h. */
 	OP_RECORD_THREAD_NAME,
 };
 
@@ -213,7 +213,7 @@ enum op_task_state {
 	 * of the thread's time in it. A session keeps the tid, so that a report can add these up.
 	 */
 	OP_STATE_LONG_SLEEP,
-	/* Only in a session: see OP_SCRIPT_AWAITS_GIL. */
+	/* Only in a session: see OP_PYTHON_AWAITS_GIL. */
 	OP_STATE_WAITING_FOR_GIL,
 	/* Of an asyncio task. */
 	OP_STATE_SUSPENDED,
@@ -254,8 +254,8 @@ enum op_attachment_type {
 	/* An op_stack_copy. */
 	OP_ATTACHMENT_STACK_COPY = 1,
 	OP_ATTACHMENT_TIME,
-	/* See script.h. */
-	OP_ATTACHMENT_SCRIPT,
+	/* See python.h. */
+	OP_ATTACHMENT_PYTHON,
 };
 
 /* CLOCK_MONOTONIC. For OP_EVENT_WALL, the end of the periods that the sample stands for. */
@@ -541,7 +541,7 @@ enum op_command_type {
 	OP_COMMAND_DUMP,
 	/* Explain each cookie of user code or of a task again when it is next used. */
 	OP_COMMAND_FORGET,
-	/* See script.h. */
+	/* See python.h. */
 	OP_COMMAND_INTERPRETER,
 	/* The reader spends "argument" ns of CPU time on a sample. That counts towards cpu_limit. */
 	OP_COMMAND_READER_COST,

@@ -7,7 +7,7 @@
 
 #include "buffer/diagnosis.h"
 #include "buffer/ring.h"
-#include "oprofilefs/script.h"
+#include "oprofilefs/python.h"
 #include "state/config.h"
 
 #define MAX_RING_SIZE SZ_64M
@@ -27,10 +27,10 @@ static unsigned long largest_record(void)
 			op_active.copy_size + OP_MAX_COPY_MAPPINGS * sizeof(struct op_copy_mapping);
 	if (op_active.timeline)
 		size += sizeof(struct op_time_attachment);
-	if (op_active.script_frames)
+	if (op_active.python_frames)
 		size = max_t(unsigned long, OP_MAX_CODE_RECORD,
-			     size + sizeof(struct op_script_attachment) +
-				     OP_MAX_SCRIPT_FRAMES * sizeof(struct op_script_frame));
+			     size + sizeof(struct op_python_attachment) +
+				     OP_MAX_PYTHON_FRAMES * sizeof(struct op_python_frame));
 	return max_t(unsigned long, size,
 		     sizeof(struct op_task_record) + OP_MAX_TASK_NAMES * OP_TASK_NAME_SIZE);
 }

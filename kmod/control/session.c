@@ -19,7 +19,7 @@
 #include "images/python_files.h"
 #include "images/requests.h"
 #include "sample/fp_allowlist.h"
-#include "sample/script_stack.h"
+#include "sample/python_stack.h"
 #include "state/stats.h"
 #include "user.h"
 #include "wall/sampler.h"
@@ -58,7 +58,7 @@ static void take_up_settings(void)
 	op_active.reader_ns = 0;
 	op_active.times_every_sample = READ_ONCE(op_settings.time_every_sample);
 	op_active.timeline = op_settings.timeline;
-	op_active.script_frames = op_settings.script_frames;
+	op_active.python_frames = op_settings.script_frames;
 	op_fp_allowlist_reset();
 	enabled_before = 0;
 	finished = false;
@@ -173,7 +173,7 @@ static void tear_down(void)
 	/* First, so that nothing below is still being fed. */
 	op_cpus_detach();
 	op_wall_close();
-	op_scripts_close();
+	op_python_close();
 	op_kernel_symbols_close();
 	op_requests_close();
 	op_metadata_close();
@@ -248,7 +248,7 @@ void op_session_close(void)
 	/* And a next reader that has not asked for these would pay for them. */
 	op_settings.timeline = OP_TIMELINE_OFF;
 	op_settings.wall_rate = 0;
-	op_settings.script_frames = OP_SCRIPT_FRAMES_OFF;
+	op_settings.script_frames = OP_PYTHON_FRAMES_OFF;
 	put_pid(reader);
 	reader = NULL;
 	mutex_unlock(&session_lock);
@@ -297,7 +297,7 @@ static int add_interpreter(const struct op_interpreter_command *command)
 	int error;
 
 	mutex_lock(&session_lock);
-	error = op_scripts_add_interpreter(command->command.argument, &command->interpreter);
+	error = op_python_add_interpreter(command->command.argument, &command->interpreter);
 	mutex_unlock(&session_lock);
 	return error;
 }
@@ -347,7 +347,7 @@ int op_session_command(const struct op_interpreter_command *whole)
 		return op_dump_request();
 	case OP_COMMAND_FORGET:
 		op_requests_forget();
-		op_scripts_forget();
+		op_python_forget();
 		return 0;
 	case OP_COMMAND_FINISH:
 		mutex_lock(&session_lock);

@@ -8,7 +8,7 @@
 #ifndef OPROFILE_CONTROL_SESSION_H
 #define OPROFILE_CONTROL_SESSION_H
 
-#include "oprofilefs/script.h"
+#include "oprofilefs/python.h"
 
 int op_session_init(void);
 void op_session_exit(void);

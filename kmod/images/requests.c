@@ -13,7 +13,7 @@
 #include "images/cookie.h"
 #include "images/requests.h"
 #include "images/user_images.h"
-#include "oprofilefs/script.h"
+#include "oprofilefs/python.h"
 #include "state/config.h"
 
 #define FLUSH_TIMEOUT (4 * HZ)
@@ -143,7 +143,7 @@ void op_forget_tasks(struct op_sampler *sampler)
 
 static bool may_hold_python(const struct op_name_request *request)
 {
-	return op_active.script_frames &&
+	return op_active.python_frames &&
 	       (!request->file || i_size_read(file_inode(request->file)) >= OP_SMALLEST_PYTHON);
 }
 

@@ -28,7 +28,7 @@ static struct binding {
 /* Also makes every search that found nothing begin again. */
 static unsigned int nr_bound;
 
-static bool is_valid(const struct op_script_layout *layout)
+static bool is_valid(const struct op_python_layout *layout)
 {
 	const u16 words[] = { layout->frame_caller,    layout->frame_code,  layout->frame_position,
 			      layout->object_type,     layout->code_flags,  layout->code_length,
@@ -38,12 +38,12 @@ static bool is_valid(const struct op_script_layout *layout)
 	unsigned int i;
 
 	for (i = 0; i < ARRAY_SIZE(words); i++) {
-		if (words[i] >= OP_MAX_SCRIPT_FIELD || words[i] % sizeof(u32))
+		if (words[i] >= OP_MAX_PYTHON_FIELD || words[i] % sizeof(u32))
 			return false;
 	}
 	return (layout->word_size == sizeof(u32) || layout->word_size == sizeof(long)) &&
-	       layout->grouping < OP_NR_GROUPINGS && layout->frame_kind < OP_MAX_SCRIPT_FIELD &&
-	       layout->text_state < OP_MAX_SCRIPT_FIELD && layout->text_width_shift < BITS_PER_BYTE;
+	       layout->grouping < OP_NR_GROUPINGS && layout->frame_kind < OP_MAX_PYTHON_FIELD &&
+	       layout->text_state < OP_MAX_PYTHON_FIELD && layout->text_width_shift < BITS_PER_BYTE;
 }
 
 int op_interpreters_add(u64 cookie, const struct op_interpreter *interpreter)
@@ -116,7 +116,7 @@ static const struct op_interpreter *look_up(u64 cookie, struct binding **binding
 	return interpreter;
 }
 
-static void adopt(struct op_script_process *process, const struct op_interpreter *interpreter,
+static void adopt(struct op_python_process *process, const struct op_interpreter *interpreter,
 		  u64 cookie, unsigned long base)
 {
 	process->interpreter = interpreter;
@@ -126,7 +126,7 @@ static void adopt(struct op_script_process *process, const struct op_interpreter
 }
 
 /* 0 if it cannot be read. Only little-endian interpreters are described. */
-static unsigned long word_at(struct op_address_space *space, const struct op_script_layout *layout,
+static unsigned long word_at(struct op_address_space *space, const struct op_python_layout *layout,
 			     unsigned long address)
 {
 	unsigned long word = 0;
@@ -141,7 +141,7 @@ static unsigned long word_at(struct op_address_space *space, const struct op_scr
 static bool is_loaded_at(struct op_address_space *space, const struct op_interpreter *interpreter,
 			 unsigned long base)
 {
-	const struct op_script_layout *layout = &interpreter->layout;
+	const struct op_python_layout *layout = &interpreter->layout;
 	unsigned long code = base + interpreter->code_type;
 	unsigned long type = word_at(space, layout, code + layout->object_type);
 
@@ -151,7 +151,7 @@ static bool is_loaded_at(struct op_address_space *space, const struct op_interpr
 	       word_at(space, layout, code + layout->type_name) - base < interpreter->code_type;
 }
 
-static bool try_region(struct op_script_process *process, struct op_address_space *space,
+static bool try_region(struct op_python_process *process, struct op_address_space *space,
 		       struct op_region region)
 {
 	unsigned long base = region.start - region.offset;
@@ -172,7 +172,7 @@ static bool try_region(struct op_script_process *process, struct op_address_spac
 	return true;
 }
 
-static bool try_program(struct op_script_process *process, struct mm_struct *mm)
+static bool try_program(struct op_python_process *process, struct mm_struct *mm)
 {
 	struct inode *program = op_program_inode(mm);
 	const struct op_interpreter *interpreter;
@@ -189,13 +189,13 @@ static bool try_program(struct op_script_process *process, struct mm_struct *mm)
 }
 
 /* This and try_last_bases() need no lock, and so are the only ways to a library on PREEMPT_RT. */
-bool op_find_interpreter_at_pc(struct op_script_process *process, struct op_address_space *space)
+bool op_find_interpreter_at_pc(struct op_python_process *process, struct op_address_space *space)
 {
 	return try_region(process, space,
 			  *op_find_region(space, instruction_pointer(task_pt_regs(space->task))));
 }
 
-static bool try_last_bases(struct op_script_process *process, struct op_address_space *space)
+static bool try_last_bases(struct op_python_process *process, struct op_address_space *space)
 {
 	const struct binding *binding, *end = end_of_bindings();
 
@@ -212,7 +212,7 @@ static bool try_last_bases(struct op_script_process *process, struct op_address_
 	return false;
 }
 
-static void try_mappings(struct op_script_process *process, struct op_address_space *space)
+static void try_mappings(struct op_python_process *process, struct op_address_space *space)
 {
 	struct op_region region;
 	unsigned int left;
@@ -230,7 +230,7 @@ static void try_mappings(struct op_script_process *process, struct op_address_sp
 	}
 }
 
-void op_find_interpreter(struct op_script_process *process, struct op_address_space *space)
+void op_find_interpreter(struct op_python_process *process, struct op_address_space *space)
 {
 	unsigned long code_pages = READ_ONCE(space->mm->exec_vm);
 	unsigned long situation = code_pages * NR_BINDINGS + op_interpreters_generation();

@@ -3,11 +3,11 @@
 #ifndef OPROFILE_SAMPLE_INTERPRETERS_H
 #define OPROFILE_SAMPLE_INTERPRETERS_H
 
-#include "oprofilefs/script.h"
+#include "oprofilefs/python.h"
 #include "sample/user_address.h"
 
 /* What one sampler has learnt of one process. */
-struct op_script_process {
+struct op_python_process {
 	unsigned long key;
 	/* NULL unless it runs one. That lasts until the buffer is closed. */
 	const struct op_interpreter *interpreter;
@@ -30,11 +30,11 @@ void op_interpreters_clear(void);
 unsigned int op_interpreters_generation(void);
 
 /* Sets process->interpreter if it can. A long search is spread over several calls. */
-void op_find_interpreter(struct op_script_process *process, struct op_address_space *space);
+void op_find_interpreter(struct op_python_process *process, struct op_address_space *space);
 /* A process may load more than one. This takes up the one that the task is in, if any. */
-bool op_find_interpreter_at_pc(struct op_script_process *process, struct op_address_space *space);
+bool op_find_interpreter_at_pc(struct op_python_process *process, struct op_address_space *space);
 
-static inline bool op_is_searching(const struct op_script_process *process)
+static inline bool op_is_searching(const struct op_python_process *process)
 {
 	return !process->interpreter && process->search_from != ULONG_MAX;
 }

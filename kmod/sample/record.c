@@ -4,7 +4,7 @@
 #include "images/generated_text.h"
 #include "sample/record.h"
 #include "sample/scratch.h"
-#include "sample/script_stack.h"
+#include "sample/python_stack.h"
 #include "state/config.h"
 
 static enum op_stack_end add_user_stack(struct op_trace *trace, struct op_address_space *space)
@@ -141,16 +141,16 @@ static enum op_stat build_waiting(struct op_sample_record *sample, struct op_scr
 	return build_from_regs(sample, scratch, regs, event, 1, who);
 }
 
-static bool read_script(struct op_script_cpu *scripts, struct op_address_space *space,
+static bool read_python(struct op_python_sampler *python, struct op_address_space *space,
 			unsigned long key, u64 *who)
 {
-	enum op_script_answer answer = op_read_script(scripts, space, key, who);
+	enum op_python_answer answer = op_read_python(python, space, key, who);
 	struct op_task_slot *slot = op_task_slot(space->sampler, space->task);
 
-	/* The fast path knows nothing of scripts, and must not find this task's key. */
-	if (READ_ONCE(slot->key) == (answer == OP_SCRIPT_NEVER ? key ^ OP_KEY_SLOW : key))
+	/* The fast path knows nothing of Python, and must not find this task's key. */
+	if (READ_ONCE(slot->key) == (answer == OP_PYTHON_NEVER ? key ^ OP_KEY_SLOW : key))
 		WRITE_ONCE(slot->key, READ_ONCE(slot->key) ^ OP_KEY_SLOW);
-	return answer == OP_SCRIPT_FOUND;
+	return answer == OP_PYTHON_FOUND;
 }
 
 /* Writes any records that explain @task, and gives its cookie. It comes before the sample is begun. */
@@ -163,13 +163,13 @@ static __always_inline u64 begin_sample(struct op_sampler *sampler, struct task_
 	u64 who = likely((READ_ONCE(slot->key) | OP_KEY_SLOW) == (key | OP_KEY_SLOW)) ?
 			  slot->cookie :
 			  op_describe_task(sampler, task, mm, key);
-	/* Pairs with op_scripts_add_interpreter(). */
-	struct op_script_cpu *scripts = smp_load_acquire(&sampler->scripts);
+	/* Pairs with op_python_add_interpreter(). */
+	struct op_python_sampler *python = smp_load_acquire(&sampler->python);
 
 	op_address_space_begin(&scratch->space, sampler, task, mm);
-	scratch->has_script = unlikely(scripts) && read_script(scripts, &scratch->space, key, &who);
+	scratch->has_python = unlikely(python) && read_python(python, &scratch->space, key, &who);
 	scratch->records =
-		scratch->has_script && op_active.depth ? op_script_records(scripts) : NULL;
+		scratch->has_python && op_active.depth ? op_python_records(python) : NULL;
 	return who;
 }
 
@@ -183,8 +183,8 @@ static __always_inline void end_reading(struct op_scratch *scratch)
 static __always_inline bool finish_sample(struct op_sampler *sampler,
 					  struct op_sample_record *sample, u64 ns)
 {
-	if (sampler->scratch->has_script)
-		op_attach_script(sampler->scripts, sample);
+	if (sampler->scratch->has_python)
+		op_attach_python(sampler->python, sample);
 	if (op_active.timeline)
 		op_attach_time(sample, sample->head.size, ns);
 	return OP_HAS_GENERATED_TEXT && sample->nr_kernel &&

@@ -12,7 +12,7 @@
 struct op_scratch {
 	struct op_address_space space;
 	struct op_trace trace;
-	bool has_script;
+	bool has_python;
 	/* For op_trace.records. */
 	unsigned long *records;
 	struct op_user_walk walk;

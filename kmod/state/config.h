@@ -37,12 +37,12 @@ enum op_timeline {
 	OP_TIMELINE_LATEST,
 };
 
-/* Whether the frames of interpreted code are recorded. */
-enum op_script_frames {
-	OP_SCRIPT_FRAMES_OFF,
-	OP_SCRIPT_FRAMES_ALSO,
+/* Whether Python's frames are recorded. The setting's file is script_frames. */
+enum op_python_frames {
+	OP_PYTHON_FRAMES_OFF,
+	OP_PYTHON_FRAMES_ALSO,
 	/* In place of the native address, when there is no call graph. */
-	OP_SCRIPT_FRAMES_ONLY,
+	OP_PYTHON_FRAMES_ONLY,
 };
 
 struct op_counter_settings {
@@ -86,7 +86,7 @@ struct op_active {
 	u32 jitter;
 	u32 cpu_limit;
 	u32 timeline;
-	u32 script_frames;
+	u32 python_frames;
 	pid_t only_tgid;
 	bool times_every_sample;
 	/* What an interrupt costs outside op_overflow(), as the self-test timed it. */

@@ -72,7 +72,7 @@ struct op_task_slot {
 struct op_naming;
 struct op_request_queue;
 struct op_scratch;
-struct op_script_cpu;
+struct op_python_sampler;
 
 struct op_sampler {
 	/* Lets a reader take stats and the ring's head as of one moment. */
@@ -95,7 +95,7 @@ struct op_sampler {
 	struct op_scratch *scratch;
 	struct op_naming *naming;
 	/* NULL until the reader describes an interpreter. */
-	struct op_script_cpu *scripts;
+	struct op_python_sampler *python;
 	struct op_ring ring;
 	struct op_period periods[OP_MAX_EVENTS];
 	struct op_task_slot tasks[OP_TASK_SLOTS];

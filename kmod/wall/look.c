@@ -6,7 +6,7 @@
 
 #include "images/kernel_symbols.h"
 #include "sample/record.h"
-#include "sample/script_stack.h"
+#include "sample/python_stack.h"
 #include "state/stats.h"
 #include "wall/look.h"
 #include "wall/worker.h"

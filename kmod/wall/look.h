@@ -5,7 +5,7 @@
 
 #include <linux/sched.h>
 
-#include "sample/script_tasks.h"
+#include "sample/python_tasks.h"
 
 /* Changes whenever the thread has left a CPU. */
 static inline unsigned long op_task_switches(const struct task_struct *task)

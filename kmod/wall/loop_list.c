@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/slab.h>
 
-#include "sample/script_stack.h"
+#include "sample/python_stack.h"
 #include "wall/loop_list.h"
 
 static DEFINE_RAW_SPINLOCK(list_lock);

@@ -5,7 +5,7 @@
 
 #include <linux/sched.h>
 
-#include "sample/script_tasks.h"
+#include "sample/python_tasks.h"
 
 #define OP_MAX_EVENT_LOOPS 128
 

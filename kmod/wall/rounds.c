@@ -10,7 +10,7 @@
 #include <linux/sched/task.h>
 
 #include "sample/interpreters.h"
-#include "sample/script_stack.h"
+#include "sample/python_stack.h"
 #include "wall/event_loops.h"
 #include "wall/look.h"
 #include "wall/loop_list.h"
@@ -220,7 +220,7 @@ static void look_at(struct op_thread *thread, const struct round *round)
 		}
 		return;
 	}
-	if (op_script_may_improve(&op_wall_sampler))
+	if (op_python_may_improve(&op_wall_sampler))
 		thread->generation--;
 	op_note_event_loop(&op_wall_sampler, thread->task);
 	op_retract_wait(thread);

@@ -102,7 +102,7 @@ void frames(void)
 #elif SINCE(11)
 	FIELD(frame_kind, _PyInterpreterFrame, is_entry);
 #endif
-	/* An op_script_grouping. */
+	/* An op_python_grouping. */
 	PUT(layout.grouping, SINCE(11) + SINCE(12));
 }
 

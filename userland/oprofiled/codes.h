@@ -4,7 +4,7 @@
 #define OPROFILED_CODES_H
 
 #include "base/index.h"
-#include "oprofilefs/script.h"
+#include "oprofilefs/python.h"
 
 struct code {
 	struct op_code_record *record;

@@ -4,7 +4,7 @@
 
 #include "driver/unwind_service.h"
 #include "session/shrink.h"
-#include "script_stack.h"
+#include "python_stack.h"
 #include "setup.h"
 
 /* OP_COOKIE_NONE, which is added first, so a zeroed recent_cookie is a true one. */
@@ -151,12 +151,12 @@ static uint32_t refine_context(struct tally *tally, uint32_t number, uint8_t fla
 	struct op_context context = session->contexts[number];
 
 	context.python_gap = gap;
-	if (flags & OP_SCRIPT_AWAITS_GIL) {
+	if (flags & OP_PYTHON_AWAITS_GIL) {
 		context.state = OP_STATE_WAITING_FOR_GIL;
 		if (context.tgid == OP_ALL)
 			context.tid = OP_ALL;
 	}
-	if (flags & OP_SCRIPT_OF_TASK && session->events[context.event].unit == OP_UNIT_WALL_TIME)
+	if (flags & OP_PYTHON_OF_TASK && session->events[context.event].unit == OP_UNIT_WALL_TIME)
 		context.event = add_task_event(session, context.event);
 	return op_session_add_context(session, &context);
 }
@@ -201,16 +201,16 @@ static inline struct sample_key key_of(const struct op_sample_record *sample, ui
 	return key;
 }
 
-/* The key's body is then longer than its head says, so no sample without a script matches it. */
-static void add_script_to_key(struct sample_key *key, const struct op_script_attachment *script)
+/* The key's body is then longer than its head says, so no sample without Python frames matches it. */
+static void add_python_to_key(struct sample_key *key, const struct op_python_attachment *python)
 {
-	static struct op_stream_frame body[OP_MAX_FRAMES + 1 + OP_MAX_SCRIPT_FRAMES];
+	static struct op_stream_frame body[OP_MAX_FRAMES + 1 + OP_MAX_PYTHON_FRAMES];
 
 	key->body = memcpy(body, key->body, key->nr_body * sizeof(*body));
 	body[key->nr_body++] =
-		(struct op_stream_frame){ script->end, script->gap << 8 | script->flags };
-	for (size_t i = 0; i < op_nr_script_frames(script); i++) {
-		const struct op_script_frame *frame = &script->frames[i];
+		(struct op_stream_frame){ python->end, python->gap << 8 | python->flags };
+	for (size_t i = 0; i < op_nr_python_frames(python); i++) {
+		const struct op_python_frame *frame = &python->frames[i];
 		uint64_t place = frame->place & OP_PLACE_KNOWN ? frame->place : 0;
 
 		body[key->nr_body++] =
@@ -272,7 +272,7 @@ static inline __attribute__((always_inline)) void count_repeats(struct tally *ta
 
 /* Finds or adds it, without counting the sample. Returns its first word. */
 static size_t add_stack(struct tally *tally, const struct op_sample_record *sample,
-			const struct op_script_attachment *script)
+			const struct op_python_attachment *python)
 {
 	union op_stack_buffer buffer;
 	struct op_stack *stack = &buffer.stack;
@@ -293,9 +293,9 @@ static size_t add_stack(struct tally *tally, const struct op_sample_record *samp
 			.image = image_of(tally, sample->frames[i].cookie),
 		};
 	}
-	if (script)
-		stack->context = refine_context(tally, stack->context, script->flags,
-						merge_script_frames(tally, sample, script, stack));
+	if (python)
+		stack->context = refine_context(tally, stack->context, python->flags,
+						merge_python_frames(tally, sample, python, stack));
 	return op_stacks_add(&tally->session.stacks, stack);
 }
 
@@ -303,21 +303,21 @@ void tally_add_sample(struct tally *tally, const struct op_sample_record *sample
 {
 	size_t attached = sample->head.size - op_sample_frames_end(sample);
 	const struct op_time_attachment *time = attached ? op_sample_time(sample) : NULL;
-	const struct op_script_attachment *script =
-		attached > (time ? sizeof(*time) : 0) ? op_sample_script(sample) : NULL;
+	const struct op_python_attachment *python =
+		attached > (time ? sizeof(*time) : 0) ? op_sample_python(sample) : NULL;
 	struct sample_key key = key_of(sample, stored_separations(tally));
 	struct op_session *session = &tally->session;
 	const struct sighting *sighting;
 	struct op_stack *stack;
 	size_t word;
 
-	if (script && script->nr_task_frames &&
+	if (python && python->nr_task_frames &&
 	    session->events[tally->event_of[sample->event]].unit == OP_UNIT_WALL_TIME)
-		tally_add_sample(tally, sample_of_running_task(sample, script, time));
-	if (script)
-		add_script_to_key(&key, script);
+		tally_add_sample(tally, sample_of_running_task(sample, python, time));
+	if (python)
+		add_python_to_key(&key, python);
 	sighting = tally->seen.slots ? seen_find(&tally->seen, &key) : NULL;
-	word = sighting ? sighting->stack : add_stack(tally, sample, script);
+	word = sighting ? sighting->stack : add_stack(tally, sample, python);
 	stack = op_stack_at(&session->stacks, word);
 	stack->count += sample->weight;
 	tally->weight += sample->weight;

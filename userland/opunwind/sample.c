@@ -145,13 +145,13 @@ static void keep_walked_frames(const struct op_sample_record *sample,
  * Gives interpreted frames their places among the result's frames. Those that the module placed
  * are counted again, as checking may have taken native frames out.
  */
-static void place_script_frames(struct op_script_attachment *script, size_t nr_walked,
+static void place_python_frames(struct op_python_attachment *python, size_t nr_walked,
 				const struct op_sample_record *result)
 {
 	size_t native = result->nr_kernel + nr_walked;
 
-	for (size_t i = 0; i < op_nr_script_frames(script); i++) {
-		uint32_t *place = &script->frames[i].place;
+	for (size_t i = 0; i < op_nr_python_frames(python); i++) {
+		uint32_t *place = &python->frames[i].place;
 		size_t inside = 0;
 
 		if (*place & OP_PLACE_KNOWN) {
@@ -161,7 +161,7 @@ static void place_script_frames(struct op_script_attachment *script, size_t nr_w
 			*place = OP_PLACE_KNOWN | (result->nr_kernel + inside);
 		} else if (*place) {
 			while (native < result->nr_frames &&
-			       stack_pointers[native] <= script->stack_pointer + *place)
+			       stack_pointers[native] <= python->stack_pointer + *place)
 				native++;
 			*place = native < result->nr_frames ? OP_PLACE_KNOWN | native : 0;
 		}
@@ -174,7 +174,7 @@ void unwind_sample(struct images *images, const struct op_setup_record *setup,
 	struct op_sample_record *result = &buffer->sample;
 	const struct op_stack_copy *copy = op_sample_copy(sample);
 	bool continues = copy->flags & OP_COPY_CONTINUES;
-	struct op_script_attachment *script;
+	struct op_python_attachment *python;
 	struct op_cursor cursor;
 
 	images->sample_number++;
@@ -197,7 +197,7 @@ void unwind_sample(struct images *images, const struct op_setup_record *setup,
 		result->end = cursor.end;
 	}
 	op_keep_attachments(buffer, sample);
-	script = op_sample_script(result);
-	if (script && result->flags & OP_SAMPLE_UNWOUND)
-		place_script_frames(script, continues ? walk.nr_frames : 0, result);
+	python = op_sample_python(result);
+	if (python && result->flags & OP_SAMPLE_UNWOUND)
+		place_python_frames(python, continues ? walk.nr_frames : 0, result);
 }

@@ -107,17 +107,17 @@ static bool accept_copy(const struct op_stream_reader *reader, struct op_stack_c
 	return true;
 }
 
-static bool accept_script(const struct op_stream_reader *reader,
-			  struct op_script_attachment *script)
+static bool accept_python(const struct op_stream_reader *reader,
+			  struct op_python_attachment *python)
 {
-	if (script->head.size < sizeof(*script) ||
-	    op_nr_script_frames(script) > OP_MAX_SCRIPT_FRAMES)
+	if (python->head.size < sizeof(*python) ||
+	    op_nr_python_frames(python) > OP_MAX_PYTHON_FRAMES)
 		return false;
-	to_native(reader, &script->stack_pointer, "84112", 1);
-	to_native(reader, script->frames, "844", op_nr_script_frames(script));
-	if (script->gap >= OP_NR_PYTHON_GAPS)
-		script->gap = OP_GAP_NONE;
-	return script->nr_task_frames <= op_nr_script_frames(script);
+	to_native(reader, &python->stack_pointer, "84112", 1);
+	to_native(reader, python->frames, "844", op_nr_python_frames(python));
+	if (python->gap >= OP_NR_PYTHON_GAPS)
+		python->gap = OP_GAP_NONE;
+	return python->nr_task_frames <= op_nr_python_frames(python);
 }
 
 static bool accept_attachments(const struct op_stream_reader *reader,
@@ -134,7 +134,7 @@ static bool accept_attachments(const struct op_stream_reader *reader,
 		if (head->type == OP_ATTACHMENT_STACK_COPY &&
 		    !accept_copy(reader, (void *)(head + 1), head->size - sizeof(*head)))
 			return false;
-		if (head->type == OP_ATTACHMENT_SCRIPT && !accept_script(reader, (void *)head))
+		if (head->type == OP_ATTACHMENT_PYTHON && !accept_python(reader, (void *)head))
 			return false;
 		if (head->type == OP_ATTACHMENT_TIME) {
 			if (head->size < sizeof(struct op_time_attachment))
@@ -189,9 +189,9 @@ struct op_stack_copy *op_sample_copy(const struct op_sample_record *sample)
 	return head ? (struct op_stack_copy *)(head + 1) : NULL;
 }
 
-struct op_script_attachment *op_sample_script(const struct op_sample_record *sample)
+struct op_python_attachment *op_sample_python(const struct op_sample_record *sample)
 {
-	return (struct op_script_attachment *)op_find_attachment(sample, OP_ATTACHMENT_SCRIPT);
+	return (struct op_python_attachment *)op_find_attachment(sample, OP_ATTACHMENT_PYTHON);
 }
 
 void op_keep_attachments(union op_sample_buffer *to, const struct op_sample_record *from)

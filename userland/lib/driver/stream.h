@@ -6,7 +6,7 @@
 #include <sys/types.h>
 
 #include "base/base.h"
-#include "oprofilefs/script.h"
+#include "oprofilefs/python.h"
 
 struct op_stream_reader {
 	uint8_t *buffer;
@@ -96,7 +96,7 @@ static inline struct op_time_attachment *op_sample_time(const struct op_sample_r
 }
 
 struct op_stack_copy *op_sample_copy(const struct op_sample_record *sample);
-struct op_script_attachment *op_sample_script(const struct op_sample_record *sample);
+struct op_python_attachment *op_sample_python(const struct op_sample_record *sample);
 
 /* Room to build one sample in. */
 union op_sample_buffer {

@@ -3,7 +3,7 @@
 #ifndef OP_PYTHON_AUDIT_H
 #define OP_PYTHON_AUDIT_H
 
-#include "oprofilefs/script.h"
+#include "oprofilefs/python.h"
 
 /* The driver's causes, then those that only the images show. */
 enum {

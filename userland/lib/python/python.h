@@ -4,7 +4,7 @@
 #define OP_PYTHON_PYTHON_H
 
 #include "base/base.h"
-#include "oprofilefs/script.h"
+#include "oprofilefs/python.h"
 
 /* Minor versions. */
 #define OP_OLDEST_PYTHON 9

@@ -7,7 +7,7 @@
 #include "python/static_symbols.h"
 
 static const struct version {
-	struct op_script_layout layout;
+	struct op_python_layout layout;
 	/* Where _PyRuntime has its first interpreter, and before 3.12 the GIL. */
 	uint16_t head;
 	uint16_t gil;
@@ -75,7 +75,7 @@ static bool describe(const struct file *file, const struct version *version,
 		     struct op_interpreter *interpreter)
 {
 	const Elf64_Phdr *text = file->exports.segments, *end = text + file->exports.nr_segments;
-	struct op_script_layout *layout = &interpreter->layout;
+	struct op_python_layout *layout = &interpreter->layout;
 	Elf64_Sym runtime, evaluator;
 	uint16_t head = version->head;
 	uint64_t base;

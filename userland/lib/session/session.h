@@ -10,7 +10,7 @@
 #include "base/base.h"
 #include "base/index.h"
 #include "base/strings.h"
-#include "oprofilefs/script.h"
+#include "oprofilefs/python.h"
 #include "session/counts.h"
 
 #define OP_SESSION_FILE "profile"

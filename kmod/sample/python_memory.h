@@ -3,19 +3,19 @@
  * Reads an interpreter's objects, which may hold anything. Page faults must be disabled.
  * A read that fails gives 0 and sets "failed", so callers need check only once in a while.
  */
-#ifndef OPROFILE_SAMPLE_SCRIPT_MEMORY_H
-#define OPROFILE_SAMPLE_SCRIPT_MEMORY_H
+#ifndef OPROFILE_SAMPLE_PYTHON_MEMORY_H
+#define OPROFILE_SAMPLE_PYTHON_MEMORY_H
 
 #include <linux/uaccess.h>
 
-#include "oprofilefs/script.h"
+#include "oprofilefs/python.h"
 #include "sample/user_memory.h"
 
-#define OP_SCRIPT_PAGES 16
+#define OP_PYTHON_PAGES 16
 
-struct op_script_memory {
+struct op_python_memory {
 	struct op_address_space *space;
-	const struct op_script_layout *layout;
+	const struct op_python_layout *layout;
 	/* The cookie of the interpreter's file. */
 	u64 image;
 	bool narrow;
@@ -26,24 +26,24 @@ struct op_script_memory {
 	unsigned int frame_size;
 	unsigned int code_size;
 	/* The last addresses of pages that this sample has found to be ordinary memory. */
-	unsigned long pages[OP_SCRIPT_PAGES];
+	unsigned long pages[OP_PYTHON_PAGES];
 };
 
-static inline void op_script_forget_failure(struct op_script_memory *memory)
+static inline void op_python_forget_failure(struct op_python_memory *memory)
 {
 	memory->failed = false;
 	memory->was_absent = false;
 }
 
-static inline void op_script_memory_begin(struct op_script_memory *memory,
+static inline void op_python_memory_begin(struct op_python_memory *memory,
 					  struct op_address_space *space,
-					  const struct op_script_layout *layout, u64 image)
+					  const struct op_python_layout *layout, u64 image)
 {
 	memory->space = space;
 	memory->layout = layout;
 	memory->image = image;
 	memory->narrow = layout->word_size < sizeof(long);
-	op_script_forget_failure(memory);
+	op_python_forget_failure(memory);
 	memory->frame_size = max(max(layout->frame_caller, layout->frame_code),
 				 max(layout->frame_position, layout->frame_kind)) +
 			     layout->word_size;
@@ -55,80 +55,80 @@ static inline void op_script_memory_begin(struct op_script_memory *memory,
 	memset(memory->pages, 0, sizeof(memory->pages));
 }
 
-bool op_script_check_page(struct op_script_memory *memory, unsigned long address);
+bool op_python_check_page(struct op_python_memory *memory, unsigned long address);
 
-static __always_inline bool op_script_may_read(struct op_script_memory *memory,
+static __always_inline bool op_python_may_read(struct op_python_memory *memory,
 					       unsigned long address)
 {
-	return likely(memory->pages[(address >> PAGE_SHIFT) % OP_SCRIPT_PAGES] ==
+	return likely(memory->pages[(address >> PAGE_SHIFT) % OP_PYTHON_PAGES] ==
 		      (address | ~PAGE_MASK)) ||
-	       op_script_check_page(memory, address);
+	       op_python_check_page(memory, address);
 }
 
-unsigned long op_script_read_after_fault(struct op_script_memory *memory, unsigned long at,
+unsigned long op_python_read_after_fault(struct op_python_memory *memory, unsigned long at,
 					 size_t size);
 
-/* For an address that op_script_may_read() has passed. Aligning it takes it to no other page. */
-#define op_script_get(memory, type, address)                                               \
+/* For an address that op_python_may_read() has passed. Aligning it takes it to no other page. */
+#define op_python_get(memory, type, address)                                               \
 	({                                                                                 \
 		unsigned long aligned = (address) & ~(sizeof(type) - 1);                   \
 		type value;                                                                \
 		if (unlikely(op_get_checked_user(value, (type __user *)aligned)))          \
-			value = op_script_read_after_fault(memory, aligned, sizeof(type)); \
+			value = op_python_read_after_fault(memory, aligned, sizeof(type)); \
 		value;                                                                     \
 	})
 
-#define OP_DEFINE_SCRIPT_READ(name, type)                                                   \
-	static __always_inline type name(struct op_script_memory *memory, unsigned long at) \
+#define OP_DEFINE_PYTHON_READ(name, type)                                                   \
+	static __always_inline type name(struct op_python_memory *memory, unsigned long at) \
 	{                                                                                   \
-		if (likely(op_script_may_read(memory, at)))                                 \
-			return op_script_get(memory, type, at);                             \
+		if (likely(op_python_may_read(memory, at)))                                 \
+			return op_python_get(memory, type, at);                             \
 		memory->failed = true;                                                      \
 		return 0;                                                                   \
 	}
 
-OP_DEFINE_SCRIPT_READ(op_script_u8, u8)
-OP_DEFINE_SCRIPT_READ(op_script_u32, u32)
-OP_DEFINE_SCRIPT_READ(op_script_long, unsigned long)
+OP_DEFINE_PYTHON_READ(op_python_u8, u8)
+OP_DEFINE_PYTHON_READ(op_python_u32, u32)
+OP_DEFINE_PYTHON_READ(op_python_long, unsigned long)
 
-static __always_inline unsigned long op_script_word(struct op_script_memory *memory,
+static __always_inline unsigned long op_python_word(struct op_python_memory *memory,
 						    unsigned long at)
 {
-	return IS_ENABLED(CONFIG_COMPAT) && unlikely(memory->narrow) ? op_script_u32(memory, at) :
-								       op_script_long(memory, at);
+	return IS_ENABLED(CONFIG_COMPAT) && unlikely(memory->narrow) ? op_python_u32(memory, at) :
+								       op_python_long(memory, at);
 }
 
 /* For the fields of an object, which are cheaper to check all at once. */
-struct op_script_object {
-	struct op_script_memory *memory;
+struct op_python_object {
+	struct op_python_memory *memory;
 	unsigned long address;
 	bool narrow;
 };
 
 /* @size is less than a page. No field may be read unless this gives true. */
-static __always_inline bool op_script_open(struct op_script_object *object,
-					   struct op_script_memory *memory, unsigned long address,
+static __always_inline bool op_python_open(struct op_python_object *object,
+					   struct op_python_memory *memory, unsigned long address,
 					   unsigned int size)
 {
 	object->narrow = IS_ENABLED(CONFIG_COMPAT) && memory->narrow;
 	object->address = address;
 	object->memory = memory;
-	return op_script_may_read(memory, address) &&
+	return op_python_may_read(memory, address) &&
 	       (likely(offset_in_page(address) + size <= PAGE_SIZE) ||
-		op_script_may_read(memory, address + size - 1));
+		op_python_may_read(memory, address + size - 1));
 }
 
 #define OP_DEFINE_FIELD_READ(name, type)                                                       \
-	static __always_inline type name(struct op_script_object *object, unsigned int offset) \
+	static __always_inline type name(struct op_python_object *object, unsigned int offset) \
 	{                                                                                      \
-		return op_script_get(object->memory, type, object->address + offset);          \
+		return op_python_get(object->memory, type, object->address + offset);          \
 	}
 
 OP_DEFINE_FIELD_READ(op_field_u8, u8)
 OP_DEFINE_FIELD_READ(op_field_u32, u32)
 OP_DEFINE_FIELD_READ(op_field_long, unsigned long)
 
-static __always_inline unsigned long op_field_word(struct op_script_object *object,
+static __always_inline unsigned long op_field_word(struct op_python_object *object,
 						   unsigned int offset)
 {
 	return unlikely(object->narrow) ? op_field_u32(object, offset) :
@@ -136,22 +136,22 @@ static __always_inline unsigned long op_field_word(struct op_script_object *obje
 }
 
 /* Copies as much of a text's end as fits in @room, and returns the number of bytes. */
-size_t op_script_copy_text(struct op_script_memory *memory, void *to, size_t room,
+size_t op_python_copy_text(struct op_python_memory *memory, void *to, size_t room,
 			   unsigned long text, u16 *width);
 /* The same for the start of a string of bytes. */
-size_t op_script_copy_bytes(struct op_script_memory *memory, void *to, size_t room,
+size_t op_python_copy_bytes(struct op_python_memory *memory, void *to, size_t room,
 			    unsigned long bytes);
-u64 op_script_hash_text(struct op_script_memory *memory, unsigned long text);
+u64 op_python_hash_text(struct op_python_memory *memory, unsigned long text);
 
 /* A number that differs between texts, even if one has taken the other's address. */
-static __always_inline u64 op_script_text_identity(struct op_script_memory *memory,
+static __always_inline u64 op_python_text_identity(struct op_python_memory *memory,
 						   unsigned long text)
 {
-	unsigned long hash = op_script_word(memory, text + memory->layout->text_hash);
+	unsigned long hash = op_python_word(memory, text + memory->layout->text_hash);
 
 	return likely(hash != (memory->narrow ? U32_MAX : ULONG_MAX)) ?
 		       hash :
-		       op_script_hash_text(memory, text);
+		       op_python_hash_text(memory, text);
 }
 
 #endif

@@ -3,7 +3,7 @@
  * The frames that one call of the evaluator is running go just outside that call's native frame.
  * So the sampled instruction stays the leaf, and flat reports do not change.
  */
-#include "script_stack.h"
+#include "python_stack.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -16,8 +16,8 @@ struct merge {
 	/* Any of the interpreter's functions. */
 	const struct op_code_record *interpreter;
 	/* The interpreted frames, and for each the number of native frames that are inside it. */
-	struct op_frame frames[OP_MAX_SCRIPT_FRAMES];
-	size_t places[OP_MAX_SCRIPT_FRAMES];
+	struct op_frame frames[OP_MAX_PYTHON_FRAMES];
+	size_t places[OP_MAX_PYTHON_FRAMES];
 	size_t nr_frames;
 	/* How many of the native frames are kept. */
 	size_t nr_native;
@@ -83,10 +83,10 @@ static size_t known_place(const struct merge *merge, uint32_t place)
 
 /* False if a name was lost. */
 static bool name_frames(struct merge *merge, struct tally *tally,
-			const struct op_script_attachment *script)
+			const struct op_python_attachment *python)
 {
-	for (size_t i = 0; i < op_nr_script_frames(script); i++) {
-		struct code *code = codes_find(&tally->codes, script->frames[i].code);
+	for (size_t i = 0; i < op_nr_python_frames(python); i++) {
+		struct code *code = codes_find(&tally->codes, python->frames[i].code);
 
 		if (!code)
 			return false;
@@ -95,10 +95,10 @@ static bool name_frames(struct merge *merge, struct tally *tally,
 		if (code->is_hidden)
 			continue;
 		merge->interpreter = code->record;
-		merge->places[merge->nr_frames] = known_place(merge, script->frames[i].place);
+		merge->places[merge->nr_frames] = known_place(merge, python->frames[i].place);
 		merge->frames[merge->nr_frames++] = (struct op_frame){
 			.offset = first_offset(code->record) +
-				  op_python_line(code->record, script->frames[i].position),
+				  op_python_line(code->record, python->frames[i].position),
 			.image = tally_image_of(tally, code->image_cookie),
 		};
 	}
@@ -174,23 +174,23 @@ static void interleave(const struct merge *merge, struct op_stack *stack, size_t
 	}
 }
 
-enum op_python_gap merge_script_frames(struct tally *tally, const struct op_sample_record *sample,
-				       const struct op_script_attachment *script,
+enum op_python_gap merge_python_frames(struct tally *tally, const struct op_sample_record *sample,
+				       const struct op_python_attachment *python,
 				       struct op_stack *stack)
 {
-	bool alone = script->flags & OP_SCRIPT_ALONE, has_native_callers = tally->session.run.depth;
+	bool alone = python->flags & OP_PYTHON_ALONE, has_native_callers = tally->session.run.depth;
 	struct merge merge;
 
-	if (script->gap == OP_GAP_NO_CODE)
+	if (python->gap == OP_GAP_NO_CODE)
 		return OP_GAP_NO_CODE;
 	merge.sample = sample;
 	merge.interpreter = NULL;
 	merge.nr_native = stack->nr_frames;
 	merge.nr_frames = 0;
-	if (!name_frames(&merge, tally, script)) {
+	if (!name_frames(&merge, tally, python)) {
 		/* Native callers would seem to have no Python between them. */
 		stack->end = OP_END_INTERPRETER;
-		return op_nr_script_frames(script) ? OP_GAP_NO_ROOM : script->gap;
+		return op_nr_python_frames(python) ? OP_GAP_NO_ROOM : python->gap;
 	}
 	if (merge.interpreter->dialect <= 10 && has_native_callers)
 		place_by_counting(&merge);
@@ -200,7 +200,7 @@ enum op_python_gap merge_script_frames(struct tally *tally, const struct op_samp
 		return OP_GAP_CHANGING;
 	if (op_python_may_have_jit(merge.interpreter))
 		hide_stale_line(&merge, tally, stack);
-	if (script->end == OP_END_WHOLE) {
+	if (python->end == OP_END_WHOLE) {
 		merge.frames[merge.nr_frames - 1].flags = OP_FRAME_OUTERMOST;
 		if (!has_native_callers)
 			stack->end = OP_END_WHOLE;
@@ -216,12 +216,12 @@ enum op_python_gap merge_script_frames(struct tally *tally, const struct op_samp
 }
 
 const struct op_sample_record *sample_of_running_task(const struct op_sample_record *sample,
-						      const struct op_script_attachment *script,
+						      const struct op_python_attachment *python,
 						      const struct op_time_attachment *time)
 {
 	static union op_sample_buffer buffer;
 	struct op_sample_record *part = &buffer.sample;
-	struct op_script_attachment *frames = (void *)(part->frames + 1);
+	struct op_python_attachment *frames = (void *)(part->frames + 1);
 
 	*part = *sample;
 	part->nr_frames = 1;
@@ -230,15 +230,15 @@ const struct op_sample_record *sample_of_running_task(const struct op_sample_rec
 	part->flags = OP_SAMPLE_UNWOUND;
 	part->state = sample->state == OP_STATE_LONG_SLEEP ? OP_STATE_ASLEEP : sample->state;
 	part->frames[0] = (struct op_stream_frame){ .cookie = OP_COOKIE_NONE };
-	*frames = (struct op_script_attachment){
-		.head = { sizeof(*frames) + script->nr_task_frames * sizeof(*frames->frames),
-			  OP_ATTACHMENT_SCRIPT },
-		.flags = script->flags | OP_SCRIPT_ALONE | OP_SCRIPT_OF_TASK,
+	*frames = (struct op_python_attachment){
+		.head = { sizeof(*frames) + python->nr_task_frames * sizeof(*frames->frames),
+			  OP_ATTACHMENT_PYTHON },
+		.flags = python->flags | OP_PYTHON_ALONE | OP_PYTHON_OF_TASK,
 	};
-	for (size_t i = 0; i < script->nr_task_frames; i++)
+	for (size_t i = 0; i < python->nr_task_frames; i++)
 		frames->frames[i] =
-			(struct op_script_frame){ .code = script->frames[i].code,
-						  .position = script->frames[i].position };
+			(struct op_python_frame){ .code = python->frames[i].code,
+						  .position = python->frames[i].position };
 	part->head.size = op_sample_frames_end(part) + frames->head.size;
 	if (time) {
 		const struct op_time_attachment same = { { sizeof(same), OP_ATTACHMENT_TIME },

@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The interpreter's texts and strings of bytes. */
 #include "images/cookie.h"
-#include "sample/script_memory.h"
+#include "sample/python_memory.h"
 #include "user_pages.h"
 
 /* Names that differ do so near their ends, as a rule. */
 #define IDENTIFYING_BYTES 64
 
-static noinline bool is_readable(struct op_script_memory *memory, unsigned long address)
+static noinline bool is_readable(struct op_python_memory *memory, unsigned long address)
 {
 	const struct op_region *region = op_find_region(memory->space, address);
 
@@ -18,7 +18,7 @@ static noinline bool is_readable(struct op_script_memory *memory, unsigned long 
 }
 
 /* An allocator may keep a tag in a pointer's top byte. The CPU ignores it, but tables do not. */
-bool op_script_check_page(struct op_script_memory *memory, unsigned long address)
+bool op_python_check_page(struct op_python_memory *memory, unsigned long address)
 {
 	unsigned long untagged = untagged_addr(address);
 
@@ -27,11 +27,11 @@ bool op_script_check_page(struct op_script_memory *memory, unsigned long address
 	if (!(OP_TABLES_BEFORE_VMA && op_is_data_page(memory->space->mm, untagged)) &&
 	    !is_readable(memory, untagged))
 		return false;
-	memory->pages[(address >> PAGE_SHIFT) % OP_SCRIPT_PAGES] = address | ~PAGE_MASK;
+	memory->pages[(address >> PAGE_SHIFT) % OP_PYTHON_PAGES] = address | ~PAGE_MASK;
 	return true;
 }
 
-unsigned long op_script_read_after_fault(struct op_script_memory *memory, unsigned long at,
+unsigned long op_python_read_after_fault(struct op_python_memory *memory, unsigned long at,
 					 size_t size)
 {
 	union {
@@ -48,13 +48,13 @@ unsigned long op_script_read_after_fault(struct op_script_memory *memory, unsign
 	return size == sizeof(u8) ? value.byte : size == sizeof(u32) ? value.narrow : value.wide;
 }
 
-static size_t copy(struct op_script_memory *memory, u8 *to, unsigned long from, size_t size)
+static size_t copy(struct op_python_memory *memory, u8 *to, unsigned long from, size_t size)
 {
 	size_t done, piece;
 
 	for (done = 0; done < size && !memory->failed; done += piece) {
 		piece = min_t(size_t, size - done, PAGE_SIZE - offset_in_page(from + done));
-		if (!op_script_may_read(memory, from + done)) {
+		if (!op_python_may_read(memory, from + done)) {
 			memory->failed = true;
 		} else if (!op_read_user_page(memory->space, to + done, untagged_addr(from + done),
 					      piece)) {
@@ -66,12 +66,12 @@ static size_t copy(struct op_script_memory *memory, u8 *to, unsigned long from, 
 }
 
 /* As much of a text's end as fits in @room. */
-static __always_inline struct op_span find_end(struct op_script_memory *memory, size_t room,
+static __always_inline struct op_span find_end(struct op_python_memory *memory, size_t room,
 					       unsigned long text, u16 *width)
 {
-	const struct op_script_layout *layout = memory->layout;
-	unsigned long length = op_script_word(memory, text + layout->text_length), kept;
-	u8 state = op_script_u8(memory, text + layout->text_state);
+	const struct op_python_layout *layout = memory->layout;
+	unsigned long length = op_python_word(memory, text + layout->text_length), kept;
+	u8 state = op_python_u8(memory, text + layout->text_state);
 
 	*width = state >> layout->text_width_shift & 7;
 	if (!is_power_of_2(*width)) {
@@ -83,7 +83,7 @@ static __always_inline struct op_span find_end(struct op_script_memory *memory, 
 	return (struct op_span){ text + (length - kept) * *width, kept * *width };
 }
 
-size_t op_script_copy_text(struct op_script_memory *memory, void *to, size_t room,
+size_t op_python_copy_text(struct op_python_memory *memory, void *to, size_t room,
 			   unsigned long text, u16 *width)
 {
 	struct op_span end = find_end(memory, room, text, width);
@@ -91,19 +91,19 @@ size_t op_script_copy_text(struct op_script_memory *memory, void *to, size_t roo
 	return copy(memory, to, end.start, end.size);
 }
 
-size_t op_script_copy_bytes(struct op_script_memory *memory, void *to, size_t room,
+size_t op_python_copy_bytes(struct op_python_memory *memory, void *to, size_t room,
 			    unsigned long bytes)
 {
-	unsigned long length = op_script_word(memory, bytes + memory->layout->bytes_length);
+	unsigned long length = op_python_word(memory, bytes + memory->layout->bytes_length);
 
 	return copy(memory, to, bytes + memory->layout->bytes_data,
 		    min_t(unsigned long, length, room));
 }
 
 /* By whole words. The few bytes that this takes in on either side last as long as the text. */
-u64 op_script_hash_text(struct op_script_memory *memory, unsigned long text)
+u64 op_python_hash_text(struct op_python_memory *memory, unsigned long text)
 {
-	struct op_script_object words;
+	struct op_python_object words;
 	unsigned int at;
 	u16 width;
 	struct op_span end = find_end(memory, IDENTIFYING_BYTES, text, &width);
@@ -112,7 +112,7 @@ u64 op_script_hash_text(struct op_script_memory *memory, unsigned long text)
 
 	if (!end.size)
 		return 0;
-	if (!op_script_open(&words, memory, end.start - before, before + end.size)) {
+	if (!op_python_open(&words, memory, end.start - before, before + end.size)) {
 		memory->failed = true;
 		return 0;
 	}

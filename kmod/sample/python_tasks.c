@@ -6,8 +6,8 @@
  */
 #include "sample/record.h"
 #include "sample/scratch.h"
-#include "sample/script_cpu.h"
-#include "sample/script_stack.h"
+#include "sample/python_sampler.h"
+#include "sample/python_stack.h"
 
 #define SLOTS_A_STEP 32
 #define MAX_STEPS 16384
@@ -22,130 +22,130 @@ enum generator_kind {
 	COROUTINE,
 };
 
-static enum generator_kind kind_of(struct op_script_cpu *scripts, unsigned long object)
+static enum generator_kind kind_of(struct op_python_sampler *python, unsigned long object)
 {
-	const struct op_interpreter *interpreter = scripts->process->interpreter;
+	const struct op_interpreter *interpreter = python->process->interpreter;
 	const u32 types[] = { [PLAIN_GENERATOR] = interpreter->generator_type,
 			      [ASYNC_GENERATOR] = interpreter->async_generator_type,
 			      [COROUTINE] = interpreter->coroutine_type };
-	unsigned long type = object < PAGE_SIZE ? 0 : op_object_type(&scripts->memory, object);
+	unsigned long type = object < PAGE_SIZE ? 0 : op_object_type(&python->memory, object);
 	enum generator_kind kind = type ? COROUTINE : NO_GENERATOR;
 
 	while (kind &&
-	       !op_is_python_type(&scripts->memory, type, scripts->process->base + types[kind]))
+	       !op_is_python_type(&python->memory, type, python->process->base + types[kind]))
 		kind--;
-	op_script_forget_failure(&scripts->memory);
+	op_python_forget_failure(&python->memory);
 	return kind;
 }
 
 /* 0 if it is running, has ended, or has yet to start. */
-static unsigned long suspended_frame(struct op_script_memory *memory, unsigned long generator)
+static unsigned long suspended_frame(struct op_python_memory *memory, unsigned long generator)
 {
-	const struct op_script_layout *layout = memory->layout;
+	const struct op_python_layout *layout = memory->layout;
 	unsigned long frame = generator + layout->generator_frame;
 
 	if (layout->generator_state) {
-		s8 state = op_script_u8(memory, generator + layout->generator_state);
+		s8 state = op_python_u8(memory, generator + layout->generator_state);
 
 		if (state < layout->first_suspended_state || state > layout->last_suspended_state)
 			return 0;
 	} else {
-		frame = op_script_word(memory, frame);
-		if (!frame || op_script_word(memory, frame + layout->frame_caller) ||
-		    (s32)op_script_u32(memory, frame + layout->frame_position) < 0)
+		frame = op_python_word(memory, frame);
+		if (!frame || op_python_word(memory, frame + layout->frame_caller) ||
+		    (s32)op_python_u32(memory, frame + layout->frame_position) < 0)
 			return 0;
 	}
 	return memory->failed ? 0 : frame;
 }
 
-static unsigned long top_of_stack(struct op_script_memory *memory, unsigned long frame)
+static unsigned long top_of_stack(struct op_python_memory *memory, unsigned long frame)
 {
-	const struct op_script_layout *layout = memory->layout;
+	const struct op_python_layout *layout = memory->layout;
 	unsigned long end = layout->frame_stack ?
-				    op_script_word(memory, frame + layout->frame_stack) :
+				    op_python_word(memory, frame + layout->frame_stack) :
 				    frame + layout->frame_locals;
 
 	if (layout->frame_depth)
-		end += op_script_u32(memory, frame + layout->frame_depth) * layout->word_size;
+		end += op_python_u32(memory, frame + layout->frame_depth) * layout->word_size;
 	/* 3.15 keeps an index above whatever is iterated or awaited. */
 	if (layout->dialect >= 15)
 		end -= layout->word_size;
-	return op_script_word(memory, end - layout->word_size) &
+	return op_python_word(memory, end - layout->word_size) &
 	       ~(unsigned long)layout->frame_code_tags;
 }
 
 /* The frame that @frame awaits, or 0. @kind is that of the one, and becomes that of the other. */
-static unsigned long awaited_frame(struct op_script_cpu *scripts, unsigned long frame,
+static unsigned long awaited_frame(struct op_python_sampler *python, unsigned long frame,
 				   enum generator_kind *kind)
 {
-	unsigned long awaited = top_of_stack(&scripts->memory, frame);
+	unsigned long awaited = top_of_stack(&python->memory, frame);
 	bool may_have_yielded = *kind == PLAIN_GENERATOR;
 
-	*kind = kind_of(scripts, awaited);
+	*kind = kind_of(python, awaited);
 	/* __await__() and __anext__() give wrappers. */
 	if (!*kind && awaited) {
-		awaited = op_object_first_field(&scripts->memory, awaited);
-		*kind = kind_of(scripts, awaited);
+		awaited = op_object_first_field(&python->memory, awaited);
+		*kind = kind_of(python, awaited);
 	}
 	/* After a bare yield, the top of the stack may be a generator that is being iterated. */
 	if (!*kind || (may_have_yielded && *kind != COROUTINE))
 		return 0;
-	return suspended_frame(&scripts->memory, awaited);
+	return suspended_frame(&python->memory, awaited);
 }
 
-static bool read_chain(struct op_script_cpu *scripts, unsigned long coroutine)
+static bool read_chain(struct op_python_sampler *python, unsigned long coroutine)
 {
-	enum generator_kind kind = kind_of(scripts, coroutine);
-	unsigned long frame = kind ? suspended_frame(&scripts->memory, coroutine) : 0;
+	enum generator_kind kind = kind_of(python, coroutine);
+	unsigned long frame = kind ? suspended_frame(&python->memory, coroutine) : 0;
 	unsigned int i, count;
 
-	while (frame && scripts->nr_frames < OP_MAX_SCRIPT_FRAMES) {
-		if (!op_add_script_frame(scripts, frame))
+	while (frame && python->nr_frames < OP_MAX_PYTHON_FRAMES) {
+		if (!op_add_python_frame(python, frame))
 			return false;
-		frame = awaited_frame(scripts, frame, &kind);
+		frame = awaited_frame(python, frame, &kind);
 	}
-	count = scripts->nr_frames;
+	count = python->nr_frames;
 	for (i = 0; i < count / 2; i++)
-		swap(scripts->frames[i], scripts->frames[count - 1 - i]);
-	op_script_forget_failure(&scripts->memory);
-	return count && suspended_frame(&scripts->memory, coroutine);
+		swap(python->frames[i], python->frames[count - 1 - i]);
+	op_python_forget_failure(&python->memory);
+	return count && suspended_frame(&python->memory, coroutine);
 }
 
 /*
  * No header has the layout of a task, and it has changed within versions. So its coroutine is
  * sought, once, among the words from @first to @last.
  */
-static unsigned long find_coroutine(struct op_script_cpu *scripts, struct op_task_walk *walk,
+static unsigned long find_coroutine(struct op_python_sampler *python, struct op_task_walk *walk,
 				    unsigned long anchor, int first, int last)
 {
-	struct op_script_memory *memory = &scripts->memory;
+	struct op_python_memory *memory = &python->memory;
 	int word = memory->layout->word_size, at;
 
 	for (at = first; !walk->coroutine_at && at <= last; at++) {
-		unsigned long object = op_script_word(memory, anchor + at * word);
+		unsigned long object = op_python_word(memory, anchor + at * word);
 
-		if (kind_of(scripts, object) == COROUTINE && suspended_frame(memory, object))
+		if (kind_of(python, object) == COROUTINE && suspended_frame(memory, object))
 			walk->coroutine_at = at;
 	}
-	return walk->coroutine_at ? op_script_word(memory, anchor + walk->coroutine_at * word) : 0;
+	return walk->coroutine_at ? op_python_word(memory, anchor + walk->coroutine_at * word) : 0;
 }
 
 /* From 3.14, each thread has a ring of the tasks that are written in C. */
-static unsigned long step_in_ring(struct op_script_cpu *scripts, struct op_task_walk *walk)
+static unsigned long step_in_ring(struct op_python_sampler *python, struct op_task_walk *walk)
 {
 	unsigned long link = walk->link;
 
-	walk->link = op_script_word(&scripts->memory, link);
+	walk->link = op_python_word(&python->memory, link);
 	walk->nr_tasks++;
-	return find_coroutine(scripts, walk, link, -WORDS_BEFORE_LINK, -1);
+	return find_coroutine(python, walk, link, -WORDS_BEFORE_LINK, -1);
 }
 
 /* The set holds the tasks of every loop, and those that are written in Python too. */
-static unsigned long coroutine_of(struct op_script_cpu *scripts, struct op_task_walk *walk,
+static unsigned long coroutine_of(struct op_python_sampler *python, struct op_task_walk *walk,
 				  unsigned long task)
 {
-	struct op_script_memory *memory = &scripts->memory;
-	const struct op_script_layout *layout = memory->layout;
+	struct op_python_memory *memory = &python->memory;
+	const struct op_python_layout *layout = memory->layout;
 	unsigned long size;
 
 	if (op_object_first_field(memory, task) != walk->loop) {
@@ -155,18 +155,18 @@ static unsigned long coroutine_of(struct op_script_cpu *scripts, struct op_task_
 		return op_attribute(memory, task, "_coro");
 	}
 	walk->nr_tasks++;
-	size = op_script_word(memory, op_object_type(memory, task) + layout->type_size);
-	return find_coroutine(scripts, walk, task, 1,
+	size = op_python_word(memory, op_object_type(memory, task) + layout->type_size);
+	return find_coroutine(python, walk, task, 1,
 			      min_t(unsigned long, size / layout->word_size, TASK_WORDS) - 1);
 }
 
 /* A slot is a key and a hash, which is all ones if the key has been removed. */
-static unsigned long step_in_set(struct op_script_cpu *scripts, struct op_task_walk *walk)
+static unsigned long step_in_set(struct op_python_sampler *python, struct op_task_walk *walk)
 {
-	struct op_script_memory *memory = &scripts->memory;
-	const struct op_script_layout *layout = memory->layout;
-	unsigned long last = op_script_word(memory, walk->set + layout->set_mask);
-	unsigned long table = op_script_word(memory, walk->set + layout->set_table);
+	struct op_python_memory *memory = &python->memory;
+	const struct op_python_layout *layout = memory->layout;
+	unsigned long last = op_python_word(memory, walk->set + layout->set_mask);
+	unsigned long table = op_python_word(memory, walk->set + layout->set_table);
 	unsigned int left;
 
 	for (left = SLOTS_A_STEP; left; left--) {
@@ -176,16 +176,15 @@ static unsigned long step_in_set(struct op_script_cpu *scripts, struct op_task_w
 			walk->slot = ULONG_MAX;
 			break;
 		}
-		reference = op_script_word(memory, slot);
-		if (reference && op_script_u32(memory, slot + layout->word_size) != U32_MAX)
-			return coroutine_of(scripts, walk,
-					    op_object_first_field(memory, reference));
+		reference = op_python_word(memory, slot);
+		if (reference && op_python_u32(memory, slot + layout->word_size) != U32_MAX)
+			return coroutine_of(python, walk, op_object_first_field(memory, reference));
 	}
 	return 0;
 }
 
 /* asyncio.tasks._all_tasks.data, which 3.12 renamed. */
-static unsigned long find_set(struct op_script_memory *memory, unsigned long globals)
+static unsigned long find_set(struct op_python_memory *memory, unsigned long globals)
 {
 	unsigned long module = op_dict_item(memory, globals, "tasks"), tasks;
 
@@ -196,7 +195,7 @@ static unsigned long find_set(struct op_script_memory *memory, unsigned long glo
 	return tasks ? op_attribute(memory, tasks, "data") : 0;
 }
 
-static void begin_walk(struct op_script_memory *memory, struct op_task_walk *walk)
+static void begin_walk(struct op_python_memory *memory, struct op_task_walk *walk)
 {
 	const struct op_event_loop *sighted = &walk->sighted;
 	u16 ring = memory->layout->thread_tasks;
@@ -205,25 +204,25 @@ static void begin_walk(struct op_script_memory *memory, struct op_task_walk *wal
 		sighted->is_runner ? op_attribute(memory, sighted->owner, "_loop") : sighted->owner;
 	if (!walk->set)
 		walk->set = find_set(memory, sighted->globals);
-	walk->link = ring ? op_script_word(memory, sighted->thread_state + ring) : 0;
+	walk->link = ring ? op_python_word(memory, sighted->thread_state + ring) : 0;
 	walk->slot = walk->set && walk->loop ? 0 : ULONG_MAX;
 	walk->nr_tasks = 0;
 }
 
-static enum op_task_step step(struct op_script_cpu *scripts, struct op_task_walk *walk)
+static enum op_task_step step(struct op_python_sampler *python, struct op_task_walk *walk)
 {
-	unsigned long head = walk->sighted.thread_state + scripts->memory.layout->thread_tasks;
+	unsigned long head = walk->sighted.thread_state + python->memory.layout->thread_tasks;
 	unsigned long coroutine = 0;
 
 	if (!walk->nr_steps++)
-		begin_walk(&scripts->memory, walk);
+		begin_walk(&python->memory, walk);
 	else if (walk->nr_steps <= MAX_STEPS && walk->link && walk->link != head)
-		coroutine = step_in_ring(scripts, walk);
+		coroutine = step_in_ring(python, walk);
 	else if (walk->nr_steps <= MAX_STEPS && walk->slot != ULONG_MAX)
-		coroutine = step_in_set(scripts, walk);
+		coroutine = step_in_set(python, walk);
 	else
 		return OP_TASKS_ENDED;
-	return coroutine && read_chain(scripts, coroutine) ? OP_TASK_SAMPLED : OP_TASK_PASSED;
+	return coroutine && read_chain(python, coroutine) ? OP_TASK_SAMPLED : OP_TASK_PASSED;
 }
 
 enum op_task_step op_step_to_task(struct op_sampler *sampler, struct task_struct *thread,
@@ -231,19 +230,19 @@ enum op_task_step op_step_to_task(struct op_sampler *sampler, struct task_struct
 				  struct op_sample_record *sample)
 {
 	struct op_address_space *space = &sampler->scratch->space;
-	/* Pairs with op_scripts_add_interpreter(). */
-	struct op_script_cpu *scripts = smp_load_acquire(&sampler->scripts);
+	/* Pairs with op_python_add_interpreter(). */
+	struct op_python_sampler *python = smp_load_acquire(&sampler->python);
 	enum op_task_step result = OP_TASKS_ENDED;
-	struct op_script_process *process;
+	struct op_python_process *process;
 
-	if (!scripts)
+	if (!python)
 		return result;
 	op_address_space_begin(space, sampler, thread, thread->mm);
-	process = op_script_process(scripts, space);
+	process = op_python_process(python, space);
 	if (process->interpreter) {
-		op_begin_script(scripts, space, process);
+		op_begin_python(python, space, process);
 		pagefault_disable();
-		result = step(scripts, walk);
+		result = step(python, walk);
 		pagefault_enable();
 	}
 	if (space->locked)
@@ -256,8 +255,8 @@ enum op_task_step op_step_to_task(struct op_sampler *sampler, struct task_struct
 	sample->state = OP_STATE_SUSPENDED;
 	sample->end = OP_END_WHOLE;
 	sample->flags = OP_SAMPLE_UNWOUND;
-	scripts->flags = OP_SCRIPT_ALONE | OP_SCRIPT_OF_TASK;
-	scripts->nr_task_frames = 0;
-	op_attach_script(scripts, sample);
+	python->flags = OP_PYTHON_ALONE | OP_PYTHON_OF_TASK;
+	python->nr_task_frames = 0;
+	op_attach_python(python, sample);
 	return result;
 }

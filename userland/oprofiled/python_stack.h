@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Makes one stack of a sample's native and interpreted frames. */
-#ifndef OPROFILED_SCRIPT_STACK_H
-#define OPROFILED_SCRIPT_STACK_H
+#ifndef OPROFILED_PYTHON_STACK_H
+#define OPROFILED_PYTHON_STACK_H
 
 #include "tally.h"
 
@@ -9,8 +9,8 @@
  * @stack holds the native frames of @sample, and has room for OP_MAX_FRAMES. Gives the reason if
  * it gains none of Python's.
  */
-enum op_python_gap merge_script_frames(struct tally *tally, const struct op_sample_record *sample,
-				       const struct op_script_attachment *script,
+enum op_python_gap merge_python_frames(struct tally *tally, const struct op_sample_record *sample,
+				       const struct op_python_attachment *python,
 				       struct op_stack *stack);
 
 /*
@@ -18,7 +18,7 @@ enum op_python_gap merge_script_frames(struct tally *tally, const struct op_samp
  * thread's stack, and this makes a sample of that part. It lasts until the next call.
  */
 const struct op_sample_record *sample_of_running_task(const struct op_sample_record *sample,
-						      const struct op_script_attachment *script,
+						      const struct op_python_attachment *python,
 						      const struct op_time_attachment *time);
 
 #endif

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* The suspended tasks of an asyncio event loop, which are on no thread's stack. */
-#ifndef OPROFILE_SAMPLE_SCRIPT_TASKS_H
-#define OPROFILE_SAMPLE_SCRIPT_TASKS_H
+#ifndef OPROFILE_SAMPLE_PYTHON_TASKS_H
+#define OPROFILE_SAMPLE_PYTHON_TASKS_H
 
 #include "state/sampler.h"
 

@@ -1,18 +1,18 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What the script_*.c files share: one sampler's knowledge of Python, and its sample in hand. */
-#ifndef OPROFILE_SAMPLE_SCRIPT_CPU_H
-#define OPROFILE_SAMPLE_SCRIPT_CPU_H
+/* What the python_*.c files share: one sampler's knowledge of Python, and its sample in hand. */
+#ifndef OPROFILE_SAMPLE_PYTHON_SAMPLER_H
+#define OPROFILE_SAMPLE_PYTHON_SAMPLER_H
 
 #include "buffer/ring.h"
 #include "sample/interpreters.h"
-#include "sample/script_objects.h"
-#include "sample/script_tasks.h"
+#include "sample/python_objects.h"
+#include "sample/python_tasks.h"
 
-#define OP_SCRIPT_SLOTS 64
+#define OP_PYTHON_SLOTS 64
 /* How many interpreters one thread is followed through, each called from the next. */
 #define OP_MAX_NESTED_STATES 4
 
-struct op_script_thread {
+struct op_python_thread {
 	unsigned long key;
 	/* Its state in the only interpreter, or 0; and the ID that was in it. */
 	unsigned long state;
@@ -25,15 +25,15 @@ struct op_script_thread {
 	u64 name_identity;
 };
 
-struct op_script_cpu {
-	struct op_script_process processes[OP_SCRIPT_SLOTS];
-	struct op_script_thread threads[OP_SCRIPT_SLOTS];
+struct op_python_sampler {
+	struct op_python_process processes[OP_PYTHON_SLOTS];
+	struct op_python_thread threads[OP_PYTHON_SLOTS];
 	struct op_cookie_set explained;
 
 	/* For the sample in hand. */
-	struct op_script_memory memory;
-	struct op_script_process *process;
-	struct op_script_thread *thread;
+	struct op_python_memory memory;
+	struct op_python_process *process;
+	struct op_python_thread *thread;
 	/* The thread's states that are running code, from the innermost, and the first's interpreter. */
 	unsigned long states[OP_MAX_NESTED_STATES];
 	unsigned int nr_states;
@@ -56,52 +56,52 @@ struct op_script_cpu {
 	/* Up to the outermost coroutine so far, and up to the outermost within the event loop. */
 	unsigned int nr_to_coroutine;
 	unsigned int nr_task_frames;
-	struct op_script_frame frames[OP_MAX_SCRIPT_FRAMES];
+	struct op_python_frame frames[OP_MAX_PYTHON_FRAMES];
 	unsigned long records[OP_MAX_FRAMES];
 };
 
 /* Room in the ring for a record that explains the sample, or NULL. The sample must still fit. */
-static inline void *op_script_reserve(struct op_script_cpu *scripts)
+static inline void *op_python_reserve(struct op_python_sampler *python)
 {
-	struct op_ring *ring = &scripts->memory.space->sampler->ring;
+	struct op_ring *ring = &python->memory.space->sampler->ring;
 
 	return op_ring_fill(ring) + 2 * ring->largest_record > ring->size ? NULL :
 									    op_ring_reserve(ring);
 }
 
-static inline void op_script_commit(struct op_script_cpu *scripts, struct op_record *record,
+static inline void op_python_commit(struct op_python_sampler *python, struct op_record *record,
 				    u32 type, u8 *end)
 {
 	*record = (struct op_record){ round_up(end - (u8 *)record, 8), type };
 	memset(end, 0, (u8 *)record + record->size - end);
-	op_ring_commit(&scripts->memory.space->sampler->ring, record->size);
+	op_ring_commit(&python->memory.space->sampler->ring, record->size);
 }
 
 /* The "self" of a method's frame. */
-static inline unsigned long op_first_local(struct op_script_memory *memory, unsigned long frame)
+static inline unsigned long op_first_local(struct op_python_memory *memory, unsigned long frame)
 {
-	return op_script_word(memory, frame + memory->layout->frame_locals) &
+	return op_python_word(memory, frame + memory->layout->frame_locals) &
 	       ~(unsigned long)memory->layout->frame_code_tags;
 }
 
-/* script_threads.c. All need page faults disabled. */
+/* python_threads.c. All need page faults disabled. */
 
-/* Sets scripts->states. If there is none, gives the reason. */
-enum op_python_gap op_find_thread_states(struct op_script_cpu *scripts);
+/* Sets python->states. If there is none, gives the reason. */
+enum op_python_gap op_find_thread_states(struct op_python_sampler *python);
 /* After that, for a task that is off its CPU. */
-bool op_thread_awaits_gil(struct op_script_cpu *scripts);
+bool op_thread_awaits_gil(struct op_python_sampler *python);
 /* After the frames: gives the cookie of the task @who under Python's name for it, if it has one. */
-u64 op_name_python_thread(struct op_script_cpu *scripts, u64 who);
+u64 op_name_python_thread(struct op_python_sampler *python, u64 who);
 
-/* script_stack.c, for script_tasks.c. */
+/* python_stack.c, for python_tasks.c. */
 
 /* The entry for @space's process, with a step taken towards finding its interpreter. */
-struct op_script_process *op_script_process(struct op_script_cpu *scripts,
+struct op_python_process *op_python_process(struct op_python_sampler *python,
 					    struct op_address_space *space);
 /* Starts a sample with no frames, of a @process that has an interpreter. */
-void op_begin_script(struct op_script_cpu *scripts, struct op_address_space *space,
-		     struct op_script_process *process);
+void op_begin_python(struct op_python_sampler *python, struct op_address_space *space,
+		     struct op_python_process *process);
 /* Adds @frame outside the others. There must be room. */
-bool op_add_script_frame(struct op_script_cpu *scripts, unsigned long frame);
+bool op_add_python_frame(struct op_python_sampler *python, unsigned long frame);
 
 #endif

@@ -3,22 +3,22 @@
  * The stream's parts for Python. The reader knows each version of CPython, and describes it in
  * offsets. The module follows its structures by those, while the sampled thread stands still.
  */
-#ifndef OPROFILE_SCRIPT_H
-#define OPROFILE_SCRIPT_H
+#ifndef OPROFILE_PYTHON_H
+#define OPROFILE_PYTHON_H
 
 #include "stream.h"
 
 /* A file with CPython in it is larger than this, whatever its name. */
 #define OP_SMALLEST_PYTHON (1 << 20)
-#define OP_MAX_SCRIPT_FRAMES 128
+#define OP_MAX_PYTHON_FRAMES 128
 #define OP_MAX_CODE_RECORD 8192
 #define OP_MAX_CODE_TEXT 1024
 #define OP_MAX_THREAD_NAME 256
 /* The offset of any field of a frame or a code object is below this. */
-#define OP_MAX_SCRIPT_FIELD 1024
+#define OP_MAX_PYTHON_FIELD 1024
 
 /* How to tell which frames one native call of the evaluator is running. */
-enum op_script_grouping {
+enum op_python_grouping {
 	/* Each frame has a call of its own, and leaves no mark on the native stack. */
 	OP_GROUP_EACH_FRAME,
 	/* A call's first frame has a kind other than 0. Each call has a link on the native stack. */
@@ -29,7 +29,7 @@ enum op_script_grouping {
 };
 
 /* Offsets in bytes, unless they say otherwise. A word is a pointer of the interpreter's. */
-struct op_script_layout {
+struct op_python_layout {
 	uint16_t word_size;
 	/* The reader's own, and repeated in each code record. */
 	uint16_t dialect;
@@ -135,7 +135,7 @@ struct op_interpreter {
 	uint32_t text_size;
 	uint32_t evaluator;
 	uint32_t evaluator_size;
-	struct op_script_layout layout;
+	struct op_python_layout layout;
 };
 
 /* OP_COMMAND_INTERPRETER, whose argument is the cookie of the interpreter's file. */
@@ -185,7 +185,7 @@ struct op_thread_name_record {
  */
 #define OP_PLACE_KNOWN 0x80000000U
 
-struct op_script_frame {
+struct op_python_frame {
 	/* The cookie of an op_code_record. */
 	uint64_t code;
 	/* In bytes from the first instruction, or the number as it was read. */
@@ -210,10 +210,10 @@ enum op_python_gap {
 };
 
 /*
- * OP_ATTACHMENT_SCRIPT, on every sample of a process in which the module has found Python.
+ * OP_ATTACHMENT_PYTHON, on every sample of a process in which the module has found Python.
  * Frames run from the innermost, up to the attachment's end.
  */
-struct op_script_attachment {
+struct op_python_attachment {
 	struct op_record head;
 	uint64_t stack_pointer;
 	/* OP_END_WHOLE, OP_END_DEPTH, or with no frames OP_END_INTERPRETER. */
@@ -222,19 +222,19 @@ struct op_script_attachment {
 	uint8_t gap;
 	/* So many of the innermost frames are those of the asyncio task that the thread is running. */
 	uint16_t nr_task_frames;
-	struct op_script_frame frames[];
+	struct op_python_frame frames[];
 };
 
 /* The sample's one native frame says only whether the code was anonymous. */
-#define OP_SCRIPT_ALONE 1
+#define OP_PYTHON_ALONE 1
 /* The thread is off its CPU, and waits for the GIL. */
-#define OP_SCRIPT_AWAITS_GIL 2
+#define OP_PYTHON_AWAITS_GIL 2
 /* The sample is of an asyncio task of the thread's, and is no part of the thread's own time. */
-#define OP_SCRIPT_OF_TASK 4
+#define OP_PYTHON_OF_TASK 4
 
-static inline size_t op_nr_script_frames(const struct op_script_attachment *script)
+static inline size_t op_nr_python_frames(const struct op_python_attachment *python)
 {
-	return (script->head.size - sizeof(*script)) / sizeof(*script->frames);
+	return (python->head.size - sizeof(*python)) / sizeof(*python->frames);
 }
 
 #endif

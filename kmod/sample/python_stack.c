@@ -1,0 +1,521 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Follows an interpreter's list of frames. The thread stands still, and its frames keep their
+ * code alive, so names are copied now. It may stand half way through a call, though, or be
+ * hostile. Every step is bounded, and a chain that fails a check is dropped whole.
+ */
+#include <linux/mm.h>
+#include <linux/sched/task_stack.h>
+#include <linux/sizes.h>
+#include <linux/slab.h>
+
+#include "images/cookie.h"
+#include "images/requests.h"
+#include "sample/scratch.h"
+#include "sample/python_sampler.h"
+#include "sample/python_stack.h"
+#include "sample/task.h"
+#include "state/config.h"
+#include "user.h"
+
+#define CODE_BYTES_A_SAMPLE SZ_16K
+#define CO_COROUTINE 0x80
+
+/* Functions of the standard library, whose frames lead to more. */
+enum landmark {
+	NO_LANDMARK,
+	THREAD_START,
+	LOOP_ITSELF,
+	/* It also runs loops that are not written in Python, such as uvloop. */
+	LOOP_RUNNER,
+	NR_LANDMARKS
+};
+
+/* How their files and names end. */
+static const struct {
+	const char *file;
+	const char *name;
+} landmarks[NR_LANDMARKS] = {
+	[THREAD_START] = { "/threading.py", "_bootstrap" },
+	[LOOP_ITSELF] = { "asyncio/base_events.py", "run_forever" },
+	[LOOP_RUNNER] = { "asyncio/runners.py", "Runner.run" },
+};
+
+int op_python_add_interpreter(u64 cookie, const struct op_interpreter *interpreter)
+{
+	int error = op_active.python_frames ? op_interpreters_add(cookie, interpreter) : -EINVAL;
+	struct op_python_sampler *python;
+	struct op_sampler *sampler;
+
+	if (error)
+		return error;
+	op_for_each_sampler(sampler) {
+		if (sampler->python || !sampler->ring.data)
+			continue;
+		python = kvzalloc(sizeof(*python), GFP_KERNEL | __GFP_NOWARN);
+		if (!python)
+			return -ENOMEM;
+		/* Pairs with write_sample(). */
+		smp_store_release(&sampler->python, python);
+	}
+	/* Or the fast path would go on taking the samples of a process that is running it. */
+	op_for_each_sampler(sampler)
+		op_forget_tasks(sampler);
+	return 0;
+}
+
+void op_python_forget_code(struct op_python_sampler *python)
+{
+	memset(&python->explained, 0, sizeof(python->explained));
+}
+
+void op_python_forget(void)
+{
+	struct op_sampler *sampler;
+
+	op_for_each_sampler(sampler) {
+		if (sampler->python)
+			op_python_forget_code(sampler->python);
+	}
+}
+
+void op_python_close(void)
+{
+	struct op_sampler *sampler;
+
+	op_for_each_sampler(sampler) {
+		kvfree(sampler->python);
+		sampler->python = NULL;
+	}
+	op_interpreters_clear();
+}
+
+static bool ends_with(const u8 *text, size_t size, const char *end)
+{
+	size_t length = strlen(end);
+
+	return size >= length && !memcmp(text + size - length, end, length);
+}
+
+static enum landmark landmark_of(const struct op_code_record *record)
+{
+	enum landmark landmark = NR_LANDMARKS - 1;
+
+	while (landmark &&
+	       !(ends_with(record->bytes, record->name_size, landmarks[landmark].name) &&
+		 ends_with(record->bytes + record->name_size, record->file_size,
+			   landmarks[landmark].file)))
+		landmark--;
+	return landmark;
+}
+
+/* A landmark is in the set of explained code under another cookie, so other frames pay nothing. */
+static u64 tagged(u64 cookie, enum landmark landmark)
+{
+	return cookie ^ (u64)landmark << 32;
+}
+
+/* NR_LANDMARKS if it fails. */
+static enum landmark explain_code(struct op_python_sampler *python, u64 cookie, unsigned long code)
+{
+	const struct op_interpreter *interpreter = python->process->interpreter;
+	const struct op_python_layout *layout = &interpreter->layout;
+	struct op_code_record *record = op_python_reserve(python);
+	struct op_python_memory *memory = &python->memory;
+	enum landmark landmark;
+	u8 *at;
+
+	if (!record || python->code_bytes > CODE_BYTES_A_SAMPLE) {
+		python->gap = OP_GAP_NO_ROOM;
+		return NR_LANDMARKS;
+	}
+	*record = (struct op_code_record){
+		.cookie = cookie,
+		.image = python->process->image,
+		.evaluator = interpreter->evaluator,
+		.evaluator_size = interpreter->evaluator_size,
+		.first_line = op_python_u32(memory, code + layout->code_first_line),
+		.dialect = layout->dialect,
+	};
+	at = record->bytes;
+	record->name_size = op_python_copy_text(memory, at, OP_MAX_CODE_TEXT,
+						op_python_word(memory, code + layout->code_name),
+						&record->name_width);
+	at += record->name_size;
+	record->file_size = op_python_copy_text(memory, at, OP_MAX_CODE_TEXT,
+						op_python_word(memory, code + layout->code_file),
+						&record->file_width);
+	at += record->file_size;
+	if (memory->failed)
+		return NR_LANDMARKS;
+	/* A table that is paged out costs the lines alone. */
+	record->lines_size =
+		op_python_copy_bytes(memory, at, (u8 *)record + OP_MAX_CODE_RECORD - at,
+				     op_python_word(memory, code + layout->code_lines));
+	op_python_forget_failure(memory);
+	at += record->lines_size;
+	landmark = landmark_of(record);
+	python->code_bytes += at - (u8 *)record;
+	op_python_commit(python, &record->head, OP_RECORD_CODE, at);
+	op_cookie_set_add(&python->explained, tagged(cookie, landmark));
+	return landmark;
+}
+
+/* For code that is new to this sampler, or is a landmark. */
+static noinline bool meet_code(struct op_python_sampler *python, u64 cookie, unsigned long code,
+			       unsigned long frame)
+{
+	enum landmark landmark = NR_LANDMARKS - 1;
+
+	while (landmark && !op_cookie_set_has(&python->explained, tagged(cookie, landmark)))
+		landmark--;
+	if (!landmark)
+		landmark = explain_code(python, cookie, code);
+	if (landmark == THREAD_START) {
+		python->thread_frame = frame;
+	} else if ((landmark == LOOP_ITSELF || landmark == LOOP_RUNNER) && !python->loop_frame) {
+		python->loop_frame = frame;
+		python->loop.is_runner = landmark == LOOP_RUNNER;
+		python->nr_task_frames = python->nr_to_coroutine;
+	}
+	return landmark != NR_LANDMARKS;
+}
+
+static noinline bool learn_code_type(struct op_python_sampler *python, unsigned long type)
+{
+	struct op_python_process *process = python->process;
+
+	if (!op_is_python_type(&python->memory, type,
+			       process->base + process->interpreter->code_type))
+		return false;
+	process->code_type = type;
+	return true;
+}
+
+/* Freed objects are replaced at once, at the same addresses. So the texts themselves count too. */
+static __always_inline u64 code_cookie(struct op_python_sampler *python,
+				       const struct op_python_layout *layout,
+				       struct op_python_object *code, unsigned long length)
+{
+	struct op_python_memory *memory = &python->memory;
+	unsigned long name = op_field_word(code, layout->code_name);
+	unsigned long file = op_field_word(code, layout->code_file);
+	u64 hash = memory->space->task->tgid, mixer = OP_MIXER;
+
+	/* As in op_task_key(). */
+	OPTIMIZER_HIDE_VAR(mixer);
+	hash = hash * mixer + code->address;
+	hash = hash * mixer + length;
+	hash = hash * mixer + op_field_u32(code, layout->code_first_line);
+	hash = hash * mixer + op_field_word(code, layout->code_lines);
+	if (file != python->last_file) {
+		python->last_file = file;
+		python->last_file_identity = op_python_text_identity(memory, file);
+	}
+	hash = hash * mixer + python->last_file_identity;
+	hash = (hash * mixer + op_python_text_identity(memory, name)) * mixer;
+	return (hash ^ hash >> 32) | OP_COOKIE_HASHED;
+}
+
+static __always_inline bool add_frame(struct op_python_sampler *python,
+				      const struct op_python_layout *layout,
+				      struct op_python_object *frame)
+{
+	struct op_python_memory *memory = &python->memory;
+	unsigned long address =
+		op_field_word(frame, layout->frame_code) & ~(unsigned long)layout->frame_code_tags;
+	unsigned long length = 0, position, type;
+	struct op_python_object code;
+	u64 cookie;
+
+	if (!op_python_open(&code, memory, address, memory->code_size))
+		return false;
+	type = op_field_word(&code, layout->object_type);
+	if (unlikely(type != python->process->code_type) && !learn_code_type(python, type))
+		return false;
+	if (layout->code_instructions) {
+		length = op_field_word(&code, layout->code_length);
+		position = op_field_word(frame, layout->frame_position) - address -
+			   layout->code_instructions;
+		/* A frame that has yet to start is one instruction before its first. */
+		if (position / sizeof(u16) > length && position != -sizeof(u16))
+			return false;
+	} else {
+		position = op_field_u32(frame, layout->frame_position);
+	}
+	cookie = code_cookie(python, layout, &code, length);
+	if (memory->failed || (!op_cookie_set_has(&python->explained, cookie) &&
+			       !meet_code(python, cookie, address, frame->address)))
+		return false;
+	python->frames[python->nr_frames++] = (struct op_python_frame){ cookie, position };
+	if (op_field_u32(&code, layout->code_flags) & CO_COROUTINE)
+		python->nr_to_coroutine = python->nr_frames;
+	return true;
+}
+
+bool op_add_python_frame(struct op_python_sampler *python, unsigned long frame)
+{
+	struct op_python_memory *memory = &python->memory;
+	struct op_python_object fields;
+
+	return op_python_open(&fields, memory, frame, memory->frame_size) &&
+	       add_frame(python, memory->layout, &fields);
+}
+
+/* The frames so far are run by the evaluator whose native frame holds @mark. */
+static inline bool end_group(struct op_python_sampler *python, unsigned long mark,
+			     unsigned long *last_mark)
+{
+	unsigned long distance = mark - python->stack_pointer;
+
+	if (mark <= *last_mark)
+		return false;
+	*last_mark = mark;
+	/* A signal handler or a coroutine may be on a stack of its own. */
+	while (python->nr_placed < python->nr_frames)
+		python->frames[python->nr_placed++].place =
+			distance < OP_PLACE_KNOWN ? distance : 0;
+	return true;
+}
+
+static enum op_stack_end follow_frames(struct op_python_sampler *python, unsigned long state)
+{
+	struct op_python_memory *memory = &python->memory;
+	const struct op_python_layout *layout = memory->layout;
+	unsigned long link = state, last_mark = 0, frame;
+	unsigned int steps;
+
+	if (layout->thread_link)
+		link = op_python_word(memory, link + layout->thread_link);
+	frame = op_python_word(memory, link + layout->top_frame);
+	for (steps = 0; frame && frame != state + layout->thread_base_frame; steps++) {
+		struct op_python_object fields;
+		unsigned long caller;
+		u8 kind;
+
+		if (python->nr_frames == OP_MAX_PYTHON_FRAMES || steps == 2 * OP_MAX_PYTHON_FRAMES)
+			return OP_END_DEPTH;
+		if (!op_python_open(&fields, memory, frame, memory->frame_size))
+			return OP_END_INTERPRETER;
+		caller = op_field_word(&fields, layout->frame_caller);
+		kind = layout->grouping ? op_field_u8(&fields, layout->frame_kind) : 0;
+		if (memory->failed)
+			return OP_END_INTERPRETER;
+		if (layout->grouping == OP_GROUP_BY_SHIMS && kind >= layout->shim_kind) {
+			if (!end_group(python, frame, &last_mark))
+				return OP_END_INTERPRETER;
+		} else if (!add_frame(python, layout, &fields)) {
+			return OP_END_INTERPRETER;
+		} else if (layout->grouping == OP_GROUP_BY_LINKS && kind) {
+			if (!end_group(python, link, &last_mark))
+				return OP_END_INTERPRETER;
+			link = op_python_word(memory, link + layout->link_previous);
+			if (op_python_word(memory, link + layout->top_frame) != caller)
+				return OP_END_INTERPRETER;
+		}
+		frame = caller;
+	}
+	/* A whole chain ends where the evaluator was entered. */
+	if (memory->failed || !steps || (layout->grouping && python->nr_placed < python->nr_frames))
+		return OP_END_INTERPRETER;
+	return OP_END_WHOLE;
+}
+
+void op_begin_python(struct op_python_sampler *python, struct op_address_space *space,
+		     struct op_python_process *process)
+{
+	op_python_memory_begin(&python->memory, space, &process->interpreter->layout,
+			       process->image);
+	python->process = process;
+	python->thread_frame = 0;
+	python->loop_frame = 0;
+	python->loop.owner = 0;
+	python->last_file = 0;
+	python->code_bytes = 0;
+	python->end = OP_END_WHOLE;
+	python->gap = OP_GAP_NONE;
+	python->flags = 0;
+	python->nr_frames = 0;
+	python->nr_placed = 0;
+	python->nr_to_coroutine = 0;
+	python->nr_task_frames = 0;
+}
+
+static void read_frames(struct op_python_sampler *python)
+{
+	struct op_user_frame registers;
+	unsigned int i;
+
+	op_user_frame(task_pt_regs(python->memory.space->task), &registers);
+	python->stack_pointer = registers.sp;
+	python->record_is_lowest = registers.abi && registers.abi->record_is_lowest;
+	for (i = 0; i < python->nr_states && python->end == OP_END_WHOLE; i++)
+		python->end = follow_frames(python, python->states[i]);
+	if (python->end == OP_END_INTERPRETER) {
+		if (!python->gap)
+			python->gap =
+				python->memory.was_absent ? OP_GAP_UNREADABLE : OP_GAP_CHANGING;
+		python->nr_frames = 0;
+		python->nr_task_frames = 0;
+		python->thread_frame = 0;
+		python->loop_frame = 0;
+	} else if (!python->nr_frames) {
+		python->gap = OP_GAP_NO_CODE;
+	}
+}
+
+static void read_event_loop(struct op_python_sampler *python, u64 who)
+{
+	struct op_python_memory *memory = &python->memory;
+	struct op_event_loop *loop = &python->loop;
+
+	loop->owner = op_first_local(memory, python->loop_frame);
+	loop->globals = op_python_word(memory, python->loop_frame + memory->layout->frame_globals);
+	loop->thread_state = python->states[0];
+	loop->task_cookie = who;
+}
+
+static noinline void read_thread(struct op_python_sampler *python, struct op_address_space *space,
+				 struct op_python_process *process, u64 *who)
+{
+	op_begin_python(python, space, process);
+	pagefault_disable();
+	python->gap = op_find_thread_states(python);
+	if (!python->gap)
+		read_frames(python);
+	else if (python->gap != OP_GAP_NO_CODE)
+		python->end = OP_END_INTERPRETER;
+	*who = op_name_python_thread(python, *who);
+	if (python->loop_frame)
+		read_event_loop(python, *who);
+	if (space->task != current && op_thread_awaits_gil(python))
+		python->flags = OP_PYTHON_AWAITS_GIL;
+	pagefault_enable();
+	if (!python->nr_states)
+		op_find_interpreter_at_pc(process, space);
+}
+
+struct op_python_process *op_python_process(struct op_python_sampler *python,
+					    struct op_address_space *space)
+{
+	const struct task_struct *task = space->task;
+	struct op_python_process *process =
+		&python->processes[(unsigned int)task->tgid % OP_PYTHON_SLOTS];
+	unsigned long key = (unsigned long)op_key_leader(task)->start_time + task->self_exec_id +
+			    (unsigned long)space->mm;
+
+	if (unlikely(process->key != key))
+		*process = (struct op_python_process){ .key = key };
+	if (!process->interpreter)
+		op_find_interpreter(process, space);
+	return process;
+}
+
+enum op_python_answer op_read_python(struct op_python_sampler *python,
+				     struct op_address_space *space, unsigned long key, u64 *who)
+{
+	struct task_struct *task = space->task;
+	struct op_python_process *process;
+
+	if (!space->mm || op_is_user_worker(task))
+		return OP_PYTHON_NEVER;
+	if (unlikely(task->in_execve || !op_user_memory_is_current(space->mm)))
+		return OP_PYTHON_NOT_NOW;
+	process = op_python_process(python, space);
+	if (!process->interpreter)
+		return op_is_searching(process) ? OP_PYTHON_NOT_NOW : OP_PYTHON_NEVER;
+	python->thread = &python->threads[(unsigned int)task->pid % OP_PYTHON_SLOTS];
+	if (unlikely(python->thread->key != key))
+		*python->thread = (struct op_python_thread){ .key = key };
+	read_thread(python, space, process, who);
+	return OP_PYTHON_FOUND;
+}
+
+bool op_search_for_python(struct op_sampler *sampler, struct task_struct *task)
+{
+	struct op_address_space *space = &sampler->scratch->space;
+	/* Pairs with op_python_add_interpreter(). */
+	struct op_python_sampler *python = smp_load_acquire(&sampler->python);
+	const struct op_python_process *process;
+
+	if (!python || task->in_execve)
+		return false;
+	op_address_space_begin(space, sampler, task, task->mm);
+	process = op_python_process(python, space);
+	if (!space->locked)
+		return false;
+	op_address_space_unlock(space);
+	return op_is_searching(process) && process->search_from;
+}
+
+bool op_python_may_improve(const struct op_sampler *sampler)
+{
+	const struct op_address_space *space = &sampler->scratch->space;
+
+	if (!sampler->python)
+		return false;
+	if (sampler->scratch->has_python && sampler->python->gap == OP_GAP_NO_ROOM)
+		return true;
+	return space->tried_lock && !space->locked &&
+	       (!sampler->scratch->has_python || sampler->python->gap == OP_GAP_UNREADABLE);
+}
+
+const struct op_event_loop *op_sampled_event_loop(const struct op_sampler *sampler)
+{
+	return sampler->scratch->has_python && sampler->python->loop.owner ?
+		       &sampler->python->loop :
+		       NULL;
+}
+
+unsigned long *op_python_records(struct op_python_sampler *python)
+{
+	return python->nr_frames ? memset(python->records, 0, sizeof(python->records)) : NULL;
+}
+
+/*
+ * Frame N came from the record at records[N], which is in the function before it. A mark
+ * between two records is in one of their functions, by which end of its frame holds the record.
+ */
+static void place_among_records(struct op_python_sampler *python,
+				const struct op_sample_record *sample)
+{
+	struct op_python_frame *frame = python->frames, *end = frame + python->nr_frames;
+	unsigned int native, below = 0;
+
+	for (native = sample->nr_kernel; native < sample->nr_frames; native++) {
+		if (!python->records[native])
+			continue;
+		for (; frame < end && frame->place &&
+		       python->stack_pointer + frame->place < python->records[native];
+		     frame++)
+			frame->place = OP_PLACE_KNOWN |
+				       (python->record_is_lowest && below ? below : native);
+		below = native;
+	}
+}
+
+void op_attach_python(struct op_python_sampler *python, struct op_sample_record *sample)
+{
+	struct op_python_attachment *attachment = (void *)sample + sample->head.size;
+	size_t size = python->nr_frames * sizeof(*attachment->frames);
+
+	*attachment =
+		(struct op_python_attachment){ { sizeof(*attachment) + size, OP_ATTACHMENT_PYTHON },
+					       python->stack_pointer,
+					       python->end,
+					       python->flags,
+					       python->gap,
+					       python->nr_task_frames };
+	if (size && op_active.depth) {
+		place_among_records(python, sample);
+	} else if (size && op_active.python_frames == OP_PYTHON_FRAMES_ONLY) {
+		/* Samples that differ only in the native address would burden the reader. */
+		if (sample->nr_kernel || !(sample->frames[0].cookie & OP_COOKIE_ANONYMOUS))
+			sample->frames[0].cookie = OP_COOKIE_NONE;
+		sample->frames[0].offset = 0;
+		sample->nr_kernel = 0;
+		attachment->flags |= OP_PYTHON_ALONE;
+	}
+	memcpy(attachment->frames, python->frames, size);
+	sample->head.size += attachment->head.size;
+}
