@@ -31,20 +31,20 @@ static void apply(const struct op_specification *specification, bool matches)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	char *text = op_calloc(size + 1, 1), *rest = text;
-	struct op_selection selection;
+	struct op_request request;
 	struct op_error error = { "" };
 	struct op_words words = { 0 };
 
 	memcpy(text, data, size);
 	while (rest)
 		op_words_add(&words, strsep(&rest, "\n"));
-	if (!op_selection_parse(&selection, words.items, words.count, &error)) {
-		apply(&selection.new, size <= MAX_MATCHED);
-		apply(&selection.old, size <= MAX_MATCHED);
+	if (!op_request_parse(&request, words.items, words.count, &error)) {
+		apply(&request.new, size <= MAX_MATCHED);
+		apply(&request.old, size <= MAX_MATCHED);
 	} else if (!error.text[0]) {
 		abort();
 	}
-	op_selection_free(&selection);
+	op_request_free(&request);
 	op_words_free(&words);
 	free(text);
 	return 0;

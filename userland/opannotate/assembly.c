@@ -119,7 +119,7 @@ static void print_heading(const struct annotation *annotation, const struct op_r
 	fputs(">:", out);
 	print_total(annotation, routine->function, routine->counts);
 	fputs(" /* in ", out);
-	print_name(annotation, profile->objects[profile->object_of[routine->image]].name);
+	print_name(annotation, op_image_object(&profile->images, routine->image)->name);
 	fputs(" */\n", out);
 }
 
@@ -177,7 +177,7 @@ static void print_instructions(struct listing *listing, const struct op_routine 
 		print_gap(annotation, nr_skipped, "instruction");
 		nr_skipped = 0;
 		if (line->is_instruction && settings->source)
-			print_source(listing, annotation->profile.binaries[routine->image],
+			print_source(listing, annotation->profile.images.binaries[routine->image],
 				     line->address);
 		print_margin(annotation, counts + i * annotation->profile.nr_groups);
 		print_bytes(annotation, line->text, strlen(line->text));
@@ -219,9 +219,9 @@ static void free_listing(struct listing *listing)
 	op_routines_free(&listing->routines);
 }
 
-static bool is_hot(const void *annotation, const struct op_routine *routine)
+static bool is_hot(const void *profile, const struct op_routine *routine)
 {
-	return reaches_threshold(annotation, routine->counts);
+	return op_is_hot(profile, routine->counts, NULL);
 }
 
 void annotate_assembly(struct annotation *annotation)
@@ -229,7 +229,7 @@ void annotate_assembly(struct annotation *annotation)
 	struct listing listing = { .annotation = annotation };
 
 	op_collect_routines(&listing.routines, &annotation->profile);
-	op_keep_routines(&listing.routines, is_hot, annotation);
+	op_keep_routines(&listing.routines, is_hot, &annotation->profile);
 	if (!disassemble_all(&listing))
 		op_die("no sampled code has a matching file, and passes --threshold and the symbol lists");
 	qsort(listing.routines.items, listing.routines.count, sizeof(struct op_routine),

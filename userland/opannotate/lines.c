@@ -9,16 +9,14 @@
 
 static bool is_in_script(const struct op_profile *profile, uint32_t location)
 {
-	return profile->session.images[profile->locations[location].image].facts.kind ==
-	       OP_IMAGE_SCRIPT;
+	return op_location_image(profile, location)->facts.kind == OP_IMAGE_SCRIPT;
 }
 
 /* The stacks of a script that was named also pass through others. */
 static bool is_annotated(const struct op_profile *profile, uint32_t function)
 {
 	return op_function_is_listed(profile, function) &&
-	       (!profile->names_scripts ||
-		profile->objects[profile->functions[function].object].is_named);
+	       (!profile->images.names_scripts || op_function_object(profile, function)->is_named);
 }
 
 static uint32_t file_number(struct sources *sources, const char *name, struct op_binary *binary,
@@ -48,8 +46,8 @@ static bool add_line(struct sources *sources, const struct op_trace *trace, uint
 	/* Such as "<string>" and "<frozen os>", which are no files. */
 	if (!line.file || (is_script && *line.file == '<'))
 		return false;
-	key.subject =
-		file_number(sources, line.file, profile->binaries[location->image], is_script);
+	key.subject = file_number(sources, line.file, profile->images.binaries[location->image],
+				  is_script);
 	op_aggregate_add(&sources->file_sums, key, trace, is_leaf);
 	key.detail = line.number;
 	op_aggregate_add(&sources->line_sums, key, trace, is_leaf);

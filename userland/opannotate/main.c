@@ -97,7 +97,7 @@ static void take(void *data, int option, const char *value)
  */
 static void take_source_dirs(struct op_options *options)
 {
-	struct op_words *words = &options->selection.new.values[OP_TAG_PATH], kept = { 0 };
+	struct op_words *words = &options->request.new.values[OP_TAG_PATH], kept = { 0 };
 
 	for (size_t i = 0; i < words->count; i++) {
 		const char *word = words->items[i];
@@ -135,9 +135,13 @@ static void parse_settings(struct settings *settings, int argc, char **argv)
 		op_die("--include-file and --exclude-file need --source");
 	if (options->base_dirs.count && !options->search_dirs.count)
 		op_die("--base-dirs needs --search-dirs");
-	if (options->selection.is_diff)
+	if (options->request.is_diff)
 		op_die("two profiles cannot be compared here: use opreport --diff");
-	options->prefers_scripts = options->explains_waits = !settings->assembly;
+	options->detail = OP_DETAIL_FUNCTIONS;
+	if (!settings->assembly) {
+		options->wall_detail = OP_DETAIL_STACKS;
+		options->folding = OP_FOLD_IF_SCRIPTS;
+	}
 }
 
 static void add_up(struct annotation *annotation)
@@ -146,8 +150,7 @@ static void add_up(struct annotation *annotation)
 
 	annotation->location_counts = new_counts(annotation, profile->nr_locations);
 	annotation->function_counts = new_counts(annotation, profile->nr_functions);
-	for (size_t i = 0; i < profile->nr_traces; i++) {
-		const struct op_trace *trace = &profile->traces[i];
+	op_for_each_trace(trace, profile) {
 		size_t location = trace->frames[0], function = op_trace_function(profile, trace, 0);
 
 		annotation->location_counts[location * profile->nr_groups + trace->group] +=
@@ -164,7 +167,7 @@ int main(int argc, char **argv)
 
 	parse_settings(&settings, argc, argv);
 	op_profile_load_or_exit(&annotation.profile, &settings.options,
-				&settings.options.selection.new);
+				&settings.options.request.new);
 	add_up(&annotation);
 	annotation.out = stdout;
 	annotation.to_terminal = !settings.output_dir && isatty(STDOUT_FILENO);

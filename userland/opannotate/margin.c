@@ -19,13 +19,6 @@ void add_counts(const struct annotation *annotation, uint64_t *to, const uint64_
 		to[i] += counts[i];
 }
 
-bool reaches_threshold(const struct annotation *annotation, const uint64_t *counts)
-{
-	const struct op_profile *profile = &annotation->profile;
-
-	return op_is_hot_in_any_group(profile, counts);
-}
-
 void print_counts(const struct annotation *annotation, const uint64_t *counts)
 {
 	const struct op_profile *profile = &annotation->profile;

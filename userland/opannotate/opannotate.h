@@ -45,7 +45,6 @@ static inline const uint64_t *counts_at(const struct annotation *annotation, uin
 uint64_t *new_counts(const struct annotation *annotation, size_t nr_sets);
 void add_counts(const struct annotation *annotation, uint64_t *to, const uint64_t *counts);
 bool has_samples(const struct annotation *annotation, const uint64_t *counts);
-bool reaches_threshold(const struct annotation *annotation, const uint64_t *counts);
 void print_counts(const struct annotation *annotation, const uint64_t *counts);
 /* The counts, or blanks if they are NULL or all zero; then the colon. */
 void print_margin(const struct annotation *annotation, const uint64_t *counts);

@@ -157,7 +157,7 @@ static bool annotate_file(struct annotation *annotation, struct sources *sources
 		fputs("\n\n", annotation->out);
 		print_lines(annotation, file, &source);
 	} else if (sources->nr_missing++ < MAX_MISSING_NAMED ||
-		   annotation->profile.search.verbose) {
+		   annotation->profile.options->search.verbose) {
 		op_warn("%s", error.text);
 	}
 	op_source_file_free(&source);
@@ -171,7 +171,7 @@ static void explain_gaps(const struct annotation *annotation, const struct sourc
 		op_die("no sampled function passes --include-symbols and --exclude-symbols");
 	if (!sources->nr_files)
 		op_die("no debug information available for any binary selected: build with -g, give the debug files with --root or --image-path, or use --assembly");
-	if (sources->nr_missing > MAX_MISSING_NAMED && !annotation->profile.search.verbose)
+	if (sources->nr_missing > MAX_MISSING_NAMED && !annotation->profile.options->search.verbose)
 		op_warn("%zu more sources could not be read: --verbose names them.",
 			sources->nr_missing - MAX_MISSING_NAMED);
 	if (!nr_done && sources->nr_missing)
@@ -189,11 +189,11 @@ void annotate_sources(struct annotation *annotation)
 	size_t nr_done = 0;
 
 	collect_sources(&sources, annotation);
-	op_report_file_problems(&annotation->profile);
+	op_print_new_warnings(&annotation->profile);
 	for (size_t i = 0; i < sources.nr_files; i++) {
 		const struct file *file = &sources.files[i];
 
-		if (reaches_threshold(annotation, file->weight) &&
+		if (op_is_hot(&annotation->profile, file->weight, NULL) &&
 		    is_file_wanted(annotation->settings, file->name))
 			nr_done += annotate_file(annotation, &sources, file, !nr_done);
 	}

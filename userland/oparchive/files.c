@@ -62,7 +62,7 @@ static bool add_file(struct archive *archive, const struct copy *copy, bool is_p
 
 static void add_binary(struct archive *archive, const struct op_profile *profile, uint32_t image)
 {
-	struct op_binary *binary = profile->binaries[image];
+	struct op_binary *binary = profile->images.binaries[image];
 	const char *const paths[] = {
 		[OP_ARCHIVED_FILE] = op_binary_path(binary),
 		[OP_ARCHIVED_DEBUG] = op_binary_debug_path(binary),
@@ -82,12 +82,11 @@ static void add_binary(struct archive *archive, const struct op_profile *profile
 /* The stored frames count, and not the traces': checking a stack reads the images that it drops. */
 static void add_binaries(struct archive *archive, const struct op_profile *profile)
 {
-	const struct op_session *session = &profile->session;
+	const struct op_session *session = &profile->recording.session;
 	bool *used = op_calloc(session->nr_images, sizeof(*used));
 
-	for (size_t i = 0; i < profile->nr_traces; i++) {
-		const struct op_stack *stack =
-			op_stack_at(&session->stacks, profile->traces[i].stored);
+	op_for_each_trace(trace, profile) {
+		const struct op_stack *stack = op_trace_stack(profile, trace);
 
 		for (size_t frame = 0; frame < stack->nr_frames; frame++)
 			used[stack->frames[frame].image] = true;
@@ -113,7 +112,7 @@ static void add_source(struct archive *archive, const struct op_profile *profile
 		if (op_source_file_read(&source, profile, name, &error)) {
 			op_strings_add(&archive->seen, to);
 			archive->nr_missing_sources++;
-			if (profile->search.verbose)
+			if (profile->options->search.verbose)
 				op_warn("%s", error.text);
 		} else {
 			copy.from = source.path;
@@ -136,7 +135,7 @@ static void add_sources(struct archive *archive, struct op_profile *profile)
 			   op_function_line(profile, location->function).file);
 		add_source(archive, profile, location->image, op_location_line(profile, i).file);
 		if (location->in_file)
-			length = op_binary_inlined(profile->binaries[location->image],
+			length = op_binary_inlined(profile->images.binaries[location->image],
 						   location->address, chain, MAX_INLINED);
 		while (length--)
 			add_source(archive, profile, location->image, chain[length].line.file);

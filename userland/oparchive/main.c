@@ -9,7 +9,6 @@
 
 #include "base/paths.h"
 #include "oparchive.h"
-#include "profile/sessions.h"
 #include "report/table.h"
 
 enum {
@@ -86,13 +85,13 @@ static void check_directory(const char *directory)
 static void add_timeline(struct archive *archive, const struct op_profile *profile,
 			 const char *stored_as)
 {
-	char *from = op_format("%s/" OP_TIMELINE_FILE, profile->first_session);
+	char *from = op_format("%s/" OP_TIMELINE_FILE, profile->recording.first_session);
 	char *name = op_format("./samples/%s/" OP_TIMELINE_FILE, stored_as);
 	struct stat status;
 
 	if (!op_input_stat(from, &status)) {
-		if (profile->nr_traces == profile->session.stacks.nr_stacks &&
-		    !profile->timeline.nr_moments) {
+		if (profile->nr_traces == profile->recording.session.stacks.nr_stacks &&
+		    !profile->recording.timeline.nr_moments) {
 			int fd = open_to_copy(from, &status);
 
 			store_file(archive, name, from, fd, &status);
@@ -108,11 +107,11 @@ static void add_timeline(struct archive *archive, const struct op_profile *profi
 /* Drops the stacks that the specification did not select. This ends the use of the traces. */
 static void keep_selected(struct op_profile *profile)
 {
-	struct op_session *session = &profile->session;
+	struct op_session *session = &profile->recording.session;
 	struct op_stack_table selected = { 0 };
 
-	for (size_t i = 0; i < profile->nr_traces; i++)
-		op_stacks_add(&selected, op_stack_at(&session->stacks, profile->traces[i].stored));
+	op_for_each_trace(trace, profile)
+		op_stacks_add(&selected, op_trace_stack(profile, trace));
 	op_stacks_free(&session->stacks);
 	session->stacks = selected;
 	if (session->damage) {
@@ -122,7 +121,7 @@ static void keep_selected(struct op_profile *profile)
 		op_session_add_note(session, note);
 		free(note);
 	}
-	if (!profile->hides_kernel && !strcmp(session->run.vmlinux, "none"))
+	if (!profile->images.hides_kernel && !strcmp(session->run.vmlinux, "none"))
 		session->run.vmlinux[0] = '\0';
 }
 
@@ -139,7 +138,7 @@ static void add_name(struct op_words *names, const char *directory)
 /* Loads each session by itself, so that the archive can compare them. */
 static struct op_profile *load_all(const struct op_options *options, struct op_words *names)
 {
-	const struct op_specification *all = &options->selection.new;
+	const struct op_specification *all = &options->request.new;
 	char *session_dir = op_session_dir(options, all);
 	struct op_words sessions = { 0 }, directories = { 0 };
 	struct op_profile *profiles;
@@ -185,7 +184,7 @@ int main(int argc, char **argv)
 	struct op_profile *profiles;
 
 	op_parse_options(&options, &tool, argc, argv);
-	if (options.selection.is_diff)
+	if (options.request.is_diff)
 		op_die("name several sessions as session:OLD,NEW");
 	if (options.threshold > 0 || options.include_symbols.count || options.exclude_symbols.count)
 		op_die("an archive holds whole images: --threshold and the symbol lists do not apply");
@@ -193,7 +192,8 @@ int main(int argc, char **argv)
 		op_die("--file needs a name, and cannot be combined with -o");
 	if (!archive.only_lists && !archive.file)
 		check_directory(archive.directory);
-	options.callers = options.any_groups = options.no_header = options.keeps_dormant = true;
+	options.detail = OP_DETAIL_STACKS;
+	options.any_groups = options.no_header = options.keeps_dormant = true;
 	/* It holds kernel addresses, and perhaps files that others may not read. */
 	umask(077);
 
@@ -209,9 +209,9 @@ int main(int argc, char **argv)
 		if (is_also_current)
 			add_timeline(&archive, &profiles[i], "current");
 		keep_selected(&profiles[i]);
-		store_session(&archive, names.items[i], &profiles[i].session);
+		store_session(&archive, names.items[i], &profiles[i].recording.session);
 		if (is_also_current)
-			store_session(&archive, "current", &profiles[i].session);
+			store_session(&archive, "current", &profiles[i].recording.session);
 	}
 	for (size_t i = 0; i < names.count; i++)
 		op_profile_finish(&profiles[i]);

@@ -10,7 +10,7 @@
 
 #include "base/paths.h"
 #include "oparchive.h"
-#include "profile/sessions.h"
+#include "profile/recording.h"
 
 /* The one file is written under this name, so that a failure leaves an earlier one whole. */
 static char *partial_file;

@@ -41,12 +41,12 @@ static void take(void *output, int option, const char *value)
 
 static bool is_named(const struct op_profile *profile, uint32_t number)
 {
-	const struct op_words *values = profile->options->selection.new.values;
-	const char *name = profile->objects[profile->object_of[number]].name;
+	const struct op_words *values = profile->options->request.new.values;
+	const char *name = op_image_object(&profile->images, number)->name;
 
-	for (size_t i = 0; i < profile->named_files.count; i++) {
-		if (op_file_is_image(profile->named_files.items[i],
-				     &profile->session.images[number]))
+	for (size_t i = 0; i < profile->images.named_files.count; i++) {
+		if (op_file_is_image(profile->images.named_files.items[i],
+				     &profile->recording.session.images[number]))
 			return true;
 	}
 	return op_words_match_path(&values[OP_TAG_PATH], name) ||
@@ -57,17 +57,15 @@ static bool is_named(const struct op_profile *profile, uint32_t number)
 static uint32_t choose_image(const struct conversion *conversion)
 {
 	const struct op_profile *profile = &conversion->profile;
-	uint64_t *samples = op_calloc(profile->session.nr_images, sizeof(*samples));
+	uint64_t *samples = op_calloc(profile->images.count, sizeof(*samples));
 	uint32_t best = OP_NOT_FOUND;
 	bool best_is_named = false;
 
-	for (size_t i = 0; i < profile->nr_traces; i++) {
-		const struct op_trace *trace = &profile->traces[i];
-
+	op_for_each_trace(trace, profile) {
 		if (!conversion->columns.of_group[trace->group])
 			samples[profile->locations[trace->frames[0]].image] += trace->count;
 	}
-	for (size_t i = 0; i < profile->session.nr_images; i++) {
+	for (size_t i = 0; i < profile->images.count; i++) {
 		bool named = samples[i] && is_named(profile, i);
 
 		if (samples[i] &&
@@ -140,13 +138,12 @@ static void write_samples(const struct conversion *conversion, const struct gmon
 	struct gmon_bin *bins = op_calloc(profile->nr_traces, sizeof(*bins));
 	size_t count = 0;
 
-	for (size_t i = 0; i < profile->nr_traces; i++) {
-		const struct op_trace *trace = &profile->traces[i];
+	op_for_each_trace(trace, profile) {
 		const struct op_location *leaf = &profile->locations[trace->frames[0]];
 
 		if (!conversion->columns.of_group[trace->group] &&
 		    conversion->kept[leaf->function] &&
-		    profile->binaries[leaf->image] == conversion->binary)
+		    profile->images.binaries[leaf->image] == conversion->binary)
 			bins[count++] =
 				(struct gmon_bin){ bin_of(profile->functions[leaf->function].symbol,
 							  leaf->address),
@@ -193,12 +190,12 @@ static void write_file(const struct conversion *conversion, const char *path)
 static void convert(struct conversion *conversion, const char *output)
 {
 	const struct op_profile *profile = &conversion->profile;
-	uint32_t image = choose_image(conversion), object = profile->object_of[image];
-	const char *name = profile->objects[object].name;
-	char *printable;
+	uint32_t image = choose_image(conversion), object = profile->images.object_of[image];
+	const char *name = profile->images.objects[object].name;
 
-	conversion->binary = profile->binaries[image];
-	if (!op_binary_elf(conversion->binary) || profile->objects[object].kind == OP_IMAGE_MODULE)
+	conversion->binary = profile->images.binaries[image];
+	if (!op_binary_elf(conversion->binary) ||
+	    profile->images.objects[object].kind == OP_IMAGE_MODULE)
 		op_die("gprof needs a linked ELF file, and there is none for %s", name);
 	choose_functions(conversion, object);
 	if (!conversion->nr_written)
@@ -216,10 +213,10 @@ static void convert(struct conversion *conversion, const char *output)
 			op_percent(conversion->nr_unknown,
 				   conversion->nr_unknown + conversion->nr_written));
 	write_file(conversion, output);
-	printable = op_printable(name);
-	fprintf(stderr, "Wrote %" PRIu64 " samples of %s. gprof's \"calls\" are samples too.\n",
-		conversion->nr_written, printable);
-	free(printable);
+	op_print_line(stderr, "",
+		      op_format("Wrote %" PRIu64
+				" samples of %s. gprof's \"calls\" are samples too.",
+				conversion->nr_written, name));
 }
 
 int main(int argc, char **argv)
@@ -230,12 +227,13 @@ int main(int argc, char **argv)
 	const struct op_tool tool = { usage, "o:", long_options, take, &output };
 
 	op_parse_options(&options, &tool, argc, argv);
-	if (options.selection.is_diff)
+	if (options.request.is_diff)
 		op_die("two profiles cannot be compared here: use opreport --diff");
-	options.callers = options.any_groups = true;
+	options.detail = OP_DETAIL_STACKS;
+	options.any_groups = true;
 	/* gprof knows only the functions that have symbols. */
 	options.split_unnamed = OP_SPLIT_NEVER;
-	op_profile_load_or_exit(&conversion.profile, &options, &options.selection.new);
+	op_profile_load_or_exit(&conversion.profile, &options, &options.request.new);
 	op_columns_by_event(&conversion.columns, &conversion.profile);
 	op_graph_build(&conversion.graph, &conversion.columns, 0);
 	convert(&conversion, output);

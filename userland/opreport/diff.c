@@ -50,22 +50,20 @@ static char *describe(const struct op_comparison *comparison, const struct op_ch
 static void judge(struct gate *gate, const struct op_change *change)
 {
 	double share = op_growth_share(gate->comparison, change);
-	char *what, *printable;
+	char *what;
 
 	if (share <= gate->limit || op_growth(change) <= change->noise)
 		return;
 	what = describe(gate->comparison, change);
-	printable = op_printable(what);
 	if (op_growth(change) <= op_noise(gate->comparison, change, gate->deviations)) {
 		if (gate->nr_doubts++ < MAX_NAMED)
 			op_warn("%s may have grown by %.1f%% of the old total, but among so many rows chance could explain that. Take more samples to tell.",
 				what, share);
 	} else if (gate->nr_failures++ < MAX_NAMED) {
-		fprintf(stderr,
-			"opreport: %s grew by %.1f%% of the old total, and the limit is %g%%\n",
-			printable, share, gate->limit);
+		op_print_line(stderr, "opreport: ",
+			      op_format("%s grew by %.1f%% of the old total, and the limit is %g%%",
+					what, share, gate->limit));
 	}
-	free(printable);
 	free(what);
 }
 

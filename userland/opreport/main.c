@@ -40,7 +40,7 @@ int main(int argc, char **argv)
 {
 	static struct settings settings;
 	static struct op_profile profile, old;
-	const struct op_selection *selection = &settings.options.selection;
+	const struct op_request *request = &settings.options.request;
 	int status = 0;
 
 	parse_settings(&settings, argc, argv);
@@ -48,14 +48,15 @@ int main(int argc, char **argv)
 		watch(&settings);
 		return 0;
 	}
-	if (selection->is_diff)
-		op_profile_load_or_exit(&old, &settings.options, &selection->old);
-	op_profile_load_or_exit(&profile, &settings.options, &selection->new);
+	if (request->is_diff)
+		op_profile_load_or_exit(&old, &settings.options, &request->old);
+	op_profile_load_or_exit(&profile, &settings.options, &request->new);
 	if (settings.compares_costs)
 		status = compare_costs(&old, &profile, &settings);
 	else
-		write_report(&profile, selection->is_diff ? &old : NULL, &settings);
-	op_profile_finish(&old);
+		write_report(&profile, request->is_diff ? &old : NULL, &settings);
+	if (request->is_diff)
+		op_profile_finish(&old);
 	op_profile_finish(&profile);
 	return status;
 }

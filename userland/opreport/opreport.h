@@ -21,8 +21,6 @@ struct settings {
 	uint64_t iterations;
 	bool symbols;
 	bool details;
-	/* --fold-python=no */
-	bool shows_interpreter;
 	bool inclusive;
 	bool sorts_by_line;
 	bool graphs;
@@ -34,7 +32,7 @@ struct settings {
 	bool marks;
 	/* --timeline's rows; 0 for any other report. */
 	uint64_t slices;
-	/* --diff. The classic comparison has only options.selection.is_diff. */
+	/* --diff. The classic comparison has only options.request.is_diff. */
 	bool compares_costs;
 	enum op_diff_view diff_view;
 	bool has_limit;

@@ -159,9 +159,10 @@ static void take_long(struct settings *settings, int option, const char *value)
 		settings->exports = true;
 		break;
 	case FOLD_PYTHON:
-		settings->shows_interpreter =
-			value && op_parse_choice("--fold-python", value, answers);
-		settings->options.hides_interpreter = !settings->shows_interpreter;
+		settings->options.folding =
+			value && op_parse_choice("--fold-python", value, answers) ?
+				OP_FOLD_IF_NAMED :
+				OP_FOLD_ALWAYS;
 		break;
 	case WATCH:
 		settings->watch_seconds = value ? parse_seconds(value) : DEFAULT_WATCH_SECONDS;
@@ -235,7 +236,7 @@ static void refuse_if(bool wrong, const char *message)
 static void check_combination(const struct settings *settings)
 {
 	const struct op_options *options = &settings->options;
-	bool watches = settings->watch_seconds > 0, is_diff = options->selection.is_diff;
+	bool watches = settings->watch_seconds > 0, is_diff = options->request.is_diff;
 	bool summary = !settings->symbols && !settings->graphs && !settings->exports && !watches &&
 		       !settings->lines && !settings->xml;
 	bool is_tree = settings->graph.view == OP_VIEW_TREE_CALLERS_FIRST ||
@@ -307,7 +308,7 @@ static void choose_diff_view(struct settings *settings)
 static void settle_diff(struct settings *settings)
 {
 	struct op_options *options = &settings->options;
-	struct op_specification *old = &options->selection.old;
+	struct op_specification *old = &options->request.old;
 	bool has_stacks = settings->exports && (settings->format == OP_EXPORT_FOLDED ||
 						settings->format == OP_EXPORT_HTML);
 	bool lists_symbols = options->include_symbols.count || options->exclude_symbols.count;
@@ -328,16 +329,16 @@ static void settle_diff(struct settings *settings)
 				    settings->diff_view == OP_DIFF_PROGRAMS),
 		  "-i and -e need a view of functions");
 	/* operf keeps the run before the last under this name. */
-	if (!options->selection.is_diff) {
+	if (!options->request.is_diff) {
 		refuse_if(old->values[OP_TAG_SESSION].count || old->values[OP_TAG_ARCHIVE].count,
 			  "--diff needs two profiles: { OLD } { NEW }");
 		op_words_add(&old->values[OP_TAG_SESSION], "previous");
-		options->selection.is_diff = true;
+		options->request.is_diff = true;
 	}
-	options->warns_of_cuts = has_stacks || settings->diff_view >= OP_DIFF_INCLUSIVE;
-	options->images_only =
-		!settings->has_limit && !has_stacks && !options->hides_interpreter &&
-		(settings->diff_view == OP_DIFF_IMAGES || settings->diff_view == OP_DIFF_PROGRAMS);
+	if (has_stacks || settings->diff_view >= OP_DIFF_INCLUSIVE)
+		options->detail = OP_DETAIL_CALLERS;
+	else if (settings->has_limit || settings->diff_view == OP_DIFF_FUNCTIONS)
+		options->detail = OP_DETAIL_FUNCTIONS;
 }
 
 /* The views of who ran and when, which have one layout each. */
@@ -346,7 +347,7 @@ static void settle_tasks(struct settings *settings)
 	struct op_options *options = &settings->options;
 	bool has_other_view = settings->symbols || settings->graphs || settings->exports ||
 			      settings->lines || settings->xml || settings->watch_seconds > 0 ||
-			      settings->compares_costs || options->selection.is_diff;
+			      settings->compares_costs || options->request.is_diff;
 	bool is_timed = settings->slices || settings->marks;
 
 	settings->tasks = options->by && !has_other_view;
@@ -360,8 +361,9 @@ static void settle_tasks(struct settings *settings)
 		  "--by, --timeline and --marks take neither --sort nor --reverse-sort");
 	options->needs_timeline =
 		is_timed || (settings->exports && settings->format == OP_EXPORT_TRACE);
-	options->explains_waits =
-		settings->lines || (settings->tasks && options->by != OP_BY_PROCESS_TREE);
+	/* These show where in the program a thread waited. */
+	if (settings->lines || (settings->tasks && options->by != OP_BY_PROCESS_TREE))
+		options->wall_detail = OP_DETAIL_STACKS;
 }
 
 static void settle_report(struct settings *settings)
@@ -378,14 +380,11 @@ static void settle_report(struct settings *settings)
 	}
 	/* The page leaves them out by itself, for each selection. */
 	options->keeps_dormant = settings->exports && settings->format == OP_EXPORT_HTML;
-	options->warns_of_cuts = settings->graphs || settings->exports || settings->inclusive;
-	/* Call graphs and exports show Python among the native frames. Two sides must be alike. */
-	options->follows_recording = !settings->shows_interpreter && !settings->graphs &&
-				     !settings->exports && !settings->xml && !settings->details &&
-				     !options->selection.is_diff;
-	options->images_only = !settings->slices && !settings->symbols && !settings->lines &&
-			       !settings->xml && !options->warns_of_cuts &&
-			       !options->hides_interpreter && !(settings->watch_seconds > 0);
+	if (settings->graphs || settings->exports || settings->inclusive)
+		options->detail = OP_DETAIL_CALLERS;
+	else if (settings->slices || settings->symbols || settings->lines || settings->xml ||
+		 settings->watch_seconds > 0)
+		options->detail = OP_DETAIL_FUNCTIONS;
 }
 
 void parse_settings(struct settings *settings, int argc, char **argv)
@@ -393,6 +392,7 @@ void parse_settings(struct settings *settings, int argc, char **argv)
 	const struct op_tool tool = { usage, "ldcgwafn%s:ro:X", long_options, take, settings };
 	struct op_options *options = &settings->options;
 
+	options->folding = OP_FOLD_IF_FOREMOST;
 	op_parse_options(options, &tool, argc, argv);
 	settings->inclusive = has_order(settings, OP_ORDER_INCLUSIVE);
 	settle_tasks(settings);
@@ -400,7 +400,13 @@ void parse_settings(struct settings *settings, int argc, char **argv)
 		settle_diff(settings);
 	else
 		settle_report(settings);
-	options->callers = options->warns_of_cuts || options->hides_interpreter;
+	/* Call graphs and exports show Python among the native frames. Two sides must be alike. */
+	if (options->folding == OP_FOLD_IF_FOREMOST &&
+	    (settings->graphs || settings->exports || settings->xml || settings->details ||
+	     options->request.is_diff))
+		options->folding = OP_FOLD_IF_NAMED;
+	if (options->folding == OP_FOLD_ALWAYS && options->detail < OP_DETAIL_STACKS)
+		options->detail = OP_DETAIL_STACKS;
 	options->any_groups = settings->exports || settings->xml || settings->compares_costs ||
 			      settings->tasks || options->needs_timeline;
 }

@@ -24,8 +24,7 @@ void collect_rows(struct rows *rows, const struct op_profile *profile, enum row_
 {
 	*rows = (struct rows){ .sums.columns = &rows->columns };
 	op_columns_by_group(&rows->columns, profile);
-	for (size_t i = 0; i < profile->nr_traces; i++) {
-		const struct op_trace *trace = &profile->traces[i];
+	op_for_each_trace(trace, profile) {
 		size_t nr_frames = kind == ROWS_OF_STACKS ? trace->nr_frames : 1;
 
 		for (size_t frame = 0; frame < nr_frames; frame++)
@@ -122,7 +121,8 @@ static int compare_objects(const struct row *a, uint32_t first, const struct row
 	if (a->profile == b->profile && first == second)
 		return 0;
 	return strcmp(op_object_name(a->profile, first), op_object_name(b->profile, second)) ?:
-		       strcmp(a->profile->objects[first].name, b->profile->objects[second].name);
+		       strcmp(a->profile->images.objects[first].name,
+			      b->profile->images.objects[second].name);
 }
 
 static int compare_lines(const struct row *a, const struct row *b)

@@ -12,7 +12,7 @@ struct summary {
 	FILE *out;
 	const struct op_profile *profile;
 	const struct settings *settings;
-	uint64_t *totals;
+	const uint64_t *totals;
 };
 
 static void print_titles(const struct summary *summary, const char *indent)
@@ -47,11 +47,8 @@ static bool print_row(const struct summary *summary, const char *indent, const s
 {
 	const struct op_profile *profile = summary->profile;
 	struct op_row cells = { .out = summary->out };
-	bool is_hot = false;
 
-	for (size_t i = 0; i < profile->nr_groups; i++)
-		is_hot |= op_percent(row->counts[i], totals[i]) >= profile->options->threshold;
-	if (!is_hot)
+	if (!op_is_hot(profile, row->counts, totals))
 		return false;
 	fputs(indent, summary->out);
 	for (size_t i = 0; i < profile->nr_groups; i++)
@@ -84,16 +81,14 @@ static void print_application(const struct summary *summary, const struct row *a
 
 void print_summary(FILE *out, const struct op_profile *profile, const struct settings *settings)
 {
-	struct summary summary = { out, profile, settings,
-				   op_calloc(profile->nr_groups, sizeof(uint64_t)) };
-	struct block *blocks = op_calloc(profile->nr_objects, sizeof(*blocks));
+	struct summary summary = { out, profile, settings, NULL };
+	struct block *blocks = op_calloc(profile->images.nr_objects, sizeof(*blocks));
 	struct rows applications, images;
 	struct row **list;
 
-	for (size_t i = 0; i < profile->nr_groups; i++)
-		summary.totals[i] = profile->groups[i].total;
 	collect_rows(&applications, profile, ROWS_OF_APPLICATIONS);
 	collect_rows(&images, profile, ROWS_OF_IMAGES);
+	summary.totals = images.columns.totals;
 	for (size_t i = 0; i < images.count; i++) {
 		struct block *block = &blocks[images.items[i].owner];
 
@@ -111,7 +106,6 @@ void print_summary(FILE *out, const struct op_profile *profile, const struct set
 	}
 	free(list);
 	free(blocks);
-	free(summary.totals);
 	free_rows(&images);
 	free_rows(&applications);
 }

@@ -58,10 +58,9 @@ static double change(const struct row *row, size_t group)
 static bool is_listed(const struct table *table, const struct row *row)
 {
 	const struct op_profile *profile = row->profile;
+	const uint64_t *counts = table->settings->inclusive ? row->inclusive : row->counts;
 	bool is_hot = table->old ? fabs(change(row, 0)) >= profile->options->threshold :
-				   op_is_hot_in_any_group(profile, table->settings->inclusive ?
-									   row->inclusive :
-									   row->counts);
+				   op_is_hot(profile, counts, NULL);
 
 	return is_hot && op_function_is_listed(profile, row->function);
 }
@@ -256,7 +255,7 @@ void print_symbols(FILE *out, const struct op_profile *profile, const struct op_
 		op_warn("no sampled function passes --threshold, --include-symbols and --exclude-symbols.");
 	if (settings->details)
 		collect_details(&table);
-	if (settings->inclusive && !profile->session.run.depth)
+	if (settings->inclusive && !profile->recording.session.run.depth)
 		op_warn("this profile has no call stacks, so inclusive counts are the same as self counts: record with --callgraph.");
 	for (size_t i = 0; settings->options.debug_info && i < table.nr_listed; i++) {
 		op_progress("Reading debug information", i, table.nr_listed);

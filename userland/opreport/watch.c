@@ -99,8 +99,8 @@ static void take_snapshot(struct snapshot *snapshot, const struct settings *sett
 	free_rows(&snapshot->rows);
 	op_profile_free(&snapshot->profile);
 	dump();
-	if (op_profile_load(&snapshot->profile, &settings->options,
-			    &settings->options.selection.new, &snapshot->why_empty))
+	if (op_profile_load(&snapshot->profile, &settings->options, &settings->options.request.new,
+			    &snapshot->why_empty))
 		return;
 	collect_rows(&snapshot->rows, &snapshot->profile, ROWS_OF_FUNCTIONS);
 }
@@ -185,6 +185,7 @@ static void show_profile(struct screen *screen, struct snapshot *now, struct sna
 	/* A session that has shrunk was reset, and all of it is new. */
 	bool subtracts = !screen->shows_totals && before->rows.count &&
 			 before->profile.groups[0].total <= profile->groups[0].total;
+	struct op_words problems = { 0 };
 	uint64_t total = 0;
 
 	if (subtracts)
@@ -205,12 +206,14 @@ static void show_profile(struct screen *screen, struct snapshot *now, struct sna
 	show(screen, "source %s, interrupt %s; %" PRIu64 " lost and %" PRIu64 " throttled in all",
 	     profile->quality.source, profile->quality.interrupt, profile->quality.lost,
 	     profile->quality.throttled);
-	if (profile->quality.file_problems.count)
-		show(screen, "warning: %s", profile->quality.file_problems.items[0]);
+	op_list_warnings(&problems, &profile->quality, OP_ON_FILES);
+	if (problems.count)
+		show(screen, "warning: %s", problems.items[0]);
+	op_words_free(&problems);
 	if (total)
 		show_entries(screen, entries, now->rows.count, total);
 	else
-		show(screen, "Nothing new in %s.", profile->session_dir);
+		show(screen, "Nothing new in %s.", profile->recording.session_dir);
 	free(entries);
 }
 

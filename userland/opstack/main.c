@@ -67,7 +67,6 @@ static void take(void *data, int option, const char *value)
 
 	settings->graph.accumulated |= option == 'c';
 	settings->graph.reverse |= option == 'r';
-	settings->options.hides_interpreter |= option == FOLD_PYTHON;
 	settings->options.debug_info |= option == 'g';
 	settings->options.long_filenames |= option == 'f';
 	settings->options.no_header |= option == 'n';
@@ -76,6 +75,8 @@ static void take(void *data, int option, const char *value)
 		op_add_image_path(&settings->options.search, value);
 	else if (option == 'p' || option == PID)
 		settings->process = value;
+	else if (option == FOLD_PYTHON)
+		settings->options.folding = OP_FOLD_ALWAYS;
 	else if (option == 'o')
 		settings->output = value;
 	else if (option == 's')
@@ -91,19 +92,18 @@ int main(int argc, char **argv)
 	FILE *out;
 
 	op_parse_options(&settings.options, &tool, argc, argv);
-	if (settings.options.selection.is_diff)
+	if (settings.options.request.is_diff)
 		op_die("call graphs cannot be compared here: use opreport --diff=tree");
 	if (settings.process && (settings.options.session_dir ||
-				 settings.options.selection.new.values[OP_TAG_ARCHIVE].count ||
-				 settings.options.selection.new.values[OP_TAG_SESSION].count))
+				 settings.options.request.new.values[OP_TAG_ARCHIVE].count ||
+				 settings.options.request.new.values[OP_TAG_SESSION].count))
 		op_die("\"%s\" is no directory, and a process does not go with a stored profile",
 		       settings.process);
 	if (settings.process) {
 		since_ns = record_moment(&profile, &settings.options, settings.process);
 	} else {
-		settings.options.callers = settings.options.warns_of_cuts = true;
-		op_profile_load_or_exit(&profile, &settings.options,
-					&settings.options.selection.new);
+		settings.options.detail = OP_DETAIL_CALLERS;
+		op_profile_load_or_exit(&profile, &settings.options, &settings.options.request.new);
 	}
 
 	out = op_open_output(settings.output);

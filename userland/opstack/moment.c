@@ -135,14 +135,15 @@ static void handle_signals(void (*handler)(int))
 
 uint64_t record_moment(struct op_profile *profile, struct op_options *options, const char *process)
 {
-	struct op_specification *specification = &options->selection.new;
+	struct op_specification *specification = &options->request.new;
 	char *directory = op_format("%s/opstack.XXXXXX", getenv("TMPDIR") ?: "/tmp");
 	struct op_error error;
 	uint64_t since_ns = 0;
 	int result;
 
 	options->session_dir = directory;
-	options->callers = options->needs_timeline = options->any_groups = options->quiet = true;
+	options->detail = OP_DETAIL_STACKS;
+	options->needs_timeline = options->quiet = true;
 	op_words_add_list(&specification->values[OP_TAG_EVENT], "WALL,WALL_TASKS");
 	if (!specification->values[OP_TAG_STATE].count)
 		op_words_add(&specification->values[OP_TAG_STATE], "all");

@@ -11,6 +11,7 @@
 #include "profile/inlines.h"
 #include "profile/python.h"
 #include "python/python.h"
+#include "report/table.h"
 
 static const char *const states[OP_NR_TASK_STATES] = {
 	[OP_STATE_RUNNING] = "running",
@@ -30,30 +31,20 @@ struct printer {
 	FILE *out;
 };
 
-/* Takes @text, which is untrusted. */
-static void print_line(const struct printer *printer, char *text)
-{
-	char *printable = op_printable(text);
-
-	fprintf(printer->out, "%s\n", printable);
-	free(printable);
-	free(text);
-}
-
 static void print_frame(const struct printer *printer, const char *name, struct op_line line,
 			uint32_t object)
 {
 	const struct op_profile *profile = printer->profile;
 
 	if (line.file && line.number)
-		print_line(printer,
-			   op_format("    %s (%s:%u)", name,
-				     profile->options->long_filenames ? line.file :
-									op_base_name(line.file),
-				     line.number));
+		op_print_line(printer->out, "",
+			      op_format("    %s (%s:%u)", name,
+					profile->options->long_filenames ? line.file :
+									   op_base_name(line.file),
+					line.number));
 	else
-		print_line(printer,
-			   op_format("    %s (%s)", name, op_object_name(profile, object)));
+		op_print_line(printer->out, "",
+			      op_format("    %s (%s)", name, op_object_name(profile, object)));
 }
 
 static void print_location(struct printer *printer, uint32_t location)
@@ -88,7 +79,7 @@ static bool is_plumbing(const struct op_profile *profile, uint32_t number)
 	const struct op_location *location = &profile->locations[number];
 	const struct op_symbol *symbol = profile->functions[location->function].symbol;
 
-	return profile->session.images[location->image].facts.flags & OP_IMAGE_PYTHON &&
+	return profile->recording.session.images[location->image].facts.flags & OP_IMAGE_PYTHON &&
 	       (!symbol || strstr(symbol->name, "PyEval_Eval"));
 }
 
@@ -148,7 +139,7 @@ static const struct op_moment *choose_sample(const struct op_profile *profile,
 	const struct op_moment *latest = NULL;
 
 	for (; moment < end; moment++) {
-		if (op_moment_event(&profile->session, moment)->unit != OP_UNIT_WALL_TIME)
+		if (op_moment_event(&profile->recording.session, moment)->unit != OP_UNIT_WALL_TIME)
 			continue;
 		if (context_at(profile, moment)->python_gap != OP_GAP_CHANGING)
 			return moment;
@@ -171,13 +162,15 @@ static void print_thread(struct printer *printer, const struct op_moment *first,
 	if (printer->tgid != moment->tgid) {
 		if (printer->tgid)
 			putc('\n', printer->out);
-		print_line(printer, op_format("Process %" PRIu32 " \"%s\"", moment->tgid,
-					      op_process_name(profile, context)));
+		op_print_line(printer->out, "",
+			      op_format("Process %" PRIu32 " \"%s\"", moment->tgid,
+					op_process_name(profile, context)));
 		printer->tgid = moment->tgid;
 	}
-	print_line(printer, op_format("  Thread %" PRIu32 " \"%s\", %s", moment->tid,
-				      op_thread_name(profile, context),
-				      states[context->state] ?: "in no known state"));
+	op_print_line(printer->out, "",
+		      op_format("  Thread %" PRIu32 " \"%s\", %s", moment->tid,
+				op_thread_name(profile, context),
+				states[context->state] ?: "in no known state"));
 	print_stack(printer, op_moment_trace(profile, moment));
 	print_tasks(printer, first, end);
 }
@@ -207,15 +200,16 @@ static void warn_of_obstacles(const struct op_session *session)
 
 void print_threads(const struct op_profile *profile, uint64_t since_ns, FILE *out)
 {
-	struct op_moment *moments = op_calloc(profile->timeline.nr_moments, sizeof(*moments));
+	struct op_moment *moments =
+		op_calloc(profile->recording.timeline.nr_moments, sizeof(*moments));
 	struct printer printer = { .profile = profile, .since_ns = since_ns, .out = out };
 	size_t count = 0;
 
-	warn_of_obstacles(&profile->session);
+	warn_of_obstacles(&profile->recording.session);
 	op_inlines_init(&printer.inlines, profile);
-	for (size_t i = 0; i < profile->timeline.nr_moments; i++) {
-		if (op_moment_trace(profile, &profile->timeline.moments[i]))
-			moments[count++] = profile->timeline.moments[i];
+	for (size_t i = 0; i < profile->recording.timeline.nr_moments; i++) {
+		if (op_moment_trace(profile, &profile->recording.timeline.moments[i]))
+			moments[count++] = profile->recording.timeline.moments[i];
 	}
 	qsort(moments, count, sizeof(*moments), by_thread_latest_first);
 	for (size_t first = 0, end = 0; first < count; first = end) {

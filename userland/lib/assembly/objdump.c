@@ -46,7 +46,7 @@ static uint64_t end_of(const struct op_routine *routine)
 
 static void take_word(struct op_words *words, char *word)
 {
-	*op_append(words->items, words->count) = word;
+	op_words_take(words, word);
 }
 
 static void add_raw_options(struct op_words *command, const struct job *job,
@@ -284,7 +284,7 @@ static int run_all(const struct job *job, struct op_routine *routines, size_t co
 
 static int explain_no_code(const struct op_profile *profile, uint32_t image, struct op_error *error)
 {
-	const struct op_object *object = &profile->objects[profile->object_of[image]];
+	const struct op_object *object = op_image_object(&profile->images, image);
 	const char *remedy = "give its file with --root or --image-path";
 
 	if (object->kind == OP_IMAGE_KERNEL)
@@ -299,7 +299,7 @@ static int disassemble(const struct op_profile *profile, const struct op_objdump
 		       struct op_routine *routines, size_t count, struct op_error *error)
 {
 	struct job job = { profile->options, &objdump->parameters,
-			   .binary = profile->binaries[routines->image] };
+			   .binary = profile->images.binaries[routines->image] };
 	GElf_Ehdr header;
 	int result;
 

@@ -42,7 +42,7 @@ static bool is_wanted(const struct op_profile *profile, const struct op_location
 
 	return op_function_is_listed(profile, location->function) &&
 	       (symbol_at(profile, location) ||
-		(location->in_file && op_binary_bytes(profile->binaries[location->image],
+		(location->in_file && op_binary_bytes(profile->images.binaries[location->image],
 						      location->address, &available)));
 }
 
@@ -64,7 +64,7 @@ static struct op_symbol stretch_of(const struct op_profile *profile, const uint3
 
 	for (size_t i = 0; i < count; i++)
 		bits |= profile->locations[locations[i]].address;
-	gelf_getehdr(op_binary_elf(profile->binaries[first->image]), &header);
+	gelf_getehdr(op_binary_elf(profile->images.binaries[first->image]), &header);
 	stretch.thumb = header.e_machine == EM_ARM &&
 			(bits & 2 || (count < CONVINCING_COUNT && header.e_entry & 1));
 	return stretch;
@@ -78,7 +78,7 @@ static struct op_routine routine_of(const struct op_profile *profile, const uint
 	const struct op_symbol *symbol =
 		profile->functions[first->function].unnamed ?
 			op_bounds_find(profile->bounds[first->image], first->address) :
-			op_binary_symbol(profile->binaries[first->image], first->address);
+			op_binary_symbol(profile->images.binaries[first->image], first->address);
 	struct op_routine routine = {
 		.image = first->image,
 		.function = first->function,
@@ -103,9 +103,7 @@ void op_collect_routines(struct op_routines *routines, const struct op_profile *
 	size_t nr_wanted = 0;
 
 	*routines = (struct op_routines){ .locations = locations };
-	for (size_t i = 0; i < profile->nr_traces; i++) {
-		const struct op_trace *trace = &profile->traces[i];
-
+	op_for_each_trace(trace, profile) {
 		counts[trace->frames[0] * profile->nr_groups + trace->group] += trace->count;
 		is_leaf[trace->frames[0]] = true;
 	}

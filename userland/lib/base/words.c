@@ -5,9 +5,28 @@
 
 #include "base/words.h"
 
+void op_words_take(struct op_words *words, char *word)
+{
+	*op_append(words->items, words->count) = word;
+}
+
 void op_words_add(struct op_words *words, const char *word)
 {
-	*op_append(words->items, words->count) = op_strdup(word);
+	op_words_take(words, op_strdup(word));
+}
+
+char *op_words_join(struct op_words *words, const char *separator)
+{
+	char *text = NULL;
+
+	for (size_t i = 0; i < words->count; i++) {
+		char *longer = op_format("%s%s%s", text ?: "", i ? separator : "", words->items[i]);
+
+		free(text);
+		text = longer;
+	}
+	op_words_free(words);
+	return text;
 }
 
 void op_words_add_list(struct op_words *words, const char *list)

@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "export/model.h"
+#include "report/table.h"
 
 struct writer {
 	struct op_model *model;
@@ -39,7 +40,7 @@ static void add_trace(struct writer *writer, const struct op_trace *trace)
 	struct op_model *model = writer->model;
 	struct op_key key = { .parent = op_is_cut(model->profile, trace) ? model->cut_node :
 									   OP_NOT_FOUND };
-	struct op_path path;
+	struct op_call_path path;
 
 	op_path_of(model->profile, trace, &path);
 	for (size_t i = path.length; i--;) {
@@ -71,10 +72,8 @@ static void write_function(struct writer *writer, const char *prefix, uint32_t n
 	const struct op_model *model = writer->model;
 	const struct op_profile *profile = model->profile;
 	uint32_t function = op_node_function(&model->graph, node);
-	char *object =
-		op_printable(node == model->cut_node ?
-				     "" :
-				     profile->objects[profile->functions[function].object].name);
+	char *object = op_printable(
+		node == model->cut_node ? "" : op_function_object(profile, function)->name);
 
 	write_name(model->out, prefix, "ob", &writer->objects, object);
 	write_name(model->out, prefix, *prefix ? "fi" : "fl", &writer->files,
@@ -111,28 +110,26 @@ static void write_call(struct writer *writer, uint32_t call)
 	write_line(model, &writer->calls, call);
 }
 
-static void describe(FILE *out, const char *kind, const struct op_words *lines)
+/* Empties @lines. */
+static void describe(FILE *out, const char *prefix, struct op_words *lines)
 {
-	for (size_t i = 0; i < lines->count; i++) {
-		char *printable = op_printable(lines->items[i]);
-
-		fprintf(out, "desc: %s: %s\n", kind, printable);
-		free(printable);
-	}
+	for (size_t i = 0; i < lines->count; i++)
+		op_print_line(out, prefix, op_strdup(lines->items[i]));
+	op_words_free(lines);
 }
 
 static void write_header(const struct op_model *model)
 {
-	struct op_words subject = { 0 };
+	struct op_words lines = { 0 };
 
 	fputs("# callgrind format\nversion: 1\ncreator: opreport " OP_VERSION "\n"
 	      "desc: Costs: samples\n"
 	      "desc: Call counts: the samples in which the call was on the stack, not calls\n",
 	      model->out);
-	op_list_subject(&subject, model->profile);
-	describe(model->out, "Profile", &subject);
-	op_words_free(&subject);
-	describe(model->out, "Warning", &model->profile->quality.warnings);
+	op_list_subject(&lines, model->profile);
+	describe(model->out, "desc: Profile: ", &lines);
+	op_list_warnings(&lines, &model->profile->quality, OP_ON_SAMPLES);
+	describe(model->out, "desc: Warning: ", &lines);
 	fputs("positions: line\nevents:", model->out);
 	for (size_t i = 0; i < model->columns.count; i++) {
 		char *name = op_escape(model->columns.events[i]->name, " ");
@@ -178,8 +175,8 @@ void op_write_callgrind(struct op_model *model)
 		.entered = op_calloc(model->graph.nodes.count, sizeof(struct op_trace *)),
 	};
 
-	for (size_t i = 0; i < model->profile->nr_traces; i++)
-		add_trace(&writer, &model->profile->traces[i]);
+	op_for_each_trace(trace, model->profile)
+		add_trace(&writer, trace);
 	write_header(model);
 	write_functions(&writer);
 

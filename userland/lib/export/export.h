@@ -24,7 +24,7 @@ enum op_export_format {
 extern const char *const op_export_names[];
 
 /*
- * Load @profile with options.callers and options.any_groups set: CPUs and
+ * Load @profile with OP_DETAIL_CALLERS. CPUs and
  * threads are added up here. Dies rather than send a binary format to a terminal.
  */
 void op_export(const struct op_profile *profile, enum op_export_format format, FILE *out);
@@ -35,7 +35,7 @@ void op_export_changes_json(const struct op_comparison *comparison,
 void op_export_changes_folded(const struct op_comparison *comparison,
 			      const struct op_changes *changes, FILE *out);
 
-/* opreport --xml. Load @profile with options.any_groups set, and options.callers for @calls. */
+/* opreport --xml. For @calls, load @profile with OP_DETAIL_CALLERS. */
 void op_export_xml(const struct op_profile *profile, bool details, bool calls, FILE *out);
 
 #endif

@@ -23,11 +23,11 @@ static void write_selection(struct op_json *json, const struct op_profile *profi
 	op_list_selection(&words, profile);
 	write_texts(json, "selection", words.items, words.count);
 	op_words_free(&words);
-	if (!op_specification_has_window(&profile->specification))
+	if (!op_specification_has_window(&profile->selection.specification))
 		return;
 	op_json_open(json, "window", '{');
-	op_json_number(json, "from_ns", profile->from_ns);
-	op_json_number(json, "to_ns", profile->to_ns);
+	op_json_number(json, "from_ns", profile->recording.from_ns);
+	op_json_number(json, "to_ns", profile->recording.to_ns);
 	op_json_close(json, '}');
 }
 
@@ -44,7 +44,7 @@ static void write_run(struct op_json *json, const struct op_run *run)
 
 void op_write_json_setup(struct op_json *json, const struct op_model *model)
 {
-	const struct op_run *run = &model->profile->session.run;
+	const struct op_run *run = &model->profile->recording.session.run;
 
 	op_json_open(json, "machine", '{');
 	op_json_text(json, "cpu", run->cpu_name);
@@ -83,8 +83,9 @@ uint64_t op_write_json_cuts(struct op_json *json, const struct op_profile *profi
 		op_json_open(json, NULL, '{');
 		op_json_text(json, "cause", cut->cause->name);
 		op_json_text(json, "image",
-			     cut->object == OP_NOT_FOUND ? NULL :
-							   profile->objects[cut->object].name);
+			     cut->object == OP_NOT_FOUND ?
+				     NULL :
+				     profile->images.objects[cut->object].name);
 		op_json_number(json, "samples", cut->samples);
 		op_json_text(json, "reason", cut->cause->reason);
 		op_json_text(json, "remedy", cut->cause->remedy);
@@ -115,6 +116,16 @@ static void write_python_audit(struct op_json *json, const struct op_python_audi
 	op_json_close(json, '}');
 }
 
+static void write_warnings(struct op_json *json, const char *key, const struct op_quality *quality,
+			   enum op_topic topic)
+{
+	struct op_words texts = { 0 };
+
+	op_list_warnings(&texts, quality, topic);
+	write_texts(json, key, texts.items, texts.count);
+	op_words_free(&texts);
+}
+
 static void write_quality(struct op_json *json, const struct op_profile *profile)
 {
 	const struct op_quality *quality = &profile->quality;
@@ -125,21 +136,20 @@ static void write_quality(struct op_json *json, const struct op_profile *profile
 	op_json_number(json, "throttled", quality->throttled);
 	op_json_number(json, "unnamed", quality->unnamed);
 	op_json_open(json, "audit", '{');
-	write_account(json, "cpu", &profile->audit.cpu);
-	write_account(json, "wall", &profile->audit.wall);
-	if (profile->python_audit.total)
-		write_python_audit(json, &profile->python_audit);
+	write_account(json, "cpu", &profile->recording.audit.cpu);
+	write_account(json, "wall", &profile->recording.audit.wall);
+	if (quality->python.total)
+		write_python_audit(json, &quality->python);
 	op_json_close(json, '}');
 	op_write_json_cuts(json, profile);
-	write_texts(json, "warnings", quality->warnings.items, quality->warnings.count);
-	write_texts(json, "file_problems", quality->file_problems.items,
-		    quality->file_problems.count);
+	write_warnings(json, "warnings", quality, OP_ON_SAMPLES);
+	write_warnings(json, "file_problems", quality, OP_ON_FILES);
 	op_json_close(json, '}');
 }
 
 void op_write_json_subject(struct op_json *json, const struct op_profile *profile)
 {
-	write_run(json, &profile->session.run);
+	write_run(json, &profile->recording.session.run);
 	write_selection(json, profile);
 	write_quality(json, profile);
 }
@@ -152,7 +162,7 @@ void op_write_json_images(struct op_json *json, const struct op_profile *profile
 		[OP_IMAGE_ANON] = "anonymous", [OP_IMAGE_UNKNOWN] = "unknown",
 		[OP_IMAGE_SCRIPT] = "script",  [OP_IMAGE_HELPERS] = "helpers",
 	};
-	bool *is_python = op_calloc(profile->nr_objects, sizeof(bool));
+	bool *is_python = op_calloc(profile->images.nr_objects, sizeof(bool));
 
 	for (size_t i = 0; i < profile->nr_locations; i++) {
 		uint32_t function = profile->locations[i].function;
@@ -160,11 +170,11 @@ void op_write_json_images(struct op_json *json, const struct op_profile *profile
 		is_python[profile->functions[function].object] |= op_is_python(profile, function);
 	}
 	op_json_open(json, "images", '[');
-	for (size_t i = 0; i < profile->nr_objects; i++) {
+	for (size_t i = 0; i < profile->images.nr_objects; i++) {
 		op_json_open(json, NULL, '{');
-		op_json_text(json, "name", profile->objects[i].name);
+		op_json_text(json, "name", profile->images.objects[i].name);
 		op_json_text(json, "kind",
-			     is_python[i] ? "python" : kinds[profile->objects[i].kind]);
+			     is_python[i] ? "python" : kinds[profile->images.objects[i].kind]);
 		op_json_close(json, '}');
 	}
 	op_json_close(json, ']');
@@ -274,21 +284,23 @@ static void write_tasks(struct op_json *json, const struct op_model *model)
 	const struct op_profile *profile = model->profile;
 	struct op_aggregate tasks = { .columns = &model->columns };
 
-	for (size_t i = 0; i < profile->nr_traces; i++) {
-		const struct op_context *context = op_trace_context(profile, &profile->traces[i]);
+	op_for_each_trace(trace, profile) {
+		const struct op_context *context = op_trace_context(profile, trace);
 
 		op_aggregate_add(&tasks,
 				 (struct op_key){ context->process_name, context->thread_name,
 						  context->state },
-				 &profile->traces[i], true);
+				 trace, true);
 	}
 	op_json_open(json, "tasks", '[');
 	for (size_t i = 0; i < tasks.count; i++) {
 		const struct op_key *key = &tasks.items[i].key;
 
 		op_json_open(json, NULL, '{');
-		op_json_text(json, "process", op_session_task_name(&profile->session, key->parent));
-		op_json_text(json, "thread", op_session_task_name(&profile->session, key->subject));
+		op_json_text(json, "process",
+			     op_session_task_name(&profile->recording.session, key->parent));
+		op_json_text(json, "thread",
+			     op_session_task_name(&profile->recording.session, key->subject));
 		op_json_text(json, "state", op_state_names[key->detail]);
 		op_json_numbers(json, "samples", op_self(&tasks, i), model->columns.count);
 		op_json_close(json, '}');
@@ -313,7 +325,7 @@ void op_write_json(struct op_model *model)
 	write_functions(&json, model, &lines);
 	write_arcs(&json, model);
 	write_stacks(&json, model);
-	if (model->profile->session.task_names.count)
+	if (model->profile->recording.session.task_names.count)
 		write_tasks(&json, model);
 	op_json_close(&json, '}');
 	op_lines_free(&lines);

@@ -11,7 +11,7 @@
 static void describe_function(struct op_model_function *described, const struct op_profile *profile,
 			      uint32_t function)
 {
-	const struct op_object *object = &profile->objects[profile->functions[function].object];
+	const struct op_object *object = op_function_object(profile, function);
 	struct op_line line = op_function_line(profile, function);
 	char *unnamed =
 		op_format("%s [%s]", op_function_name(profile, function), object->short_name);
@@ -86,11 +86,12 @@ void op_model_free(struct op_model *model)
 
 void op_list_subject(struct op_words *lines, const struct op_profile *profile)
 {
-	char *run = op_describe_run(&profile->session.run), *part = op_describe_selection(profile);
+	char *run = op_describe_run(&profile->recording.session.run),
+	     *part = op_describe_selection(profile);
 
 	if (run)
-		*op_append(lines->items, lines->count) = run;
+		op_words_take(lines, run);
 	if (part)
-		*op_append(lines->items, lines->count) = op_format("Selection: %s", part);
+		op_words_take(lines, op_format("Selection: %s", part));
 	free(part);
 }

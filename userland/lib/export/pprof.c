@@ -118,7 +118,8 @@ static void put_mapping(struct writer *writer, uint32_t object)
 
 	op_put_number(&mapping, MAPPING_ID, object + 1);
 	op_put_number(&mapping, MAPPING_LIMIT, UINT64_MAX);
-	put_text(writer, &mapping, MAPPING_FILE, writer->model->profile->objects[object].name);
+	put_text(writer, &mapping, MAPPING_FILE,
+		 writer->model->profile->images.objects[object].name);
 	/* So that pprof does not look for the file. */
 	for (unsigned int field = MAPPING_HAS_FUNCTIONS; field <= MAPPING_HAS_INLINES; field++)
 		op_put_number(&mapping, field, true);
@@ -128,13 +129,13 @@ static void put_mapping(struct writer *writer, uint32_t object)
 /* pprof takes it for the program. */
 static uint32_t busiest_application(const struct op_profile *profile)
 {
-	uint64_t *samples = op_calloc(profile->nr_objects, sizeof(*samples));
+	uint64_t *samples = op_calloc(profile->images.nr_objects, sizeof(*samples));
 	uint32_t busiest = 0;
 
-	for (size_t i = 0; i < profile->nr_traces; i++) {
-		uint32_t application = profile->traces[i].application;
+	op_for_each_trace(trace, profile) {
+		uint32_t application = trace->application;
 
-		samples[application] += profile->traces[i].count;
+		samples[application] += trace->count;
 		if (samples[application] > samples[busiest])
 			busiest = application;
 	}
@@ -222,7 +223,7 @@ static void put_sample(struct writer *writer, const struct op_trace *trace)
 	const struct op_columns *columns = &writer->model->columns;
 	const struct op_context *context = op_trace_context(profile, trace);
 	struct op_message sample = { 0 }, list = { 0 };
-	struct op_path path;
+	struct op_call_path path;
 
 	op_path_of(profile, trace, &path);
 	for (size_t i = 0; i < path.length; i++)
@@ -243,7 +244,7 @@ static void put_sample(struct writer *writer, const struct op_trace *trace)
 	}
 	op_put_message(&sample, SAMPLE_VALUES, &list);
 	put_label(writer, &sample, "program",
-		  profile->objects[profile->object_of[context->application]].name);
+		  op_image_object(&profile->images, context->application)->name);
 	if (context->process_name) {
 		put_label(writer, &sample, "process", op_process_name(profile, context));
 		put_label(writer, &sample, "thread", op_thread_name(profile, context));
@@ -258,12 +259,11 @@ static void put_subject(struct writer *writer)
 	const struct op_profile *profile = writer->model->profile;
 	struct op_words lines = { 0 };
 
-	if (profile->session.run.started)
+	if (profile->recording.session.run.started)
 		op_put_number(&writer->profile, PROFILE_TIME,
-			      profile->session.run.started * 1000000000);
+			      profile->recording.session.run.started * 1000000000);
 	op_list_subject(&lines, profile);
-	for (size_t i = 0; i < profile->quality.warnings.count; i++)
-		op_words_add(&lines, profile->quality.warnings.items[i]);
+	op_list_warnings(&lines, &profile->quality, OP_ON_SAMPLES);
 	for (size_t i = 0; i < lines.count; i++)
 		put_text(writer, &writer->profile, PROFILE_COMMENT, lines.items[i]);
 	op_words_free(&lines);
@@ -279,12 +279,12 @@ void op_write_pprof(struct op_model *model)
 	op_strings_add(&writer.strings, "");
 	put_types(&writer);
 	put_mapping(&writer, program);
-	for (size_t i = 0; i < profile->nr_objects; i++) {
+	for (size_t i = 0; i < profile->images.nr_objects; i++) {
 		if (i != program)
 			put_mapping(&writer, i);
 	}
-	for (size_t i = 0; i < profile->nr_traces; i++)
-		put_sample(&writer, &profile->traces[i]);
+	op_for_each_trace(trace, profile)
+		put_sample(&writer, trace);
 	put_subject(&writer);
 	for (size_t i = 0; i < writer.strings.count; i++)
 		op_put_bytes(&writer.profile, PROFILE_STRING, writer.strings.items[i],

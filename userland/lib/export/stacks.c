@@ -7,12 +7,11 @@ void op_aggregate_stacks(struct op_aggregate *stacks, const struct op_model *mod
 	const struct op_profile *profile = model->profile;
 
 	*stacks = (struct op_aggregate){ .columns = &model->columns };
-	for (size_t i = 0; i < profile->nr_traces; i++) {
-		const struct op_trace *trace = &profile->traces[i];
+	op_for_each_trace(trace, profile) {
 		struct op_key key = { OP_NOT_FOUND, trace->application,
 				      op_is_cut(profile, trace) ? trace->end : OP_END_WHOLE };
 		uint32_t item = op_aggregate_add(stacks, key, trace, false);
-		struct op_path path;
+		struct op_call_path path;
 
 		op_path_of(profile, trace, &path);
 		for (size_t frame = path.length; frame--;) {

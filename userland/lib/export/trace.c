@@ -95,7 +95,7 @@ static size_t list_names(const struct op_model *model, const struct op_trace *tr
 		[OP_STATE_WAITING_FOR_GIL] = "[gil]",
 	};
 	const char *state = states[op_trace_context(model->profile, trace)->state];
-	struct op_path path;
+	struct op_call_path path;
 	size_t count = 0;
 
 	if (op_is_cut(model->profile, trace))
@@ -140,10 +140,10 @@ static void write_marks(struct writer *writer, const struct op_moment *any_threa
 {
 	const struct op_profile *profile = writer->model->profile;
 
-	for (size_t i = 0; i < profile->timeline.nr_marks; i++) {
-		const struct op_mark *mark = &profile->timeline.marks[i];
+	for (size_t i = 0; i < profile->recording.timeline.nr_marks; i++) {
+		const struct op_mark *mark = &profile->recording.timeline.marks[i];
 
-		if (mark->ns < profile->from_ns || mark->ns > profile->to_ns)
+		if (!op_is_in_window(&profile->recording, mark->ns))
 			continue;
 		begin_event(writer, "i", mark->text, any_thread);
 		op_json_number(&writer->json, "ts", mark->ns / NS_A_MICROSECOND);
@@ -162,19 +162,20 @@ static int by_thread_and_time(const void *first, const void *second)
 void op_write_trace(struct op_model *model)
 {
 	const struct op_profile *profile = model->profile;
-	struct op_moment *moments = op_calloc(profile->timeline.nr_moments, sizeof(*moments));
+	struct op_moment *moments =
+		op_calloc(profile->recording.timeline.nr_moments, sizeof(*moments));
 	struct writer writer = { .model = model, .json.out = model->out };
 	size_t count = 0;
 
 	if (model->columns.events[0]->unit == OP_UNIT_TASK_TIME)
 		op_die("a trace has one stack at a time for each thread, and so cannot show asyncio's tasks: choose event:WALL");
-	for (size_t i = 0; i < profile->timeline.nr_moments; i++) {
+	for (size_t i = 0; i < profile->recording.timeline.nr_moments; i++) {
 		const struct op_trace *trace =
-			op_moment_trace(profile, &profile->timeline.moments[i]);
+			op_moment_trace(profile, &profile->recording.timeline.moments[i]);
 
 		if (trace && !model->columns.of_group[trace->group] &&
-		    !op_is_idle(profile, op_trace_context(profile, trace)))
-			moments[count++] = profile->timeline.moments[i];
+		    !op_is_idle(&profile->recording.session, op_trace_context(profile, trace)))
+			moments[count++] = profile->recording.timeline.moments[i];
 	}
 	qsort(moments, count, sizeof(*moments), by_thread_and_time);
 	op_json_open(&writer.json, NULL, '{');

@@ -5,28 +5,12 @@
 #include <string.h>
 
 #include "export/export.h"
+#include "export/xml_tree.h"
 #include "export/xml_writer.h"
-#include "profile/graph.h"
-
-/* An item's kind is its key's detail. The comments give its subject. */
-enum kind {
-	/* An object. */
-	BINARY,
-	MODULE,
-	/* A process's or a thread's id. */
-	PROCESS,
-	THREAD,
-	/* A function. */
-	SYMBOL,
-	CALLER,
-	CALLEE,
-	/* A location. */
-	DETAIL,
-};
 
 struct symbol {
 	uint32_t function;
-	/* Its DETAIL items, from every element that refers to it. */
+	/* Its OP_XML_DETAIL items, from every element that refers to it. */
 	uint32_t *details;
 	size_t nr_details;
 };
@@ -34,138 +18,26 @@ struct symbol {
 struct document {
 	const struct op_profile *profile;
 	struct op_xml xml;
-	bool details;
-	bool calls;
-	bool by_thread;
-	struct op_columns events;
-	/* A class is an event on a CPU. Each is that of one of its groups. */
-	struct op_columns classes;
-	uint32_t *class_groups;
-	struct op_aggregate items;
-	struct op_families children;
-	/* By item: whether it leads to a symbol that is listed; for a process, its program. */
-	bool *shown;
-	uint32_t *programs;
+	const struct op_xml_tree *tree;
 	/* In order of first use; and by function, the number there plus one. */
 	struct symbol *symbols;
 	size_t nr_symbols;
 	uint32_t *symbol_of;
 };
 
-static void make_classes(struct document *document)
+static const struct op_key *key_of(const struct document *document, uint32_t item)
 {
-	const struct op_profile *profile = document->profile;
-	struct op_columns *classes = &document->classes;
-	struct op_strings keys = { 0 };
-
-	op_columns_by_event(&document->events, profile);
-	op_columns_by_group(classes, profile);
-	document->class_groups = op_calloc(profile->nr_groups, sizeof(uint32_t));
-	for (size_t i = 0; i < profile->nr_groups; i++) {
-		classes->of_group[i] =
-			op_strings_take(&keys, op_format("%u %u", document->events.of_group[i],
-							 profile->groups[i].cpu));
-		document->class_groups[classes->of_group[i]] = i;
-		document->by_thread |= profile->groups[i].tgid != OP_ALL;
-	}
-	classes->count = keys.count;
-	op_strings_free(&keys);
-}
-
-static uint32_t add(struct document *document, uint32_t parent, enum kind kind, uint32_t subject,
-		    const struct op_trace *trace, bool counts)
-{
-	size_t count = document->items.count;
-	uint32_t item = op_aggregate_add(&document->items, (struct op_key){ parent, subject, kind },
-					 trace, counts);
-
-	if (item == count)
-		*op_append(document->programs, count) = trace->application;
-	return item;
-}
-
-static uint32_t add_symbol(struct document *document, const struct op_trace *trace,
-			   uint32_t function, bool is_leaf)
-{
-	const struct op_profile *profile = document->profile;
-	const struct op_group *group = &profile->groups[trace->group];
-	uint32_t object = profile->functions[function].object,
-		 owner = op_owner(profile, trace, object), item;
-
-	if (document->by_thread) {
-		item = add(document, OP_NOT_FOUND, PROCESS, group->tgid, trace, is_leaf);
-		item = add(document, item, THREAD, group->tid, trace, is_leaf);
-	} else {
-		item = add(document, OP_NOT_FOUND, BINARY, owner, trace, is_leaf);
-	}
-	if (document->by_thread || object != owner)
-		item = add(document, item, MODULE, object, trace, is_leaf);
-	return add(document, item, SYMBOL, function, trace, is_leaf);
-}
-
-static void add_trace(struct document *document, const struct op_trace *trace)
-{
-	const struct op_profile *profile = document->profile;
-	uint32_t callee = OP_NOT_FOUND, callee_item = 0;
-	struct op_path path;
-
-	op_path_of(profile, trace, &path);
-	for (size_t i = 0; i < (document->calls ? path.length : 1); i++) {
-		uint32_t function = profile->locations[path.locations[i]].function;
-		uint32_t item = add_symbol(document, trace, function, !i);
-
-		if (!i && document->details)
-			add(document, item, DETAIL, path.locations[0], trace, true);
-		if (i) {
-			add(document, item, CALLEE, callee, trace, false);
-			add(document, callee_item, CALLER, function, trace, false);
-		}
-		callee = function;
-		callee_item = item;
-	}
-}
-
-static uint64_t sum(const struct document *document, const uint64_t *counts)
-{
-	uint64_t total = 0;
-
-	for (size_t i = 0; i < document->classes.count; i++)
-		total += counts[i];
-	return total;
-}
-
-/* False if there are none. */
-static bool choose_items(struct document *document)
-{
-	const struct op_profile *profile = document->profile;
-	uint64_t total = 0;
-
-	for (size_t i = 0; i < profile->nr_groups; i++)
-		total += profile->groups[i].total;
-	document->shown = op_calloc(document->items.count, sizeof(bool));
-	/* An item comes after its parent. */
-	for (size_t i = document->items.count; i--;) {
-		const struct op_key *key = &document->items.items[i].key;
-
-		if (key->detail == SYMBOL)
-			document->shown[i] =
-				op_function_is_listed(profile, key->subject) &&
-				op_percent(sum(document, op_inclusive(&document->items, i)),
-					   total) >= profile->options->threshold;
-		if (document->shown[i] && key->parent != OP_NOT_FOUND)
-			document->shown[key->parent] = true;
-	}
-	return memchr(document->shown, 1, document->items.count);
+	return &document->tree->items.items[item].key;
 }
 
 static bool has_classes(const struct document *document)
 {
-	return document->classes.count > 1 || document->profile->groups[0].event->unit_mask;
+	return document->tree->classes.count > 1 || document->profile->groups[0].event->unit_mask;
 }
 
 static void write_counts(struct document *document, const uint64_t *counts)
 {
-	for (size_t i = 0; i < document->classes.count; i++) {
+	for (size_t i = 0; i < document->tree->classes.count; i++) {
 		char number[32];
 
 		if (!counts[i])
@@ -190,26 +62,26 @@ static struct symbol *refer_to(struct document *document, uint32_t function)
 	return &document->symbols[document->symbol_of[function] - 1];
 }
 
-static void write_calls(struct document *document, uint32_t item, enum kind kind)
+static void write_calls(struct document *document, uint32_t item, enum op_xml_kind kind)
 {
-	const char *element = kind == CALLER ? "callers" : "callees";
+	const char *element = kind == OP_XML_CALLER ? "callers" : "callees";
 	size_t count;
-	const uint32_t *children = op_family(&document->children, item, &count);
+	const uint32_t *children = op_family(&document->tree->children, item, &count);
 
 	op_xml_open(&document->xml, element);
 	for (size_t i = 0; i < count; i++) {
-		const struct op_key *key = &document->items.items[children[i]].key;
+		const struct op_key *key = key_of(document, children[i]);
 
 		if (key->detail != kind)
 			continue;
 		refer_to(document, key->subject);
-		write_counts(document, op_inclusive(&document->items, children[i]));
+		write_counts(document, op_inclusive(&document->tree->items, children[i]));
 		op_xml_close(&document->xml, "symbol");
 	}
-	if (kind == CALLEE) {
-		refer_to(document, document->items.items[item].key.subject);
+	if (kind == OP_XML_CALLEE) {
+		refer_to(document, key_of(document, item)->subject);
 		op_xml_text(&document->xml, "self", "true");
-		write_counts(document, op_self(&document->items, item));
+		write_counts(document, op_self(&document->tree->items, item));
 		op_xml_close(&document->xml, "symbol");
 	}
 	op_xml_close(&document->xml, element);
@@ -220,18 +92,18 @@ static int by_address(const void *context, uint32_t a, uint32_t b)
 	const struct document *document = context;
 	const struct op_location *locations = document->profile->locations;
 
-	return op_compare(locations[document->items.items[a].key.subject].address,
-			  locations[document->items.items[b].key.subject].address);
+	return op_compare(locations[key_of(document, a)->subject].address,
+			  locations[key_of(document, b)->subject].address);
 }
 
 static void write_symbol(struct document *document, uint32_t item)
 {
-	struct symbol *symbol = refer_to(document, document->items.items[item].key.subject);
+	struct symbol *symbol = refer_to(document, key_of(document, item)->subject);
 	size_t count, first = symbol->nr_details;
-	const uint32_t *children = op_family(&document->children, item, &count);
+	const uint32_t *children = op_family(&document->tree->children, item, &count);
 
 	for (size_t i = 0; i < count; i++) {
-		if (document->items.items[children[i]].key.detail == DETAIL)
+		if (key_of(document, children[i])->detail == OP_XML_DETAIL)
 			*op_append(symbol->details, symbol->nr_details) = children[i];
 	}
 	if (symbol->nr_details > first) {
@@ -240,41 +112,42 @@ static void write_symbol(struct document *document, uint32_t item)
 		op_xml_number(&document->xml, "detaillo", first);
 		op_xml_number(&document->xml, "detailhi", symbol->nr_details - 1);
 	}
-	if (document->calls) {
-		write_calls(document, item, CALLER);
-		write_calls(document, item, CALLEE);
+	if (document->tree->calls) {
+		write_calls(document, item, OP_XML_CALLER);
+		write_calls(document, item, OP_XML_CALLEE);
 	}
-	write_counts(document, op_self(&document->items, item));
+	write_counts(document, op_self(&document->tree->items, item));
 	op_xml_close(&document->xml, "symbol");
 }
 
 static void write_container(struct document *document, uint32_t item)
 {
 	static const char *const elements[] = { "binary", "module", "process", "thread" };
-	const struct op_key *key = &document->items.items[item].key;
-	const struct op_object *objects = document->profile->objects;
+	const struct op_key *key = key_of(document, item);
+	const struct op_object *objects = document->profile->images.objects;
 	struct op_xml *xml = &document->xml;
 	size_t count;
-	const uint32_t *children = op_family(&document->children, item, &count);
+	const uint32_t *children = op_family(&document->tree->children, item, &count);
 
-	if (!document->shown[item])
+	if (!document->tree->shown[item])
 		return;
 	op_xml_open(xml, elements[key->detail]);
-	if (key->detail == PROCESS || key->detail == THREAD)
-		op_xml_text(xml, key->detail == PROCESS ? "pid" : "tid", "%d", (int)key->subject);
-	if (key->detail != THREAD)
-		op_xml_text(
-			xml, "name", "%s",
-			objects[key->detail == PROCESS ? document->programs[item] : key->subject]
-				.name);
-	write_counts(document, op_self(&document->items, item));
+	if (key->detail == OP_XML_PROCESS || key->detail == OP_XML_THREAD)
+		op_xml_text(xml, key->detail == OP_XML_PROCESS ? "pid" : "tid", "%d",
+			    (int)key->subject);
+	if (key->detail != OP_XML_THREAD)
+		op_xml_text(xml, "name", "%s",
+			    objects[key->detail == OP_XML_PROCESS ? document->tree->programs[item] :
+								    key->subject]
+				    .name);
+	write_counts(document, op_self(&document->tree->items, item));
 	for (size_t i = 0; i < count; i++) {
-		if (document->items.items[children[i]].key.detail == SYMBOL &&
-		    document->shown[children[i]])
+		if (key_of(document, children[i])->detail == OP_XML_SYMBOL &&
+		    document->tree->shown[children[i]])
 			write_symbol(document, children[i]);
 	}
 	for (size_t i = 0; i < count; i++) {
-		if (document->items.items[children[i]].key.detail != SYMBOL)
+		if (key_of(document, children[i])->detail != OP_XML_SYMBOL)
 			write_container(document, children[i]);
 	}
 	op_xml_close(xml, elements[key->detail]);
@@ -283,7 +156,7 @@ static void write_container(struct document *document, uint32_t item)
 static void write_machine(struct document *document)
 {
 	const struct op_profile *profile = document->profile;
-	const struct op_run *run = &profile->session.run;
+	const struct op_run *run = &profile->recording.session.run;
 	const char *type = *run->cpu_type ? run->cpu_type : "unknown",
 		   *slash = strchrnul(type, '/');
 	uint32_t nr_cpus = 0;
@@ -306,7 +179,7 @@ static void write_options(struct document *document)
 
 	op_xml_open(xml, "options");
 	op_xml_text(xml, "debuginfo", options->debug_info ? "true" : "false");
-	op_xml_text(xml, "details", document->details ? "true" : "false");
+	op_xml_text(xml, "details", document->tree->details ? "true" : "false");
 	op_xml_text(xml, "excludedependent", options->exclude_dependent ? "true" : "false");
 	if (options->search.image_path)
 		op_xml_text(xml, "imagepath", "%s", options->search.image_path);
@@ -315,7 +188,7 @@ static void write_options(struct document *document)
 
 static void write_setup(struct document *document)
 {
-	const struct op_columns *events = &document->events;
+	const struct op_columns *events = &document->tree->events;
 	bool is_timer = events->count == 1 && !events->events[0]->count;
 	const char *element = is_timer ? "timersetup" : "eventsetup";
 	struct op_xml *xml = &document->xml;
@@ -340,17 +213,18 @@ static void write_classes(struct document *document)
 	struct op_xml *xml = &document->xml;
 
 	op_xml_open(xml, "classes");
-	for (size_t i = 0; i < document->classes.count; i++) {
+	for (size_t i = 0; i < document->tree->classes.count; i++) {
 		const struct op_group *group =
-			&document->profile->groups[document->class_groups[i]];
+			&document->profile->groups[document->tree->class_groups[i]];
 
 		op_xml_open(xml, "class");
 		op_xml_text(xml, "name", "c%zu", i);
 		if (group->cpu != OP_ALL)
 			op_xml_number(xml, "cpu", group->cpu);
-		if (document->events.count > 1)
-			op_xml_number(xml, "event",
-				      document->events.of_group[document->class_groups[i]]);
+		if (document->tree->events.count > 1)
+			op_xml_number(
+				xml, "event",
+				document->tree->events.of_group[document->tree->class_groups[i]]);
 		if (group->event->unit_mask)
 			op_xml_number(xml, "mask", group->event->unit_mask);
 		op_xml_close(xml, "class");
@@ -386,7 +260,7 @@ static void write_symbol_table(struct document *document)
 		if (profile->options->show_address)
 			op_xml_text(xml, "startingaddr", "%08" PRIx64,
 				    symbol ? symbol->address : 0);
-		if (document->details && symbol)
+		if (document->tree->details && symbol)
 			op_xml_number(xml, "codelength", symbol->size);
 		op_xml_close(xml, "symboldata");
 	}
@@ -396,7 +270,7 @@ static void write_symbol_table(struct document *document)
 static void write_detail(struct document *document, const struct symbol *symbol, size_t number)
 {
 	const struct op_profile *profile = document->profile;
-	uint32_t item = symbol->details[number], location = document->items.items[item].key.subject;
+	uint32_t item = symbol->details[number], location = key_of(document, item)->subject;
 	uint64_t offset = profile->locations[location].address -
 			  op_function_address(profile, symbol->function);
 	struct op_line line = { 0 };
@@ -413,7 +287,7 @@ static void write_detail(struct document *document, const struct symbol *symbol,
 		op_xml_text(xml, "file", "%s", line.file);
 	if (line.file)
 		op_xml_number(xml, "line", line.number);
-	write_counts(document, op_self(&document->items, item));
+	write_counts(document, op_self(&document->tree->items, item));
 	op_xml_close(xml, "detaildata");
 }
 
@@ -475,7 +349,8 @@ static void write_document(struct document *document)
 {
 	struct op_xml *xml = &document->xml;
 	size_t count;
-	const uint32_t *roots = op_family(&document->children, document->items.count, &count);
+	const uint32_t *roots =
+		op_family(&document->tree->children, document->tree->items.count, &count);
 
 	fputs("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n", xml->out);
 	op_xml_open(xml, "profile");
@@ -489,7 +364,7 @@ static void write_document(struct document *document)
 	for (size_t i = 0; i < count; i++)
 		write_container(document, roots[i]);
 	write_symbol_table(document);
-	if (document->details) {
+	if (document->tree->details) {
 		write_detail_table(document);
 		write_bytes_table(document);
 	}
@@ -498,28 +373,17 @@ static void write_document(struct document *document)
 
 void op_export_xml(const struct op_profile *profile, bool details, bool calls, FILE *out)
 {
-	struct document document = { profile, .xml.out = out, .details = details, .calls = calls };
+	struct op_xml_tree tree;
+	struct document document = { profile, .xml.out = out, .tree = &tree };
 
-	make_classes(&document);
-	document.items.columns = &document.classes;
-	document.symbol_of = op_calloc(profile->nr_functions, sizeof(uint32_t));
-	for (size_t i = 0; i < profile->nr_traces; i++)
-		add_trace(&document, &profile->traces[i]);
-	op_list_families(&document.children, &document.items, document.items.count, false);
 	/* The schema has no form for a profile without symbols. */
-	if (!choose_items(&document))
+	if (!op_xml_tree_build(&tree, profile, details, calls))
 		op_die("no sampled function passes --threshold, --include-symbols and --exclude-symbols");
+	document.symbol_of = op_calloc(profile->nr_functions, sizeof(uint32_t));
 	write_document(&document);
-
 	for (size_t i = 0; i < document.nr_symbols; i++)
 		free(document.symbols[i].details);
 	free(document.symbols);
 	free(document.symbol_of);
-	free(document.shown);
-	free(document.programs);
-	free(document.class_groups);
-	op_families_free(&document.children);
-	op_aggregate_free(&document.items);
-	op_columns_free(&document.classes);
-	op_columns_free(&document.events);
+	op_xml_tree_free(&tree);
 }

@@ -11,7 +11,7 @@ static void write_sides(struct op_json *json, const struct op_comparison *compar
 	op_json_text(json, "unit",
 		     comparison->in_time ? "nanoseconds" : comparison->events[OP_NEW]->name);
 	op_json_flag(json, "is_folded",
-		     comparison->pairing.profiles[OP_NEW]->options->hides_interpreter);
+		     comparison->pairing.profiles[OP_NEW]->options->folding == OP_FOLD_ALWAYS);
 	op_json_number(json, "deviations", OP_NOISE_DEVIATIONS);
 	op_json_real(json, "period_variance", OP_PERIOD_VARIANCE);
 	op_json_open(json, "sides", '[');
@@ -21,12 +21,11 @@ static void write_sides(struct op_json *json, const struct op_comparison *compar
 		op_json_open(json, NULL, '{');
 		op_json_real(json, "taken", comparison->nr_taken[side]);
 		op_json_real(json, "grain", comparison->grains[side]);
-		op_json_number(json, "depth", profile->session.run.depth);
+		op_json_number(json, "depth", profile->recording.session.run.depth);
 		op_write_subject(json, profile);
 		op_json_number(json, "stacks", op_write_json_cuts(json, profile));
-		op_write_remarks(json, "warnings", &profile->quality, &profile->quality.warnings);
-		op_write_remarks(json, "file_problems", &profile->quality,
-				 &profile->quality.file_problems);
+		op_write_remarks(json, "warnings", &profile->quality, OP_ON_SAMPLES);
+		op_write_remarks(json, "file_problems", &profile->quality, OP_ON_FILES);
 		op_json_close(json, '}');
 	}
 	op_json_close(json, ']');

@@ -80,8 +80,8 @@ void op_write_subject(struct op_json *json, const struct op_profile *profile)
 	struct op_words words = { 0 };
 
 	op_json_open(json, "subject", '{');
-	op_json_text(json, "session", profile->first_session);
-	write_new_text(json, "recorded", op_describe_run(&profile->session.run));
+	op_json_text(json, "session", profile->recording.first_session);
+	write_new_text(json, "recorded", op_describe_run(&profile->recording.session.run));
 	write_new_text(json, "selection", op_describe_selection(profile));
 	op_repeat_options(&words, profile);
 	write_words(json, "options", &words);

@@ -32,7 +32,7 @@ struct op_excerpt {
 uint32_t op_excerpts_add(struct op_excerpts *excerpts, const struct op_profile *profile,
 			 uint32_t location, struct op_line line)
 {
-	const struct op_image *image = &profile->session.images[profile->locations[location].image];
+	const struct op_image *image = op_location_image(profile, location);
 	uint32_t file = op_strings_add(&excerpts->files, line.file);
 
 	if (file == excerpts->count)

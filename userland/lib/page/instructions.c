@@ -31,9 +31,9 @@ static bool has_code(const void *context, const struct op_routine *routine)
 	size_t available;
 
 	/* With the interpreter folded away, a leaf may be a call, and no place to start decoding. */
-	if (profile->options->hides_interpreter && !routine->symbol.name)
+	if (profile->options->folding == OP_FOLD_ALWAYS && !routine->symbol.name)
 		return false;
-	return op_binary_bytes(profile->binaries[routine->image], routine->symbol.address,
+	return op_binary_bytes(profile->images.binaries[routine->image], routine->symbol.address,
 			       &available);
 }
 
@@ -97,7 +97,7 @@ static void write_instruction(struct op_json *json, const struct op_profile *pro
 
 	for (char *tab = text; (tab = strchr(tab, '\t'));)
 		*tab = ' ';
-	op_binary_line(profile->binaries[routine->image], line->address, &source);
+	op_binary_line(profile->images.binaries[routine->image], line->address, &source);
 	op_json_open(json, NULL, '[');
 	op_json_number(json, NULL, i);
 	op_json_text(json, NULL, text);

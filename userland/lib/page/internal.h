@@ -39,9 +39,9 @@ uint32_t op_excerpts_add(struct op_excerpts *excerpts, const struct op_profile *
 /* Writes the member "sources", and frees @excerpts. */
 void op_excerpts_finish(struct op_excerpts *excerpts, struct op_json *json);
 
-/* view.c. Some of @quality's sentences, each with the share that it concerns. */
+/* view.c. The warnings on @topic, each with the share that it concerns. */
 void op_write_remarks(struct op_json *json, const char *key, const struct op_quality *quality,
-		      const struct op_words *sentences);
+		      enum op_topic topic);
 /* The members "received", "lost", "throttled" and "warnings". */
 void op_write_trust(struct op_json *json, const struct op_quality *quality);
 /* One way of loading the profile, as members of an object. */

@@ -2,36 +2,30 @@
 /* What the page needs to give a range of time its own losses, as op_session_count_intervals() does. */
 #include "page/internal.h"
 
-/* Only a count of samples is wanted, so no file is read. */
-static int load_every_sample(struct op_profile *whole, struct op_options *options,
-			     const struct op_profile *profile)
+/* Loads the same window again, with no tag that selects among its samples. */
+static int load_every_sample(struct op_recording *whole, const struct op_profile *profile)
 {
+	const struct op_options options = { .session_dir = profile->options->session_dir,
+					    .needs_timeline = true };
 	struct op_specification specification = { 0 };
 	struct op_error ignored;
 
-	*options = (struct op_options){ .session_dir = profile->options->session_dir,
-					.images_only = true,
-					.needs_timeline = true,
-					.any_groups = true,
-					.keeps_dormant = true,
-					.quiet = true };
 	for (enum op_tag tag = 0; tag < OP_NR_TAGS; tag++) {
 		if (tag <= OP_TAG_SESSION_EXCLUDE || (tag >= OP_TAG_TIME && tag <= OP_TAG_WITHIN))
-			specification.values[tag] = profile->specification.values[tag];
+			specification.values[tag] = profile->selection.specification.values[tag];
 	}
-	return op_profile_load(whole, options, &specification, &ignored);
+	return op_load_recording(whole, &options, &specification, &ignored);
 }
 
 /* The time and weight of each, whether it is selected or not: losses are a share of them all. */
 static void write_stored(struct op_json *json, const struct op_profile *profile, uint64_t base)
 {
 	struct op_message numbers = { 0 };
-	struct op_options options;
-	struct op_profile whole;
+	struct op_recording whole;
 	struct op_timeline *timeline = &whole.timeline;
 	uint64_t last = base;
 
-	if (load_every_sample(&whole, &options, profile))
+	if (load_every_sample(&whole, profile))
 		op_die("the timeline changed while it was being read: run this again");
 	for (const struct op_moment *moment = timeline->moments;
 	     moment < timeline->moments + timeline->nr_moments; moment++) {
@@ -42,7 +36,7 @@ static void write_stored(struct op_json *json, const struct op_profile *profile,
 		last = moment->ns;
 	}
 	op_write_packed(json, "stored", &numbers);
-	op_profile_free(&whole);
+	op_recording_free(&whole);
 }
 
 static void write_interval(struct op_json *json, const struct op_interval *interval, uint64_t base)
@@ -62,7 +56,7 @@ static void write_interval(struct op_json *json, const struct op_interval *inter
 
 void op_write_losses(struct op_json *json, const struct op_profile *profile, uint64_t base)
 {
-	const struct op_timeline *timeline = &profile->timeline;
+	const struct op_timeline *timeline = &profile->recording.timeline;
 
 	op_json_flag(json, "has_own_losses", timeline->nr_intervals);
 	if (!timeline->nr_intervals || !(profile->quality.lost || profile->quality.throttled))

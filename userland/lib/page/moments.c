@@ -7,18 +7,18 @@
 void op_write_moments(struct op_json *json, const struct op_profile *profile,
 		      const uint32_t *place_of)
 {
-	const struct op_timeline *timeline = &profile->timeline;
-	uint64_t base = profile->from_ns / SECOND * SECOND, last = base;
+	const struct op_timeline *timeline = &profile->recording.timeline;
+	uint64_t base = profile->recording.from_ns / SECOND * SECOND, last = base;
 	struct op_message numbers = { 0 };
 
 	op_json_open(json, "timeline", '{');
 	op_json_number(json, "base_seconds", base / SECOND);
-	op_json_number(json, "from", profile->from_ns - base);
-	op_json_number(json, "to", profile->to_ns - base);
+	op_json_number(json, "from", profile->recording.from_ns - base);
+	op_json_number(json, "to", profile->recording.to_ns - base);
 	op_json_open(json, "marks", '[');
 	for (const struct op_mark *mark = timeline->marks;
 	     mark < timeline->marks + timeline->nr_marks; mark++) {
-		if (mark->ns < profile->from_ns || mark->ns > profile->to_ns)
+		if (!op_is_in_window(&profile->recording, mark->ns))
 			continue;
 		op_json_open(json, NULL, '{');
 		op_json_number(json, "time", mark->ns - base);

@@ -19,24 +19,6 @@ struct views {
 	struct op_profile loaded[MAX_VIEWS];
 };
 
-static uint64_t count_samples(const struct op_profile *profile)
-{
-	uint64_t total = 0;
-
-	for (size_t i = 0; i < profile->nr_groups; i++)
-		total += profile->groups[i].total;
-	return total;
-}
-
-static bool has_python(const struct op_profile *profile)
-{
-	for (size_t i = 0; i < profile->nr_locations; i++) {
-		if (op_is_python(profile, profile->locations[i].function))
-			return true;
-	}
-	return false;
-}
-
 /* Does nothing if there is no such view, as without a timeline. */
 static void add_view(struct views *views, const struct op_profile *like, bool timed, bool folded)
 {
@@ -45,23 +27,20 @@ static void add_view(struct views *views, const struct op_profile *like, bool ti
 	struct op_error error;
 
 	*options = *like->options;
-	options->quiet = true;
 	options->needs_timeline = timed;
-	options->hides_interpreter = folded;
-	if (op_profile_load(profile, options, &views->specification, &error))
-		op_profile_free(profile);
-	else
+	options->folding = folded ? OP_FOLD_ALWAYS : OP_FOLD_IF_NAMED;
+	if (!op_profile_load(profile, options, &views->specification, &error))
 		views->shown[views->count++] = profile;
 }
 
 /* Returns the first that is needed: a timeline that has every sample stands for the totals too. */
 static size_t load_views(struct views *views, const struct op_profile *profile)
 {
-	bool folded = profile->options->hides_interpreter;
+	bool folded = profile->options->folding == OP_FOLD_ALWAYS;
 	struct op_words *states = &views->specification.values[OP_TAG_STATE];
 	size_t first;
 
-	op_specification_copy(&views->specification, &profile->specification);
+	op_specification_copy(&views->specification, &profile->selection.specification);
 	/* Whether sleepers are shown depends on the other states, so the page selects among them all. */
 	if (states->count) {
 		op_words_add(states, "all");
@@ -69,11 +48,11 @@ static size_t load_views(struct views *views, const struct op_profile *profile)
 	}
 	if (!views->count)
 		views->shown[views->count++] = profile;
-	if (!profile->timeline.nr_moments)
+	if (!profile->recording.timeline.nr_moments)
 		add_view(views, profile, true, folded);
 	first = views->count > 1 &&
-		count_samples(views->shown[1]) == count_samples(views->shown[0]);
-	for (size_t i = first, end = views->count; i < end && has_python(views->shown[0]); i++)
+		op_count_samples(views->shown[1]) == op_count_samples(views->shown[0]);
+	for (size_t i = first, end = views->count; i < end && op_has_python(views->shown[0]); i++)
 		add_view(views, profile, views->shown[i]->options->needs_timeline, !folded);
 	return first;
 }
@@ -81,7 +60,7 @@ static size_t load_views(struct views *views, const struct op_profile *profile)
 void op_write_page(const struct op_profile *profile, FILE *out)
 {
 	const struct op_options *options = profile->options;
-	const struct op_words *states = &profile->specification.values[OP_TAG_STATE];
+	const struct op_words *states = &profile->selection.specification.values[OP_TAG_STATE];
 	struct op_excerpts excerpts = { 0 };
 	struct op_json json = { .out = out };
 	struct views views = { 0 };
@@ -89,18 +68,16 @@ void op_write_page(const struct op_profile *profile, FILE *out)
 
 	op_page_begin(&json);
 	op_json_flag(&json, "folds",
-		     options->hides_interpreter || op_has_scripts(&profile->session));
-	op_json_flag(&json, "opreport_folds", op_is_for_python(&profile->session));
+		     options->folding == OP_FOLD_ALWAYS ||
+			     op_has_scripts(&profile->recording.session));
+	op_json_flag(&json, "opreport_folds", op_is_for_python(&profile->recording.session));
 	op_write_subject(&json, profile);
 	op_write_trust(&json, &profile->quality);
 	op_json_open(&json, "states", '[');
 	for (size_t i = 0; i < states->count; i++)
 		op_json_text(&json, NULL, states->items[i]);
 	op_json_close(&json, ']');
-	op_json_number(&json, "elapsed_ns",
-		       profile->timeline.nr_moments ?
-			       profile->to_ns - profile->from_ns :
-			       op_session_stat(&profile->session, OP_STAT_NAME_ENABLED_NS));
+	op_json_number(&json, "elapsed_ns", op_elapsed_ns(&profile->recording));
 	op_json_open(&json, "views", '[');
 	for (size_t i = first; i < views.count; i++) {
 		struct op_model model;

@@ -8,7 +8,7 @@
 
 #include "profile/comparison.h"
 
-/* Load @profile with options.callers and options.any_groups set. */
+/* Load @profile with OP_DETAIL_CALLERS. */
 void op_write_page(const struct op_profile *profile, FILE *out);
 /* @changes are those of OP_DIFF_STACKS. */
 void op_write_changes_page(const struct op_comparison *comparison, const struct op_changes *changes,

@@ -8,13 +8,15 @@
 #include "profile/subject.h"
 
 void op_write_remarks(struct op_json *json, const char *key, const struct op_quality *quality,
-		      const struct op_words *sentences)
+		      enum op_topic topic)
 {
 	op_json_open(json, key, '[');
-	for (size_t i = 0; i < sentences->count; i++) {
+	for (size_t i = 0; i < quality->nr_warnings; i++) {
+		if (quality->warnings[i].topic != topic)
+			continue;
 		op_json_open(json, NULL, '{');
-		op_json_text(json, "text", sentences->items[i]);
-		op_json_real(json, "share", op_sentence_share(quality, sentences->items[i]));
+		op_json_text(json, "text", quality->warnings[i].text);
+		op_json_real(json, "share", quality->warnings[i].share);
 		op_json_close(json, '}');
 	}
 	op_json_close(json, ']');
@@ -25,7 +27,7 @@ void op_write_trust(struct op_json *json, const struct op_quality *quality)
 	op_json_number(json, "received", quality->received);
 	op_json_number(json, "lost", quality->lost);
 	op_json_number(json, "throttled", quality->throttled);
-	op_write_remarks(json, "warnings", quality, &quality->warnings);
+	op_write_remarks(json, "warnings", quality, OP_ON_SAMPLES);
 }
 
 /* By op_stack_end, less one. */
@@ -47,12 +49,12 @@ static void write_cut_causes(struct op_json *json)
 
 static void write_unnamed(struct op_json *json, const struct op_profile *profile, uint32_t image)
 {
-	struct op_unnamed why = op_binary_why_unnamed(profile->binaries[image]);
+	struct op_unnamed why = op_binary_why_unnamed(profile->images.binaries[image]);
 	/* Some name an option, and so need no other remedy. */
-	const char *problem = op_binary_problem(profile->binaries[image]);
+	const char *problem = op_binary_problem(profile->images.binaries[image]);
 
-	if (profile->hides_kernel &&
-	    profile->objects[profile->object_of[image]].kind == OP_IMAGE_KERNEL)
+	if (profile->images.hides_kernel &&
+	    op_image_object(&profile->images, image)->kind == OP_IMAGE_KERNEL)
 		why = (struct op_unnamed){ "it was recorded with --no-vmlinux",
 					   "Give --kallsyms or --vmlinux." };
 	else if (problem)
@@ -95,9 +97,9 @@ static void write_locations(struct op_json *json, struct op_model *model,
 	bool *is_used = op_calloc(profile->nr_locations, sizeof(*is_used));
 	struct op_message numbers = { 0 };
 
-	for (size_t i = 0; i < profile->nr_traces; i++) {
-		for (size_t frame = 0; frame < profile->traces[i].nr_frames; frame++)
-			is_used[profile->traces[i].frames[frame]] = true;
+	op_for_each_trace(trace, profile) {
+		for (size_t frame = 0; frame < trace->nr_frames; frame++)
+			is_used[trace->frames[frame]] = true;
 	}
 	for (size_t i = 0; i < profile->nr_locations; i++) {
 		size_t length = is_used[i] ? op_chain_at(&model->inlines, i)->length : 0;
@@ -129,10 +131,10 @@ static void write_task_word(struct op_json *json, const char *key, enum op_tag t
 
 static void write_tasks(struct op_json *json, const struct op_profile *profile)
 {
-	op_json_flag(json, "has_names", profile->session.task_names.count);
+	op_json_flag(json, "has_names", profile->recording.session.task_names.count);
 	op_json_open(json, "tasks", '[');
-	for (size_t i = 0; i < profile->session.nr_contexts; i++) {
-		const struct op_context *context = &profile->session.contexts[i];
+	for (size_t i = 0; i < profile->recording.session.nr_contexts; i++) {
+		const struct op_context *context = &profile->recording.session.contexts[i];
 
 		op_json_open(json, NULL, '{');
 		op_json_text(json, "process", op_process_name(profile, context));
@@ -142,7 +144,7 @@ static void write_tasks(struct op_json *json, const struct op_profile *profile)
 		write_task_word(json, "thread_word", OP_TAG_THREAD,
 				op_thread_name(profile, context));
 		op_json_text(json, "state", op_state_names[context->state]);
-		op_json_flag(json, "is_idle", op_is_idle(profile, context));
+		op_json_flag(json, "is_idle", op_is_idle(&profile->recording.session, context));
 		op_json_close(json, '}');
 	}
 	op_json_close(json, ']');
@@ -177,7 +179,7 @@ static void write_traces(struct op_json *json, const struct op_model *model)
 	for (size_t i = 0; i < profile->nr_traces; i++) {
 		const struct op_trace *trace = &profile->traces[order[i]];
 		uint32_t frames[OP_MAX_FRAMES];
-		struct op_path path;
+		struct op_call_path path;
 
 		place_of[order[i]] = i;
 		op_path_of(profile, trace, &path);
@@ -185,7 +187,8 @@ static void write_traces(struct op_json *json, const struct op_model *model)
 			frames[frame] = path.locations[path.length - 1 - frame];
 		op_pack_stack(&packer, frames, path.length);
 		op_put_varint(&facts, model->columns.of_group[trace->group]);
-		op_put_varint(&facts, op_trace_context(profile, trace) - profile->session.contexts);
+		op_put_varint(&facts, op_trace_context(profile, trace) -
+					      profile->recording.session.contexts);
 		op_put_varint(&facts, trace->application);
 		op_put_varint(&facts, op_is_cut(profile, trace) ? trace->end : OP_END_WHOLE);
 		op_put_varint(&facts, trace->count);
@@ -193,7 +196,7 @@ static void write_traces(struct op_json *json, const struct op_model *model)
 	}
 	op_write_packed(json, "stacks", &packer.numbers);
 	op_write_packed(json, "traces", &facts);
-	if (profile->timeline.nr_moments)
+	if (profile->recording.timeline.nr_moments)
 		op_write_moments(json, profile, place_of);
 	free(place_of);
 	free(order);
@@ -203,7 +206,7 @@ void op_write_view(struct op_json *json, struct op_model *model, struct op_excer
 {
 	const struct op_profile *profile = model->profile;
 
-	op_json_flag(json, "is_folded", profile->options->hides_interpreter);
+	op_json_flag(json, "is_folded", profile->options->folding == OP_FOLD_ALWAYS);
 	op_write_json_setup(json, model);
 	op_write_json_images(json, profile);
 	op_write_trust(json, &profile->quality);

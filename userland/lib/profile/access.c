@@ -64,10 +64,10 @@ static size_t longer_prefix(size_t most, const char *path, const char *directory
 static size_t named_length(const struct op_profile *profile, const char *path)
 {
 	const struct op_words *search_dirs = &profile->options->search_dirs;
-	size_t length = longer_prefix(0, path, profile->search.root);
+	size_t length = longer_prefix(0, path, profile->options->search.root);
 	struct op_words image_dirs = { 0 };
 
-	op_words_add_list(&image_dirs, profile->search.image_path ?: "");
+	op_words_add_list(&image_dirs, profile->options->search.image_path ?: "");
 	for (size_t i = 0; i < image_dirs.count; i++)
 		length = longer_prefix(length, path, image_dirs.items[i]);
 	for (size_t i = 0; i < search_dirs->count; i++)
@@ -79,13 +79,13 @@ static size_t named_length(const struct op_profile *profile, const char *path)
 int op_check_may_copy(const struct op_profile *profile, uint32_t image, const char *path,
 		      const struct stat *status, struct op_error *error)
 {
-	const char *program = profile->session.images[image].name;
+	const char *program = profile->recording.session.images[image].name;
 	struct op_user authors[OP_MAX_AUTHORS];
-	size_t count = op_binary_authors(profile->binaries[image], authors);
+	size_t count = op_binary_authors(profile->images.binaries[image], authors);
 	char *real = realpath(path, NULL);
 	/* A member of a one-file archive has no path of its own. */
-	bool is_archived =
-		real ? longer_prefix(0, real, profile->search.archive) : op_is_in_tar(path);
+	bool is_archived = real ? longer_prefix(0, real, op_archive_dir(&profile->recording)) :
+				  op_is_in_tar(path);
 	int result = 0;
 
 	for (const struct op_user *user = authors; !is_archived && user < authors + count; user++) {

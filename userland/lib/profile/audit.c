@@ -1,17 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "profile/audit.h"
+
 #include <math.h>
-#include <stdlib.h>
 
-#include "profile/internal.h"
-
-/* Of the kernel's figure, for the error in a CPU's measured speed. */
+/* The share of the kernel's figure that the error in a CPU's measured speed may explain. */
 #define TOLERANCE 0.025
-/* Of a count of samples at random. Real ones fall more evenly than that. */
+/* Standard deviations allowed, were samples a Poisson process. Real ones fall more evenly. */
 #define DEVIATIONS 4
 /* At a dump, or at a window's edge, each thread may be owed so many wall ticks. */
 #define TICKS_UNSAMPLED 3
-/* Far above any real time, and so that a hostile session's figures fit their type. */
-#define MOST_NS 1e19
 
 /* The samples of one kind of time. */
 struct sampled {
@@ -61,8 +58,7 @@ static struct sampled add_up(const struct op_session *session,
 		const struct op_context *context = &session->contexts[stack->context];
 		double period_ns = op_context_period_ns(session, stack->context);
 
-		if (!is_wanted(&session->events[context->event]) ||
-		    op_is_idle_context(session, context))
+		if (!is_wanted(&session->events[context->event]) || op_is_idle(session, context))
 			continue;
 		sum.ns += stack->count * period_ns;
 		sum.period_ns = fmax(sum.period_ns, period_ns);
@@ -75,9 +71,9 @@ static struct op_account settle(double charged, double sampled, double explained
 {
 	double gap = charged - sampled - explained;
 
-	return (struct op_account){ fmin(charged, MOST_NS), fmin(sampled, MOST_NS),
-				    fmin(explained, MOST_NS), fmin(noise, MOST_NS),
-				    gap > noise ? fmin(gap, MOST_NS) : 0 };
+	return (struct op_account){ fmin(charged, OP_MOST_NS), fmin(sampled, OP_MOST_NS),
+				    fmin(explained, OP_MOST_NS), fmin(noise, OP_MOST_NS),
+				    gap > noise ? fmin(gap, OP_MOST_NS) : 0 };
 }
 
 /* Losses are not counted by event, so each is taken to be of the one with the longest period. */
@@ -123,30 +119,4 @@ static struct op_account audit_wall_time(const struct op_session *session)
 struct op_audit op_audit_session(const struct op_session *session)
 {
 	return (struct op_audit){ audit_cpu_time(session), audit_wall_time(session) };
-}
-
-void op_time_traces(struct op_profile *profile)
-{
-	struct op_session *session = &profile->session;
-	struct sum {
-		double ns;
-		uint64_t periods;
-	} *sums = op_calloc(session->nr_events, sizeof(*sums));
-
-	for (size_t i = 0; i < profile->nr_traces; i++) {
-		struct op_trace *trace = &profile->traces[i];
-		uint32_t context = op_stack_at(&session->stacks, trace->stored)->context;
-		struct sum *sum = &sums[session->contexts[context].event];
-		double ns = trace->count * op_context_period_ns(session, context);
-
-		trace->ns = fmin(ns + 0.5, MOST_NS);
-		sum->ns += ns;
-		sum->periods += ns ? trace->count : 0;
-	}
-	for (size_t i = 0; i < session->nr_events; i++) {
-		if (session->events[i].unit == OP_UNIT_CYCLES && sums[i].periods)
-			session->events[i].period_ns =
-				fmin(sums[i].ns / sums[i].periods + 0.5, MOST_NS);
-	}
-	free(sums);
 }

@@ -5,6 +5,9 @@
 
 #include "session/session.h"
 
+/* Far above any real time, and so that a hostile session's figures fit their type. */
+#define OP_MOST_NS 1e19
+
 struct op_account {
 	/* The kernel's figure; 0 if the recording has none, and then so are the rest. */
 	uint64_t charged_ns;

@@ -83,7 +83,7 @@ static bool is_compared(const struct op_comparison *comparison, enum op_side sid
 static void measure_sampling(struct op_comparison *comparison, enum op_side side)
 {
 	const struct op_profile *profile = comparison->pairing.profiles[side];
-	const struct op_session *session = &profile->session;
+	const struct op_session *session = &profile->recording.session;
 	const struct op_quality *quality = &profile->quality;
 	double stored = 0, of_event = 0;
 
@@ -154,9 +154,7 @@ int op_comparison_init(struct op_comparison *comparison, const struct op_profile
 		const struct op_profile *profile = comparison->pairing.profiles[side];
 
 		measure_sampling(comparison, side);
-		for (size_t i = 0; i < profile->nr_traces; i++) {
-			const struct op_trace *trace = &profile->traces[i];
-
+		op_for_each_trace(trace, profile) {
 			if (is_compared(comparison, side, trace))
 				add_cost(comparison, &comparison->total,
 					 comparison->columns[side].of_group[trace->group],
@@ -242,7 +240,7 @@ static uint32_t add_cut(const struct adding *adding, uint32_t parent)
 /* Returns the last item. */
 static uint32_t add_path(const struct adding *adding, uint32_t item, bool from_leaf)
 {
-	struct op_path path;
+	struct op_call_path path;
 
 	op_path_of(adding->pairing->profiles[adding->side], adding->trace, &path);
 	if (!from_leaf)
@@ -348,10 +346,10 @@ void op_find_changes(struct op_changes *changes, struct op_comparison *compariso
 		const struct op_profile *profile = comparison->pairing.profiles[side];
 
 		sums.columns = &comparison->columns[side];
-		for (size_t i = 0; i < profile->nr_traces; i++) {
-			if (is_compared(comparison, side, &profile->traces[i]))
+		op_for_each_trace(trace, profile) {
+			if (is_compared(comparison, side, trace))
 				add_trace(&(struct adding){ changes, &comparison->pairing, &sums,
-							    is_listed, side, &profile->traces[i] });
+							    is_listed, side, trace });
 		}
 	}
 	for (size_t i = 0; i < changes->count; i++) {

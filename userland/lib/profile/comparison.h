@@ -72,7 +72,7 @@ struct op_changes {
 	uint32_t *order;
 };
 
-/* Load both profiles with options.any_groups set. Fails if no event can be compared. */
+/* Fails if no event can be compared. */
 int op_comparison_init(struct op_comparison *comparison, const struct op_profile *old,
 		       const struct op_profile *new, struct op_error *error);
 void op_comparison_free(struct op_comparison *comparison);

@@ -8,7 +8,7 @@
 #include "profile/internal.h"
 
 /* Causes after the first are listed from this share, in percent. */
-#define NOTICEABLE 0.1
+#define SMALLEST_CAUSE 0.1
 
 static const struct op_cut_cause causes[OP_NR_STACK_ENDS] = {
 	[OP_END_NOT_WALKED] = { "not-walked", "they were taken while call graphs were off",
@@ -78,8 +78,7 @@ static uint32_t blamed_object(const struct op_profile *profile, const struct op_
 		return OP_NOT_FOUND;
 	/* Interpreted frames are kept beyond the native one at which a stack was cut. */
 	while (outermost &&
-	       profile->session.images[profile->locations[trace->frames[outermost]].image]
-			       .facts.kind == OP_IMAGE_SCRIPT)
+	       op_location_image(profile, trace->frames[outermost])->facts.kind == OP_IMAGE_SCRIPT)
 		outermost--;
 	return profile->functions[op_trace_function(profile, trace, outermost)].object;
 }
@@ -91,8 +90,7 @@ void op_find_cuts(struct op_cuts *cuts, const struct op_profile *profile)
 
 	*cuts = (struct op_cuts){ 0 };
 	op_columns_by_event(&columns, profile);
-	for (size_t i = 0; i < profile->nr_traces; i++) {
-		const struct op_trace *trace = &profile->traces[i];
+	op_for_each_trace(trace, profile) {
 		struct op_key key = { 0, trace->end, blamed_object(profile, trace) };
 		uint32_t item;
 
@@ -114,15 +112,15 @@ void op_find_cuts(struct op_cuts *cuts, const struct op_profile *profile)
 }
 
 /* The largest cause also gives the total. */
-static void add_cut_warning(struct op_profile *profile, const struct op_cuts *cuts,
-			    const struct op_cut *cut)
+static void add_cut_warning(struct op_quality *quality, const struct op_profile *profile,
+			    const struct op_cuts *cuts, const struct op_cut *cut)
 {
 	double share = op_percent(cut->samples, cuts->total),
 	       all = op_percent(cuts->cut, cuts->total);
 	bool blames = cut->object != OP_NOT_FOUND, is_first = cut == cuts->items;
-	char *start, *text;
+	char *start;
 
-	if (!is_first && share < NOTICEABLE && !profile->search.verbose)
+	if (!is_first && share < SMALLEST_CAUSE && !profile->options->search.verbose)
 		return;
 	start = is_first ?
 			op_format(
@@ -130,24 +128,23 @@ static void add_cut_warning(struct op_profile *profile, const struct op_cuts *cu
 				" stacks (%.2f%%) are cut, and their outer callers are not counted.",
 				cuts->cut, cuts->total, all) :
 			op_strdup("stacks cut,");
-	text = op_format("%s %.2f%%%s%s: %s. %s", start, share, blames ? " in " : "",
-			 blames ? profile->objects[cut->object].name : "", cut->cause->reason,
-			 cut->cause->remedy);
-	op_add_warning(profile, is_first ? all : share, text);
-	free(text);
+	op_add_warning(quality, OP_ON_STACKS, is_first ? all : share, "%s %.2f%%%s%s: %s. %s",
+		       start, share, blames ? " in " : "",
+		       blames ? profile->images.objects[cut->object].name : "", cut->cause->reason,
+		       cut->cause->remedy);
 	free(start);
 }
 
-void op_assess_cuts(struct op_profile *profile)
+void op_assess_cuts(struct op_quality *quality, const struct op_profile *profile)
 {
 	struct op_cuts cuts;
 
 	op_find_cuts(&cuts, profile);
 	if (!cuts.walked && !cuts.cut)
 		op_add_warning(
-			profile, OP_WHOLE_PROFILE,
+			quality, OP_ON_STACKS, OP_WHOLE_PROFILE,
 			"this profile has no call graphs. Record with opcontrol --callgraph=DEPTH or operf -g.");
 	for (size_t i = 0; i < cuts.count; i++)
-		add_cut_warning(profile, &cuts, &cuts.items[i]);
+		add_cut_warning(quality, profile, &cuts, &cuts.items[i]);
 	free(cuts.items);
 }

@@ -21,7 +21,7 @@ const struct op_cut_cause *op_cut_cause(enum op_stack_end end);
 static inline bool op_is_cut(const struct op_profile *profile, const struct op_trace *trace)
 {
 	return trace->end != OP_END_WHOLE &&
-	       (trace->end != OP_END_NOT_WALKED || profile->session.run.depth);
+	       (trace->end != OP_END_NOT_WALKED || profile->recording.session.run.depth);
 }
 
 struct op_cut {

@@ -2,20 +2,17 @@
 /* Says why a session has no samples. */
 #include <inttypes.h>
 
-#include "profile/internal.h"
+#include "profile/selection.h"
 
 #define EMPTY "No sample file found: the profile is empty, because "
 
-int op_explain_empty(const struct op_profile *profile, struct op_error *error)
+int op_explain_empty(const struct op_session *session, struct op_error *error)
 {
-	const struct op_session *session = &profile->session;
 	uint64_t received = op_session_stat(session, "sample_received");
 	uint64_t by_image = op_session_stat(session, OP_STAT_NAME_IMAGE_FILTERED);
 	uint64_t by_process = op_session_stat(session, "sample_filtered");
 	uint64_t enabled_ns = op_session_stat(session, OP_STAT_NAME_ENABLED_NS);
 
-	for (size_t i = 0; i < session->nr_notes && !profile->options->quiet; i++)
-		op_warn("%s", session->notes[i]);
 	if (session->damage)
 		return op_fail(error, EMPTY "its file is damaged: %s", session->damage);
 	if (by_image)

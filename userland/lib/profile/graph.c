@@ -4,7 +4,7 @@
 #include "profile/cuts.h"
 
 void op_path_of(const struct op_profile *profile, const struct op_trace *trace,
-		struct op_path *path)
+		struct op_call_path *path)
 {
 	uint32_t previous = OP_NOT_FOUND;
 
@@ -22,7 +22,7 @@ static void add_trace(struct op_graph *graph, const struct op_trace *trace, unsi
 {
 	const struct op_profile *profile = graph->profile;
 	uint32_t caller = OP_NOT_FOUND;
-	struct op_path path;
+	struct op_call_path path;
 
 	op_path_of(profile, trace, &path);
 	if ((flags & OP_GRAPH_MARKS_CUTS) && op_is_cut(profile, trace))
@@ -48,8 +48,8 @@ void op_graph_build(struct op_graph *graph, const struct op_columns *columns, un
 	const struct op_profile *profile = columns->profile;
 
 	*graph = (struct op_graph){ profile, .nodes.columns = columns, .arcs.columns = columns };
-	for (size_t i = 0; i < profile->nr_traces; i++)
-		add_trace(graph, &profile->traces[i], flags);
+	op_for_each_trace(trace, profile)
+		add_trace(graph, trace, flags);
 	op_list_families(&graph->callers, &graph->arcs, graph->nodes.count, true);
 	op_list_families(&graph->callees, &graph->arcs, graph->nodes.count, false);
 }

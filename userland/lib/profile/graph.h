@@ -6,14 +6,14 @@
 #include "profile/aggregate.h"
 
 /* A trace as reports show it: locations, leaf first. */
-struct op_path {
+struct op_call_path {
 	uint32_t locations[OP_MAX_FRAMES];
 	size_t length;
 };
 
 /* A run of frames that have no symbol, in one image, is not recursion: it becomes one frame. */
 void op_path_of(const struct op_profile *profile, const struct op_trace *trace,
-		struct op_path *path);
+		struct op_call_path *path);
 
 /* In place of a function: whatever called the outermost frame of a cut stack. */
 #define OP_CUT_FUNCTION (OP_NOT_FOUND - 1)

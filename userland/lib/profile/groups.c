@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Side-by-side columns: one group for each event, process, thread or CPU. */
+/* What counts are kept apart by: a group of columns for each event, task or CPU, and rows by task. */
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -44,13 +44,13 @@ static int compare_members(const void *left, const void *right)
 /* The contexts that have samples, in column order. */
 static struct member *list_members(const struct op_profile *profile, size_t *count)
 {
-	const struct op_session *session = &profile->session;
+	const struct op_session *session = &profile->recording.session;
 	uint64_t *totals = op_calloc(session->nr_contexts, sizeof(*totals));
 	struct member *members = op_calloc(session->nr_contexts, sizeof(*members));
 	unsigned int merge = profile->options->merge;
 
-	for (size_t i = 0; i < profile->nr_traces; i++)
-		totals[profile->traces[i].group] += profile->traces[i].count;
+	op_for_each_trace(trace, profile)
+		totals[op_trace_stack(profile, trace)->context] += trace->count;
 	*count = 0;
 	for (size_t i = 0; i < session->nr_contexts; i++) {
 		const struct op_context *context = &session->contexts[i];
@@ -101,15 +101,12 @@ static char *title_of(const struct op_group *group, enum op_axis axis)
 	return number == OP_ALL ? op_format("%s:all", tag) : op_format("%s:%" PRIu32, tag, number);
 }
 
-static int check_axes(const struct op_profile *profile, unsigned int axes, struct op_error *error)
+int op_check_groups(const struct op_profile *profile, struct op_error *error)
 {
 	static const char *const names[] = { "", "event", "tgid", "tid", "cpu" };
-	unsigned int others = axes & (axes - 1);
-	enum op_axis second = others ? __builtin_ctz(others) : OP_AXIS_NONE;
+	enum op_axis second = profile->second_axis;
 
-	if (profile->options->any_groups)
-		return 0;
-	if (others)
+	if (second)
 		return op_fail(
 			error,
 			"Already displaying results for parameter %s, and %s varies too. Only one may: choose with %s:VALUE, or add up with --merge=%s.",
@@ -123,14 +120,15 @@ static int check_axes(const struct op_profile *profile, unsigned int axes, struc
 	return 0;
 }
 
-int op_make_groups(struct op_profile *profile, struct op_error *error)
+void op_make_groups(struct op_profile *profile)
 {
-	uint32_t *group_of = op_calloc(profile->session.nr_contexts, sizeof(*group_of));
+	uint32_t *group_of = op_calloc(profile->recording.session.nr_contexts, sizeof(*group_of));
 	size_t count;
 	struct member *members = list_members(profile, &count);
-	unsigned int axes = varying_axes(members, count);
+	unsigned int axes = varying_axes(members, count), others = axes & (axes - 1);
 
 	profile->axis = axes ? __builtin_ctz(axes) : OP_AXIS_NONE;
+	profile->second_axis = others ? __builtin_ctz(others) : OP_AXIS_NONE;
 	for (size_t i = 0; i < count; i++) {
 		if (i && !compare_groups(&members[i - 1], &members[i])) {
 			profile->groups[profile->nr_groups - 1].total += members[i].group.total;
@@ -140,18 +138,37 @@ int op_make_groups(struct op_profile *profile, struct op_error *error)
 		}
 		group_of[members[i].context] = profile->nr_groups - 1;
 	}
-	for (size_t i = 0; i < profile->nr_traces; i++)
-		profile->traces[i].group = group_of[profile->traces[i].group];
+	op_for_each_trace(trace, profile)
+		trace->group = group_of[op_trace_stack(profile, trace)->context];
 	free(members);
 	free(group_of);
-	return check_axes(profile, axes, error);
 }
 
-bool op_is_hot_in_any_group(const struct op_profile *profile, const uint64_t *counts)
+bool op_is_hot(const struct op_profile *profile, const uint64_t *counts, const uint64_t *totals)
 {
 	for (size_t i = 0; i < profile->nr_groups; i++) {
-		if (op_percent(counts[i], profile->groups[i].total) >= profile->options->threshold)
+		if (op_percent(counts[i], totals ? totals[i] : profile->groups[i].total) >=
+		    profile->options->threshold)
 			return true;
 	}
 	return false;
+}
+
+void op_list_by_task(struct op_profile *profile, enum op_grouping by)
+{
+	size_t first_object = profile->images.nr_objects;
+	struct op_strings names = { 0 };
+
+	op_for_each_trace(trace, profile) {
+		const struct op_context *context = op_trace_context(profile, trace);
+		char *name = by == OP_BY_THREAD ? op_thread_label(profile, context) :
+						  op_strdup(op_process_name(profile, context));
+
+		trace->application = first_object + op_strings_add(&names, name);
+		if (trace->application < profile->images.nr_objects)
+			free(name);
+		else
+			op_add_object(&profile->images, name, name, OP_IMAGE_UNKNOWN);
+	}
+	op_strings_free(&names);
 }

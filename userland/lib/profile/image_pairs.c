@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "profile/internal.h"
 #include "profile/pairing.h"
 
 enum naming {
@@ -15,11 +14,11 @@ enum naming {
 /* What no rebuild changes of an object's name. */
 static char *group_of(const struct op_profile *profile, uint32_t number)
 {
-	const struct op_object *object = &profile->objects[number];
+	const struct op_object *object = &profile->images.objects[number];
 	const char *name = op_object_name(profile, number), *version = strstr(name, ".so.");
 
 	if (object->kind == OP_IMAGE_KERNEL ||
-	    (op_is_kernel_kind(object->kind) && profile->hides_kernel))
+	    (op_is_kernel_kind(object->kind) && profile->images.hides_kernel))
 		return op_strdup("kernel");
 	if (op_is_generated(object))
 		return op_strdup("anon");
@@ -32,7 +31,7 @@ static char *group_of(const struct op_profile *profile, uint32_t number)
 static uint32_t add_object(struct op_path_pairs *paths, enum op_side side,
 			   const struct op_profile *profile, uint32_t number)
 {
-	const struct op_object *object = &profile->objects[number];
+	const struct op_object *object = &profile->images.objects[number];
 	struct op_paired_path path = { side, object->name,
 				       .name = op_object_name(profile, number) };
 	char *group = group_of(profile, number);
@@ -48,15 +47,16 @@ static uint32_t add_object(struct op_path_pairs *paths, enum op_side side,
 /* A new array. One build under two paths, as containers have it, is one file: the first. */
 static uint32_t *find_first_copies(const struct op_profile *profile)
 {
-	uint32_t *first_copy = op_calloc(profile->nr_objects, sizeof(*first_copy)), *firsts = NULL;
+	uint32_t *first_copy = op_calloc(profile->images.nr_objects, sizeof(*first_copy)),
+		 *firsts = NULL;
 	struct op_strings builds = { 0 };
 	size_t count = 0;
 
-	for (size_t i = 0; i < profile->nr_objects; i++)
+	for (size_t i = 0; i < profile->images.nr_objects; i++)
 		first_copy[i] = i;
-	for (size_t i = 0; i < profile->session.nr_images; i++) {
-		const struct op_image *image = &profile->session.images[i];
-		uint32_t object = profile->object_of[i], build;
+	for (size_t i = 0; i < profile->images.count; i++) {
+		const struct op_image *image = &profile->recording.session.images[i];
+		uint32_t object = profile->images.object_of[i], build;
 
 		if (image->facts.kind != OP_IMAGE_FILE || !image->facts.build_id_size)
 			continue;
@@ -75,15 +75,15 @@ static uint32_t *find_first_copies(const struct op_profile *profile)
 static void add_objects(struct op_pairing *pairing, enum op_side side, struct op_path_pairs *paths)
 {
 	const struct op_profile *profile = pairing->profiles[side];
-	uint32_t *path_of = op_calloc(profile->nr_objects, sizeof(*path_of));
+	uint32_t *path_of = op_calloc(profile->images.nr_objects, sizeof(*path_of));
 	uint32_t *first_copy = find_first_copies(profile);
-	bool *is_used = op_calloc(profile->nr_objects, sizeof(*is_used));
+	bool *is_used = op_calloc(profile->images.nr_objects, sizeof(*is_used));
 
 	for (size_t i = 0; i < profile->nr_functions; i++)
 		is_used[profile->functions[i].object] = true;
-	for (size_t i = 0; i < profile->nr_traces; i++)
-		is_used[profile->traces[i].application] = true;
-	for (size_t i = 0; i < profile->nr_objects; i++)
+	op_for_each_trace(trace, profile)
+		is_used[trace->application] = true;
+	for (size_t i = 0; i < profile->images.nr_objects; i++)
 		path_of[i] =
 			is_used[i] ? add_object(paths, side, profile, first_copy[i]) : OP_NOT_FOUND;
 	pairing->image_of[side] = path_of;
@@ -100,7 +100,7 @@ static void pair_by_path(struct op_pairing *pairing)
 	op_pair_paths(&paths);
 	for (size_t i = 0; i < paths.count; i++)
 		op_append(pairing->images, pairing->nr_images)->name = paths.items[i].name;
-	for (size_t i = 0; i < pairing->profiles[OP_OLD]->nr_objects; i++) {
+	for (size_t i = 0; i < pairing->profiles[OP_OLD]->images.nr_objects; i++) {
 		uint32_t *image = &pairing->image_of[OP_OLD][i];
 
 		if (*image != OP_NOT_FOUND)
@@ -111,7 +111,7 @@ static void pair_by_path(struct op_pairing *pairing)
 
 static bool has_image(const struct op_pairing *pairing, enum op_side side, uint32_t image)
 {
-	for (size_t i = 0; i < pairing->profiles[side]->nr_objects; i++) {
+	for (size_t i = 0; i < pairing->profiles[side]->images.nr_objects; i++) {
 		if (pairing->image_of[side][i] == image)
 			return true;
 	}
@@ -129,7 +129,7 @@ static void pair_renamed(struct op_pairing *pairing, uint32_t old, uint32_t new)
 	if (!profile->options->quiet)
 		op_warn("%s is taken for the old build of %s.", pairing->images[old].name,
 			pairing->images[new].name);
-	for (size_t i = 0; i < profile->nr_objects; i++) {
+	for (size_t i = 0; i < profile->images.nr_objects; i++) {
 		if (pairing->image_of[OP_OLD][i] == old)
 			pairing->image_of[OP_OLD][i] = new;
 	}
@@ -147,7 +147,7 @@ static uint32_t only_owner(const struct op_pairing *pairing, enum op_side side)
 		uint32_t owner = op_owner(profile, trace, object);
 
 		if ((i && pairing->image_of[side][owner] != only) ||
-		    profile->objects[owner].kind == OP_IMAGE_SCRIPT)
+		    profile->images.objects[owner].kind == OP_IMAGE_SCRIPT)
 			return OP_NOT_FOUND;
 		only = pairing->image_of[side][owner];
 	}
@@ -161,10 +161,9 @@ static uint32_t main_program(const struct op_pairing *pairing, enum op_side side
 	uint64_t *samples = op_calloc(pairing->nr_images, sizeof(*samples)), total = 0;
 	uint32_t found = OP_NOT_FOUND;
 
-	for (size_t i = 0; i < profile->nr_traces; i++) {
-		samples[pairing->image_of[side][profile->traces[i].application]] +=
-			profile->traces[i].count;
-		total += profile->traces[i].count;
+	op_for_each_trace(trace, profile) {
+		samples[pairing->image_of[side][trace->application]] += trace->count;
+		total += trace->count;
 	}
 	for (size_t i = 0; i < pairing->nr_images; i++) {
 		if (samples[i] > total / 2)
@@ -176,11 +175,12 @@ static uint32_t main_program(const struct op_pairing *pairing, enum op_side side
 
 static enum naming naming_of(const struct op_profile *profile, uint32_t number)
 {
-	const struct op_image *image = &profile->session.images[number];
-	struct op_binary *binary = profile->binaries[number];
+	const struct op_image *image = &profile->recording.session.images[number];
+	struct op_binary *binary = profile->images.binaries[number];
 
 	if (op_is_kernel_kind(image->facts.kind))
-		return !profile->hides_kernel && (image->nr_symbols || op_binary_elf(binary)) ?
+		return !profile->images.hides_kernel &&
+				       (image->nr_symbols || op_binary_elf(binary)) ?
 			       ALL_NAMES :
 			       NO_NAMES;
 	if (image->facts.kind != OP_IMAGE_FILE)
@@ -198,11 +198,11 @@ static void find_whole_images(struct op_pairing *pairing)
 
 	for (enum op_side side = OP_OLD; side < OP_NR_SIDES; side++) {
 		const struct op_profile *profile = pairing->profiles[side];
-		bool *seen = op_calloc(profile->session.nr_images, sizeof(*seen));
+		bool *seen = op_calloc(profile->images.count, sizeof(*seen));
 
 		for (size_t i = 0; i < profile->nr_locations; i++) {
 			uint32_t image = profile->locations[i].image;
-			uint32_t paired = pairing->image_of[side][profile->object_of[image]];
+			uint32_t paired = pairing->image_of[side][profile->images.object_of[image]];
 
 			if (!seen[image] && paired != OP_NOT_FOUND)
 				namings[paired] |= 1 << naming_of(profile, image);
@@ -234,6 +234,6 @@ void op_pair_images(struct op_pairing *pairing)
 	pair_by_path(pairing);
 	pair_renamed(pairing, main_program(pairing, OP_OLD), main_program(pairing, OP_NEW));
 	pair_renamed(pairing, only_owner(pairing, OP_OLD), only_owner(pairing, OP_NEW));
-	if (!pairing->profiles[OP_NEW]->options->images_only)
+	if (pairing->profiles[OP_NEW]->options->detail != OP_DETAIL_IMAGES)
 		find_whole_images(pairing);
 }

@@ -29,7 +29,7 @@ const struct op_chain *op_chain_at(struct op_inlines *inlines, uint32_t number)
 	if (chain->length)
 		return chain;
 	if (profile->functions[location->function].symbol)
-		chain->length = op_binary_inlined(profile->binaries[location->image],
+		chain->length = op_binary_inlined(profile->images.binaries[location->image],
 						  location->address, links, MAX_CHAIN);
 	if (!chain->length)
 		links[chain->length++] =

@@ -10,7 +10,7 @@ char *op_function_stem(const struct op_profile *profile, uint32_t function,
 		       enum op_demangling style)
 {
 	const struct op_symbol *symbol = profile->functions[function].symbol;
-	enum op_image_kind kind = profile->objects[profile->functions[function].object].kind;
+	enum op_image_kind kind = op_function_object(profile, function)->kind;
 	char *stem, *name;
 
 	/* Generated and interpreted code have the names that their runtime gave them. */
@@ -40,15 +40,12 @@ static void list_spellings(struct op_words *spellings, const struct op_profile *
 	op_words_add(spellings, symbol->name);
 	for (const struct op_alias *alias = symbol->aliases; alias; alias = alias->next) {
 		for (size_t i = 0; i < ARRAY_SIZE(styles); i++)
-			*op_append(spellings->items, spellings->count) =
-				op_demangle(alias->name, styles[i]);
+			op_words_take(spellings, op_demangle(alias->name, styles[i]));
 	}
 	if (parameters && parameters > shown && parameters[-1] != '.')
-		*op_append(spellings->items, spellings->count) =
-			op_format("%.*s", (int)(parameters - shown), shown);
+		op_words_take(spellings, op_format("%.*s", (int)(parameters - shown), shown));
 	for (size_t i = 0; i < ARRAY_SIZE(styles); i++)
-		*op_append(spellings->items, spellings->count) =
-			op_function_stem(profile, function, styles[i]);
+		op_words_take(spellings, op_function_stem(profile, function, styles[i]));
 }
 
 /* A list is split at commas, which can leave a piece of a C++ name such as "f(char*". */

@@ -29,59 +29,77 @@ enum op_splitting {
 	OP_SPLIT_NEVER,
 };
 
+/* How much of each sample a report needs. Each level costs more than the one before. */
+enum op_detail {
+	/* The innermost frame's image. No symbol is looked up. */
+	OP_DETAIL_IMAGES,
+	/* The innermost frame's function. */
+	OP_DETAIL_FUNCTIONS,
+	/* Every frame's function. */
+	OP_DETAIL_STACKS,
+	/* The same, for a report that counts callers, and so must warn of stacks that are cut. */
+	OP_DETAIL_CALLERS,
+};
+
+/* When a trace with Python frames loses those of the interpreter. */
+enum op_folding {
+	/* The specification names a script. */
+	OP_FOLD_IF_NAMED,
+	/* Also if it names no image, and the session has scripts. */
+	OP_FOLD_IF_SCRIPTS,
+	/* Also if it names no image, and the session was recorded for Python's sake. */
+	OP_FOLD_IF_FOREMOST,
+	OP_FOLD_ALWAYS,
+};
+
 struct op_options {
 	/* As it was typed, for reports that quote it. */
 	char *command_line;
-	/* NULL for the default. */
+	struct op_request request;
+
+	/* Loading. The directory is NULL for the default. */
 	const char *session_dir;
+	/* Samples come from the timeline, even with no window. */
+	bool needs_timeline;
+
+	/* Finding files. For sources, see op_source_file_read(). */
 	struct op_search search;
-	struct op_selection selection;
-	/* -t, in percent. Applying it is up to each report. */
-	double threshold;
-	struct op_words include_symbols;
-	struct op_words exclude_symbols;
-	unsigned int merge;
-	/* --separate: OP_SEPARATE_LIB and OP_SEPARATE_KERNEL, in place of the session's. */
+	struct op_words search_dirs;
+	struct op_words base_dirs;
+	/* Shows the kernel's functions although the profile was taken with --no-vmlinux. */
+	bool kallsyms;
+
+	/* Selecting. --separate has OP_SEPARATE_LIB and OP_SEPARATE_KERNEL, in place of the session's. */
 	unsigned int separate;
 	bool separate_given;
 	bool exclude_dependent;
-	enum op_grouping by;
 	/* Leaves out the samples of idle CPUs. */
 	bool no_idle;
-	enum op_demangling demangling;
-	enum op_splitting split_unnamed;
-	/* Shows the kernel's functions although the profile was taken with --no-vmlinux. */
-	bool kallsyms;
-	/* Where sources are: see op_source_file_read(). */
-	struct op_words search_dirs;
-	struct op_words base_dirs;
+	/* Threads that slept throughout are never left out. */
+	bool keeps_dormant;
 
-	/* These are a tool's to set, from options of its own. */
+	/* Resolving. The second is the least detail for a session that has wall time. */
+	enum op_detail detail;
+	enum op_detail wall_detail;
+	enum op_splitting split_unnamed;
+	unsigned int merge;
+
+	/* Transforming. */
+	enum op_grouping by;
+	enum op_folding folding;
+	struct op_words include_symbols;
+	struct op_words exclude_symbols;
+
+	/* Printing. The threshold is -t, in percent, and each report applies it. */
+	double threshold;
+	enum op_demangling demangling;
 	bool long_filenames;
 	bool no_header;
 	bool show_address;
 	bool debug_info;
-	/* Without this, each trace is only its leaf. */
-	bool callers;
-	/* The report counts callers, so stacks that stop short matter. */
-	bool warns_of_cuts;
-	/* --fold-python: a trace with Python frames loses those of the interpreter. */
-	bool hides_interpreter;
-	/* The same, if the session was recorded for Python's sake and no image is named. */
-	bool follows_recording;
-	/* The same, but for built-ins' names, if the session has scripts and no image is named. */
-	bool prefers_scripts;
-	/* No symbol is looked up: every function is "(no symbols)". */
-	bool images_only;
-	/* Callers and symbols are loaded after all if the session has wall time. */
-	bool explains_waits;
-	/* Threads that slept throughout are never left out. */
-	bool keeps_dormant;
-	/* Samples come from the timeline, even with no window. */
-	bool needs_timeline;
-	/* Column groups that differ in two ways are no error. */
+	/* The report does not put groups side by side, so they may differ in several ways. */
 	bool any_groups;
-	/* Missing files and losses are not reported on stderr. */
+	/* Nothing is written to stderr. */
 	bool quiet;
 };
 

@@ -12,15 +12,15 @@ static bool *find_unchanged_objects(const struct op_pairing *pairing, enum op_si
 {
 	const struct op_profile *profile = pairing->profiles[side],
 				*other = pairing->profiles[!side];
-	bool *unchanged = op_calloc(profile->nr_objects, sizeof(*unchanged));
+	bool *unchanged = op_calloc(profile->images.nr_objects, sizeof(*unchanged));
 
-	for (size_t i = 0; i < profile->session.nr_images; i++) {
-		const struct op_image_facts *ours = &profile->session.images[i].facts;
+	for (size_t i = 0; i < profile->images.count; i++) {
+		const struct op_image_facts *ours = &profile->recording.session.images[i].facts;
 
-		for (size_t j = 0; ours->build_id_size && j < other->session.nr_images; j++)
-			unchanged[profile->object_of[i]] |=
-				!memcmp(ours->build_id, other->session.images[j].facts.build_id,
-					ours->build_id_size);
+		for (size_t j = 0; ours->build_id_size && j < other->images.count; j++)
+			unchanged[profile->images.object_of[i]] |= !memcmp(
+				ours->build_id, other->recording.session.images[j].facts.build_id,
+				ours->build_id_size);
 	}
 	return unchanged;
 }
@@ -133,7 +133,7 @@ static char *twin_key(const struct op_pairing *pairing, enum op_side side, uint3
 		      enum twin_rule rule)
 {
 	const struct op_profile *profile = pairing->profiles[side];
-	const struct op_object *object = &profile->objects[profile->functions[function].object];
+	const struct op_object *object = op_function_object(profile, function);
 	uint32_t image = image_of_function(pairing, side, function);
 	bool by_stem = rule == SAME_STEM && profile->functions[function].symbol &&
 		       !pairing->images[image].is_whole;

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The one model behind every report and export: the stacks that a specification
- * selects from sessions, in column groups, with every frame tied to a function.
- * The other headers here add those stacks up by function, arc or line. This folder
- * lays out no report. Items refer to one another by number.
+ * The one model behind every report and export: the stacks that a specification selects from
+ * sessions, in column groups, with every frame tied to a function. pipeline.c lists the steps
+ * that make it, and aggregate.h adds it up. This folder lays out no report. Items refer to one
+ * another by number.
  *
  * All text here is raw and untrusted. Pass it through op_printable() or an
  * output format's own escaping.
@@ -12,22 +12,8 @@
 #define OP_PROFILE_H
 
 #include "bounds/bounds.h"
-#include "profile/audit.h"
-#include "profile/options.h"
-#include "profile/python_audit.h"
-#include "timeline/timeline.h"
-
-/* What reports list as an image or an application. Several recorded images may be one. */
-struct op_object {
-	/* A path, or a name such as "/no-vmlinux" or "anon (tgid:7 range:0x1000-0x2000)". */
-	char *name;
-	/* Points into name. */
-	const char *short_name;
-	enum op_image_kind kind;
-	/* For a script: the specification names it; and if as a file on this machine, its path. */
-	bool is_named;
-	char *named_file;
-};
+#include "profile/quality.h"
+#include "profile/selection.h"
 
 struct op_function {
 	uint32_t object;
@@ -66,7 +52,7 @@ struct op_trace {
 	uint32_t group;
 	/* As an object: the program that was running or, under options.by, its process or thread. */
 	uint32_t application;
-	/* Where the stack that it came from is, for op_stack_at(). */
+	/* See op_trace_stack(). */
 	uint32_t stored;
 	/* Locations, leaf first: nr_kernel kernel frames, then user frames. At least one. */
 	uint32_t *frames;
@@ -96,105 +82,56 @@ enum op_axis {
 	OP_AXIS_CPU,
 };
 
-struct op_warning {
-	char *text;
-	/* The percentage of the samples that it concerns. */
-	double share;
-	size_t order;
-};
-
-/* How far the profile can be relied on. Counts are in periods, over the session or window. */
-struct op_quality {
-	/* As in op_event, for the first group. */
-	const char *source;
-	const char *interrupt;
-	uint64_t received;
-	uint64_t lost;
-	uint64_t throttled;
-	/* Of the selected samples, those that fell in no symbol. */
-	uint64_t unnamed;
-	/* Sentences: losses, throttling, fallbacks and damage. */
-	struct op_words warnings;
-	/* Sentences: missing, mismatched and unreadable files. */
-	struct op_words file_problems;
-	/* Their texts are those sentences. */
-	struct op_warning *shares;
-	size_t nr_shares;
-	/* Of both kinds, and on cut stacks: those that are yet to be printed. */
-	struct op_warning *pending;
-	size_t nr_pending;
-};
-
 struct op_profile {
 	const struct op_options *options;
-	/* What was asked for: see subject.h. */
-	struct op_specification specification;
-	struct op_search search;
-	/* Every selected session, merged. */
-	struct op_session session;
-	/* One for each of the session's images. */
-	struct op_binary **binaries;
-	/* Likewise; but NULL unless unnamed code is split into functions. */
-	struct op_bounds **bounds;
-	uint32_t *object_of;
+	/* What it was made from. */
+	struct op_recording recording;
+	struct op_images images;
+	struct op_selection selection;
 
-	struct op_object *objects;
-	size_t nr_objects;
 	struct op_function *functions;
 	size_t nr_functions;
 	struct op_location *locations;
 	size_t nr_locations;
+	/* One for each selected stack, in the same order. */
 	struct op_trace *traces;
 	size_t nr_traces;
 	/* At least one. Sorting uses the first. */
 	struct op_group *groups;
 	size_t nr_groups;
+	/* What the groups differ in; and a second such way, or OP_AXIS_NONE. */
 	enum op_axis axis;
-	/* OP_SEPARATE_LIB and OP_SEPARATE_KERNEL: see op_owner(). */
-	unsigned int separate;
-	/* The kernel and its modules are all "/no-vmlinux". */
-	bool hides_kernel;
+	enum op_axis second_axis;
 	struct op_quality quality;
-	struct op_audit audit;
-	struct op_python_audit python_audit;
-	/* As the options ask, or as options.explains_waits needs. */
-	bool has_callers;
-	bool has_symbols;
-	/* The specification names a script, which selects the stacks that pass through it. */
-	bool names_scripts;
 
-	/* Empty unless a window or options.needs_timeline asks for it. Then the window's part alone. */
-	struct op_timeline timeline;
-	uint64_t from_ns;
-	uint64_t to_ns;
-
-	/* The directory that holds samples/. */
-	char *session_dir;
-	/* The directory of the first session that was loaded. */
-	char *first_session;
-	struct op_words named_files;
-	/* By image: the percentage of the samples that pass through it and a listed function. */
-	double *image_shares;
-	bool *problem_reported;
+	/* By image, and NULL unless unnamed code is split into functions. */
+	struct op_bounds **bounds;
+	/* What the traces' frames point into. */
 	uint32_t *frame_store;
 };
 
+#define op_for_each_trace(trace, profile)                \
+	for (struct op_trace *trace = (profile)->traces; \
+	     trace < (profile)->traces + (profile)->nr_traces; trace++)
+
 /*
- * Loads and resolves what @specification selects, and reports the quality warnings
- * and file problems on stderr. Fails, saying why, if that is no sample at all.
- * Free @profile whatever the result. It must not be moved, and @options must outlive it.
+ * Makes a profile of what @specification selects from @recording, which it takes over. It prints
+ * no warning: those are in its quality. @options must outlive it. On failure it is left zeroed.
  */
+int op_profile_make(struct op_profile *profile, struct op_recording *recording,
+		    const struct op_options *options, const struct op_specification *specification,
+		    struct op_error *error);
+/* op_load_recording(), and then op_profile_make(). */
 int op_profile_load(struct op_profile *profile, const struct op_options *options,
 		    const struct op_specification *specification, struct op_error *error);
-/* Fails if a file was rewritten while open. Names and lines are read late, so ask last. */
-int op_profile_check_files(const struct op_profile *profile, struct op_error *error);
-/* Those that have come to light since loading, such as unreadable debug information. */
-void op_report_file_problems(struct op_profile *profile);
-/* Does that first. */
 void op_profile_free(struct op_profile *profile);
 
-/* The percentage of the samples that one of @quality's own sentences concerns. */
-double op_sentence_share(const struct op_quality *quality, const char *sentence);
+/* Adds the warnings on files that are new: debug information, for one, is read on demand. */
+void op_assess_files(struct op_quality *quality, const struct op_profile *profile);
+/* Fails, saying what to do, if the groups cannot be shown side by side. */
+int op_check_groups(const struct op_profile *profile, struct op_error *error);
+/* Over all groups. */
+uint64_t op_count_samples(const struct op_profile *profile);
 
 static inline uint32_t op_group_number(const struct op_group *group, enum op_axis axis)
 {
@@ -220,28 +157,43 @@ static inline uint32_t op_trace_function(const struct op_profile *profile,
 	return profile->locations[trace->frames[frame]].function;
 }
 
+static inline const struct op_object *op_function_object(const struct op_profile *profile,
+							 uint32_t function)
+{
+	return &profile->images.objects[profile->functions[function].object];
+}
+
+static inline const struct op_image *op_location_image(const struct op_profile *profile,
+						       uint32_t location)
+{
+	return &profile->recording.session.images[profile->locations[location].image];
+}
+
+/* As it was recorded, before any frame was checked or folded away. */
+static inline const struct op_stack *op_trace_stack(const struct op_profile *profile,
+						    const struct op_trace *trace)
+{
+	return op_stack_at(&profile->recording.session.stacks, trace->stored);
+}
+
 static inline const struct op_context *op_trace_context(const struct op_profile *profile,
 							const struct op_trace *trace)
 {
-	return &profile->session
-			.contexts[op_stack_at(&profile->session.stacks, trace->stored)->context];
+	return &profile->recording.session.contexts[op_trace_stack(profile, trace)->context];
 }
 
 /* NULL if the specification did not select it. */
 const struct op_trace *op_moment_trace(const struct op_profile *profile,
 				       const struct op_moment *moment);
 
-/* The names of a context's process and thread, or of its program where those were not recorded. */
+/* See op_task_name(). */
 const char *op_process_name(const struct op_profile *profile, const struct op_context *context);
 const char *op_thread_name(const struct op_profile *profile, const struct op_context *context);
 /* "PROCESS/THREAD", or one name if they are the same. A new string. */
 char *op_thread_label(const struct op_profile *profile, const struct op_context *context);
-bool op_is_idle(const struct op_profile *profile, const struct op_context *context);
 
 /* The "app name" of code in @object during @trace: the program if separated, else @object. */
 uint32_t op_owner(const struct op_profile *profile, const struct op_trace *trace, uint32_t object);
-
-bool op_is_c_library(const struct op_object *object);
 
 /* The long or the short name, as the options ask. */
 const char *op_object_name(const struct op_profile *profile, uint32_t object);
@@ -251,8 +203,8 @@ const char *op_function_name(const struct op_profile *profile, uint32_t function
 struct op_line op_function_line(const struct op_profile *profile, uint32_t function);
 struct op_line op_location_line(const struct op_profile *profile, uint32_t location);
 
-/* Whether -t lets a report list a row with @counts, one for each group: any column will do. */
-bool op_is_hot_in_any_group(const struct op_profile *profile, const uint64_t *counts);
+/* Whether -t lets a report list a row, by any group's count. NULL @totals are the groups' own. */
+bool op_is_hot(const struct op_profile *profile, const uint64_t *counts, const uint64_t *totals);
 
 /* Whether -i and -e let a report list @function. Traces and totals are not filtered. */
 static inline bool op_function_is_listed(const struct op_profile *profile, uint32_t function)

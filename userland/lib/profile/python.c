@@ -20,15 +20,24 @@ static bool is_trampoline(const struct op_profile *profile, uint32_t number)
 {
 	const struct op_function *function = &profile->functions[number];
 
-	return profile->objects[function->object].kind == OP_IMAGE_ANON && function->symbol &&
-	       !strncmp(function->symbol->name, PREFIX, strlen(PREFIX)) &&
+	return profile->images.objects[function->object].kind == OP_IMAGE_ANON &&
+	       function->symbol && !strncmp(function->symbol->name, PREFIX, strlen(PREFIX)) &&
 	       strchr(function->symbol->name + strlen(PREFIX), ':');
 }
 
 bool op_is_python(const struct op_profile *profile, uint32_t function)
 {
-	return profile->objects[profile->functions[function].object].kind == OP_IMAGE_SCRIPT ||
+	return op_function_object(profile, function)->kind == OP_IMAGE_SCRIPT ||
 	       is_trampoline(profile, function);
+}
+
+bool op_has_python(const struct op_profile *profile)
+{
+	for (size_t i = 0; i < profile->nr_locations; i++) {
+		if (op_is_python(profile, profile->locations[i].function))
+			return true;
+	}
+	return false;
 }
 
 bool op_has_scripts(const struct op_session *session)
@@ -114,11 +123,10 @@ static uint32_t add_file(struct naming *naming, const char *path)
 	struct op_error error;
 	char *name;
 
-	if (naming->first_object + file < profile->nr_objects)
+	if (naming->first_object + file < profile->images.nr_objects)
 		return file;
 	name = op_strdup(path);
-	*op_append(profile->objects, profile->nr_objects) =
-		(struct op_object){ name, op_base_name(name), .kind = OP_IMAGE_ANON };
+	op_add_object(&profile->images, name, op_base_name(name), OP_IMAGE_ANON);
 	naming->sources = op_grow(naming->sources, file, sizeof(*naming->sources));
 	/* Any process can write a map, so it must not get other kinds of file into a report. */
 	if (suffix && !strcmp(suffix, ".py"))
@@ -135,7 +143,8 @@ static void name_function(struct naming *naming, struct op_function *function)
 	function->name = op_format("%.*s", (int)(colon - name), name);
 	function->object = naming->first_object + file;
 	function->line_known = true;
-	function->line = (struct op_line){ naming->profile->objects[function->object].name, 0 };
+	function->line =
+		(struct op_line){ naming->profile->images.objects[function->object].name, 0 };
 	if (naming->sources[file].bytes)
 		function->line.number = find_definition(&naming->sources[file], function->name);
 }
@@ -153,7 +162,7 @@ static uint32_t stand_in_for(struct naming *naming, char *symbol, uint32_t funct
 static void name_script_function(struct naming *naming, uint32_t number)
 {
 	struct op_function *function = &naming->profile->functions[number];
-	const struct op_object *object = &naming->profile->objects[function->object];
+	const struct op_object *object = &naming->profile->images.objects[function->object];
 
 	if (object->kind != OP_IMAGE_SCRIPT || !function->symbol)
 		return;
@@ -161,15 +170,15 @@ static void name_script_function(struct naming *naming, uint32_t number)
 	stand_in_for(naming, op_format(PREFIX "%s:%s", function->name, object->name), number);
 }
 
-/* Or each function would be there twice. As a leaf, a trampoline's function has no frame yet. */
+/* A script's frame makes its trampoline a duplicate. A leaf trampoline has no such frame yet. */
 static void drop_trampolines(const struct op_profile *profile, struct op_trace *trace)
 {
 	size_t kept = 1;
 	bool has_script = false;
 
 	for (size_t i = 0; i < trace->nr_frames; i++)
-		has_script |= profile->session.images[profile->locations[trace->frames[i]].image]
-				      .facts.kind == OP_IMAGE_SCRIPT;
+		has_script |=
+			op_location_image(profile, trace->frames[i])->facts.kind == OP_IMAGE_SCRIPT;
 	if (!has_script)
 		return;
 	for (size_t i = 1; i < trace->nr_frames; i++) {
@@ -181,7 +190,7 @@ static void drop_trampolines(const struct op_profile *profile, struct op_trace *
 
 void op_name_python(struct op_profile *profile)
 {
-	struct naming naming = { profile, .first_object = profile->nr_objects };
+	struct naming naming = { profile, .first_object = profile->images.nr_objects };
 	uint32_t *stand_in = op_calloc(profile->nr_functions, sizeof(*stand_in));
 	bool has_trampolines = false;
 

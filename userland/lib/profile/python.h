@@ -6,6 +6,8 @@
 
 /* The object of such a function is its source file. */
 bool op_is_python(const struct op_profile *profile, uint32_t function);
+/* Whether any frame is in such a function. */
+bool op_has_python(const struct op_profile *profile);
 /* Whether the driver read any interpreter's frames. */
 bool op_has_scripts(const struct op_session *session);
 /* Whether the daemon found CPython in any of its images. */

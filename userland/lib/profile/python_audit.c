@@ -1,31 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
+/* How many of an interpreter's samples have Python's frames, and why the others have none. */
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "profile/internal.h"
+#include "profile/python.h"
 #include "python/python.h"
 
 #define NOT_PYTHON OP_NR_GAP_CAUSES
-
-const struct op_gap_cause op_gap_causes[OP_NR_GAP_CAUSES] = {
-	[OP_GAP_NONE] = { "with_frames", NULL, 0 },
-	[OP_GAP_NO_CODE] = { "no_python_code", "the thread was running native code alone", 0 },
-	[OP_GAP_NO_THREAD] = { "thread_not_found",
-			       "the thread was not among the interpreter's first 1,024, or this build keeps them in another way",
-			       1 },
-	/* 3.12 is half way through a call for 1.4% of its time. */
-	[OP_GAP_CHANGING] = { "frames_changing",
-			      "the interpreter was half way through a call, or this build lays out its frames in another way",
-			      3 },
-	[OP_GAP_UNREADABLE] = { "memory_unreadable",
-				"its memory was paged out, or was being mapped or unmapped", 1 },
-	[OP_GAP_NO_ROOM] = { "names_lost",
-			     "there was no room for their functions' names. Raise --cpu-buffer-size or --memory-limit",
-			     1 },
-	[OP_GAP_NOT_YET_FOUND] = { "not_yet_found",
-				   "they came before it had been found in their process", 1 },
-	[OP_GAP_UNSUPPORTED] = { "unsupported", NULL, 0 },
-};
 
 static bool holds_python(const struct op_session *session, uint32_t image)
 {
@@ -76,37 +59,35 @@ static unsigned int classify(const struct op_session *session, const struct op_s
 	return OP_GAP_UNSUPPORTED;
 }
 
-static void warn_of_gaps(struct op_profile *profile)
+static void warn_of_gaps(struct op_quality *quality, bool is_verbose)
 {
-	const struct op_python_audit *audit = &profile->python_audit;
+	const struct op_python_audit *audit = &quality->python;
 
 	for (size_t i = 0; i < OP_NR_GAP_CAUSES; i++) {
 		const struct op_gap_cause *cause = &op_gap_causes[i];
 		double share = op_percent(audit->samples[i], audit->total);
 
 		if (cause->reason && audit->samples[i] &&
-		    (profile->search.verbose || (cause->least && share >= cause->least)))
-			op_add_quality_warning(
-				profile, share,
-				op_format("%" PRIu64 " of the interpreter's %" PRIu64
-					  " samples (%.2f%%) have no Python frames, because %s.",
-					  audit->samples[i], audit->total, share, cause->reason));
+		    (is_verbose || (cause->least && share >= cause->least)))
+			op_add_warning(quality, OP_ON_SAMPLES, share,
+				       "%" PRIu64 " of the interpreter's %" PRIu64
+				       " samples (%.2f%%) have no Python frames, because %s.",
+				       audit->samples[i], audit->total, share, cause->reason);
 	}
 }
 
-void op_audit_python(struct op_profile *profile)
+void op_audit_python(struct op_quality *quality, const struct op_profile *profile)
 {
-	const struct op_session *session = &profile->session;
-	struct op_python_audit *audit = &profile->python_audit;
+	const struct op_session *session = &profile->recording.session;
+	struct op_python_audit *audit = &quality->python;
 	bool *is_obstructed;
 
 	if (!session->run.python)
 		return;
 	is_obstructed = op_calloc(session->nr_images, sizeof(bool));
-	for (size_t i = 0; i < profile->nr_traces; i++) {
-		const struct op_trace *trace = &profile->traces[i];
-		unsigned int cause = classify(session, op_stack_at(&session->stacks, trace->stored),
-					      is_obstructed);
+	op_for_each_trace(trace, profile) {
+		unsigned int cause =
+			classify(session, op_trace_stack(profile, trace), is_obstructed);
 
 		if (cause != NOT_PYTHON) {
 			audit->total += trace->count;
@@ -114,11 +95,36 @@ void op_audit_python(struct op_profile *profile)
 		}
 	}
 	for (size_t i = 0; i < session->nr_images; i++) {
-		if (is_obstructed[i])
-			op_add_quality_warning(profile, OP_WHOLE_PROFILE,
-					       op_describe_obstacle(session->images[i].name,
-								    &session->images[i].facts));
+		char *text;
+
+		if (!is_obstructed[i])
+			continue;
+		text = op_describe_obstacle(session->images[i].name, &session->images[i].facts);
+		op_add_warning(quality, OP_ON_SAMPLES, OP_WHOLE_PROFILE, "%s", text);
+		free(text);
 	}
 	free(is_obstructed);
-	warn_of_gaps(profile);
+	warn_of_gaps(quality, profile->options->search.verbose);
+}
+
+/* Earlier releases kept in a note that a Python was not supported. */
+static bool has_note_on_python(const struct op_session *session)
+{
+	for (size_t i = 0; i < session->nr_notes; i++) {
+		if (strstr(session->notes[i], "CPython"))
+			return true;
+	}
+	return false;
+}
+
+/* Where an interpreter was found, op_audit_python() says more. */
+void op_assess_folding(struct op_quality *quality, const struct op_profile *profile)
+{
+	const struct op_session *session = &profile->recording.session;
+
+	if (!op_has_python(profile) && !op_has_interpreter(session) && !has_note_on_python(session))
+		op_add_warning(
+			quality, OP_ON_STACKS, OP_WHOLE_PROFILE, "no stack has a Python function%s",
+			session->run.python ? ", and no CPython was found in what was sampled." :
+					      ". Record with --python, or with call graphs.");
 }

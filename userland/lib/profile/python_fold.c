@@ -26,8 +26,8 @@ static bool starts_with(const char *text, const char *prefix)
  */
 static void guess_interpreters(const struct op_profile *profile, enum role *roles)
 {
-	for (size_t i = 0; i < profile->nr_objects; i++) {
-		const char *name = profile->objects[i].short_name;
+	for (size_t i = 0; i < profile->images.nr_objects; i++) {
+		const char *name = profile->images.objects[i].short_name;
 
 		if (roles[i] == NATIVE &&
 		    (starts_with(name, "python3") || starts_with(name, "libpython3")))
@@ -39,14 +39,13 @@ static void guess_interpreters(const struct op_profile *profile, enum role *role
 		if (function->symbol && !strcmp(function->symbol->name, "_PyEval_EvalFrameDefault"))
 			roles[function->object] = INTERPRETER;
 	}
-	for (size_t i = 0; i < profile->nr_traces; i++) {
-		const struct op_trace *trace = &profile->traces[i];
-
+	op_for_each_trace(trace, profile) {
 		for (size_t frame = 1; frame < trace->nr_frames; frame++) {
 			const struct op_location *callee =
 				&profile->locations[trace->frames[frame - 1]];
 
-			if (profile->session.images[callee->image].facts.kind == OP_IMAGE_ANON &&
+			if (profile->recording.session.images[callee->image].facts.kind ==
+				    OP_IMAGE_ANON &&
 			    op_is_python(profile, callee->function))
 				roles[profile->functions[op_trace_function(profile, trace, frame)]
 					      .object] = INTERPRETER;
@@ -56,19 +55,19 @@ static void guess_interpreters(const struct op_profile *profile, enum role *role
 
 static enum role *find_roles(const struct op_profile *profile)
 {
-	enum role *roles = op_calloc(profile->nr_objects, sizeof(*roles));
+	enum role *roles = op_calloc(profile->images.nr_objects, sizeof(*roles));
 
-	for (size_t i = 0; i < profile->nr_objects; i++) {
-		const struct op_object *object = &profile->objects[i];
+	for (size_t i = 0; i < profile->images.nr_objects; i++) {
+		const struct op_object *object = &profile->images.objects[i];
 
 		if (object->kind != OP_IMAGE_FILE || op_is_c_library(object))
 			roles[i] = RUNTIME;
 	}
-	for (size_t i = 0; i < profile->session.nr_images; i++) {
-		if (profile->session.images[i].facts.flags & OP_IMAGE_PYTHON)
-			roles[profile->object_of[i]] = INTERPRETER;
+	for (size_t i = 0; i < profile->images.count; i++) {
+		if (profile->recording.session.images[i].facts.flags & OP_IMAGE_PYTHON)
+			roles[profile->images.object_of[i]] = INTERPRETER;
 	}
-	if (!profile->session.run.python)
+	if (!profile->recording.session.run.python)
 		guess_interpreters(profile, roles);
 	return roles;
 }
@@ -80,8 +79,8 @@ static void name_built_ins(struct op_profile *profile, const enum role *roles)
 
 	for (struct op_location *location = profile->locations;
 	     location < profile->locations + profile->nr_locations; location++) {
-		uint32_t object = profile->object_of[location->image];
-		const char *file = profile->objects[object].short_name;
+		uint32_t object = profile->images.object_of[location->image];
+		const char *file = profile->images.objects[object].short_name;
 		/* Stripped 32-bit Arm code has no table of functions, but their bounds were found. */
 		const struct op_symbol *code =
 			op_function_extent(&profile->functions[location->function]);
@@ -89,7 +88,7 @@ static void name_built_ins(struct op_profile *profile, const enum role *roles)
 
 		if (location->in_file && (roles[object] == INTERPRETER ||
 					  strstr(file, ".cpython-") || strstr(file, ".abi3.")))
-			method = op_binary_python_method(profile->binaries[location->image],
+			method = op_binary_python_method(profile->images.binaries[location->image],
 							 code ? code->address : location->address);
 		if (!method)
 			continue;
@@ -98,7 +97,7 @@ static void name_built_ins(struct op_profile *profile, const enum role *roles)
 		if (location->function == profile->nr_functions)
 			*op_append(profile->functions, profile->nr_functions) =
 				(struct op_function){ object, method,
-						      profile->binaries[location->image],
+						      profile->images.binaries[location->image],
 						      .is_built_in = true, .line_known = true };
 	}
 	op_strings_free(&names);
@@ -107,11 +106,12 @@ static void name_built_ins(struct op_profile *profile, const enum role *roles)
 /* Native frames may be missing where Python's are not. */
 static bool has_outermost_python(const struct op_profile *profile, const struct op_trace *trace)
 {
-	const struct op_stack *stack = op_stack_at(&profile->session.stacks, trace->stored);
+	const struct op_stack *stack = op_trace_stack(profile, trace);
 
 	for (size_t i = 0; i < stack->nr_frames; i++) {
 		if (stack->frames[i].flags & OP_FRAME_OUTERMOST &&
-		    profile->session.images[stack->frames[i].image].facts.kind == OP_IMAGE_SCRIPT)
+		    profile->recording.session.images[stack->frames[i].image].facts.kind ==
+			    OP_IMAGE_SCRIPT)
 			return true;
 	}
 	return false;
@@ -120,14 +120,14 @@ static bool has_outermost_python(const struct op_profile *profile, const struct 
 /* A worker that multiprocessing forks has its parent's frames too, and never returns to them. */
 static bool starts_worker(const struct op_profile *profile, uint32_t caller, uint32_t callee)
 {
-	const struct op_object *from = &profile->objects[profile->functions[caller].object];
-	const struct op_object *to = &profile->objects[profile->functions[callee].object];
+	const struct op_object *from = op_function_object(profile, caller);
+	const struct op_object *to = op_function_object(profile, callee);
 
 	return strstr(from->name, "/multiprocessing/popen_fork.py") &&
 	       strstr(to->name, "/multiprocessing/process.py");
 }
 
-static bool fold_trace(const struct op_profile *profile, const enum role *roles,
+static void fold_trace(const struct op_profile *profile, const enum role *roles,
 		       struct op_trace *trace)
 {
 	bool in_python = false, in_native = false, in_built_in = false;
@@ -153,48 +153,21 @@ static bool fold_trace(const struct op_profile *profile, const enum role *roles,
 		}
 	}
 	if (!in_python)
-		return false;
+		return;
 	trace->frames += first_kept;
 	trace->nr_frames -= first_kept;
 	trace->nr_kernel = nr_kernel;
 	if (has_outermost_python(profile, trace))
 		trace->end = OP_END_WHOLE;
-	return true;
-}
-
-/* Earlier releases kept in a note that a Python was not supported. */
-static bool has_note_on_python(const struct op_session *session)
-{
-	for (size_t i = 0; i < session->nr_notes; i++) {
-		if (strstr(session->notes[i], "CPython"))
-			return true;
-	}
-	return false;
-}
-
-/* Where an interpreter was found, the audit says more. */
-static void explain_absence(struct op_profile *profile)
-{
-	const struct op_session *session = &profile->session;
-
-	if (!op_has_interpreter(session) && !has_note_on_python(session))
-		op_add_warning(
-			profile, OP_WHOLE_PROFILE,
-			session->run.python ?
-				"no stack has a Python function, and no CPython was found in what was sampled." :
-				"no stack has a Python function. Record with --python, or with call graphs.");
 }
 
 void op_fold_python(struct op_profile *profile, bool names_built_ins)
 {
 	enum role *roles = find_roles(profile);
-	bool has_python = false;
 
-	if (names_built_ins && op_has_scripts(&profile->session))
+	if (names_built_ins && op_has_scripts(&profile->recording.session))
 		name_built_ins(profile, roles);
-	for (size_t i = 0; i < profile->nr_traces; i++)
-		has_python |= fold_trace(profile, roles, &profile->traces[i]);
-	if (!has_python && profile->options->hides_interpreter)
-		explain_absence(profile);
+	op_for_each_trace(trace, profile)
+		fold_trace(profile, roles, trace);
 	free(roles);
 }

@@ -1,95 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Which stacks a specification selects. */
+#include "profile/selection.h"
+
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-
-#include "base/paths.h"
-#include "profile/internal.h"
 
 #define TOO_STRICT "no sample files found: profile specification too strict ?"
-#define CHOOSING_TAGS (1U << OP_TAG_IMAGE | 1U << OP_TAG_PATH)
 
-struct op_selector {
-	struct op_profile *profile;
-	const struct op_specification *specification;
-	/* For each image, a bit for each tag that names it. */
-	uint32_t *named_by;
-	bool *context_allowed;
+struct selector {
+	struct op_selection *selection;
+	const struct op_recording *recording;
+	const struct op_images *images;
+	const struct op_options *options;
+	/* By context. */
+	bool *allowed;
 	/* A stack was selected by its program, in a view that would not show that. */
 	bool widened;
 };
-
-static const enum op_tag image_tags[] = { OP_TAG_IMAGE, OP_TAG_IMAGE_EXCLUDE, OP_TAG_LIB_IMAGE,
-					  OP_TAG_PATH };
-
-static bool is_namesake(const char *path, const struct op_image *image)
-{
-	struct stat status;
-
-	return image->facts.kind == OP_IMAGE_FILE &&
-	       !strcmp(op_base_name(path), op_base_name(image->name)) && !stat(path, &status) &&
-	       S_ISREG(status.st_mode);
-}
-
-/* Scripts have no identity. So a file here is taken for the one script of its name, if any. */
-static struct op_object *script_called(const struct op_profile *profile, const char *path)
-{
-	struct op_object *found = NULL;
-	size_t count = 0;
-
-	for (struct op_object *object = profile->objects;
-	     object < profile->objects + profile->nr_objects; object++) {
-		if (object->kind == OP_IMAGE_SCRIPT &&
-		    !strcmp(op_base_name(object->name), op_base_name(path))) {
-			found = object;
-			count++;
-		}
-	}
-	return count == 1 ? found : NULL;
-}
-
-/* A word that is a file here names that file's image, wherever the board kept it. */
-static void mark_file(struct op_selector *selector, enum op_tag tag, const char *word)
-{
-	struct op_profile *profile = selector->profile;
-	char *path = realpath(word, NULL);
-	struct op_object *script = path ? script_called(profile, word) : NULL;
-
-	if (script && !script->named_file)
-		script->named_file = op_strdup(path);
-	for (size_t i = 0; path && i < profile->session.nr_images; i++) {
-		const struct op_image *image = &profile->session.images[i];
-		bool is_image = op_file_is_image(path, image);
-
-		if (is_image || !strcmp(path, image->name) ||
-		    &profile->objects[profile->object_of[i]] == script)
-			selector->named_by[i] |= 1 << tag;
-		/* Another build of the same name is listed too, so that a warning names it. */
-		if ((is_image || is_namesake(path, image)) &&
-		    !op_words_have(&profile->named_files, path))
-			op_words_add(&profile->named_files, path);
-	}
-	free(path);
-}
-
-static void mark_images(struct op_selector *selector, enum op_tag tag)
-{
-	const struct op_words *words = &selector->specification->values[tag];
-	const struct op_profile *profile = selector->profile;
-
-	for (size_t i = 0; i < words->count; i++)
-		mark_file(selector, tag, words->items[i]);
-	for (size_t i = 0; words->count && i < profile->session.nr_images; i++) {
-		const struct op_object *object = &profile->objects[profile->object_of[i]];
-		char *module_file = op_format("%s.ko", object->name);
-
-		if (op_words_match_path(words, object->name) ||
-		    (object->kind == OP_IMAGE_MODULE && op_words_match_path(words, module_file)))
-			selector->named_by[i] |= 1 << tag;
-		free(module_file);
-	}
-}
 
 static bool allows_event(const struct op_specification *specification, const struct op_event *event)
 {
@@ -102,129 +29,149 @@ static bool allows_event(const struct op_specification *specification, const str
 	return !names->count;
 }
 
-static bool allows_context(const struct op_specification *specification,
-			   const struct op_profile *profile, const struct op_context *context)
+static bool matches_any(const struct op_words *patterns, const char *name)
 {
-	const struct op_event *event = &profile->session.events[context->event];
+	for (size_t i = 0; i < patterns->count; i++) {
+		const char *pattern = patterns->items[i];
 
+		/* The kernel keeps only the start of a long name. */
+		if (!fnmatch(pattern, name, 0) || (strlen(name) < OP_TASK_NAME_SIZE &&
+						   !strncmp(pattern, name, OP_TASK_NAME_SIZE - 1)))
+			return true;
+	}
+	return !patterns->count;
+}
+
+static bool allows_context(const struct selector *selector, const struct op_context *context)
+{
+	const struct op_specification *specification = &selector->selection->specification;
+	const struct op_session *session = &selector->recording->session;
+	const struct op_event *event = &session->events[context->event];
+
+	for (enum op_tag tag = OP_TAG_PROCESS; tag <= OP_TAG_THREAD; tag++) {
+		if (!matches_any(&specification->values[tag],
+				 op_task_name(selector->images, session, context, tag)))
+			return false;
+	}
 	return allows_event(specification, event) &&
 	       op_specification_allows(specification, OP_TAG_COUNT, event->count) &&
 	       op_specification_allows(specification, OP_TAG_UNIT_MASK, event->unit_mask) &&
-	       op_allows_task(profile, specification, context) &&
+	       !(selector->options->no_idle && op_is_idle(session, context)) &&
 	       /* A timeline's samples have been selected by these already. */
-	       (profile->timeline.nr_moments ||
+	       (selector->recording->timeline.nr_moments ||
 		(op_specification_allows(specification, OP_TAG_CPU, context->cpu) &&
 		 op_specification_allows(specification, OP_TAG_TID, context->tid) &&
 		 op_specification_allows(specification, OP_TAG_TGID, context->tgid)));
 }
 
-struct op_selector *op_selector_new(struct op_profile *profile,
-				    const struct op_specification *specification)
+/* Their seconds, if there is enough else to show: half of one thread's time. Otherwise 0. */
+static double dormant_time_to_hide(const struct selector *selector)
 {
-	const struct op_options *options = profile->options;
-	const struct op_session *session = &profile->session;
-	struct op_selector *selector = op_calloc(1, sizeof(*selector));
+	const struct op_session *session = &selector->recording->session;
+	double dormant = 0, other = 0;
 
-	selector->profile = profile;
-	selector->specification = specification;
-	selector->named_by = op_calloc(session->nr_images, sizeof(*selector->named_by));
-	selector->context_allowed = op_calloc(session->nr_contexts, sizeof(bool));
-	for (size_t i = 0; i < ARRAY_SIZE(image_tags); i++)
-		mark_images(selector, image_tags[i]);
-	for (size_t i = 0; i < session->nr_images; i++) {
-		if (session->images[i].facts.kind == OP_IMAGE_SCRIPT &&
-		    selector->named_by[i] & CHOOSING_TAGS)
-			profile->names_scripts = profile->objects[profile->object_of[i]].is_named =
-				true;
+	op_for_each_stack(stack, &session->stacks) {
+		const struct op_context *context = &session->contexts[stack->context];
+		const struct op_event *event = &session->events[context->event];
+
+		if (selector->allowed[stack->context] && event->unit == OP_UNIT_WALL_TIME)
+			*(context->state == OP_STATE_DORMANT ? &dormant : &other) +=
+				(double)stack->count * event->period_ns;
 	}
-	for (size_t i = 0; i < session->nr_contexts; i++)
-		selector->context_allowed[i] =
-			allows_context(specification, profile, &session->contexts[i]);
-	op_select_states(profile, specification, selector->context_allowed);
+	return other >= op_elapsed_ns(selector->recording) / 2.0 ? dormant / 1e9 : 0;
+}
 
-	profile->search.files = profile->named_files.items;
-	profile->search.nr_files = profile->named_files.count;
-	profile->separate = options->separate_given ? options->separate : session->run.separate;
-	profile->separate &= OP_SEPARATE_LIB | OP_SEPARATE_KERNEL;
-	if (profile->separate & OP_SEPARATE_KERNEL)
-		profile->separate |= OP_SEPARATE_LIB;
-	return selector;
+static void narrow_by_state(struct selector *selector)
+{
+	struct op_selection *selection = selector->selection;
+	const struct op_words *states = &selection->specification.values[OP_TAG_STATE];
+	const struct op_session *session = &selector->recording->session;
+	bool all = op_words_have(states, "all"), *allowed = selector->allowed;
+	bool wants_dormant = all || op_words_have(states, "dormant");
+
+	if (!states->count && !op_has_wall_time(session))
+		return;
+	if (!wants_dormant && (!states->count || op_words_have(states, "asleep"))) {
+		if (!selector->options->keeps_dormant)
+			selection->hidden_seconds = dormant_time_to_hide(selector);
+		wants_dormant = !selection->hidden_seconds;
+	}
+	for (size_t i = 0; i < session->nr_contexts; i++) {
+		const struct op_context *context = &session->contexts[i];
+
+		if (!op_is_elapsed_time(&session->events[context->event]))
+			allowed[i] &= !states->count;
+		else if (context->state == OP_STATE_DORMANT)
+			allowed[i] &= wants_dormant;
+		else
+			allowed[i] &= !states->count || all ||
+				      op_words_have(states, op_state_names[context->state]);
+	}
 }
 
 /*
- * A plain word takes in the code that the view lists under that program. A call
- * graph makes sense only whole, and code with no file belongs to nothing else.
+ * A word with no tag selects the code that is listed under that program. It also selects all of the
+ * program's call graphs, which make sense only whole, and its code that has no file.
  */
-static bool word_follows_program(const struct op_profile *profile, enum op_image_kind kind)
+static bool word_follows_program(const struct selector *selector, enum op_image_kind kind)
 {
-	return (profile->session.run.depth && !profile->options->separate_given) ||
+	return (selector->recording->session.run.depth && !selector->options->separate_given) ||
 	       kind == OP_IMAGE_ANON || kind == OP_IMAGE_VDSO || kind == OP_IMAGE_HELPERS;
 }
 
-bool op_selects(struct op_selector *selector, const struct op_stack *stack)
+static bool selects(struct selector *selector, const struct op_stack *stack)
 {
-	const struct op_words *values = selector->specification->values;
-	const struct op_profile *profile = selector->profile;
-	uint32_t application = profile->session.contexts[stack->context].application;
-	uint32_t object = profile->object_of[stack->frames[0].image];
-	const struct op_trace trace = { .application = profile->object_of[application] };
-	unsigned int code = selector->named_by[stack->frames[0].image];
-	unsigned int program = selector->named_by[application];
-	bool dependent = op_owner(profile, &trace, object) != object, by_program = false;
+	const struct op_words *values = selector->selection->specification.values;
+	const struct op_images *images = selector->images;
+	uint32_t application = selector->recording->session.contexts[stack->context].application;
+	const struct op_object *leaf = op_image_object(images, stack->frames[0].image);
+	unsigned int code = images->named_by[stack->frames[0].image];
+	unsigned int program = images->named_by[application];
+	bool dependent = op_is_separated(selector->selection, leaf) &&
+			 leaf != op_image_object(images, application);
+	bool by_program = false;
 
-	for (size_t i = 1; profile->names_scripts && i < stack->nr_frames; i++) {
-		if (profile->objects[profile->object_of[stack->frames[i].image]].is_named)
-			code |= CHOOSING_TAGS;
+	for (size_t i = 1; images->names_scripts && i < stack->nr_frames; i++) {
+		if (op_image_object(images, stack->frames[i].image)->is_named)
+			code |= OP_CHOOSING_TAGS;
 	}
-	if (!selector->context_allowed[stack->context] ||
-	    (code | program) & 1 << OP_TAG_IMAGE_EXCLUDE ||
+	if (!selector->allowed[stack->context] || (code | program) & 1 << OP_TAG_IMAGE_EXCLUDE ||
 	    (values[OP_TAG_LIB_IMAGE].count && !(code & 1 << OP_TAG_LIB_IMAGE)))
 		return false;
-	if ((values[OP_TAG_IMAGE].count || values[OP_TAG_PATH].count) && !(code & CHOOSING_TAGS)) {
-		if (!dependent && !word_follows_program(profile, profile->objects[object].kind))
+	if ((values[OP_TAG_IMAGE].count || values[OP_TAG_PATH].count) &&
+	    !(code & OP_CHOOSING_TAGS)) {
+		if (!dependent && !word_follows_program(selector, leaf->kind))
 			program &= ~(1U << OP_TAG_PATH);
-		if (!(program & CHOOSING_TAGS))
+		if (!(program & OP_CHOOSING_TAGS))
 			return false;
 		by_program = true;
 	}
-	if (profile->options->exclude_dependent && (dependent || by_program))
+	if (selector->options->exclude_dependent && (dependent || by_program))
 		return false;
 	selector->widened |= by_program && !dependent;
 	return true;
 }
 
-void op_selector_finish(struct op_selector *selector)
-{
-	struct op_profile *profile = selector->profile;
-
-	if (selector->widened)
-		profile->separate = OP_SEPARATE_LIB | OP_SEPARATE_KERNEL;
-	if (profile->options->merge & OP_MERGE_LIB)
-		profile->separate = 0;
-	free(selector->context_allowed);
-	free(selector->named_by);
-	free(selector);
-}
-
 /* A file on the command line that has a profiled image's name, and is none of them. */
-static const char *other_build(const struct op_profile *profile)
+static const char *other_build(const struct op_images *images, const struct op_session *session)
 {
-	for (size_t i = 0; i < profile->named_files.count; i++) {
+	for (size_t i = 0; i < images->named_files.count; i++) {
 		bool profiled = false;
 
-		for (size_t image = 0; image < profile->session.nr_images; image++)
-			profiled |= op_file_is_image(profile->named_files.items[i],
-						     &profile->session.images[image]);
+		for (size_t image = 0; image < session->nr_images; image++)
+			profiled |= op_file_is_image(images->named_files.items[i],
+						     &session->images[image]);
 		if (!profiled)
-			return profile->named_files.items[i];
+			return images->named_files.items[i];
 	}
 	return NULL;
 }
 
-int op_explain_no_match(const struct op_profile *profile,
-			const struct op_specification *specification, struct op_error *error)
+static int explain_no_match(const struct selector *selector, struct op_error *error)
 {
-	const struct op_session *session = &profile->session;
+	const struct op_specification *specification = &selector->selection->specification;
+	const struct op_session *session = &selector->recording->session;
+	const char *other = other_build(selector->images, session);
 	const struct op_words *values = specification->values;
 	bool has_cpus = false, has_threads = false, has_event = !session->nr_contexts;
 
@@ -234,9 +181,8 @@ int op_explain_no_match(const struct op_profile *profile,
 		has_event |=
 			allows_event(specification, &session->events[session->contexts[i].event]);
 	}
-	if (other_build(profile))
-		return op_fail(error, TOO_STRICT " %s is not the build that was profiled.",
-			       other_build(profile));
+	if (other)
+		return op_fail(error, TOO_STRICT " %s is not the build that was profiled.", other);
 	if (values[OP_TAG_CPU].count && !has_cpus)
 		return op_fail(error,
 			       TOO_STRICT " cpu: needs a profile taken with --separate=cpu.");
@@ -253,4 +199,51 @@ int op_explain_no_match(const struct op_profile *profile,
 			       values[OP_TAG_EVENT].items[0], session->events[0].name);
 	return op_fail(error,
 		       TOO_STRICT " opreport -f, with no specification, lists what was sampled.");
+}
+
+int op_select(struct op_selection *selection, const struct op_recording *recording,
+	      const struct op_images *images, const struct op_options *options,
+	      const struct op_specification *specification, struct op_error *error)
+{
+	const unsigned int everything = OP_SEPARATE_LIB | OP_SEPARATE_KERNEL;
+	const struct op_session *session = &recording->session;
+	unsigned int separate = options->separate_given ? options->separate : session->run.separate;
+	struct selector selector = { selection, recording, images, options, NULL, false };
+
+	*selection = (struct op_selection){
+		.separate = separate & OP_SEPARATE_KERNEL ? everything : separate & OP_SEPARATE_LIB,
+	};
+	op_specification_copy(&selection->specification, specification);
+	if (!session->stacks.nr_stacks)
+		return op_explain_empty(session, error);
+	if (!session->task_names.count &&
+	    (options->by || options->no_idle || specification->values[OP_TAG_PROCESS].count ||
+	     specification->values[OP_TAG_THREAD].count))
+		return op_fail(
+			error,
+			"this profile has no names of processes and threads: it was recorded by an earlier release, or replayed from a capture of stream version 1");
+
+	selector.allowed = op_calloc(session->nr_contexts, sizeof(bool));
+	for (size_t i = 0; i < session->nr_contexts; i++)
+		selector.allowed[i] = allows_context(&selector, &session->contexts[i]);
+	narrow_by_state(&selector);
+	selection->stacks = op_calloc(session->stacks.nr_stacks, sizeof(uint32_t));
+	op_for_each_stack(stack, &session->stacks) {
+		if (stack->count && selects(&selector, stack))
+			selection->stacks[selection->nr_stacks++] =
+				(uint64_t *)stack - session->stacks.words;
+	}
+	free(selector.allowed);
+
+	if (options->merge & OP_MERGE_LIB && !options->by)
+		selection->separate = 0;
+	else if (selector.widened || options->by)
+		selection->separate = everything;
+	return selection->nr_stacks ? 0 : explain_no_match(&selector, error);
+}
+
+void op_selection_free(struct op_selection *selection)
+{
+	op_specification_free(&selection->specification);
+	free(selection->stacks);
 }

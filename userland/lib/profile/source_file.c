@@ -40,8 +40,8 @@ static void find(struct op_source_file *source, const struct op_profile *profile
 {
 	const struct op_options *options = profile->options;
 
-	if (profile->search.archive)
-		try_path(source, op_archived_source(profile->search.archive, name));
+	if (profile->recording.is_archive)
+		try_path(source, op_archived_source(profile->recording.session_dir, name));
 	for (size_t i = 0; i < options->base_dirs.count; i++) {
 		char *base = op_clean_path(options->base_dirs.items[i]);
 		size_t length = strlen(base);
@@ -51,8 +51,8 @@ static void find(struct op_source_file *source, const struct op_profile *profile
 		free(base);
 	}
 	try_search_dirs(source, options, name);
-	if (profile->search.root)
-		try_path(source, op_path_under(profile->search.root, name));
+	if (profile->options->search.root)
+		try_path(source, op_path_under(profile->options->search.root, name));
 	try_path(source, op_strdup(name));
 	/* A tree that has moved still holds the end of the path. The longest end wins. */
 	for (const char *slash = name; *slash && (slash = strchr(slash + 1, '/'));)
@@ -88,10 +88,10 @@ static int read_found(struct op_source_file *source, struct op_error *error)
 
 static const struct op_object *find_script(const struct op_profile *profile, const char *name)
 {
-	for (size_t i = 0; i < profile->nr_objects; i++) {
-		if (profile->objects[i].kind == OP_IMAGE_SCRIPT &&
-		    !strcmp(profile->objects[i].name, name))
-			return &profile->objects[i];
+	for (size_t i = 0; i < profile->images.nr_objects; i++) {
+		if (profile->images.objects[i].kind == OP_IMAGE_SCRIPT &&
+		    !strcmp(profile->images.objects[i].name, name))
+			return &profile->images.objects[i];
 	}
 	return NULL;
 }
@@ -190,8 +190,8 @@ bool op_script_has_changed(const struct op_profile *profile, const char *name,
 	if (!find_script(profile, name))
 		return false;
 	crc = op_crc32((const uint8_t *)source->bytes, source->size);
-	for (size_t i = 0; i < profile->session.nr_images; i++) {
-		const struct op_image *image = &profile->session.images[i];
+	for (size_t i = 0; i < profile->images.count; i++) {
+		const struct op_image *image = &profile->recording.session.images[i];
 
 		if (image->facts.kind != OP_IMAGE_SCRIPT || strcmp(image->name, name))
 			continue;

@@ -158,13 +158,13 @@ static int add_word(struct op_specification *specification, const char *word,
 	return 0;
 }
 
-int op_selection_parse(struct op_selection *selection, char *const *words, size_t nr_words,
-		       struct op_error *error)
+int op_request_parse(struct op_request *request, char *const *words, size_t nr_words,
+		     struct op_error *error)
 {
 	static const char form[] = "a comparison is written SHARED { OLD } { NEW }";
 	unsigned int opened = 0, closed = 0;
 
-	*selection = (struct op_selection){ 0 };
+	*request = (struct op_request){ 0 };
 	for (size_t i = 0; i < nr_words; i++) {
 		bool inside = opened > closed;
 
@@ -175,16 +175,14 @@ int op_selection_parse(struct op_selection *selection, char *const *words, size_
 			if (!inside)
 				return op_fail(error, "unexpected \"}\": %s", form);
 			closed++;
-		} else if ((!(inside && opened == 2) &&
-			    add_word(&selection->old, words[i], error)) ||
-			   (!(inside && opened == 1) &&
-			    add_word(&selection->new, words[i], error))) {
+		} else if ((!(inside && opened == 2) && add_word(&request->old, words[i], error)) ||
+			   (!(inside && opened == 1) && add_word(&request->new, words[i], error))) {
 			return -1;
 		}
 	}
 	if (opened && closed != 2)
 		return op_fail(error, "a brace is missing: %s", form);
-	selection->is_diff = opened;
+	request->is_diff = opened;
 	return 0;
 }
 
@@ -203,10 +201,10 @@ void op_specification_free(struct op_specification *specification)
 		op_words_free(&specification->values[tag]);
 }
 
-void op_selection_free(struct op_selection *selection)
+void op_request_free(struct op_request *request)
 {
-	op_specification_free(&selection->old);
-	op_specification_free(&selection->new);
+	op_specification_free(&request->old);
+	op_specification_free(&request->new);
 }
 
 bool op_specification_allows(const struct op_specification *specification, enum op_tag tag,

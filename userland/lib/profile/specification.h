@@ -37,16 +37,16 @@ struct op_specification {
 };
 
 /* "SHARED { OLD } { NEW }" gives two specifications; anything else gives only the new one. */
-struct op_selection {
+struct op_request {
 	struct op_specification new;
 	struct op_specification old;
 	bool is_diff;
 };
 
-/* Reads no file and prints nothing. Free @selection whatever the result. */
-int op_selection_parse(struct op_selection *selection, char *const *words, size_t nr_words,
-		       struct op_error *error);
-void op_selection_free(struct op_selection *selection);
+/* Reads no file and prints nothing. Free @request whatever the result. */
+int op_request_parse(struct op_request *request, char *const *words, size_t nr_words,
+		     struct op_error *error);
+void op_request_free(struct op_request *request);
 
 /* The word that gives @tag this one value. A new string. */
 char *op_tagged_word(enum op_tag tag, const char *value);

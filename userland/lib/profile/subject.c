@@ -22,11 +22,6 @@ char *op_describe_run(const struct op_run *run)
 			 strlen(run->command) > MAX_COMMAND_SHOWN ? "..." : "");
 }
 
-static void take_word(struct op_words *words, char *word)
-{
-	*op_append(words->items, words->count) = word;
-}
-
 static void add_narrowing_options(struct op_words *words, const struct op_options *options)
 {
 	if (options->exclude_dependent)
@@ -38,10 +33,10 @@ static void add_narrowing_options(struct op_words *words, const struct op_option
 void op_list_selection(struct op_words *words, const struct op_profile *profile)
 {
 	for (enum op_tag tag = 0; tag < OP_NR_TAGS; tag++) {
-		const struct op_words *values = &profile->specification.values[tag];
+		const struct op_words *values = &profile->selection.specification.values[tag];
 
 		for (size_t i = 0; i < values->count; i++)
-			take_word(words, op_tagged_word(tag, values->items[i]));
+			op_words_take(words, op_tagged_word(tag, values->items[i]));
 	}
 	add_narrowing_options(words, profile->options);
 }
@@ -49,22 +44,14 @@ void op_list_selection(struct op_words *words, const struct op_profile *profile)
 char *op_describe_selection(const struct op_profile *profile)
 {
 	struct op_words words = { 0 };
-	char *text = NULL;
 
 	op_list_selection(&words, profile);
-	for (size_t i = 0; i < words.count; i++) {
-		char *longer = op_format("%s%s%s", text ?: "", text ? " " : "", words.items[i]);
-
-		free(text);
-		text = longer;
-	}
-	op_words_free(&words);
-	return text;
+	return op_words_join(&words, " ");
 }
 
 void op_repeat_tag(struct op_words *words, const struct op_profile *profile, enum op_tag tag)
 {
-	const struct op_words *values = &profile->specification.values[tag];
+	const struct op_words *values = &profile->selection.specification.values[tag];
 	bool is_session = tag == OP_TAG_SESSION || tag == OP_TAG_SESSION_EXCLUDE;
 	bool is_image = tag == OP_TAG_IMAGE || tag == OP_TAG_IMAGE_EXCLUDE ||
 			tag == OP_TAG_LIB_IMAGE || tag == OP_TAG_PATH;
@@ -77,9 +64,9 @@ void op_repeat_tag(struct op_words *words, const struct op_profile *profile, enu
 
 		/* An image's word selects both by name and as a file here, so it needs both forms. */
 		if (!path || is_image)
-			take_word(words, op_tagged_word(tag, value));
+			op_words_take(words, op_tagged_word(tag, value));
 		if (path)
-			take_word(words, op_tagged_word(tag, path));
+			op_words_take(words, op_tagged_word(tag, path));
 		free(path);
 	}
 }
@@ -89,7 +76,7 @@ static void add_path_option(struct op_words *words, const char *option, const ch
 	char *real = path ? realpath(path, NULL) : NULL;
 
 	if (path)
-		take_word(words, op_format("%s=%s", option, real ?: path));
+		op_words_take(words, op_format("%s=%s", option, real ?: path));
 	free(real);
 }
 
@@ -101,8 +88,8 @@ void op_repeat_options(struct op_words *words, const struct op_profile *profile)
 	const struct op_options *options = profile->options;
 	struct op_words image_dirs = { 0 };
 
-	if (!profile->specification.values[OP_TAG_ARCHIVE].count)
-		add_path_option(words, "--session-dir", profile->session_dir);
+	if (!profile->selection.specification.values[OP_TAG_ARCHIVE].count)
+		add_path_option(words, "--session-dir", profile->recording.session_dir);
 	add_path_option(words, "--root", options->search.root);
 	add_path_option(words, "--vmlinux", options->search.vmlinux);
 	op_words_add_list(&image_dirs, options->search.image_path ?: "");
@@ -112,7 +99,7 @@ void op_repeat_options(struct op_words *words, const struct op_profile *profile)
 	if (options->kallsyms)
 		op_words_add(words, "--kallsyms");
 	if (options->demangling != OP_DEMANGLE_NORMAL)
-		take_word(words, op_format("--demangle=%s", styles[options->demangling]));
+		op_words_take(words, op_format("--demangle=%s", styles[options->demangling]));
 	if (options->split_unnamed == OP_SPLIT_NEVER)
 		op_words_add(words, "--split-unnamed=no");
 	if (options->separate_given)

@@ -151,7 +151,7 @@ static void print_neighbours(const struct report *report, uint32_t node, bool ca
 	for (size_t i = 0; i < count; i++) {
 		struct neighbour row = list[ascending ? count - 1 - i : i];
 
-		if (!row.is_self && !op_meets_threshold(layout, row.samples, totals))
+		if (!row.is_self && !op_is_hot(layout->profile, row.samples, totals))
 			continue;
 		if (report->view == OP_VIEW_OPSTACK)
 			row.samples = op_self(&report->graph.nodes, row.node);
@@ -235,8 +235,7 @@ static bool has_block(const struct report *report, uint32_t node)
 	if (layout->options->function)
 		return report->named[function];
 	return op_function_is_listed(layout->profile, function) &&
-	       op_meets_threshold(layout, op_inclusive(&report->graph.nodes, node),
-				  layout->columns.totals);
+	       op_is_hot(layout->profile, op_inclusive(&report->graph.nodes, node), NULL);
 }
 
 void op_print_blocks(struct op_layout *layout)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The call-graph reports. Their profile must be loaded with options.callers set. */
+/* The call-graph reports. Their profile must be loaded with OP_DETAIL_CALLERS. */
 #ifndef OP_CALLGRAPH_H
 #define OP_CALLGRAPH_H
 

@@ -61,19 +61,15 @@ static const char shared_usage[] =
 
 unsigned int op_parse_choice(const char *option, const char *word, const char *const *choices)
 {
-	char *list = op_strdup("");
+	struct op_words list = { 0 };
 
 	for (unsigned int i = 0; choices[i]; i++) {
-		char *longer = op_format("%s%s%s", list, i ? ", " : "", choices[i]);
-
-		free(list);
-		list = longer;
-		if (!strcmp(word, choices[i])) {
-			free(list);
+		if (!strcmp(word, choices[i]))
 			return i;
-		}
 	}
-	op_die("%s takes %s; not \"%s\"", option, list, word);
+	while (*choices)
+		op_words_add(&list, *choices++);
+	op_die("%s takes %s; not \"%s\"", option, op_words_join(&list, ", "), word);
 }
 
 /* The union of the @flags of each of the @choices in @list. */
@@ -301,15 +297,12 @@ static void find_profile_file(struct op_specification *specification)
 
 static char *join_arguments(int argc, char **argv)
 {
-	char *line = op_strdup(program_invocation_short_name);
+	struct op_words words = { 0 };
 
-	for (int i = 1; i < argc; i++) {
-		char *longer = op_format("%s %s", line, argv[i]);
-
-		free(line);
-		line = longer;
-	}
-	return line;
+	op_words_add(&words, program_invocation_short_name);
+	for (int i = 1; i < argc; i++)
+		op_words_add(&words, argv[i]);
+	return op_words_join(&words, " ");
 }
 
 void op_parse_options(struct op_options *options, const struct op_tool *tool, int argc, char **argv)
@@ -339,33 +332,10 @@ void op_parse_options(struct op_options *options, const struct op_tool *tool, in
 	}
 	free(letters);
 	free(all);
-	if (op_selection_parse(&options->selection, argv + optind, argc - optind, &error))
+	if (op_request_parse(&options->request, argv + optind, argc - optind, &error))
 		op_die("%s", error.text);
-	find_profile_file(&options->selection.old);
-	find_profile_file(&options->selection.new);
+	find_profile_file(&options->request.old);
+	find_profile_file(&options->request.new);
 	if (options->exclude_dependent && options->merge & OP_MERGE_LIB)
 		op_die("--exclude-dependent cannot be combined with --merge=lib");
-}
-
-void op_profile_load_or_exit(struct op_profile *profile, const struct op_options *options,
-			     const struct op_specification *specification)
-{
-	struct op_error error;
-	char *printable;
-
-	if (!op_profile_load(profile, options, specification, &error))
-		return;
-	printable = op_printable(error.text);
-	fprintf(stderr, "%s error: %s\n", program_invocation_short_name, printable);
-	free(printable);
-	exit(1);
-}
-
-void op_profile_finish(struct op_profile *profile)
-{
-	struct op_error error;
-
-	if (op_profile_check_files(profile, &error))
-		op_die("%s", error.text);
-	op_profile_free(profile);
 }

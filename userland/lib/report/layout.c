@@ -19,9 +19,7 @@ static void choose_cells(struct op_layout *layout)
 	uint32_t first_owner = OP_NOT_FOUND;
 	bool has_python = false;
 
-	for (size_t i = 0; i < profile->nr_traces; i++) {
-		const struct op_trace *trace = &profile->traces[i];
-
+	op_for_each_trace(trace, profile) {
 		for (size_t frame = 0; frame < trace->nr_frames; frame++) {
 			uint32_t function = op_trace_function(profile, trace, frame);
 			uint32_t object = profile->functions[function].object;
@@ -63,6 +61,23 @@ void op_finish_titles(struct op_layout *layout)
 		op_cell(&layout->row, OP_WIDTH_IMAGE, "app name");
 	op_cell(&layout->row, 0, "symbol name");
 	op_end_row(&layout->row);
+}
+
+void op_print_titles(struct op_layout *layout, bool has_self)
+{
+	if (layout->profile->options->no_header)
+		return;
+	op_print_header(layout->row.out, layout->profile, "");
+	op_start_titles(layout);
+	for (size_t i = 0; i < layout->columns.count; i++) {
+		op_cell(&layout->row, OP_WIDTH_NUMBER, "samples");
+		op_cell(&layout->row, OP_WIDTH_NUMBER, "%");
+		if (has_self) {
+			op_cell(&layout->row, OP_WIDTH_NUMBER, "self");
+			op_cell(&layout->row, OP_WIDTH_NUMBER, "%");
+		}
+	}
+	op_finish_titles(layout);
 }
 
 void op_start_row(struct op_layout *layout, uint32_t function)
@@ -121,14 +136,4 @@ void op_share_cells(struct op_layout *layout, uint64_t count, uint64_t total)
 {
 	op_count_cell(&layout->row, OP_WIDTH_NUMBER, count);
 	op_percent_cell(&layout->row, OP_WIDTH_NUMBER, count, total);
-}
-
-bool op_meets_threshold(const struct op_layout *layout, const uint64_t *counts,
-			const uint64_t *totals)
-{
-	for (size_t i = 0; i < layout->columns.count; i++) {
-		if (op_percent(counts[i], totals[i]) >= layout->profile->options->threshold)
-			return true;
-	}
-	return false;
 }

@@ -39,11 +39,11 @@ void op_finish_titles(struct op_layout *layout);
 void op_start_row(struct op_layout *layout, uint32_t function);
 void op_finish_row(struct op_layout *layout, const struct op_row_names *names);
 
+/* Unless --no-header: the header, and titles for a count and its share, or for two of each. */
+void op_print_titles(struct op_layout *layout, bool has_self);
+
 /* A count, and its share of @total. */
 void op_share_cells(struct op_layout *layout, uint64_t count, uint64_t total);
-/* In any column. */
-bool op_meets_threshold(const struct op_layout *layout, const uint64_t *counts,
-			const uint64_t *totals);
 
 void op_print_blocks(struct op_layout *layout);
 void op_print_tree(struct op_layout *layout);

@@ -65,7 +65,7 @@ static void move_to_own_call(struct table *table, struct op_inlines *inlines,
 		uint32_t function = op_trace_function(profile, trace, frame);
 		const struct op_chain *chain;
 
-		if (op_is_c_library(&profile->objects[profile->functions[function].object]))
+		if (op_is_c_library(op_function_object(profile, function)))
 			continue;
 		chain = op_chain_at(inlines, trace->frames[frame]);
 		for (size_t i = 0; i < chain->length; i++) {
@@ -86,8 +86,7 @@ static void add_traces(struct table *table)
 	struct op_inlines inlines;
 
 	op_inlines_init(&inlines, profile);
-	for (size_t i = 0; i < profile->nr_traces; i++) {
-		const struct op_trace *trace = &profile->traces[i];
+	op_for_each_trace(trace, profile) {
 		struct op_key key = { 0, op_trace_function(profile, trace, 0),
 				      line_of[trace->frames[0]] };
 
@@ -124,17 +123,6 @@ static void print_row(const struct table *table, uint32_t row)
 				      .line = table->lines[key->detail] });
 }
 
-static void print_titles(struct op_layout *layout)
-{
-	op_print_header(layout->row.out, layout->profile, "");
-	op_start_titles(layout);
-	for (size_t i = 0; i < layout->columns.count; i++) {
-		op_cell(&layout->row, OP_WIDTH_NUMBER, "samples");
-		op_cell(&layout->row, OP_WIDTH_NUMBER, "%");
-	}
-	op_finish_titles(layout);
-}
-
 void op_print_lines(struct op_layout *layout)
 {
 	struct table table = { layout, .rows.columns = &layout->columns };
@@ -143,7 +131,7 @@ void op_print_lines(struct op_layout *layout)
 
 	add_traces(&table);
 	for (size_t i = 0; i < table.rows.count; i++) {
-		if (op_meets_threshold(layout, op_self(&table.rows, i), layout->columns.totals))
+		if (op_is_hot(layout->profile, op_self(&table.rows, i), NULL))
 			*op_append(rows, count) = i;
 	}
 	op_sort_numbers(rows, count, hottest_first, &table);
@@ -151,8 +139,7 @@ void op_print_lines(struct op_layout *layout)
 		op_warn("no sampled line passes --threshold, --include-symbols and --exclude-symbols.");
 	else if (table.keys.count == 1 && !table.lines[0].file)
 		op_warn("no sample has a line: build with -g, or give the debug files with --root or --image-path.");
-	if (!layout->profile->options->no_header)
-		print_titles(layout);
+	op_print_titles(layout, false);
 	for (size_t i = 0; i < count; i++)
 		print_row(&table, rows[i]);
 	free(rows);

@@ -40,10 +40,12 @@ void op_add_image_path(struct op_search *search, const char *list);
 /* The position of @word in the NULL-ended @choices. Dies, naming @option, if it is not there. */
 unsigned int op_parse_choice(const char *option, const char *word, const char *const *choices);
 
-/* op_profile_load(), with the classic message and status 1 if it fails. */
+/* Loads a profile and prints its warnings. If that fails, gives the classic message and status 1. */
 void op_profile_load_or_exit(struct op_profile *profile, const struct op_options *options,
 			     const struct op_specification *specification);
-/* After the report: frees @profile, and dies if op_profile_check_files() fails. */
+/* Prints the warnings on files that have come to light since. */
+void op_print_new_warnings(struct op_profile *profile);
+/* After the report: dies if a file changed while it was read, prints new warnings, and frees. */
 void op_profile_finish(struct op_profile *profile);
 
 #endif

@@ -99,7 +99,7 @@ void op_end_row(struct op_row *row)
 	row->padding = 0;
 }
 
-static void print_line(FILE *out, const char *prefix, char *line)
+void op_print_line(FILE *out, const char *prefix, char *line)
 {
 	char *printable = op_printable(line);
 
@@ -142,14 +142,14 @@ static char *describe_group(const struct op_group *group, enum op_axis axis)
 
 static void print_cpu(FILE *out, const struct op_profile *profile, const char *prefix)
 {
-	const struct op_run *run = &profile->session.run;
+	const struct op_run *run = &profile->recording.session.run;
 
 	if (run->cpu_khz)
-		print_line(out, prefix,
-			   op_format("CPU: %s, speed %g MHz (estimated)", run->cpu_name,
-				     run->cpu_khz / 1000.0));
+		op_print_line(out, prefix,
+			      op_format("CPU: %s, speed %g MHz (estimated)", run->cpu_name,
+					run->cpu_khz / 1000.0));
 	else
-		print_line(out, prefix, op_format("CPU: %s", run->cpu_name));
+		op_print_line(out, prefix, op_format("CPU: %s", run->cpu_name));
 }
 
 void op_print_event_header(FILE *out, const struct op_profile *profile,
@@ -157,7 +157,7 @@ void op_print_event_header(FILE *out, const struct op_profile *profile,
 {
 	if (is_first)
 		print_cpu(out, profile, "");
-	print_line(out, "", describe_event(event, profile->options->merge));
+	op_print_line(out, "", describe_event(event, profile->options->merge));
 }
 
 void op_print_header(FILE *out, const struct op_profile *profile, const char *prefix)
@@ -166,12 +166,12 @@ void op_print_header(FILE *out, const struct op_profile *profile, const char *pr
 	for (size_t i = 0; i < profile->nr_groups; i++) {
 		if (!i || (profile->axis == OP_AXIS_EVENT &&
 			   profile->groups[i].event != profile->groups[i - 1].event))
-			print_line(
+			op_print_line(
 				out, prefix,
 				describe_event(profile->groups[i].event, profile->options->merge));
 	}
 	for (size_t i = 0; profile->axis > OP_AXIS_EVENT && i < profile->nr_groups; i++)
-		print_line(out, prefix, describe_group(&profile->groups[i], profile->axis));
+		op_print_line(out, prefix, describe_group(&profile->groups[i], profile->axis));
 }
 
 FILE *op_open_output(const char *path)

@@ -34,6 +34,9 @@ void op_address_cell(struct op_row *row, uint64_t address, bool wide);
 void op_line_cell(struct op_row *row, struct op_line line, bool long_filenames);
 void op_end_row(struct op_row *row);
 
+/* Writes @prefix, and then @line made printable, and frees @line. */
+void op_print_line(FILE *out, const char *prefix, char *line);
+
 /* The "CPU:" and "Counted" lines and those of the groups, each after @prefix. */
 void op_print_header(FILE *out, const struct op_profile *profile, const char *prefix);
 /* For a table of one event: its "Counted" line, after the "CPU:" line if it is the first. */

@@ -58,12 +58,12 @@ static int state_width(enum op_task_state state)
 /* The innermost function of the program itself, or failing that of user space. */
 static uint32_t own_function(const struct op_profile *profile, const struct op_trace *trace)
 {
-	uint32_t program = profile->object_of[op_trace_context(profile, trace)->application];
+	uint32_t program = profile->images.object_of[op_trace_context(profile, trace)->application];
 
-	for (size_t frame = 0; profile->session.run.python && frame < trace->nr_frames; frame++) {
+	for (size_t frame = 0; profile->recording.session.run.python && frame < trace->nr_frames;
+	     frame++) {
 		uint32_t function = op_trace_function(profile, trace, frame);
-		const struct op_object *object =
-			&profile->objects[profile->functions[function].object];
+		const struct op_object *object = op_function_object(profile, function);
 
 		if (object->kind == OP_IMAGE_SCRIPT && !op_is_python_library(object->name))
 			return function;
@@ -111,7 +111,7 @@ static uint32_t add_task(struct table *table, struct op_key key, const struct op
 static uint32_t add_ancestors(struct table *table, const struct op_trace *trace)
 {
 	const struct op_profile *profile = table->profile;
-	const char *names = op_session_task_name(&profile->session,
+	const char *names = op_session_task_name(&profile->recording.session,
 						 op_trace_context(profile, trace)->ancestors);
 	uint32_t parent = OP_NOT_FOUND;
 
@@ -130,7 +130,7 @@ static void add_trace(struct table *table, const struct op_trace *trace)
 	const struct op_profile *profile = table->profile;
 	struct op_key key = {
 		OP_NOT_FOUND,
-		op_strings_add(&table->names, profile->objects[trace->application].name), 0
+		op_strings_add(&table->names, profile->images.objects[trace->application].name), 0
 	};
 	uint32_t task;
 
@@ -274,9 +274,9 @@ static void print_event(const struct op_columns *events, size_t column, FILE *ou
 				     .count = 1,
 				     .of_group = op_calloc(profile->nr_groups, sizeof(uint32_t)) };
 	table.tasks.columns = table.states.columns = table.waits.columns = &table.columns;
-	for (size_t i = 0; i < profile->nr_traces; i++) {
-		if (events->of_group[profile->traces[i].group] == column)
-			add_trace(&table, &profile->traces[i]);
+	op_for_each_trace(trace, profile) {
+		if (events->of_group[trace->group] == column)
+			add_trace(&table, trace);
 	}
 	op_list_families(&table.children, &table.tasks, table.tasks.count, false);
 	op_list_families(&table.states_of, &table.states, table.tasks.count, false);

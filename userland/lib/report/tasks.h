@@ -5,7 +5,7 @@
 
 #include "profile/profile.h"
 
-/* Load @profile with options.by, options.explains_waits and options.any_groups set. */
+/* Load @profile with options.by, and with OP_DETAIL_STACKS for wall time. */
 void op_print_tasks(const struct op_profile *profile, FILE *out);
 
 #endif

@@ -42,13 +42,14 @@ struct chart {
 static bool is_drawn(const struct chart *chart, const struct op_trace *trace)
 {
 	return trace && !chart->columns.of_group[trace->group] &&
-	       !op_is_idle(chart->profile, op_trace_context(chart->profile, trace));
+	       !op_is_idle(&chart->profile->recording.session,
+			   op_trace_context(chart->profile, trace));
 }
 
 static uint32_t *thread_of(const struct chart *chart, const struct op_trace *trace)
 {
 	return &chart->thread_of[op_trace_context(chart->profile, trace) -
-				 chart->profile->session.contexts];
+				 chart->profile->recording.session.contexts];
 }
 
 static int busiest_first(const void *totals, uint32_t a, uint32_t b)
@@ -59,12 +60,12 @@ static int busiest_first(const void *totals, uint32_t a, uint32_t b)
 static void choose_lanes(struct chart *chart)
 {
 	const struct op_profile *profile = chart->profile;
-	uint64_t *totals = op_calloc(profile->session.nr_contexts, sizeof(*totals));
+	uint64_t *totals = op_calloc(profile->recording.session.nr_contexts, sizeof(*totals));
 	uint32_t *order;
 
-	chart->thread_of = op_calloc(profile->session.nr_contexts, sizeof(*chart->thread_of));
-	for (const struct op_trace *trace = profile->traces;
-	     trace < profile->traces + profile->nr_traces; trace++) {
+	chart->thread_of =
+		op_calloc(profile->recording.session.nr_contexts, sizeof(*chart->thread_of));
+	op_for_each_trace(trace, profile) {
 		if (!is_drawn(chart, trace))
 			continue;
 		*thread_of(chart, trace) =
@@ -90,7 +91,9 @@ static void choose_lanes(struct chart *chart)
 /* In slices from the start of the window. */
 static double position_of(const struct chart *chart, uint64_t ns)
 {
-	return ns > chart->profile->from_ns ? (ns - chart->profile->from_ns) / chart->slice_ns : 0;
+	return ns > chart->profile->recording.from_ns ?
+		       (ns - chart->profile->recording.from_ns) / chart->slice_ns :
+		       0;
 }
 
 static size_t slice_at(const struct chart *chart, double position)
@@ -128,7 +131,7 @@ static int by_slice_and_function(const void *first, const void *second)
 
 static void fill_chart(struct chart *chart)
 {
-	const struct op_timeline *timeline = &chart->profile->timeline;
+	const struct op_timeline *timeline = &chart->profile->recording.timeline;
 
 	chart->lanes = op_calloc(chart->nr_slices, sizeof(*chart->lanes));
 	for (size_t i = 0; i < timeline->nr_moments; i++) {
@@ -223,20 +226,15 @@ static void top_function_cell(const struct chart *chart, struct op_row *row, siz
 	free(text);
 }
 
-static bool is_in_window(const struct op_profile *profile, const struct op_mark *mark)
-{
-	return mark->ns >= profile->from_ns && mark->ns <= profile->to_ns;
-}
-
 static void print_mark(const struct op_profile *profile, size_t number, const char *prefix,
 		       FILE *out)
 {
 	struct op_row row = { .out = out };
 	char *label = op_format("%s#%zu", prefix, number + 1);
 
-	time_cell(&row, profile->timeline.marks[number].ns);
+	time_cell(&row, profile->recording.timeline.marks[number].ns);
 	op_cell(&row, 0, label);
-	op_cell(&row, 0, profile->timeline.marks[number].text);
+	op_cell(&row, 0, profile->recording.timeline.marks[number].text);
 	op_end_row(&row);
 	free(label);
 }
@@ -244,13 +242,13 @@ static void print_mark(const struct op_profile *profile, size_t number, const ch
 /* Moves @next past the slice's marks. */
 static void print_marks_of(const struct chart *chart, size_t slice, size_t *next, FILE *out)
 {
-	const struct op_timeline *timeline = &chart->profile->timeline;
+	const struct op_timeline *timeline = &chart->profile->recording.timeline;
 	size_t count = 0;
 
 	for (; *next < timeline->nr_marks &&
 	       slice_at(chart, position_of(chart, timeline->marks[*next].ns)) <= slice;
 	     ++*next) {
-		if (is_in_window(chart->profile, &timeline->marks[*next]) &&
+		if (op_is_in_window(&chart->profile->recording, timeline->marks[*next].ns) &&
 		    count++ < MARKS_IN_SLICE)
 			print_mark(chart->profile, *next, "<- mark ", out);
 	}
@@ -268,7 +266,7 @@ void op_print_timeline(const struct op_profile *profile, size_t nr_slices, FILE 
 	if (chart.columns.count > 1)
 		op_warn("--timeline draws one event, and %s was taken. Choose another with event:NAME.",
 			chart.event->name);
-	chart.slice_ns = (profile->to_ns - profile->from_ns + 1.0) / nr_slices;
+	chart.slice_ns = (profile->recording.to_ns - profile->recording.from_ns + 1.0) / nr_slices;
 	choose_lanes(&chart);
 	fill_chart(&chart);
 	if (!profile->options->no_header)
@@ -279,7 +277,7 @@ void op_print_timeline(const struct op_profile *profile, size_t nr_slices, FILE 
 
 		for (size_t lane = 0; lane < chart.nr_lanes; lane++)
 			nr_bars = chart.lanes[slice][lane] ? chart.nr_lanes : nr_bars;
-		time_cell(&row, profile->from_ns + slice * chart.slice_ns);
+		time_cell(&row, profile->recording.from_ns + slice * chart.slice_ns);
 		for (size_t lane = 0; lane < nr_bars; lane++)
 			bar_cell(&row, chart.lanes[slice][lane], chart.full);
 		top_function_cell(&chart, &row, slice, &next_share);
@@ -296,12 +294,12 @@ void op_print_timeline(const struct op_profile *profile, size_t nr_slices, FILE 
 
 void op_print_marks(const struct op_profile *profile, FILE *out)
 {
-	if (!profile->timeline.nr_marks)
+	if (!profile->recording.timeline.nr_marks)
 		op_warn("the timeline has no marks. A program makes one by writing text to /dev/oprofile/mark.");
 	else if (!profile->options->no_header)
 		fprintf(out, "%-*smark\n", TIME_WIDTH, "seconds");
-	for (size_t i = 0; i < profile->timeline.nr_marks; i++) {
-		if (is_in_window(profile, &profile->timeline.marks[i]))
+	for (size_t i = 0; i < profile->recording.timeline.nr_marks; i++) {
+		if (op_is_in_window(&profile->recording, profile->recording.timeline.marks[i].ns))
 			print_mark(profile, i, "", out);
 	}
 }

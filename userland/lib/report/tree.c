@@ -95,7 +95,7 @@ static void add_trace(struct tree *tree, const struct op_trace *trace)
 {
 	bool is_cut = op_is_cut(tree->layout->profile, trace);
 	uint32_t node = OP_NOT_FOUND;
-	struct op_path path;
+	struct op_call_path path;
 
 	op_path_of(tree->layout->profile, trace, &path);
 	if (is_cut && !tree->callees_first)
@@ -137,29 +137,11 @@ static void print_children(struct tree *tree, uint32_t parent, size_t depth)
 	for (size_t i = 0; i < count; i++) {
 		uint32_t node = children[layout->options->reverse ? count - 1 - i : i];
 
-		if (!op_meets_threshold(layout, op_inclusive(&tree->nodes, node),
-					layout->columns.totals))
+		if (!op_is_hot(layout->profile, op_inclusive(&tree->nodes, node), NULL))
 			continue;
 		print_node(tree, node, depth);
 		print_children(tree, node, depth + 1);
 	}
-}
-
-static void print_titles(const struct tree *tree)
-{
-	struct op_layout *layout = tree->layout;
-
-	op_print_header(layout->row.out, layout->profile, "");
-	op_start_titles(layout);
-	for (size_t i = 0; i < layout->columns.count; i++) {
-		op_cell(&layout->row, OP_WIDTH_NUMBER, "samples");
-		op_cell(&layout->row, OP_WIDTH_NUMBER, "%");
-		if (!tree->callees_first) {
-			op_cell(&layout->row, OP_WIDTH_NUMBER, "self");
-			op_cell(&layout->row, OP_WIDTH_NUMBER, "%");
-		}
-	}
-	op_finish_titles(layout);
 }
 
 static void free_tree(struct tree *tree)
@@ -197,8 +179,7 @@ void op_print_tree(struct op_layout *layout)
 	op_progress_end();
 	op_list_families(&tree.children, &tree.nodes, tree.nodes.count, false);
 
-	if (!profile->options->no_header)
-		print_titles(&tree);
+	op_print_titles(layout, !tree.callees_first);
 	print_children(&tree, tree.nodes.count, 0);
 	free_tree(&tree);
 }

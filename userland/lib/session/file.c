@@ -52,27 +52,6 @@ int op_session_read(struct op_session *session, int fd, struct op_error *error)
 	return result;
 }
 
-int op_session_load(struct op_session *session, const char *directory, struct op_error *error)
-{
-	char *path = op_format("%s/%s", directory, OP_SESSION_FILE);
-	int fd = op_open_regular(path, 0, error);
-	struct op_error cause;
-	int result = -1, code = errno;
-
-	if (fd < 0) {
-		op_session_init(session);
-	} else {
-		result = op_session_read(session, fd, &cause);
-		code = errno;
-		if (result)
-			op_fail(error, "%s: %s", path, cause.text);
-		close(fd);
-	}
-	free(path);
-	errno = code;
-	return result;
-}
-
 static int write_partial_file(const uint8_t *bytes, size_t size, int directory_fd)
 {
 	int fd, cause;

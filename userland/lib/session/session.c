@@ -197,15 +197,10 @@ static bool context_matches(const void *session, uint32_t i, const void *key)
 		       sizeof(struct op_context));
 }
 
-uint32_t op_session_find_context(const struct op_session *session, const struct op_context *context)
-{
-	return op_index_find(&session->context_index, hash_context(context), context_matches,
-			     session, context);
-}
-
 uint32_t op_session_add_context(struct op_session *session, const struct op_context *context)
 {
-	uint32_t i = op_session_find_context(session, context);
+	uint32_t i = op_index_find(&session->context_index, hash_context(context), context_matches,
+				   session, context);
 
 	if (i != OP_NOT_FOUND)
 		return i;
@@ -270,4 +265,23 @@ uint64_t op_session_stat(const struct op_session *session, const char *name)
 	const struct op_named_count *stat = find_stat(session, name);
 
 	return stat ? stat->value : 0;
+}
+
+/* A user's task can take the name, but it has a program. */
+bool op_is_idle(const struct op_session *session, const struct op_context *context)
+{
+	const char *name = op_session_task_name(session, context->process_name);
+
+	return session->images[context->application].facts.kind == OP_IMAGE_KERNEL &&
+	       !context->ancestors &&
+	       (!strcmp(name, "swapper") || !strncmp(name, "swapper/", strlen("swapper/")));
+}
+
+bool op_has_wall_time(const struct op_session *session)
+{
+	for (size_t i = 0; i < session->nr_events; i++) {
+		if (session->events[i].unit == OP_UNIT_WALL_TIME)
+			return true;
+	}
+	return false;
 }

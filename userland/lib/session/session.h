@@ -123,6 +123,11 @@ static inline bool op_is_elapsed_time(const struct op_event *event)
 	return event->unit == OP_UNIT_WALL_TIME || event->unit == OP_UNIT_TASK_TIME;
 }
 
+static inline bool op_is_kernel_kind(enum op_image_kind kind)
+{
+	return kind == OP_IMAGE_KERNEL || kind == OP_IMAGE_MODULE;
+}
+
 /* Untrusted text, from kallsyms or a JIT map. */
 struct op_saved_symbol {
 	uint64_t offset;
@@ -297,9 +302,10 @@ uint32_t op_session_add_context(struct op_session *session, const struct op_cont
 /* The empty name is always number 0. */
 uint32_t op_session_add_task_name(struct op_session *session, const char *name);
 const char *op_session_task_name(const struct op_session *session, uint32_t number);
-/* OP_NOT_FOUND if there is none. */
-uint32_t op_session_find_context(const struct op_session *session,
-				 const struct op_context *context);
+
+/* Whether it is that of an idle CPU. */
+bool op_is_idle(const struct op_session *session, const struct op_context *context);
+bool op_has_wall_time(const struct op_session *session);
 
 /* The time that one of a context's samples stands for; 0 if that is not known. */
 double op_context_period_ns(const struct op_session *session, uint32_t context);
@@ -331,10 +337,8 @@ uint64_t op_session_stat(const struct op_session *session, const char *name);
 
 /*
  * These initialise @session, even when they fail by returning -1. A file that is
- * damaged in part loads with session->damage set. errno is ENOENT if there is
- * no file. @directory is one session, such as SESSION_DIR/samples/current.
+ * damaged in part loads with session->damage set.
  */
-int op_session_load(struct op_session *session, const char *directory, struct op_error *error);
 int op_session_read(struct op_session *session, int fd, struct op_error *error);
 int op_session_decode(struct op_session *session, const uint8_t *bytes, size_t size,
 		      struct op_error *error);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "profile/sessions.h"
+#include "profile/recording.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -7,11 +7,9 @@
 #include <unistd.h>
 
 #include "base/paths.h"
-#include "profile/internal.h"
-#include "profile/source_file.h"
+#include "profile/sleeps.h"
 #include "tar/tar.h"
 
-#define LOCAL_SESSION_DIR "oprofile_data"
 #define CURRENT_FILE "samples/current/" OP_SESSION_FILE
 
 char *op_session_dir(const struct op_options *options, const struct op_specification *specification)
@@ -22,7 +20,7 @@ char *op_session_dir(const struct op_options *options, const struct op_specifica
 		return op_strdup(archive->items[0]);
 	if (options->session_dir)
 		return op_strdup(options->session_dir);
-	return realpath(LOCAL_SESSION_DIR, NULL) ?: op_strdup(OP_DEFAULT_SESSION_DIR);
+	return realpath(OP_LOCAL_SESSION_DIR, NULL) ?: op_strdup(OP_DEFAULT_SESSION_DIR);
 }
 
 void op_list_sessions(struct op_words *names, struct op_words *directories, const char *session_dir,
@@ -48,18 +46,16 @@ void op_list_sessions(struct op_words *names, struct op_words *directories, cons
 /* A copied session directory has no mark, and reads as an archive with no files. */
 static int check_archive(const char *archive, struct op_error *error)
 {
-	char *path = op_format("%s/" OP_ARCHIVE_MARK_FILE, archive);
-	struct op_source_file mark;
-	int result = 0;
+	char *path = op_format("%s/" OP_ARCHIVE_MARK_FILE, archive), mark[256] = "";
+	int fd = op_input_open(path, error);
 
-	if (!op_source_file_read_path(&mark, path, error) &&
-	    strtoul(mark.bytes + strcspn(mark.bytes, "0123456789"), NULL, 10) > OP_ARCHIVE_VERSION)
-		result = op_fail(error,
-				 "%s was written by a newer oparchive: this one reads version %d",
-				 archive, OP_ARCHIVE_VERSION);
-	op_source_file_free(&mark);
 	free(path);
-	return result;
+	if (fd >= 0 && op_close_and_return(fd, read(fd, mark, sizeof(mark) - 1)) > 0 &&
+	    strtoul(mark + strcspn(mark, "0123456789"), NULL, 10) > OP_ARCHIVE_VERSION)
+		return op_fail(error,
+			       "%s was written by a newer oparchive: this one reads version %d",
+			       archive, OP_ARCHIVE_VERSION);
+	return 0;
 }
 
 static bool has_file(const char *directory, const char *name, struct stat *status)
@@ -80,7 +76,7 @@ static char *guess_session_dir(const char *given)
 	} guesses[] = {
 		{ "current/" OP_SESSION_FILE, ".." },
 		{ OP_SESSION_FILE, "../.." },
-		{ LOCAL_SESSION_DIR "/" CURRENT_FILE, LOCAL_SESSION_DIR },
+		{ OP_LOCAL_SESSION_DIR "/" CURRENT_FILE, OP_LOCAL_SESSION_DIR },
 	};
 	struct stat status;
 
@@ -97,8 +93,7 @@ static char *guess_session_dir(const char *given)
 	return NULL;
 }
 
-/* operf's directory is preferred to opcontrol's, however old it is. */
-static bool hides_newer_session(const char *session_dir)
+bool op_hides_newer_session(const char *session_dir)
 {
 	struct stat local, system;
 
@@ -106,11 +101,11 @@ static bool hides_newer_session(const char *session_dir)
 	       (!has_file(session_dir, CURRENT_FILE, &local) || local.st_mtime < system.st_mtime);
 }
 
-static int explain_absence(const struct op_profile *profile, const char *directory,
+static int explain_absence(const struct op_recording *recording, const char *directory,
 			   const struct op_specification *specification, struct op_error *error)
 {
 	const char *advice = "Record one with opcontrol or operf, or give --session-dir.";
-	char *meant = guess_session_dir(profile->session_dir);
+	char *meant = guess_session_dir(recording->session_dir);
 	struct stat status;
 
 	if (meant) {
@@ -125,19 +120,10 @@ static int explain_absence(const struct op_profile *profile, const char *directo
 	else if (specification->values[OP_TAG_ARCHIVE].count)
 		advice =
 			"An archive is a directory that oparchive wrote, or one file; a saved session in it needs session:NAME.";
-	else if (has_file(profile->session_dir, "lock", &status))
+	else if (has_file(recording->session_dir, "lock", &status))
 		advice = "The daemon has saved nothing yet: run opcontrol --dump.";
 	return op_fail(error, "No sample file found: there is no profile in %s. %s", directory,
 		       advice);
-}
-
-static void note_damage(struct op_profile *profile, const struct op_session *session,
-			const char *directory)
-{
-	if (session->damage)
-		*op_append(profile->quality.warnings.items, profile->quality.warnings.count) =
-			op_format("the profile in %s is damaged, and only part of it is shown: %s",
-				  directory, session->damage);
 }
 
 static int read_session(struct op_session *session, const char *directory, struct op_error *error)
@@ -154,23 +140,26 @@ static int read_session(struct op_session *session, const char *directory, struc
 	return result;
 }
 
-static int load_one(struct op_profile *profile, const char *directory, bool is_first,
+static int load_one(struct op_recording *recording, const char *directory, bool is_first,
 		    bool is_for_window, struct op_error *error)
 {
-	struct op_session other = { 0 }, *session = is_first ? &profile->session : &other;
+	struct op_session other = { 0 }, *session = is_first ? &recording->session : &other;
 	int result = read_session(session, directory, error), cause = errno;
 
-	if (!result)
-		note_damage(profile, session, directory);
-	/* A window is judged by the totals as they were stored. */
+	if (!result && session->damage)
+		op_words_take(
+			&recording->damage,
+			op_format("the profile in %s is damaged, and only part of it is shown: %s",
+				  directory, session->damage));
+	/* A window's sleeps are judged later, against these totals as they were stored. */
 	if (!result && !is_for_window)
 		op_judge_sleeps(session, NULL, session);
 	if (!result && !is_first) {
-		if (profile->session.nr_images + other.nr_images > OP_MAX_IMAGES)
+		if (recording->session.nr_images + other.nr_images > OP_MAX_IMAGES)
 			result = op_fail(error, "the sessions hold more than %d images",
 					 OP_MAX_IMAGES);
 		else
-			op_session_merge(&profile->session, &other);
+			op_session_merge(&recording->session, &other);
 		cause = EFBIG;
 	}
 	op_session_free(&other);
@@ -179,9 +168,9 @@ static int load_one(struct op_profile *profile, const char *directory, bool is_f
 }
 
 /* A file with no mark is only a session, whose binaries are looked for as usual. */
-static int open_one_file(struct op_profile *profile, struct op_error *error)
+static int open_one_file(struct op_recording *recording, struct op_error *error)
 {
-	const char *path = profile->session_dir;
+	const char *path = recording->session_dir;
 	struct stat status;
 
 	if (stat(path, &status) || S_ISDIR(status.st_mode))
@@ -196,55 +185,50 @@ static int open_one_file(struct op_profile *profile, struct op_error *error)
 			path);
 	if (op_tar_mount(path, error))
 		return -1;
-	profile->search.archive = has_file(path, OP_ARCHIVE_MARK_FILE, &status) ? path : NULL;
+	recording->is_archive = has_file(path, OP_ARCHIVE_MARK_FILE, &status);
 	return 0;
 }
 
-static void announce_default(const char *session_dir, bool was_loaded)
+int op_load_recording(struct op_recording *recording, const struct op_options *options,
+		      const struct op_specification *specification, struct op_error *error)
 {
-	char *printable = op_printable(session_dir);
-
-	if (was_loaded)
-		fprintf(stderr, "Using %s/samples/ for samples directory.\n", printable);
-	if (hides_newer_session(session_dir))
-		op_warn("./" LOCAL_SESSION_DIR
-			" hides a newer profile: read that with --session-dir=" OP_DEFAULT_SESSION_DIR);
-	free(printable);
-}
-
-int op_load_sessions(struct op_profile *profile, const struct op_specification *specification,
-		     struct op_error *error)
-{
-	const struct op_options *options = profile->options;
 	bool has_window = options->needs_timeline || op_specification_has_window(specification);
 	struct op_words names = { 0 }, directories = { 0 };
 	int result = 0;
 
-	profile->session_dir = op_session_dir(options, specification);
-	if (open_one_file(profile, error) ||
-	    (profile->search.archive && check_archive(profile->search.archive, error)))
+	*recording = (struct op_recording){
+		.session_dir = op_session_dir(options, specification),
+		.is_archive = specification->values[OP_TAG_ARCHIVE].count,
+	};
+	if (open_one_file(recording, error) ||
+	    (recording->is_archive && check_archive(recording->session_dir, error)))
 		return -1;
-	op_list_sessions(&names, &directories, profile->session_dir, specification);
+	op_list_sessions(&names, &directories, recording->session_dir, specification);
 	if (!directories.count)
 		result = op_fail(error, "No sample file found: session-exclude: leaves no session");
 	for (size_t i = 0; !result && i < directories.count; i++) {
-		result = load_one(profile, directories.items[i], !i, has_window, error);
+		result = load_one(recording, directories.items[i], !i, has_window, error);
 		if (result && errno == ENOENT)
-			explain_absence(profile, directories.items[i], specification, error);
+			explain_absence(recording, directories.items[i], specification, error);
 	}
 	if (!result) {
-		profile->first_session = op_strdup(directories.items[0]);
-		profile->audit = op_audit_session(&profile->session);
+		recording->first_session = op_strdup(directories.items[0]);
+		recording->audit = op_audit_session(&recording->session);
 	}
 	if (!result && has_window)
 		result = directories.count > 1 ?
 				 op_fail(error, "a timeline is read from one session at a time") :
-				 op_load_window(profile, profile->first_session, specification,
-						error);
+				 op_load_window(recording, specification, error);
 	op_words_free(&directories);
 	op_words_free(&names);
-	if (!options->session_dir && !specification->values[OP_TAG_ARCHIVE].count &&
-	    !options->quiet)
-		announce_default(profile->session_dir, !result);
 	return result;
+}
+
+void op_recording_free(struct op_recording *recording)
+{
+	op_session_free(&recording->session);
+	op_timeline_free(&recording->timeline);
+	op_words_free(&recording->damage);
+	free(recording->session_dir);
+	free(recording->first_session);
 }
