@@ -43,8 +43,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	image.contents = memcpy(op_calloc(size, 1), data, size);
 	op_code_init(&code, op_binary_new(&image, &search));
 	op_code_keeps_records(&code);
-	if (code.machine) {
-		struct op_stack_copy *copy = make_copy(data + size - STACK_SIZE, code.machine->abi);
+	if (code.isa) {
+		struct op_stack_copy *copy = make_copy(data + size - STACK_SIZE, code.isa->abi);
 
 		for (uint64_t i = 0; i < NR_OFFSETS; i++)
 			unwind_from(&code, copy, FIRST_OFFSET + i);

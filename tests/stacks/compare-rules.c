@@ -8,9 +8,9 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "unwind/arch/arm-common/instruction.h"
 #include "unwind/cfi.h"
-#include "unwind/machines.h"
+#include "unwind/follow.h"
+#include "unwind/isas.h"
 
 static struct op_binary *open_binary(const char *path, const struct op_search *search)
 {
@@ -52,17 +52,17 @@ int main(int argc, char **argv)
 	unsigned long compared = 0, unknown = 0, differing = 0, other_base = 0;
 	struct op_rule table, code;
 
-	point.machine = op_machine(is_arm64 ? OP_ABI_ARM64 : OP_ABI_ARM);
+	point.isa = op_isa_of_abi(is_arm64 ? OP_ABI_ARM64 : OP_ABI_ARM);
 	while (scanf("%" SCNx64, &point.resume) == 1) {
-		point.thumb = point.resume & 1;
-		point.resume -= point.thumb;
+		point.compact = point.resume & 1;
+		point.resume -= point.compact;
 		if (op_rule_from_cfi(&point, cfi, &table) != OP_FOUND_RULE)
 			continue;
 		if (!op_rule_from_code(&point, &code) && !op_rule_from_prologue(&point, &code)) {
 			unknown++;
 		} else if (table.cfa.base != code.cfa.base) {
 			/* Right only while the frame has not grown. */
-			other_base += code.cfa.base == point.machine->sp;
+			other_base += code.cfa.base == point.isa->sp;
 		} else if (++compared && !agree(&table, &code)) {
 			fprintf(stderr, "%" PRIx64 ": table %d %d, code %d %d\n", point.resume,
 				table.cfa.offset, table.return_address.offset, code.cfa.offset,

@@ -11,19 +11,12 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "arch/compat.h"
 #include "directory.h"
 #include "vdso.h"
 
 #define MAX_VDSO_BYTES (1 << 20)
 #define PROGRAM_ADDRESS 0x100000
-
-#ifdef __aarch64__
-#define COMPAT_MACHINE EM_ARM
-#define COMPAT_FLAGS EF_ARM_EABI_VER5
-#else
-#define COMPAT_MACHINE EM_386
-#define COMPAT_FLAGS 0
-#endif
 
 /* The least that the kernel will load as a 32-bit program. It has no code. */
 static const struct empty_program {
@@ -33,9 +26,9 @@ static const struct empty_program {
 	.header = { .e_ident = { ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS32, ELFDATA2LSB,
 				 EV_CURRENT },
 		    .e_type = ET_EXEC,
-		    .e_machine = COMPAT_MACHINE,
+		    .e_machine = OP_COMPAT_MACHINE,
 		    .e_version = EV_CURRENT,
-		    .e_flags = COMPAT_FLAGS,
+		    .e_flags = OP_COMPAT_FLAGS,
 		    .e_phoff = sizeof(Elf32_Ehdr),
 		    .e_ehsize = sizeof(Elf32_Ehdr),
 		    .e_phentsize = sizeof(Elf32_Phdr),

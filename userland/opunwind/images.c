@@ -6,7 +6,7 @@
 
 #include "base/paths.h"
 #include "images.h"
-#include "unwind/arch/arm-common/waypoints.h"
+#include "unwind/waypoints.h"
 
 #define SAMPLES_TO_ALLOW 16
 /* Every image has some assembly. It may cut one stack in this many, or two in quick succession. */
@@ -117,10 +117,10 @@ static void allow_fp(struct images *images, struct image *image)
 	images->send_command(OP_COMMAND_ALLOW_FP, image->cookie);
 }
 
-/* 32-bit Arm has two frame pointers and four kinds of record, and its copies are small. */
 static bool can_be_walked(struct op_code *code)
 {
-	return op_code_keeps_records(code) && !(code->machine && code->machine->abi == OP_ABI_ARM);
+	return op_code_keeps_records(code) &&
+	       !(code->isa && code->isa->target->has_poor_frame_pointers);
 }
 
 void images_blame(struct images *images, struct image *image)

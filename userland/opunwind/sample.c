@@ -79,7 +79,7 @@ static enum op_stack_end add_callers(struct images *images, struct op_cursor *cu
 		if (op_site_is_frame(site)) {
 			if (result->nr_frames >= limit)
 				return OP_END_DEPTH;
-			stack_pointers[result->nr_frames] = cursor->registers[cursor->machine->sp];
+			stack_pointers[result->nr_frames] = cursor->registers[cursor->isa->sp];
 			add_frame(result, cursor->mapping->cookie, cursor->offset);
 			if (image->fp != FP_FORBIDDEN)
 				images_observe(images, image, site);

@@ -3,6 +3,8 @@
 
 #include <unistd.h>
 
+#include "arch/target.h"
+
 /* Every section has this one name, at offset 1. */
 static const char names[] = "\0.text";
 
@@ -29,14 +31,6 @@ static bool add_routine(Elf *elf, struct op_binary *binary, const struct op_symb
 	return add_section(elf, header, bytes, wanted < available ? wanted : available);
 }
 
-/* Only Arm's old BE32 format has big-endian instructions. */
-static int code_byte_order(const GElf_Ehdr *header)
-{
-	if (header->e_machine == EM_ARM && !(header->e_flags & EF_ARM_BE8))
-		return header->e_ident[EI_DATA];
-	return ELFDATA2LSB;
-}
-
 /* It is for no machine, so that objdump makes no guess from what the original lacks. */
 static bool write_excerpt(Elf *elf, struct op_binary *binary, const struct op_routine *routines,
 			  size_t count)
@@ -52,7 +46,7 @@ static bool write_excerpt(Elf *elf, struct op_binary *binary, const struct op_ro
 			return false;
 	}
 	strings = add_section(elf, (GElf_Shdr){ .sh_type = SHT_STRTAB }, names, sizeof(names));
-	header.e_ident[EI_DATA] = code_byte_order(&original);
+	header.e_ident[EI_DATA] = op_code_is_big_endian(&original) ? ELFDATA2MSB : ELFDATA2LSB;
 	header.e_shstrndx = elf_ndxscn(strings);
 	return strings && gelf_update_ehdr(elf, &header) && elf_update(elf, ELF_C_WRITE) > 0;
 }

@@ -13,7 +13,7 @@
 
 #include "assembly/assembly.h"
 #include "assembly/excerpt.h"
-#include "assembly/machine.h"
+#include "assembly/toolchain.h"
 #include "base/child.h"
 #include "base/progress.h"
 
@@ -27,7 +27,7 @@ struct job {
 	const struct op_options *options;
 	const struct op_words *parameters;
 	struct op_binary *binary;
-	const struct op_toolchain *machine;
+	const struct op_target *target;
 	const char *objdump;
 	int fd;
 	bool raw;
@@ -52,9 +52,9 @@ static void take_word(struct op_words *words, char *word)
 static void add_raw_options(struct op_words *command, const struct job *job,
 			    const struct op_symbol *symbol)
 {
-	take_word(command, op_format("--architecture=%s", job->machine->architecture));
-	if (symbol->thumb)
-		op_words_add(command, "-Mforce-thumb");
+	take_word(command, op_format("--architecture=%s", job->target->objdump_name));
+	if (symbol->compact)
+		op_words_add(command, job->target->objdump_compact_option);
 }
 
 static void add_range_options(struct op_words *command, const struct job *job, uint64_t start,
@@ -197,7 +197,7 @@ static size_t raw_batch(const struct job *job, const struct op_routine *routines
 
 	while (taken < count && taken < MAX_RAW_ROUTINES &&
 	       has_code(job->binary, routines + taken) &&
-	       routines[taken].symbol.thumb == routines->symbol.thumb)
+	       routines[taken].symbol.compact == routines->symbol.compact)
 		taken++;
 	return taken;
 }
@@ -309,11 +309,11 @@ static int disassemble(const struct op_profile *profile, const struct op_objdump
 	if (!has_code(job.binary, routines))
 		return explain_no_code(profile, routines->image, error);
 	gelf_getehdr(op_binary_elf(job.binary), &header);
-	job.machine = op_toolchain_of(header.e_machine);
-	job.objdump = objdump->program ?: op_find_objdump(job.machine, error);
+	job.target = op_target_of(&header);
+	job.objdump = objdump->program ?: op_find_objdump(job.target, error);
 	if (!job.objdump)
 		return -1;
-	job.raw = job.machine && job.machine->reads_raw && op_binary_is_stripped(job.binary);
+	job.raw = job.target->objdump_reads_raw && op_binary_is_stripped(job.binary);
 	job.fd = op_binary_open(job.binary, error);
 	if (job.fd < 0)
 		return -1;

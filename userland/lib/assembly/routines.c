@@ -2,11 +2,12 @@
 /* Which code to disassemble: sampled functions, and stretches around samples that have none. */
 #include <stdlib.h>
 
+#include "arch/target.h"
 #include "assembly/assembly.h"
 
 /* Unnamed samples that are further apart than this start another stretch. */
 #define MAX_STRETCH_GAP 128
-/* So many Thumb instructions are unlikely all to be aligned as Arm ones are. */
+/* With this many samples, compact code would have one at an address that is not a word's. */
 #define CONVINCING_COUNT 8
 
 /* musl gained qsort_r() only in 2022. */
@@ -65,8 +66,8 @@ static struct op_symbol stretch_of(const struct op_profile *profile, const uint3
 	for (size_t i = 0; i < count; i++)
 		bits |= profile->locations[locations[i]].address;
 	gelf_getehdr(op_binary_elf(profile->images.binaries[first->image]), &header);
-	stretch.thumb = header.e_machine == EM_ARM &&
-			(bits & 2 || (count < CONVINCING_COUNT && header.e_entry & 1));
+	stretch.compact = op_target_of(&header)->has_mode_bit &&
+			  (bits & 2 || (count < CONVINCING_COUNT && header.e_entry & 1));
 	return stretch;
 }
 

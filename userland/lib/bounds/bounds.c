@@ -99,7 +99,7 @@ static void settle(const struct op_section *section, const struct op_symbol *fun
 		return;
 	for (uint64_t i = 0; i < function->size && at + i < section->size; i++)
 		section->marks[at + i] |= OP_MARK_SETTLED;
-	section->marks[at] |= OP_MARK_START | (function->thumb ? OP_MARK_THUMB : 0);
+	section->marks[at] |= OP_MARK_START | (function->compact ? OP_MARK_COMPACT : 0);
 }
 
 static void mark_what_is_known(const struct op_bounds *bounds, const struct op_section *section)
@@ -112,10 +112,10 @@ static void mark_what_is_known(const struct op_bounds *bounds, const struct op_s
 	for (size_t i = 0; (symbol = op_binary_nth_symbol(bounds->binary, i)); i++)
 		settle(section, symbol);
 	if (gelf_getehdr(op_binary_elf(bounds->binary), &header))
-		op_mark(section, header.e_entry & ~(uint64_t)section->machine->has_thumb,
+		op_mark(section, header.e_entry & ~(uint64_t)op_has_compact_set(section->isa),
 			OP_MARK_START);
-	if (section->machine->abi == OP_ABI_ARM)
-		op_mark_exidx_starts(bounds->binary, section);
+	if (section->isa->mark_starts)
+		section->isa->mark_starts(section);
 }
 
 static void list_functions(const struct op_section *section, struct op_extents *functions)
@@ -130,7 +130,7 @@ static void list_functions(const struct op_section *section, struct op_extents *
 		if (!open && !(marks & OP_MARK_SETTLED)) {
 			open = op_append(functions->items, functions->count);
 			*open = (struct op_symbol){ section->address + at,
-						    .thumb = marks & OP_MARK_THUMB };
+						    .compact = marks & OP_MARK_COMPACT };
 		}
 		if (open)
 			open->size++;
@@ -139,20 +139,18 @@ static void list_functions(const struct op_section *section, struct op_extents *
 
 static void sweep(const struct op_bounds *bounds, struct swept *swept)
 {
-	struct op_section section = { op_machine_of_elf(op_binary_elf(bounds->binary)),
+	struct op_section section = { op_isa_of_elf(op_binary_elf(bounds->binary)), bounds->binary,
 				      .address = swept->address };
 
 	section.bytes = op_binary_bytes(bounds->binary, swept->address, &section.size);
-	if (!section.machine || !section.bytes || swept->size > section.size ||
+	if (!section.isa || !section.bytes || swept->size > section.size ||
 	    swept->size > MAX_SWEPT_BYTES)
 		return;
 	section.size = swept->size;
 	section.marks = op_calloc(section.size, 1);
 	mark_what_is_known(bounds, &section);
-	if (section.machine->ops->decode)
-		op_sweep_arm(&section);
-	else
-		op_sweep_x86(&section);
+	if (section.isa->decode)
+		op_sweep(&section);
 	list_functions(&section, &swept->functions);
 	free(section.marks);
 }

@@ -6,13 +6,10 @@
 
 /* The only encoding of an address that compilers use there, short of a large code model. */
 #define RELATIVE (DW_EH_PE_pcrel | DW_EH_PE_sdata4)
-#define EXIDX_ENTRY_SIZE 8
 
 static int32_t signed_word(Elf *elf, const uint8_t *bytes)
 {
-	uint32_t word = op_word_at(bytes);
-
-	return elf_getident(elf, NULL)[EI_DATA] == ELFDATA2MSB ? __builtin_bswap32(word) : word;
+	return op_u32_at(bytes, elf_getident(elf, NULL)[EI_DATA] == ELFDATA2MSB);
 }
 
 static const uint8_t *find_segment(struct op_binary *binary, uint32_t type, GElf_Phdr *segment)
@@ -58,16 +55,16 @@ void op_list_frames(struct op_binary *binary, struct op_extents *frames)
 	uint64_t address = find_eh_frame(binary);
 	Elf_Data data = { .d_type = ELF_T_BYTE };
 	const uint8_t *bytes = address ? op_binary_bytes(binary, address, &data.d_size) : NULL;
-	const struct op_machine *machine = op_machine_of_elf(elf);
+	const struct op_isa *isa = op_isa_of_elf(elf);
 	Dwarf_CFI_Entry entry;
 	Dwarf_Off at = 0;
 
-	/* 32-bit Arm has its own table, and this one would not tell Thumb code. */
-	if (!bytes || (machine && machine->has_thumb))
+	/* An architecture's own table comes first: this one would not tell which code is compact. */
+	if (!bytes || (isa && isa->rule_from_table))
 		return;
 	data.d_buf = (void *)bytes;
 	/* An entry of length 0 ends the table. */
-	while (at + 4 <= data.d_size && op_word_at(bytes + at) &&
+	while (at + 4 <= data.d_size && op_le32(bytes + at) &&
 	       !dwarf_next_cfi(ident, &data, true, at, &at, &entry)) {
 		const uint8_t *fields = entry.fde.start;
 
@@ -78,20 +75,5 @@ void op_list_frames(struct op_binary *binary, struct op_extents *frames)
 		*op_append(frames->items, frames->count) =
 			(struct op_symbol){ address + (fields - bytes) + signed_word(elf, fields),
 					    .size = signed_word(elf, fields + 4) };
-	}
-}
-
-/* The linker merges equal neighbours, so an entry gives a start but no end. */
-void op_mark_exidx_starts(struct op_binary *binary, const struct op_section *section)
-{
-	GElf_Phdr segment;
-	const uint8_t *table = find_segment(binary, PT_ARM_EXIDX, &segment);
-
-	for (size_t at = 0; table && at + EXIDX_ENTRY_SIZE <= segment.p_filesz;
-	     at += EXIDX_ENTRY_SIZE) {
-		uint32_t word = signed_word(op_binary_elf(binary), table + at);
-		uint32_t start = segment.p_vaddr + at + ((int32_t)(word << 1) >> 1);
-
-		op_mark(section, start & ~1U, OP_MARK_START);
 	}
 }

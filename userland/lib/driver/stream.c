@@ -101,8 +101,6 @@ static bool accept_copy(const struct op_stream_reader *reader, struct op_stack_c
 	    size - sizeof(*copy) <
 		    ((copy->size + 7) & ~7U) + copy->nr_mappings * sizeof(struct op_copy_mapping))
 		return false;
-	if (copy->abi > OP_ABI_I386)
-		copy->abi = OP_ABI_NONE;
 	to_native(reader, op_copy_mappings(copy), "8888", copy->nr_mappings);
 	return true;
 }

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "arch/target.h"
 #include "profile/internal.h"
 
 /* The profiler's own cost is mentioned from this share, in a run long enough to spread its start. */
@@ -132,10 +133,10 @@ static void assess_silent_events(struct op_quality *quality, const struct op_ses
 	free(is_sampled);
 }
 
-/* On 32-bit ARM, most code is Thumb, where frame pointers cannot be followed. */
 static bool could_use_frame_pointers(const struct op_run *run)
 {
-	return run->depth && run->unwind != OP_UNWIND_FP && strncmp(run->machine, "armv", 4);
+	return run->depth && run->unwind != OP_UNWIND_FP &&
+	       !op_target_named(run->machine)->has_poor_frame_pointers;
 }
 
 /* The CPU time that the samples stand for; or, where that is unknown, how long sampling was on. */

@@ -5,7 +5,7 @@
  * that was recorded, and read only as far as a caller asks.
  *
  * An offset is what a frame holds. An address is what the ELF file's symbols,
- * unwind tables and debug information use, with no load bias and no Thumb bit.
+ * unwind tables and debug information use, with no load bias and no mode bit.
  * A module's addresses are its offsets. Where there is no file, the address is
  * the offset plus the image's base.
  */
@@ -51,7 +51,8 @@ struct op_symbol {
 	uint64_t size;
 	/* As the file spells it: see op_demangle(). Lives as long as the binary. */
 	const char *name;
-	bool thumb;
+	/* Its code is in the compact instruction set: see has_mode_bit in arch/target.h. */
+	bool compact;
 	bool plt;
 	bool local;
 	/* The other names of the same code. */

@@ -39,7 +39,7 @@ bool op_move_discarded_lines(Dwarf *dwarf, Dwarf_Die *unit)
 	    start > data->d_size - 4)
 		return false;
 	at = (uint8_t *)data->d_buf + start + 4;
-	length = op_word_at(at - 4, big_endian);
+	length = op_u32_at(at - 4, big_endian);
 	if (length > data->d_size - 4 - start)
 		return false;
 	for (end = at + length; (at = memmem(at, end - at, set_zero, 3 + width)); moved = true) {

@@ -59,7 +59,7 @@ struct function {
 /* 0 outside the table. */
 static uint32_t word(const struct op_go_table *table, uint64_t at)
 {
-	return at <= table->size - 4 ? op_word_at(table->bytes + at, table->big_endian) : 0;
+	return at <= table->size - 4 ? op_u32_at(table->bytes + at, table->big_endian) : 0;
 }
 
 static uint32_t field(const struct op_go_table *table, const struct function *function,
@@ -77,20 +77,10 @@ static const char *string(const struct op_go_table *table, enum header_word part
 		       NULL;
 }
 
-static uint64_t pointer_in(const uint8_t *bytes, size_t width, bool big_endian)
-{
-	uint64_t first = op_word_at(bytes, big_endian), second;
-
-	if (width == 4)
-		return first;
-	second = op_word_at(bytes + 4, big_endian);
-	return big_endian ? first << 32 | second : second << 32 | first;
-}
-
 static bool read_header(struct op_go_table *table, const uint8_t *bytes, size_t size)
 {
 	size_t width = size > 8 + 8 * NR_HEADER_WORDS ? bytes[7] : 0;
-	uint32_t magic = width ? op_word_at(bytes, table->big_endian) : 0;
+	uint32_t magic = width ? op_u32_at(bytes, table->big_endian) : 0;
 
 	if ((magic != MAGIC_1_18 && magic != MAGIC_1_20) || bytes[4] || bytes[5] || !bytes[6] ||
 	    bytes[6] > 4 || (width != 4 && width != 8))
@@ -98,7 +88,7 @@ static bool read_header(struct op_go_table *table, const uint8_t *bytes, size_t 
 	*table = (struct op_go_table){ bytes, size, table->big_endian, bytes[6],
 				       .has_first_lines = magic == MAGIC_1_20 };
 	for (size_t i = 0; i < NR_HEADER_WORDS; i++) {
-		table->header[i] = pointer_in(bytes + 8 + i * width, width, table->big_endian);
+		table->header[i] = op_word_at(bytes + 8 + i * width, width, table->big_endian);
 		if (i >= NAMES && (!table->header[i] || table->header[i] >= size))
 			return false;
 	}
@@ -130,7 +120,7 @@ static bool find_header(struct op_go_table *table, const struct op_file *file)
 static uint64_t address_at(const struct op_go_table *table, const struct op_file *file,
 			   const uint8_t *place)
 {
-	uint64_t stored = pointer_in(place, table->bytes[7], table->big_endian);
+	uint64_t stored = op_word_at(place, table->bytes[7], table->big_endian);
 	GElf_Shdr header;
 	Elf_Scn *section = op_find_section(file, ".rela.dyn", &header) ?:
 				   op_find_section(file, ".rela", &header);

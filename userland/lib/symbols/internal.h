@@ -5,6 +5,7 @@
 
 #include <elfutils/libdwfl.h>
 
+#include "arch/target.h"
 #include "base/paths.h"
 #include "symbols/binary.h"
 #include "symbols/file.h"
@@ -132,14 +133,6 @@ void op_load_stubs(struct op_binary *binary);
 
 /* lines.c */
 void op_debug_index_free(struct op_debug_index *index);
-
-/* Four bytes in the given order. */
-static inline uint32_t op_word_at(const uint8_t *bytes, bool big_endian)
-{
-	uint32_t word = bytes[0] | bytes[1] << 8 | bytes[2] << 16 | (uint32_t)bytes[3] << 24;
-
-	return big_endian ? __builtin_bswap32(word) : word;
-}
 
 static inline bool op_file_is_big_endian(const struct op_file *file)
 {

@@ -11,11 +11,11 @@
 #include "symbols/internal.h"
 
 #define UNKNOWN UINT64_MAX
-#define ARM64_PAGE 4096
 
 struct layout {
 	const struct op_image *image;
 	const struct op_file *file;
+	const struct op_target *target;
 	size_t nr_sections;
 	/* By section number: the starts that the recording shows. */
 	uint64_t *recorded;
@@ -96,7 +96,7 @@ static struct function *list_functions(const struct layout *layout, size_t *coun
 static void note_function(struct layout *layout, const struct function *functions, size_t count,
 			  const char *name, uint64_t offset)
 {
-	uint64_t mask = layout->file->header.e_machine == EM_ARM ? ~1ULL : ~0ULL;
+	uint64_t mask = ~(uint64_t)layout->target->has_mode_bit;
 	const struct function key = { .name = name };
 	const struct function *found =
 		bsearch(&key, functions, count, sizeof(key), compare_functions);
@@ -125,11 +125,6 @@ static void note_recording(struct layout *layout)
 	free(functions);
 }
 
-/*
- * On a Cortex-A53 with erratum 843419, the loader aligns a section so that no ADRP
- * in it can be in the last eight bytes of a page: an instruction keeps the lowest
- * clear bit of its offset above those three. See count_plts() in arch/arm64.
- */
 static void align_for_erratum(const struct layout *layout, uint64_t *alignments)
 {
 	Elf_Scn *section = NULL;
@@ -142,13 +137,10 @@ static void align_for_erratum(const struct layout *layout, uint64_t *alignments)
 		GElf_Rela entry;
 
 		for (int i = 0; data && gelf_getrela(data, i, &entry); i++) {
-			uint64_t offset = entry.r_offset | 7,
-				 alignment = (~offset & (offset + 1)) * 2;
-			unsigned int type = GELF_R_TYPE(entry.r_info);
+			uint64_t alignment = layout->target->erratum_alignment(
+				GELF_R_TYPE(entry.r_info), entry.r_offset);
 
-			if ((type == R_AARCH64_ADR_PREL_PG_HI21 ||
-			     type == R_AARCH64_ADR_PREL_PG_HI21_NC) &&
-			    alignment <= ARM64_PAGE && alignment > alignments[header.sh_info])
+			if (alignment > alignments[header.sh_info])
 				alignments[header.sh_info] = alignment;
 		}
 	}
@@ -218,7 +210,8 @@ static uint64_t agreed_start(const struct layout *layout, const uint64_t *plain,
 
 int op_lay_out_module(struct op_binary *binary, struct op_error *error)
 {
-	struct layout layout = { &binary->image, &binary->file, 0, NULL };
+	struct layout layout = { &binary->image, &binary->file,
+				 .target = op_target_of(&binary->file.header) };
 	uint64_t *plain, *padded = NULL;
 	Elf_Scn *section = NULL;
 	GElf_Shdr header;
@@ -228,7 +221,8 @@ int op_lay_out_module(struct op_binary *binary, struct op_error *error)
 	layout.recorded = new_starts(&layout);
 	note_recording(&layout);
 	plain = lay_out(&layout, false);
-	if (binary->file.header.e_machine == EM_AARCH64)
+	/* The recording does not say whether the CPU had the erratum, so both layouts are tried. */
+	if (layout.target->erratum_alignment)
 		padded = lay_out(&layout, true);
 	while ((section = op_next_section(&binary->file, section, &header, &name))) {
 		size_t index = elf_ndxscn(section);

@@ -43,8 +43,7 @@ static uint64_t word(const struct scan *scan, uint64_t address, int index)
 
 	if (at > scan->size - scan->word_size)
 		return 0;
-	return op_word_at(scan->data + at, false) |
-	       (scan->word_size == 8 ? (uint64_t)op_word_at(scan->data + at + 4, false) << 32 : 0);
+	return op_word_at(scan->data + at, scan->word_size, false);
 }
 
 /* NULL unless there is a dotted name at @address. */
@@ -71,7 +70,7 @@ static bool are_method_flags(uint64_t flags)
 static void add_methods(struct scan *scan, uint64_t method, const char *owner, bool is_type)
 {
 	struct op_symbol_table *table = &scan->binary->methods;
-	bool has_thumb = scan->binary->file.header.e_machine == EM_ARM;
+	uint64_t mode_bit = op_target_of(&scan->binary->file.header)->has_mode_bit;
 
 	for (; table->count < MAX_METHODS; method += METHOD_WORDS * scan->word_size) {
 		uint64_t flags = word(scan, method, METHOD_FLAGS);
@@ -86,8 +85,7 @@ static void add_methods(struct scan *scan, uint64_t method, const char *owner, b
 		else
 			name = op_format("<method '%s' of '%s' objects>", name, owner);
 		*op_append(table->items, table->count) = (struct op_table_symbol){
-			.symbol = { word(scan, method, METHOD_CODE) & ~(uint64_t)has_thumb, 1,
-				    name },
+			.symbol = { word(scan, method, METHOD_CODE) & ~mode_bit, 1, name },
 			.owns_name = true,
 		};
 	}

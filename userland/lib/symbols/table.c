@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* An image's functions by address. libdw reads the symbols; here we choose among them. */
 #include <dwarf.h>
-#include <endian.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -58,9 +57,9 @@ static struct frame_index frame_index_of(const struct op_file *file)
 	if (file->has_code && op_next_segment(file, &i, PT_GNU_EH_FRAME, &segment))
 		bytes = op_file_bytes_at(file, segment.p_vaddr, &size);
 	if (bytes && size >= 12 && !memcmp(bytes, usual_header, sizeof(usual_header)) &&
-	    op_word_at(bytes + 8, index.big_endian) <= (size - 12) / 8) {
+	    op_u32_at(bytes + 8, index.big_endian) <= (size - 12) / 8) {
 		index.entries = bytes + 12;
-		index.count = op_word_at(bytes + 8, index.big_endian);
+		index.count = op_u32_at(bytes + 8, index.big_endian);
 		index.base = segment.p_vaddr;
 	}
 	return index;
@@ -70,7 +69,7 @@ static uint64_t frame_start(const struct frame_index *index, size_t at)
 {
 	if (at >= index->count)
 		return UINT64_MAX;
-	return index->base + (int32_t)op_word_at(index->entries + 8 * at, index->big_endian);
+	return index->base + (int32_t)op_u32_at(index->entries + 8 * at, index->big_endian);
 }
 
 uint64_t op_frame_start(const struct op_file *file, uint64_t address)
@@ -195,7 +194,7 @@ static bool may_name_code(const char *name, const GElf_Sym *symbol)
 
 	if (!name || !*name || symbol->st_shndx == SHN_UNDEF || symbol->st_shndx == SHN_ABS)
 		return false;
-	/* Arm's mapping symbols, such as $t and $x.1, and the assembler's local labels. */
+	/* Mapping symbols, such as $t and $x.1, and the assembler's local labels. */
 	if ((name[0] == '$' && name[1] && (!name[2] || name[2] == '.')) || !strncmp(name, ".L", 2))
 		return false;
 	return type == STT_FUNC || type == STT_GNU_IFUNC || type == STT_NOTYPE;
@@ -207,6 +206,7 @@ struct section_facts {
 	GElf_Word index;
 	bool holds_functions;
 	bool holds_descriptors;
+	bool has_mode_bit;
 	uint64_t start;
 	uint64_t end;
 };
@@ -214,11 +214,12 @@ struct section_facts {
 static void study_section(struct section_facts *facts, const struct op_binary *binary, Elf *elf,
 			  GElf_Word index)
 {
+	const struct op_target *target = op_target_of(&binary->file.header);
 	const char *name = NULL;
 	GElf_Shdr header;
 	size_t names;
 
-	*facts = (struct section_facts){ .elf = elf, .index = index };
+	*facts = (struct section_facts){ elf, index, .has_mode_bit = target->has_mode_bit };
 	if (!gelf_getshdr(elf_getscn(elf, index), &header)) {
 		facts->holds_functions = !binary->file.header.e_shnum;
 		facts->end = UINT64_MAX;
@@ -229,7 +230,7 @@ static void study_section(struct section_facts *facts, const struct op_binary *b
 	facts->holds_functions =
 		header.sh_flags & SHF_EXECINSTR && !(name && op_is_plt_section(name));
 	facts->holds_descriptors =
-		binary->file.header.e_machine == EM_PPC64 && name && !strcmp(name, ".opd");
+		name && target->descriptor_section && !strcmp(name, target->descriptor_section);
 	facts->start = header.sh_addr;
 	facts->end = header.sh_addr + header.sh_size;
 }
@@ -251,8 +252,7 @@ static bool follow_descriptor(const struct op_binary *binary, uint64_t *address,
 
 	if (!bytes || available < sizeof(*address))
 		return false;
-	memcpy(address, bytes, sizeof(*address));
-	*address = op_file_is_big_endian(file) ? be64toh(*address) : le64toh(*address);
+	*address = op_word_at(bytes, sizeof(*address), op_file_is_big_endian(file));
 	while ((code = op_next_section(file, code, &header, &name))) {
 		if (header.sh_flags & SHF_EXECINSTR && *address - header.sh_addr < header.sh_size) {
 			study_section(section, binary, file->elf, elf_ndxscn(code));
@@ -262,14 +262,6 @@ static bool follow_descriptor(const struct op_binary *binary, uint64_t *address,
 	return false;
 }
 
-/* The lowest bit of a function's address selects Thumb, MIPS16 or microMIPS. */
-static bool has_mode_bit(const struct op_binary *binary, const GElf_Sym *symbol)
-{
-	unsigned int machine = binary->file.header.e_machine;
-
-	return (machine == EM_ARM || machine == EM_MIPS) && symbol->st_value & 1;
-}
-
 static void add_symbol(struct op_binary *binary, int index, struct section_facts *section)
 {
 	struct op_table_symbol *entry;
@@ -277,7 +269,7 @@ static void add_symbol(struct op_binary *binary, int index, struct section_facts
 	GElf_Addr address;
 	GElf_Sym symbol;
 	const char *name;
-	bool thumb;
+	bool compact;
 	Elf *elf;
 
 	name = dwfl_module_getsym_info(binary->module, index, &symbol, &address, &section_index,
@@ -286,8 +278,8 @@ static void add_symbol(struct op_binary *binary, int index, struct section_facts
 		return;
 	if (section->elf != elf || section->index != section_index)
 		study_section(section, binary, elf, section_index);
-	thumb = binary->file.header.e_machine == EM_ARM && symbol.st_value & 1;
-	address = symbol.st_value - has_mode_bit(binary, &symbol);
+	compact = section->has_mode_bit && symbol.st_value & 1;
+	address = symbol.st_value - compact;
 	if (section->holds_descriptors && !follow_descriptor(binary, &address, section))
 		return;
 	if (binary->file.header.e_type == ET_REL)
@@ -295,7 +287,7 @@ static void add_symbol(struct op_binary *binary, int index, struct section_facts
 	if (!section->holds_functions || address < section->start || address >= section->end)
 		return;
 	entry = op_append(binary->symbols.items, binary->symbols.count);
-	entry->symbol = (struct op_symbol){ address, symbol.st_size, name, thumb,
+	entry->symbol = (struct op_symbol){ address, symbol.st_size, name, compact,
 					    .local = GELF_ST_BIND(symbol.st_info) == STB_LOCAL };
 	if (symbol.st_size > section->end - address)
 		entry->symbol.size = section->end - address;

@@ -42,7 +42,7 @@ static bool push(struct reduction *r, uint8_t base, int64_t value)
 /* The pc is a constant, since a rule is for one address. The x86 PLT's rule depends on it. */
 static bool push_register(struct reduction *r, uint64_t reg, uint64_t offset)
 {
-	if (reg < OP_NR_REGISTERS && reg == r->point->machine->pc)
+	if (reg && reg == r->point->isa->dwarf_pc)
 		return push(r, OP_NO_REGISTER, r->point->resume + offset);
 	return reg < OP_NR_REGISTERS && push(r, reg, offset);
 }
@@ -209,11 +209,11 @@ static struct op_place find_register(const struct op_point *point, Dwarf_Frame *
  * No frame reaches above its caller's stack pointer. glibc's table for its arm64 lazy
  * binder says otherwise, as it leaves out what the PLT pushed.
  */
-static bool saves_above_frame(const struct op_machine *machine, const struct op_rule *rule)
+static bool saves_above_frame(const struct op_isa *isa, const struct op_rule *rule)
 {
 	struct op_place link = rule->return_address;
 
-	return rule->cfa.base == machine->sp && link.where == OP_IN_MEMORY &&
+	return rule->cfa.base == isa->sp && link.where == OP_IN_MEMORY &&
 	       link.base == OP_BASE_CFA && link.offset >= 0;
 }
 
@@ -238,9 +238,9 @@ static enum op_finding read_frame(const struct op_point *point, Dwarf_Frame *fra
 
 	rule->cfa = reduce(point, ops, nr_ops, true, &terms);
 	for (size_t i = 0; i < OP_NR_KEPT; i++)
-		rule->kept[i] = find_register(point, frame, point->machine->kept[i], &undefined);
+		rule->kept[i] = find_register(point, frame, point->isa->kept[i], &undefined);
 	if (rule->cfa.where == OP_LOST || rule->cfa.base == OP_BASE_CFA ||
-	    saves_above_frame(point->machine, rule))
+	    saves_above_frame(point->isa, rule))
 		return OP_FOUND_NOTHING;
 	rule->cfa_terms = terms;
 	/* Such a function saves every register, and the first, which takes the exception, too. */

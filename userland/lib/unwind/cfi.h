@@ -3,7 +3,7 @@
 #ifndef OP_CFI_H
 #define OP_CFI_H
 
-#include "unwind/arch/machine.h"
+#include "arch/isa.h"
 
 /* @cfi may be NULL. Leaves @rule unspecified unless it finds one. */
 enum op_finding op_rule_from_cfi(const struct op_point *point, Dwarf_CFI *cfi,

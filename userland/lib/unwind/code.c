@@ -4,6 +4,7 @@
 
 #include "unwind/cfi.h"
 #include "unwind/code.h"
+#include "unwind/follow.h"
 #include "unwind/go.h"
 #include "unwind/landmarks.h"
 
@@ -22,10 +23,10 @@ static bool open_code(struct op_code *code)
 		Elf *elf = op_binary_elf(code->binary);
 
 		code->opened = true;
-		code->machine = op_machine_of_elf(elf);
-		code->eh_frame = code->machine ? op_open_eh_frame(elf) : NULL;
+		code->isa = op_isa_of_elf(elf);
+		code->eh_frame = code->isa ? op_open_eh_frame(elf) : NULL;
 	}
-	return code->machine;
+	return code->isa;
 }
 
 void op_code_close(struct op_code *code)
@@ -34,7 +35,7 @@ void op_code_close(struct op_code *code)
 		dwarf_cfi_end(code->eh_frame);
 	code->eh_frame = NULL;
 	code->text = (struct op_text){ 0 };
-	code->machine = NULL;
+	code->isa = NULL;
 	code->opened = false;
 }
 
@@ -52,24 +53,23 @@ void op_code_free(struct op_code *code)
 	op_code_forget_sites(code);
 }
 
-/* Away from calls, the tables that Arm compilers write may be a few instructions out. */
+/* Away from calls, tables other than those of x86 may be a few instructions out. */
 static bool may_be_inexact(const struct op_point *point, const struct op_rule *rule)
 {
-	return !point->in_call && point->machine->ops->is_in_body &&
-	       (rule->return_address.where != OP_IN_MEMORY ||
-		!point->machine->ops->is_in_body(point));
+	return !point->in_call && point->isa->decode &&
+	       (rule->return_address.where != OP_IN_MEMORY || !op_is_in_body(point));
 }
 
 /* Sets @is_exact unless the instructions should be asked too. */
 static enum op_finding read_tables(struct op_code *code, const struct op_point *point,
 				   struct op_rule *rule, bool *is_exact)
 {
-	const struct op_machine_ops *ops = point->machine->ops;
+	const struct op_isa *isa = point->isa;
 	enum op_finding finding = op_rule_from_cfi(point, code->eh_frame, rule);
 	Dwarf *dwarf;
 
 	/* At a call, .ARM.exidx says all that .debug_frame does, and is far cheaper to open. */
-	if (!finding && ops->rule_from_table && (finding = ops->rule_from_table(point, rule))) {
+	if (!finding && isa->rule_from_table && (finding = isa->rule_from_table(point, rule))) {
 		*is_exact = point->in_call;
 		return finding;
 	}
@@ -82,7 +82,7 @@ static enum op_finding read_tables(struct op_code *code, const struct op_point *
 static enum op_finding find_rule(struct op_code *code, const struct op_point *point,
 				 struct op_rule *rule)
 {
-	const struct op_machine_ops *ops = point->machine->ops;
+	const struct op_isa *isa = point->isa;
 	bool is_exact;
 	enum op_finding in_tables = read_tables(code, point, rule, &is_exact), in_code;
 	struct op_rule followed = { 0 };
@@ -91,16 +91,16 @@ static enum op_finding find_rule(struct op_code *code, const struct op_point *po
 		return in_tables;
 	if (!in_tables && op_is_start_code(point))
 		return OP_FOUND_OUTERMOST;
-	if (!in_tables && ops->rule_from_stub && ops->rule_from_stub(point, rule))
+	if (!in_tables && isa->rule_from_stub && isa->rule_from_stub(point, rule))
 		return OP_FOUND_RULE;
-	if (!ops->rule_from_code)
+	if (!isa->decode)
 		return in_tables;
 
 	/* What follows a thread's exit is another function, whose return would mislead. */
-	in_code = op_is_ending_thread(point) ? OP_FOUND_NOTHING :
-					       ops->rule_from_code(point, &followed);
+	in_code =
+		op_is_ending_thread(point) ? OP_FOUND_NOTHING : op_rule_from_code(point, &followed);
 	if (!in_code || in_code < in_tables)
-		return in_tables ?: ops->rule_from_prologue(point, rule);
+		return in_tables ?: op_rule_from_prologue(point, rule);
 	*rule = followed;
 	return OP_FOUND_RULE;
 }
@@ -115,7 +115,7 @@ static enum op_site_role study(struct op_code *code, const struct op_point *poin
 	finding = find_rule(code, point, &site->rule);
 	if (finding == OP_FOUND_SIGNAL)
 		return OP_SITE_SIGNAL;
-	if (point->in_call && !point->machine->ops->follows_call(point))
+	if (point->in_call && !point->isa->follows_call(point))
 		return op_is_fiber_exit(point) ? OP_SITE_PLANTED : OP_SITE_IMPOSSIBLE;
 	if (finding == OP_FOUND_OUTERMOST)
 		return OP_SITE_OUTERMOST;
@@ -124,8 +124,8 @@ static enum op_site_role study(struct op_code *code, const struct op_point *poin
 
 	if (!finding)
 		site->rule = (struct op_rule){ 0 };
-	site->fp_use = point->machine->ops->find_fp_use(point, &site->rule);
-	site->cfa_is_lower_bound = !finding && point->machine->record_floats;
+	site->fp_use = point->isa->find_fp_use(point, &site->rule);
+	site->cfa_is_lower_bound = !finding && point->isa->record_floats;
 	return OP_SITE_ORDINARY;
 }
 
@@ -155,13 +155,12 @@ static void describe(struct op_code *code, uint64_t offset, unsigned int flags,
 	/* A debug file has the addresses, but neither the code nor its tables. */
 	if (!op_text_at(&point, address, &available))
 		return;
-	point.machine = code->machine;
+	point.isa = code->isa;
 	point.resume = address + point.in_call;
-	if (point.machine->has_thumb)
-		point.thumb = flags & OP_SITE_MODE_KNOWN ?
-				      flags & OP_SITE_THUMB :
-				      point.machine->ops->looks_like_thumb(&point);
-	site->thumb = point.thumb;
+	if (op_has_compact_set(point.isa))
+		point.compact = flags & OP_SITE_MODE_KNOWN ? flags & OP_SITE_COMPACT :
+							     point.isa->looks_compact(&point);
+	site->compact = point.compact;
 	if (!op_study_go(&point, site))
 		site->role = study(code, &point, site);
 }
@@ -227,12 +226,10 @@ const struct op_site *op_code_site(struct op_code *code, uint64_t offset, unsign
 enum op_entry op_judge_kernel_entry(struct op_code *code, uint64_t offset, enum op_stack_end *end)
 {
 	struct op_point point = { .binary = code->binary, .text = &code->text };
-	const struct op_machine_ops *ops;
 
 	if (!open_code(code) || !op_binary_address(code->binary, offset, &point.resume))
 		return OP_ENTRY_SOUND;
-	point.machine = code->machine;
-	ops = code->machine->ops;
+	point.isa = code->isa;
 	if (op_is_past_signal_return(&point)) {
 		*end = OP_END_SIGNAL;
 		return OP_ENTRY_IN_NEIGHBOUR;
@@ -241,7 +238,7 @@ enum op_entry op_judge_kernel_entry(struct op_code *code, uint64_t offset, enum 
 		*end = OP_END_UNREADABLE;
 		return OP_ENTRY_IN_NEIGHBOUR;
 	}
-	if (ops->may_be_unfinished && ops->may_be_unfinished(&point)) {
+	if (code->isa->may_be_unfinished && code->isa->may_be_unfinished(&point)) {
 		*end = OP_END_UNREADABLE;
 		return OP_ENTRY_UNFINISHED;
 	}
@@ -251,7 +248,7 @@ enum op_entry op_judge_kernel_entry(struct op_code *code, uint64_t offset, enum 
 /* Only .eh_frame is asked: a probe may land in data, where the instructions would mislead. */
 static bool segment_keeps_records(struct op_code *code, const GElf_Phdr *segment)
 {
-	struct op_point point = { code->binary, &code->text, .machine = code->machine };
+	struct op_point point = { code->binary, &code->text, .isa = code->isa };
 	unsigned int nr_frames = 0, nr_lacking = 0;
 	struct op_rule rule;
 
@@ -261,7 +258,7 @@ static bool segment_keeps_records(struct op_code *code, const GElf_Phdr *segment
 		point.resume = (segment->p_vaddr + segment->p_filesz / NR_PROBES * i) & ~3ULL;
 		if (op_rule_from_cfi(&point, code->eh_frame, &rule) != OP_FOUND_RULE)
 			continue;
-		use = code->machine->ops->find_fp_use(&point, &rule);
+		use = code->isa->find_fp_use(&point, &rule);
 		nr_lacking += use == OP_FP_LACKING;
 		nr_frames += use == OP_FP_LACKING || use == OP_FP_OWN_RECORD;
 	}
@@ -274,8 +271,7 @@ bool op_code_keeps_records(struct op_code *code)
 
 	if (!open_code(code) || op_binary_changed_path(code->binary))
 		return true;
-	/* There, older releases of Go move a growing stack and leave its frame pointers behind. */
-	if (code->machine->abi == OP_ABI_ARM64 && op_binary_is_go(code->binary))
+	if (code->isa->go_has_stale_records && op_binary_is_go(code->binary))
 		return false;
 	for (int i = 0; gelf_getphdr(op_binary_elf(code->binary), i, &segment); i++) {
 		if (segment.p_type == PT_LOAD && (segment.p_flags & PF_X) &&

@@ -3,19 +3,19 @@
  * This folder finds a frame's caller. opunwind uses it to unwind copied stacks (copy.h),
  * and the reports to check what a frame-pointer walk found (check.h, walk.h). Both rest
  * on this header: an image's code, in which each address is studied once and remembered.
- * Whatever depends on the architecture is behind arch/machine.h.
+ * Whatever depends on the architecture is behind arch/isa.h.
  */
 #ifndef OP_CODE_H
 #define OP_CODE_H
 
 #include <time.h>
 
-#include "unwind/machines.h"
+#include "unwind/isas.h"
 
 /* How a frame's offset is meant. */
 #define OP_SITE_IN_CALL 1
 #define OP_SITE_MODE_KNOWN 2
-#define OP_SITE_THUMB 4
+#define OP_SITE_COMPACT 4
 #define OP_SITE_FLAG_BITS 3
 
 enum op_site_role {
@@ -40,7 +40,7 @@ struct op_site {
 	/* An op_site_role, and for an ordinary site an op_fp_use. */
 	uint8_t role;
 	uint8_t fp_use;
-	bool thumb;
+	bool compact;
 	/* The rule is a frame record's, which on arm64 may lie below the top of the frame. */
 	bool cfa_is_lower_bound;
 	struct op_rule rule;
@@ -63,7 +63,7 @@ struct op_code {
 	bool opened;
 	/* The tick of a coarse clock in which the file was last seen to be the same. */
 	struct timespec unchanged_at;
-	const struct op_machine *machine;
+	const struct op_isa *isa;
 	Dwarf_CFI *eh_frame;
 	struct op_text text;
 	struct op_site *sites;

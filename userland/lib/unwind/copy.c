@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <endian.h>
 #include <string.h>
 
 #include "driver/stream.h"
@@ -30,34 +29,29 @@ bool op_cursor_start(struct op_cursor *cursor, const struct op_setup_record *set
 {
 	cursor->setup = setup;
 	cursor->copy = copy;
-	cursor->machine = op_machine(copy->abi);
+	cursor->isa = op_isa_of_abi(copy->abi);
 	memcpy(cursor->registers, copy->regs, sizeof(copy->regs));
 	cursor->known = UINT32_MAX;
 	cursor->sp_is_lower_bound = false;
 	cursor->innermost = true;
 	cursor->in_python = false;
 	cursor->mapping = NULL;
-	cursor->flags = OP_SITE_MODE_KNOWN | (copy->flags & OP_COPY_THUMB ? OP_SITE_THUMB : 0);
-	return cursor->machine;
+	cursor->flags = OP_SITE_MODE_KNOWN;
+	if (cursor->isa && copy->flags & cursor->isa->compact_flag)
+		cursor->flags |= OP_SITE_COMPACT;
+	return cursor->isa;
 }
 
 static inline bool read_word(struct op_cursor *cursor, uint64_t address, uint64_t *value)
 {
 	const struct op_stack_copy *copy = cursor->copy;
-	uint64_t at = address - copy->address, wide;
-	uint32_t narrow;
+	uint64_t at = address - copy->address;
 
 	if (at >= MAX_STACK_SIZE)
 		return fail(cursor, OP_END_BAD_FRAME);
-	if (at + cursor->machine->word > copy->size)
+	if (at + cursor->isa->word > copy->size)
 		return fail(cursor, copy->size ? OP_END_COPY_TOO_SHORT : OP_END_UNREADABLE);
-	if (cursor->machine->word == 8) {
-		memcpy(&wide, op_copy_bytes(copy) + at, 8);
-		*value = cursor->setup->big_endian ? be64toh(wide) : le64toh(wide);
-	} else {
-		memcpy(&narrow, op_copy_bytes(copy) + at, 4);
-		*value = cursor->setup->big_endian ? be32toh(narrow) : le32toh(narrow);
-	}
+	*value = op_word_at(op_copy_bytes(copy) + at, cursor->isa->word, cursor->setup->big_endian);
 	return true;
 }
 
@@ -91,8 +85,7 @@ static inline bool evaluate_cfa(struct op_cursor *cursor, const struct op_rule *
 static bool was_popped(const struct op_cursor *cursor, struct op_place place)
 {
 	return cursor->innermost && place.where == OP_IN_MEMORY && place.base == OP_BASE_CFA &&
-	       cursor->registers[OP_BASE_CFA] + place.offset <
-		       cursor->registers[cursor->machine->sp];
+	       cursor->registers[OP_BASE_CFA] + place.offset < cursor->registers[cursor->isa->sp];
 }
 
 static const struct op_copy_mapping *find_mapping(const struct op_cursor *cursor, uint64_t address)
@@ -111,20 +104,19 @@ static const struct op_copy_mapping *find_mapping(const struct op_cursor *cursor
 
 static uint64_t without_signature(const struct op_cursor *cursor, uint64_t address)
 {
-	return cursor->machine->signs_returns ? address & cursor->setup->user_address_mask :
-						address;
+	return cursor->isa->signs_returns ? address & cursor->setup->user_address_mask : address;
 }
 
 /* What the module puts in place of a page that is swapped out. */
 static bool is_filler(const struct op_cursor *cursor, uint64_t word)
 {
-	return word == (UINT64_MAX / 0xff * OP_COPY_FILLER) >> (64 - 8 * cursor->machine->word);
+	return word == (UINT64_MAX / 0xff * OP_COPY_FILLER) >> (64 - 8 * cursor->isa->word);
 }
 
 static bool land(struct op_cursor *cursor, uint64_t return_address)
 {
-	bool thumb = cursor->machine->has_thumb && (return_address & 1);
-	uint64_t address = without_signature(cursor, return_address) - thumb - 1;
+	bool compact = op_has_compact_set(cursor->isa) && (return_address & 1);
+	uint64_t address = without_signature(cursor, return_address) - compact - 1;
 
 	if (!return_address)
 		return fail(cursor, OP_END_WHOLE);
@@ -134,21 +126,21 @@ static bool land(struct op_cursor *cursor, uint64_t return_address)
 									OP_END_BAD_FRAME);
 	cursor->offset =
 		(address - cursor->mapping->start + cursor->mapping->offset) & OP_OFFSET_MASK;
-	cursor->flags = OP_SITE_IN_CALL | OP_SITE_MODE_KNOWN | (thumb ? OP_SITE_THUMB : 0);
+	cursor->flags = OP_SITE_IN_CALL | OP_SITE_MODE_KNOWN | (compact ? OP_SITE_COMPACT : 0);
 	cursor->innermost = false;
 	return true;
 }
 
 static bool apply(struct op_cursor *cursor, const struct op_rule *rule)
 {
-	const struct op_machine *machine = cursor->machine;
+	const struct op_isa *isa = cursor->isa;
 	uint64_t cfa, return_address, kept[OP_NR_KEPT];
 	uint32_t known = 0;
 
 	if (!evaluate_cfa(cursor, rule, &cfa))
 		return false;
 	/* Only the innermost frame can be empty, so every stack comes to an end. */
-	if (cfa < cursor->registers[machine->sp] + !cursor->innermost)
+	if (cfa < cursor->registers[isa->sp] + !cursor->innermost)
 		return fail(cursor, OP_END_BAD_FRAME);
 	cursor->registers[OP_BASE_CFA] = cfa;
 	if (!evaluate(cursor, rule->return_address, &return_address))
@@ -158,33 +150,33 @@ static bool apply(struct op_cursor *cursor, const struct op_rule *rule)
 		struct op_place place = rule->kept[i];
 
 		if (was_popped(cursor, place))
-			place = op_unchanged(machine->kept[i]);
+			place = op_unchanged(isa->kept[i]);
 		kept[i] = 0;
 		if (evaluate(cursor, place, &kept[i]))
-			known |= 1U << machine->kept[i];
+			known |= 1U << isa->kept[i];
 	}
 	for (size_t i = 0; i < OP_NR_KEPT; i++)
-		cursor->registers[machine->kept[i]] = kept[i];
+		cursor->registers[isa->kept[i]] = kept[i];
 	cursor->known = known;
-	set_register(cursor, machine->sp, cfa);
+	set_register(cursor, isa->sp, cfa);
 	return land(cursor, return_address);
 }
 
 /* The same rule, counted from the frame pointer. Only arm64's tables need this done. */
-static struct op_rule from_frame_pointer(const struct op_machine *machine,
-					 const struct op_rule *rule)
+static struct op_rule from_frame_pointer(const struct op_isa *isa, const struct op_rule *rule)
 {
 	struct op_rule result = *rule;
 	struct op_place record = rule->kept[0];
 
-	if (!machine->record_floats || rule->cfa.base != machine->sp)
+	if (!isa->record_floats || rule->cfa.base != isa->sp)
 		return result;
-	if (record.base == machine->sp)
+	if (record.base == isa->sp)
 		record.offset -= rule->cfa.offset;
-	result.cfa = (struct op_place){ OP_COMPUTED, machine->kept[0], -record.offset };
+	result.cfa = (struct op_place){ OP_COMPUTED, isa->kept[0], -record.offset };
 	result.kept[0] = (struct op_place){ OP_IN_MEMORY, OP_BASE_CFA, record.offset };
-	result.return_address = (struct op_place){ OP_IN_MEMORY, OP_BASE_CFA, record.offset + 8 };
-	if (result.kept[1].base == machine->sp)
+	result.return_address =
+		(struct op_place){ OP_IN_MEMORY, OP_BASE_CFA, record.offset + isa->word };
+	if (result.kept[1].base == isa->sp)
 		result.kept[1].where = OP_LOST;
 	return result;
 }
@@ -192,48 +184,46 @@ static struct op_rule from_frame_pointer(const struct op_machine *machine,
 /* Generated code that has made no record yet still has its caller in lr, and in another image. */
 static bool anonymous_is_frameless(struct op_cursor *cursor, const struct op_rule *record)
 {
-	const struct op_machine *machine = cursor->machine;
+	const struct op_isa *isa = cursor->isa;
 	const struct op_copy_mapping *mapping;
 	uint64_t link, saved = 0;
 
-	if (!cursor->innermost || machine->lr == OP_NO_REGISTER)
+	if (!cursor->innermost || isa->lr == OP_NO_REGISTER)
 		return false;
-	link = cursor->registers[machine->lr];
+	link = cursor->registers[isa->lr];
 	mapping = find_mapping(cursor, without_signature(cursor, link));
 	return mapping && mapping != find_mapping(cursor, cursor->copy->pc) &&
-	       read_word(cursor, cursor->registers[record->cfa.base] + machine->word, &saved) &&
+	       read_word(cursor, cursor->registers[record->cfa.base] + isa->word, &saved) &&
 	       saved != link;
 }
 
 /* On x86-64 it makes no frame record, and moves the stack pointer by one word around its call. */
 static bool step_trampoline(struct op_cursor *cursor)
 {
-	struct op_rule rule = op_entry_rule(cursor->machine);
+	struct op_rule rule = op_entry_rule(cursor->isa);
 
 	if (cursor->innermost)
 		return fail(cursor, OP_END_NO_TABLES);
-	rule.cfa.offset += cursor->machine->word;
+	rule.cfa.offset += cursor->isa->word;
 	return apply(cursor, &rule);
 }
 
 static bool step_anonymous(struct op_cursor *cursor)
 {
-	struct op_rule rule = op_record_rule(cursor->machine, !!(cursor->flags & OP_SITE_THUMB));
+	struct op_rule rule = op_record_rule(cursor->isa, !!(cursor->flags & OP_SITE_COMPACT));
 
-	if (cursor->in_python && cursor->machine->has_bare_trampolines &&
-	    !cursor->sp_is_lower_bound &&
-	    cursor->registers[rule.cfa.base] != cursor->registers[cursor->machine->sp])
+	if (cursor->in_python && cursor->isa->has_bare_trampolines && !cursor->sp_is_lower_bound &&
+	    cursor->registers[rule.cfa.base] != cursor->registers[cursor->isa->sp])
 		return step_trampoline(cursor);
 	if (anonymous_is_frameless(cursor, &rule))
-		rule = op_entry_rule(cursor->machine);
-	cursor->sp_is_lower_bound =
-		cursor->machine->record_floats && rule.cfa.base != cursor->machine->sp;
+		rule = op_entry_rule(cursor->isa);
+	cursor->sp_is_lower_bound = cursor->isa->record_floats && rule.cfa.base != cursor->isa->sp;
 	return apply(cursor, &rule);
 }
 
 bool op_cursor_step(struct op_cursor *cursor, const struct op_site *site)
 {
-	bool needs_fp = cursor->sp_is_lower_bound && site->rule.cfa.base == cursor->machine->sp;
+	bool needs_fp = cursor->sp_is_lower_bound && site->rule.cfa.base == cursor->isa->sp;
 	struct op_rule rule;
 
 	if (site->role == OP_SITE_ANONYMOUS)
@@ -245,19 +235,19 @@ bool op_cursor_step(struct op_cursor *cursor, const struct op_site *site)
 		return apply(cursor, &site->rule);
 	if (site->fp_use != OP_FP_OWN_RECORD)
 		return fail(cursor, OP_END_NO_FRAME_POINTER);
-	rule = from_frame_pointer(cursor->machine, &site->rule);
+	rule = from_frame_pointer(cursor->isa, &site->rule);
 	return apply(cursor, &rule);
 }
 
 bool op_cursor_resume(struct op_cursor *cursor, const struct op_site *site)
 {
-	const struct op_machine *machine = cursor->machine;
-	uint64_t record = cursor->registers[machine->sp];
+	const struct op_isa *isa = cursor->isa;
+	uint64_t record = cursor->registers[isa->sp];
 
 	cursor->known = 0;
 	cursor->innermost = false;
 	cursor->sp_is_lower_bound = true;
-	set_register(cursor, machine->sp, record);
-	set_register(cursor, machine->kept[!!(cursor->flags & OP_SITE_THUMB)], record);
+	set_register(cursor, isa->sp, record);
+	set_register(cursor, isa->kept[!!(cursor->flags & OP_SITE_COMPACT)], record);
 	return op_cursor_step(cursor, site);
 }

@@ -9,7 +9,7 @@
 struct op_cursor {
 	const struct op_setup_record *setup;
 	const struct op_stack_copy *copy;
-	const struct op_machine *machine;
+	const struct op_isa *isa;
 	uint64_t registers[OP_BASE_CFA + 1];
 	/* A bit for each register whose value is known. The CFA is, once it is needed. */
 	uint32_t known;

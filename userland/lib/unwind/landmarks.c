@@ -30,12 +30,12 @@ static bool is_within(const struct op_point *point, const struct op_sequence *se
  */
 bool op_is_signal_return(const struct op_point *point)
 {
-	return is_within(point, point->machine->signal_returns, true);
+	return is_within(point, point->isa->signal_returns, true);
 }
 
 bool op_is_ending_thread(const struct op_point *point)
 {
-	return is_within(point, point->machine->thread_exits, false);
+	return is_within(point, point->isa->thread_exits, false);
 }
 
 static bool follows(const struct op_point *point, const struct op_sequence *sequences)
@@ -58,13 +58,13 @@ static bool starts_symbol(const struct op_point *point)
 
 bool op_is_past_signal_return(const struct op_point *point)
 {
-	return follows(point, point->machine->signal_returns);
+	return follows(point, point->isa->signal_returns);
 }
 
 /* glibc makes the call in a loop, so there its function does go on. */
 bool op_is_past_thread_exit(const struct op_point *point)
 {
-	return follows(point, point->machine->thread_exits) && starts_symbol(point);
+	return follows(point, point->isa->thread_exits) && starts_symbol(point);
 }
 
 bool op_is_start_code(const struct op_point *point)
@@ -73,11 +73,11 @@ bool op_is_start_code(const struct op_point *point)
 	const struct op_symbol *symbol;
 	GElf_Ehdr header;
 
-	if (point->in_call && op_resumes_with(point, point->machine->thread_exits))
+	if (point->in_call && op_resumes_with(point, point->isa->thread_exits))
 		return true;
 	if (!gelf_getehdr(op_binary_elf(point->binary), &header))
 		return false;
-	entry = point->machine->has_thumb ? header.e_entry & ~1ULL : header.e_entry;
+	entry = header.e_entry & ~(uint64_t)op_has_compact_set(point->isa);
 	if (!entry || address - entry >= MAX_START_CODE)
 		return false;
 	symbol = op_binary_symbol(point->binary, address);
@@ -86,7 +86,7 @@ bool op_is_start_code(const struct op_point *point)
 
 bool op_is_fiber_exit(const struct op_point *point)
 {
-	return op_resumes_with(point, point->machine->fiber_exits) || starts_symbol(point);
+	return op_resumes_with(point, point->isa->fiber_exits) || starts_symbol(point);
 }
 
 /* In its last instructions, such a function's table no longer shows what it is. */
@@ -111,14 +111,13 @@ static bool is_exported_installer(const struct op_point *point)
  */
 bool op_is_installing_handler(const struct op_point *point, const struct op_rule *rule)
 {
-	if (!point->machine->ops->find_callee)
+	if (!point->isa->find_callee)
 		return false;
 	if (!point->in_call)
 		return rule->installs_handlers || is_exported_installer(point);
 	for (int ahead = -MAX_CALL_SIZE; rule->installs_handlers && ahead < MAX_INSTALLING_CODE;
 	     ahead++) {
-		enum op_callee callee =
-			point->machine->ops->find_callee(point, point->resume + ahead);
+		enum op_callee callee = point->isa->find_callee(point, point->resume + ahead);
 
 		if (callee == OP_CALLEE_EMPTY || (callee && ahead >= 0))
 			return callee == OP_CALLEE_EMPTY;

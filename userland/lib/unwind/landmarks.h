@@ -3,7 +3,7 @@
 #ifndef OP_LANDMARKS_H
 #define OP_LANDMARKS_H
 
-#include "unwind/arch/machine.h"
+#include "arch/isa.h"
 
 /* The code that a signal handler returns to, or the system call that it makes. */
 bool op_is_signal_return(const struct op_point *point);

@@ -122,7 +122,7 @@ static bool is_unsure(const struct op_walk *walk, size_t at)
 void op_check_user_walk(struct op_walk *walk)
 {
 	enum step step = TAKE_NEXT;
-	bool walked_as_thumb = false;
+	bool walked_as_compact = false;
 	size_t kept = 0;
 
 	for (size_t i = 0; i < walk->nr_frames && step != STOP; i += 1 + (step == SKIP_NEXT)) {
@@ -134,10 +134,10 @@ void op_check_user_walk(struct op_walk *walk)
 			break;
 		}
 		if (!i)
-			walked_as_thumb = site->thumb;
-		/* ARM and Thumb code chain their records through different registers. */
+			walked_as_compact = site->compact;
+		/* Compact code chains its records through another register than the rest. */
 		if (site->role == OP_SITE_ORDINARY &&
-		    (step == TAKE_ONE_MORE || site->thumb != walked_as_thumb))
+		    (step == TAKE_ONE_MORE || site->compact != walked_as_compact))
 			step = stop(walk, OP_END_NO_FRAME_POINTER);
 		else
 			step = after(walk, i, site);
