@@ -60,22 +60,15 @@ static void add_thread(struct op_task_times *sum, const struct task_struct *thre
 	sum->sleeps += READ_ONCE(thread->nvcsw);
 }
 
-/* Leaves the RCU section for a task that wants this CPU. False if the walk cannot go on after. */
+static void reschedule(void)
+{
+	cond_resched();
+}
+
+/* Yields to a task that wants this CPU. False if the walk cannot go on after. */
 static bool give_way(struct task_struct *process, struct task_struct *thread)
 {
-	bool can_go_on;
-
-	if (!need_resched())
-		return true;
-	get_task_struct(process);
-	get_task_struct(thread);
-	rcu_read_unlock();
-	cond_resched();
-	rcu_read_lock();
-	can_go_on = pid_alive(process) && pid_alive(thread);
-	put_task_struct(thread);
-	put_task_struct(process);
-	return can_go_on;
+	return !need_resched() || op_pause_task_walk(process, thread, reschedule);
 }
 
 /*

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Writes task records. Tasks are freed through RCU, and the handler is a read-side section. */
+#include <linux/sched/task.h>
+
 #include "buffer/ring.h"
 #include "images/requests.h"
 #include "sample/task.h"
@@ -130,4 +132,21 @@ u64 op_describe_task(struct op_sampler *sampler, struct task_struct *task, struc
 	    (program == OP_COOKIE_KERNEL || op_cookie_set_has(&sampler->requested, program)))
 		*slot = (struct op_task_slot){ key, task->start_time, cookie };
 	return cookie;
+}
+
+bool op_pause_task_walk(struct task_struct *process, struct task_struct *thread,
+			void (*pause)(void))
+{
+	bool are_listed;
+
+	get_task_struct(process);
+	get_task_struct(thread);
+	rcu_read_unlock();
+	pause();
+	rcu_read_lock();
+	/* A task that is still listed now is not freed before this new section ends. */
+	are_listed = pid_alive(process) && pid_alive(thread);
+	put_task_struct(thread);
+	put_task_struct(process);
+	return are_listed;
 }

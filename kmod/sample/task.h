@@ -75,4 +75,11 @@ u64 op_describe_task(struct op_sampler *sampler, struct task_struct *task, struc
 /* Whether pid_filter lets @task through. Within an RCU read-side section. */
 bool op_task_descends_from(struct task_struct *task, pid_t tgid);
 
+/*
+ * In a walk over the tasks, which stands on @thread of @process: leaves the RCU read-side section
+ * while @pause runs. False if either task has left the lists meanwhile, so the walk cannot go on.
+ */
+bool op_pause_task_walk(struct task_struct *process, struct task_struct *thread,
+			void (*pause)(void));
+
 #endif

@@ -9,8 +9,10 @@
 #include <linux/sched/signal.h>
 #include <linux/sched/task.h>
 
+
 #include "sample/interpreters.h"
 #include "sample/python_stack.h"
+#include "sample/task.h"
 #include "wall/event_loops.h"
 #include "wall/look.h"
 #include "wall/loop_list.h"
@@ -150,28 +152,12 @@ static void count_active_threads(struct round *round)
 	}
 }
 
-/* Leaves the RCU section for a moment. False if either task has left the lists meanwhile. */
-static noinline bool give_way_at(struct task_struct *process, struct task_struct *task)
-{
-	bool is_listed;
-
-	get_task_struct(process);
-	get_task_struct(task);
-	rcu_read_unlock();
-	op_worker_give_way();
-	rcu_read_lock();
-	is_listed = pid_alive(process) && pid_alive(task);
-	put_task_struct(task);
-	put_task_struct(process);
-	return is_listed;
-}
-
 static inline bool step(struct task_struct *process, struct task_struct *task, struct round *round)
 {
 	if (likely(--round->left_in_batch))
 		return true;
 	round->left_in_batch = BATCH;
-	return give_way_at(process, task);
+	return op_pause_task_walk(process, task, op_worker_give_way);
 }
 
 /* Within an RCU read-side section. False if it lost its place. */
