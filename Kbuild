@@ -24,7 +24,7 @@ op-y += $(addprefix images/,cookie.o requests.o user_images.o elf_identity.o fil
 op-$(CONFIG_MODULES) += images/module_list.o
 op-y += $(addprefix sample/,overflow.o period.o record.o user_address.o user_stack.o stack_copy.o \
 	user_memory.o fp_allowlist.o scratch.o task.o interpreters.o python_memory.o python_objects.o \
-	python_threads.o python_stack.o python_tasks.o)
+	python_threads.o python_code.o python_stack.o python_tasks.o)
 op-y += $(addprefix wall/,worker.o loop_list.o ticks.o look.o threads.o event_loops.o rounds.o \
 	sampler.o)
 op-y += $(addprefix sources/,pmu_info.o speed.o timer.o $(op-pmu-y))

@@ -93,6 +93,10 @@ bool op_thread_awaits_gil(struct op_python_sampler *python);
 /* After the frames: gives the cookie of the task @who under Python's name for it, if it has one. */
 u64 op_name_python_thread(struct op_python_sampler *python, u64 who);
 
+/* python_code.c. For a @cookie that is not in python->explained. False if @frame must be dropped. */
+bool op_meet_python_code(struct op_python_sampler *python, u64 cookie, unsigned long code,
+			 unsigned long frame);
+
 /* python_stack.c, for python_tasks.c. */
 
 /* The entry for @space's process, with a step taken towards finding its interpreter. */

@@ -1,12 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Follows an interpreter's list of frames. The thread stands still, and its frames keep their
- * code alive, so names are copied now. It may stand half way through a call, though, or be
- * hostile. Every step is bounded, and a chain that fails a check is dropped whole.
+ * Follows an interpreter's list of frames. The thread stands still, but it may be half way
+ * through a call, or hostile. Every step is bounded, and a chain that fails a check is dropped.
  */
 #include <linux/mm.h>
 #include <linux/sched/task_stack.h>
-#include <linux/sizes.h>
 #include <linux/slab.h>
 
 #include "images/cookie.h"
@@ -18,28 +16,7 @@
 #include "state/config.h"
 #include "user.h"
 
-#define CODE_BYTES_A_SAMPLE SZ_16K
 #define CO_COROUTINE 0x80
-
-/* Functions of the standard library, whose frames lead to more. */
-enum landmark {
-	NO_LANDMARK,
-	THREAD_START,
-	LOOP_ITSELF,
-	/* It also runs loops that are not written in Python, such as uvloop. */
-	LOOP_RUNNER,
-	NR_LANDMARKS
-};
-
-/* How their files and names end. */
-static const struct {
-	const char *file;
-	const char *name;
-} landmarks[NR_LANDMARKS] = {
-	[THREAD_START] = { "/threading.py", "_bootstrap" },
-	[LOOP_ITSELF] = { "asyncio/base_events.py", "run_forever" },
-	[LOOP_RUNNER] = { "asyncio/runners.py", "Runner.run" },
-};
 
 int op_python_add_interpreter(u64 cookie, const struct op_interpreter *interpreter)
 {
@@ -58,25 +35,10 @@ int op_python_add_interpreter(u64 cookie, const struct op_interpreter *interpret
 		/* Pairs with write_sample(). */
 		smp_store_release(&sampler->python, python);
 	}
-	/* Or the fast path would go on taking the samples of a process that is running it. */
+	/* The fast path reads no Python frames, so drop the tasks that it has cached. */
 	op_for_each_sampler(sampler)
 		op_forget_tasks(sampler);
 	return 0;
-}
-
-void op_python_forget_code(struct op_python_sampler *python)
-{
-	memset(&python->explained, 0, sizeof(python->explained));
-}
-
-void op_python_forget(void)
-{
-	struct op_sampler *sampler;
-
-	op_for_each_sampler(sampler) {
-		if (sampler->python)
-			op_python_forget_code(sampler->python);
-	}
 }
 
 void op_python_close(void)
@@ -90,97 +52,6 @@ void op_python_close(void)
 	op_interpreters_clear();
 }
 
-static bool ends_with(const u8 *text, size_t size, const char *end)
-{
-	size_t length = strlen(end);
-
-	return size >= length && !memcmp(text + size - length, end, length);
-}
-
-static enum landmark landmark_of(const struct op_code_record *record)
-{
-	enum landmark landmark = NR_LANDMARKS - 1;
-
-	while (landmark &&
-	       !(ends_with(record->bytes, record->name_size, landmarks[landmark].name) &&
-		 ends_with(record->bytes + record->name_size, record->file_size,
-			   landmarks[landmark].file)))
-		landmark--;
-	return landmark;
-}
-
-/* A landmark is in the set of explained code under another cookie, so other frames pay nothing. */
-static u64 tagged(u64 cookie, enum landmark landmark)
-{
-	return cookie ^ (u64)landmark << 32;
-}
-
-/* NR_LANDMARKS if it fails. */
-static enum landmark explain_code(struct op_python_sampler *python, u64 cookie, unsigned long code)
-{
-	const struct op_interpreter *interpreter = python->process->interpreter;
-	const struct op_python_layout *layout = &interpreter->layout;
-	struct op_code_record *record = op_python_reserve(python);
-	struct op_python_memory *memory = &python->memory;
-	enum landmark landmark;
-	u8 *at;
-
-	if (!record || python->code_bytes > CODE_BYTES_A_SAMPLE) {
-		python->gap = OP_GAP_NO_ROOM;
-		return NR_LANDMARKS;
-	}
-	*record = (struct op_code_record){
-		.cookie = cookie,
-		.image = python->process->image,
-		.evaluator = interpreter->evaluator,
-		.evaluator_size = interpreter->evaluator_size,
-		.first_line = op_python_u32(memory, code + layout->code_first_line),
-		.dialect = layout->dialect,
-	};
-	at = record->bytes;
-	record->name_size = op_python_copy_text(memory, at, OP_MAX_CODE_TEXT,
-						op_python_word(memory, code + layout->code_name),
-						&record->name_width);
-	at += record->name_size;
-	record->file_size = op_python_copy_text(memory, at, OP_MAX_CODE_TEXT,
-						op_python_word(memory, code + layout->code_file),
-						&record->file_width);
-	at += record->file_size;
-	if (memory->failed)
-		return NR_LANDMARKS;
-	/* A table that is paged out costs the lines alone. */
-	record->lines_size =
-		op_python_copy_bytes(memory, at, (u8 *)record + OP_MAX_CODE_RECORD - at,
-				     op_python_word(memory, code + layout->code_lines));
-	op_python_forget_failure(memory);
-	at += record->lines_size;
-	landmark = landmark_of(record);
-	python->code_bytes += at - (u8 *)record;
-	op_python_commit(python, &record->head, OP_RECORD_CODE, at);
-	op_cookie_set_add(&python->explained, tagged(cookie, landmark));
-	return landmark;
-}
-
-/* For code that is new to this sampler, or is a landmark. */
-static noinline bool meet_code(struct op_python_sampler *python, u64 cookie, unsigned long code,
-			       unsigned long frame)
-{
-	enum landmark landmark = NR_LANDMARKS - 1;
-
-	while (landmark && !op_cookie_set_has(&python->explained, tagged(cookie, landmark)))
-		landmark--;
-	if (!landmark)
-		landmark = explain_code(python, cookie, code);
-	if (landmark == THREAD_START) {
-		python->thread_frame = frame;
-	} else if ((landmark == LOOP_ITSELF || landmark == LOOP_RUNNER) && !python->loop_frame) {
-		python->loop_frame = frame;
-		python->loop.is_runner = landmark == LOOP_RUNNER;
-		python->nr_task_frames = python->nr_to_coroutine;
-	}
-	return landmark != NR_LANDMARKS;
-}
-
 static noinline bool learn_code_type(struct op_python_sampler *python, unsigned long type)
 {
 	struct op_python_process *process = python->process;
@@ -192,7 +63,7 @@ static noinline bool learn_code_type(struct op_python_sampler *python, unsigned 
 	return true;
 }
 
-/* Freed objects are replaced at once, at the same addresses. So the texts themselves count too. */
+/* CPython reuses a freed address at once, so the cookie covers the name and file themselves too. */
 static __always_inline u64 code_cookie(struct op_python_sampler *python,
 				       const struct op_python_layout *layout,
 				       struct op_python_object *code, unsigned long length)
@@ -202,7 +73,7 @@ static __always_inline u64 code_cookie(struct op_python_sampler *python,
 	unsigned long file = op_field_word(code, layout->code_file);
 	u64 hash = memory->space->task->tgid, mixer = OP_MIXER;
 
-	/* As in op_task_key(). */
+	/* Keeps the constant in a register, where the compiler would build it for each term. */
 	OPTIMIZER_HIDE_VAR(mixer);
 	hash = hash * mixer + code->address;
 	hash = hash * mixer + length;
@@ -245,7 +116,7 @@ static __always_inline bool add_frame(struct op_python_sampler *python,
 	}
 	cookie = code_cookie(python, layout, &code, length);
 	if (memory->failed || (!op_cookie_set_has(&python->explained, cookie) &&
-			       !meet_code(python, cookie, address, frame->address)))
+			       !op_meet_python_code(python, cookie, address, frame->address)))
 		return false;
 	python->frames[python->nr_frames++] = (struct op_python_frame){ cookie, position };
 	if (op_field_u32(&code, layout->code_flags) & CO_COROUTINE)

@@ -9,7 +9,6 @@
 #include <linux/sched/signal.h>
 #include <linux/sched/task.h>
 
-
 #include "sample/interpreters.h"
 #include "sample/python_stack.h"
 #include "sample/task.h"
