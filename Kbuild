@@ -13,7 +13,7 @@ op-pmu-$(CONFIG_X86_64) := $(addprefix x86/,pmu.o access.o vendors.o)
 
 # In layers: a folder may use only those before it.
 op-y := $(addprefix state/,config.o events.o sampler.o stats.o)
-op-y += $(addprefix buffer/,ring.o metadata.o wakeup.o dump.o diagnosis.o)
+op-y += $(addprefix buffer/,ring_memory.o metadata.o wakeup.o dump.o diagnosis.o)
 op-y += arch/limits.o arch/$(op-arch)/kernel_stack.o
 op-$(CONFIG_ARM) += $(addprefix arch/arm/,prologue.o user_abi.o user_pages.o)
 op-$(CONFIG_ARM64) += arch/arm/user_abi.o arch/arm64/user_abi.o

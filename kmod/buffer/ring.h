@@ -13,13 +13,7 @@
 
 #include <asm/barrier.h>
 
-#include "state/events.h"
 #include "state/sampler.h"
-
-int op_rings_alloc(const struct op_event_table *events);
-void op_rings_free(void);
-/* The bytes that the sampling of waiting threads may take, with its ring. */
-unsigned long op_wall_memory(void);
 
 static inline void *op_ring_at(const struct op_ring *ring, unsigned long position)
 {

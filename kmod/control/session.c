@@ -7,6 +7,7 @@
 #include "buffer/diagnosis.h"
 #include "buffer/dump.h"
 #include "buffer/metadata.h"
+#include "buffer/ring_memory.h"
 #include "buffer/wakeup.h"
 #include "control/charge.h"
 #include "control/counting.h"

@@ -7,7 +7,7 @@
 #include "sample/record.h"
 #include "sample/scratch.h"
 #include "sample/python_sampler.h"
-#include "sample/python_stack.h"
+#include "sample/python_tasks.h"
 
 #define SLOTS_A_STEP 32
 #define MAX_STEPS 16384

@@ -3,18 +3,7 @@
 #ifndef OPROFILE_SAMPLE_PYTHON_TASKS_H
 #define OPROFILE_SAMPLE_PYTHON_TASKS_H
 
-#include "state/sampler.h"
-
-/* As a sample of the thread that runs it found it. All but the cookie are user addresses. */
-struct op_event_loop {
-	/* The loop itself, or an asyncio.Runner that holds it; 0 if the thread runs none. */
-	unsigned long owner;
-	bool is_runner;
-	/* Those of the module that the owner's method is in. */
-	unsigned long globals;
-	unsigned long thread_state;
-	u64 task_cookie;
-};
+#include "sample/python_stack.h"
 
 /* A walk through a loop's tasks. It starts zeroed, and keeps what it learns for the next walk. */
 struct op_task_walk {

@@ -2,6 +2,7 @@
 /* Keeps threads and their held samples, within a share of memory, and writes to the ring. */
 #include <linux/slab.h>
 
+#include "buffer/ring_memory.h"
 #include "buffer/wakeup.h"
 #include "state/config.h"
 #include "state/stats.h"

@@ -12,13 +12,13 @@ setup() {
 }
 
 @test "an include against the order of the layers, or a folder in none, is refused by name" {
-	echo '#include "control/session.h"' >>kmod/buffer/ring.c
+	echo '#include "control/session.h"' >>kmod/buffer/ring_memory.c
 	echo '#include "user.h"' >>kmod/state/stats.c
 	echo '#include "sample/record.h"' >>oprofilefs/super.c
 	echo '#include "../profile/profile.h"' >>userland/lib/base/io.c
 	mkdir userland/lib/stray && touch userland/lib/stray/new.c
 	run -1 "$CHECK"
-	assert_contains "$output" 'kmod/buffer/ring.c includes kmod/control/session.h'
+	assert_contains "$output" 'kmod/buffer/ring_memory.c includes kmod/control/session.h'
 	assert_contains "$output" 'kmod/state/stats.c includes kmod/arch/arm64/user.h'
 	assert_contains "$output" 'oprofilefs/super.c includes kmod/sample/record.h'
 	assert_contains "$output" 'userland/lib/base/io.c includes userland/lib/profile/profile.h'

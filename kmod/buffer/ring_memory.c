@@ -7,6 +7,7 @@
 
 #include "buffer/diagnosis.h"
 #include "buffer/ring.h"
+#include "buffer/ring_memory.h"
 #include "oprofilefs/python.h"
 #include "state/config.h"
 

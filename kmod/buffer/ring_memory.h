@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef OPROFILE_BUFFER_RING_MEMORY_H
+#define OPROFILE_BUFFER_RING_MEMORY_H
+
+#include "state/events.h"
+
+int op_rings_alloc(const struct op_event_table *events);
+void op_rings_free(void);
+/* The bytes that the sampling of waiting threads may take, with its ring. */
+unsigned long op_wall_memory(void);
+
+#endif
