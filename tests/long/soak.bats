@@ -20,7 +20,8 @@ soak() {
 		wait
 		echo "\$half_minute \$(kilobytes VmRSS "/proc/\$(pidof oprofiled)/status")" \
 			"\$(kilobytes VmRSS "\$(grep -lx opunwind /proc/[0-9]*/comm | sed 's/comm/status/')")" \
-			"\$(kilobytes 'SUnreclaim|VmallocUsed|Percpu' /proc/meminfo)"
+			"\$(kilobytes 'SUnreclaim|VmallocUsed|Percpu' /proc/meminfo)" \
+			"\$(kilobytes VmHWM "/proc/\$(pidof oprofiled)/status")"
 	done
 }
 record soak '--event=CPU_CYCLES:4000000 --callgraph=32 --save-interval=60 --memory-limit=$MEMORY_LIMIT_KB' soak
@@ -43,11 +44,12 @@ daemon_median() {
 
 @test "the daemon's, the unwinder's and the kernel's memory stay flat" {
 	assert_equal "$(wc -l <"$OUT/soak.out")" $((MINUTES * 2))
-	for column in 2 3 4; do
+	for column in 2 3 4 5; do
 		echo "# KB at its peak in each third: $(peak $column 1) $(peak $column 2) $(peak $column 3)" >&3
 	done
 	assert_between "$(daemon_median 3)" 1 $(($(daemon_median 2) + 256))
-	for column in 3 4; do
+	# Column 5 is the daemon's peak as the kernel keeps it, which misses no save. It may lag by 256 KB.
+	for column in 3 4 5; do
 		assert_between "$(peak $column 3)" 1 $(($(peak $column 2) + 512))
 	done
 	assert_between "$(peak 2 3)" 1 $((MEMORY_LIMIT_KB + 2048))

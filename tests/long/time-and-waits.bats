@@ -124,14 +124,13 @@ GUEST
 	assert_between "$added" 1 1023
 }
 
-# The board idles, as the totals of any recording grow with each new address. smaps is exact,
-# whereas the kernel updates the figures of "status" in batches.
+# smaps is exact, whereas the kernel updates the figures of "status" in batches.
 @test "a flight recorder left for 30 minutes has flat memory, and writes nothing" {
-	boot arm64-bare --shift 4 --timeout 3000 <<'GUEST'
+	boot arm64-bare --shift 4 --timeout 3000 --workload split <<'GUEST'
 set -e
 fly() {
 	for _ in 1 2 3; do
-		sleep 600
+		for _ in $(seq 60); do ./split 100 >/dev/null && sleep 10; done
 		awk '/^Anonymous/ { print $2 }' "/proc/$(pidof oprofiled)/smaps_rollup"
 	done
 	ls /out/flight/samples >/out/written
@@ -141,8 +140,11 @@ record flight '--event=CPU_CYCLES:2000000 --timeline=10 --save-interval=0' fly
 GUEST
 	mapfile -t kilobytes <"$OUT/flight.out"
 	echo "# the daemon's own KB, by thirds: ${kilobytes[*]}" >&3
-	# Keeping every sample would add 1,200 KB in each third. New addresses add a little.
-	assert_between "${kilobytes[2]}" 1 $((kilobytes[0] + 100))
+	# The totals grow with each new address, in tables that may double at any time, so each address
+	# is allowed 128 bytes. That must stay below the 2,400 KB that keeping every sample would add.
+	addresses=$(symbols flight --details --separate=kernel | grep -c '^  [0-9a-f]')
+	assert_between "$addresses" 10 16000
+	assert_between "${kilobytes[2]}" 1 $((kilobytes[0] + 100 + addresses / 8))
 	assert_equal "$(<"$OUT/written")" oprofiled.log
 	assert_samples "$(symbols flight session:last | total_samples)" 5000..5050 1
 }
