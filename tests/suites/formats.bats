@@ -48,3 +48,23 @@ current_version() { sed -n "s/^#define OP_$1_VERSION //p" "$TOP/$2"; }
 	done
 	assert_contains "$(<"$FORMATS/timeline-1/reports")" sixty
 }
+
+# release_reports: in a directory of what that release's recorder and oparchive wrote.
+release_reports() {
+	local options profile
+	for profile in '--session-dir=. session:late' operf.op archive.op; do
+		for options in --marks '-dg lib-image:walk' '-l lib-image:walk around:late within:0.02' \
+			'--callers=sixty lib-image:walk event:CPU_CYCLES'; do
+			echo "opreport $options $profile"
+			# shellcheck disable=SC2086
+			opreport $options $profile --root=root 2>/dev/null || return
+		done
+	done
+}
+
+@test "a snapshot, operf's file and an archive of release f260bb6 give that release's reports" {
+	cd "$FORMATS/release-f260bb6"
+	release_reports >"$BATS_TEST_TMPDIR/reports"
+	diff reports "$BATS_TEST_TMPDIR/reports"
+	assert_contains "$(<reports)" shade
+}
