@@ -35,4 +35,15 @@ static inline unsigned long op_attribute(struct op_python_memory *memory, unsign
 	return cell ? op_python_word(memory, cell) : 0;
 }
 
+/* An asyncio loop, as a sample of its thread found it. All but the cookie are user addresses. */
+struct op_event_loop {
+	/* The loop itself, or an asyncio.Runner that holds it; 0 if the thread runs none. */
+	unsigned long owner;
+	bool is_runner;
+	/* Those of the module that the owner's method is in. */
+	unsigned long globals;
+	unsigned long thread_state;
+	u64 task_cookie;
+};
+
 #endif

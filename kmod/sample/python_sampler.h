@@ -6,7 +6,6 @@
 #include "buffer/ring.h"
 #include "sample/interpreters.h"
 #include "sample/python_objects.h"
-#include "sample/python_stack.h"
 
 #define OP_PYTHON_SLOTS 64
 /* How many interpreters one thread is followed through, each called from the next. */

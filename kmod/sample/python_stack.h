@@ -6,16 +6,7 @@
 #include "oprofilefs/python.h"
 #include "sample/user_address.h"
 
-/* An asyncio loop, as a sample of its thread found it. All but the cookie are user addresses. */
-struct op_event_loop {
-	/* The loop itself, or an asyncio.Runner that holds it; 0 if the thread runs none. */
-	unsigned long owner;
-	bool is_runner;
-	/* Those of the module that the owner's method is in. */
-	unsigned long globals;
-	unsigned long thread_state;
-	u64 task_cookie;
-};
+struct op_event_loop;
 
 /* In process context, under the session's lock. The first interpreter allocates every CPU's state. */
 int op_python_add_interpreter(u64 cookie, const struct op_interpreter *interpreter);

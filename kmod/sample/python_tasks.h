@@ -3,6 +3,7 @@
 #ifndef OPROFILE_SAMPLE_PYTHON_TASKS_H
 #define OPROFILE_SAMPLE_PYTHON_TASKS_H
 
+#include "sample/python_objects.h"
 #include "sample/python_stack.h"
 
 /* A walk through a loop's tasks. It starts zeroed, and keeps what it learns for the next walk. */

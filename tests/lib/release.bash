@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # Compares today's tools with those of release $COMMIT, on what that release recorded.
 # Standard output is compared; the wording of warnings is free to change.
-# shellcheck disable=SC2034
+# shellcheck disable=SC2153
 
 BOARD=arm64-nmi
 # The releases gave false frames to a sample in the return from a signal. Only the shell takes any.

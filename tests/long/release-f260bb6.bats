@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # What the second release recorded gives the same reports with today's tools as with its own,
 # and the commands in its manual still run.
-# shellcheck disable=SC1083,SC2034
+# shellcheck disable=SC1083
 
 load ../lib/common
 load ../lib/programs

@@ -35,6 +35,22 @@ setup() {
 	assert_contains "$output" 'userland/lib/base/index.c uses high of userland/lib/session/file.c'
 }
 
+@test "a circle of four files is refused, though a call closes it, and one of three is not" {
+	local base=userland/lib/base
+	mkdir -p objects/lib/base
+	touch $base/{one,four}.{c,h}
+	echo '#include "two.h"' >$base/one.c
+	echo '#include "three.h"' >$base/two.h
+	echo '#include "four.h"' >$base/three.h
+	echo 'void first(void) {}' | gcc -c -xc -o objects/lib/base/one.o -
+	echo 'void first(void); void last(void) { first(); }' | gcc -c -xc -o objects/lib/base/four.o -
+	run -1 "$CHECK" objects userland/
+	assert_contains "$output" 'a circle of 4 files:'
+	assert_contains "$output" $base/three
+	echo '#include "four.h"' >$base/two.h
+	run -0 "$CHECK" objects userland/
+}
+
 @test "a test for an architecture is refused outside the folders for that" {
 	run -0 "$TOP/tests/lint/check-architectures"
 	echo '#ifdef CONFIG_ARM64' >>kmod/state/stats.c

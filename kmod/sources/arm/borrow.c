@@ -14,7 +14,7 @@
 #include <linux/platform_device.h>
 
 #include "compat/compat.h"
-#include "sources/arm/pmu.h"
+#include "sources/arm/parts.h"
 #include "sources/arm/registers.h"
 
 /* Software increment: nothing here causes it, so the placeholder never interrupts. */

@@ -3,7 +3,7 @@
 #include <linux/bitfield.h>
 #include <asm/cputype.h>
 
-#include "sources/arm/pmu.h"
+#include "sources/arm/parts.h"
 #include "sources/arm/registers.h"
 
 #define ARMV7_CYCLES 0xff
@@ -101,4 +101,24 @@ bool op_arm_identify(struct op_pmu_info *info)
 	if (armv8)
 		list_absent_events(info);
 	return true;
+}
+
+/* Other things are called a PMU too: power management, and the counters of buses. */
+bool op_arm_is_cpu_pmu(const struct device_node *node)
+{
+	static const char *const families[] = {
+		"arm,armv8-",	  "arm,cortex-",  "arm,neoverse-",   "arm,c1-",
+		"apm,potenza-",	  "brcm,vulcan-", "cavium,thunder-", "nvidia,carmel-",
+		"nvidia,denver-", "qcom,krait-",  "qcom,scorpion-",
+	};
+	const char *compatible;
+	unsigned int i, family;
+
+	for (i = 0; !of_property_read_string_index(node, "compatible", i, &compatible); i++) {
+		for (family = 0; family < ARRAY_SIZE(families); family++) {
+			if (strstarts(compatible, families[family]) && strstr(compatible, "-pmu"))
+				return of_device_is_available(node);
+		}
+	}
+	return false;
 }

@@ -5,7 +5,7 @@
 #include <linux/percpu.h>
 
 #include "compat/compat.h"
-#include "sources/arm/pmu.h"
+#include "sources/arm/parts.h"
 
 enum wiring {
 	NOT_WIRED,
@@ -47,26 +47,6 @@ void op_arm_pass_line(void)
 		next = cpumask_first(&sharers);
 	if (next < nr_cpu_ids && !in_nmi())
 		op_move_irq(READ_ONCE(shared_irq), next);
-}
-
-/* Other things are called a PMU too: power management, and the counters of buses. */
-bool op_arm_is_cpu_pmu(const struct device_node *node)
-{
-	static const char *const families[] = {
-		"arm,armv8-",	  "arm,cortex-",  "arm,neoverse-",   "arm,c1-",
-		"apm,potenza-",	  "brcm,vulcan-", "cavium,thunder-", "nvidia,carmel-",
-		"nvidia,denver-", "qcom,krait-",  "qcom,scorpion-",
-	};
-	const char *compatible;
-	unsigned int i, family;
-
-	for (i = 0; !of_property_read_string_index(node, "compatible", i, &compatible); i++) {
-		for (family = 0; family < ARRAY_SIZE(families); family++) {
-			if (strstarts(compatible, families[family]) && strstr(compatible, "-pmu"))
-				return of_device_is_available(node);
-		}
-	}
-	return false;
 }
 
 /* Without the property, interrupts are listed in the order of the CPUs. */

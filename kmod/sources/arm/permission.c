@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Finds out whether the event counters may count, and allows it where Linux can. */
-#include "sources/arm/pmu.h"
+#include "sources/arm/parts.h"
 #include "sources/arm/registers.h"
 
 #define MAX_READS 100

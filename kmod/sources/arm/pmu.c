@@ -8,7 +8,7 @@
 #endif
 
 #include "compat/compat.h"
-#include "sources/arm/pmu.h"
+#include "sources/arm/parts.h"
 #include "sources/arm/registers.h"
 #include "sources/speed.h"
 

@@ -3,7 +3,7 @@
 #ifndef ARM_ERRATA_H
 #define ARM_ERRATA_H
 
-#include "sources/arm/pmu.h"
+#include "sources/arm/parts.h"
 #include "sources/arm/registers.h"
 
 /* The event counters stand still, as without the permission to debug. */

@@ -3,7 +3,7 @@
 #ifndef UNSOUND_H
 #define UNSOUND_H
 
-#include "sources/arm/pmu.h"
+#include "sources/arm/parts.h"
 #include "sources/arm/registers.h"
 
 /* How many of QEMU's cycles make one of this CPU's. It must change only while sampling is off. */

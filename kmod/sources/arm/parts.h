@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* The parts of the Arm PMU driver. Claims and releases run one at a time, on any CPU. */
-#ifndef OPROFILE_PMU_ARM_H
-#define OPROFILE_PMU_ARM_H
+#ifndef OPROFILE_SOURCES_ARM_PARTS_H
+#define OPROFILE_SOURCES_ARM_PARTS_H
 
 #include <linux/interrupt.h>
 #include <linux/of.h>
@@ -31,6 +31,8 @@ enum op_arm_quirk {
 enum op_arm_version op_arm_version(void);
 bool op_arm_identify(struct op_pmu_info *info);
 unsigned int op_arm_quirks(void);
+/* Also there: whether @node is an available PMU of a CPU. */
+bool op_arm_is_cpu_pmu(const struct device_node *node);
 
 /*
  * permission.c: in the secure world, event counters stand still unless debugging is allowed.
@@ -44,9 +46,7 @@ bool op_arm_event_counter_counts(unsigned int counter, u32 type);
 /* pmu.c: the overflow handler, for an IRQ or an NMI. */
 irqreturn_t op_arm_interrupt(void);
 
-/* line.c: whether @node is an available PMU of a CPU. */
-bool op_arm_is_cpu_pmu(const struct device_node *node);
-/* Takes the interrupt that the device tree names. */
+/* line.c: takes the interrupt that the device tree names. */
 int op_arm_request_line(unsigned int cpu);
 void op_arm_free_line(unsigned int cpu);
 
