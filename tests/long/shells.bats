@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0
-# opcontrol under other shells and applets, beside perf's sysctl and systemd's control groups.
+# opcontrol under other shells, beside perf's sysctl and systemd's control groups.
 
 load ../lib/common
 
@@ -18,16 +18,9 @@ setup_file() {
 			step "operf_$shell" $shell /usr/bin/operf -d /tmp/$shell sh -c 'echo "$1"; exit 3' sh 'a b'
 		done
 
-		# As OpenWrt's does, this tr takes the brackets and letters of a class as they are.
-		mkdir plain /root/.oprofile
-		cat >plain/tr <<'TR'
-		#!/bin/sh
-		echo used >/out/tr
-		exec busybox tr "$(echo "$1" | sed 's/\[:/\\133:/')" "$(echo "$2" | sed 's/\[:/\\133:/')"
-		TR
-		chmod +x plain/tr
+		mkdir /root/.oprofile
 		echo callgraph=7 >/root/.oprofile/daemonrc
-		step lower_case env PATH="$PWD/plain:$PATH" dash /usr/bin/opcontrol --status
+		step lower_case dash /usr/bin/opcontrol --status
 		rm /root/.oprofile/daemonrc
 
 		# from HIERARCHY GROUP SCRIPT NAME: keeps the groups of the daemon that SCRIPT starts there.
@@ -61,9 +54,9 @@ setup_file() {
 	done
 }
 
-@test "a lower-case key is read by a tr that has no character classes" {
+@test "a lower-case key is read" {
 	load_step lower_case
-	assert_equal "$(<"$OUT/tr"):$stderr" used:
+	assert_equal "$stderr" ''
 	assert_contains "$output" 'Call-graph depth: 7'
 }
 

@@ -36,7 +36,7 @@ setup_file() {
 			step "variant-${file#*/}" opcontrol --status
 		done
 		cp split 'my app'
-		opcontrol --start --jitter=off && './my app' 10 && opcontrol --shutdown
+		opcontrol --start --jitter=off && './my app' 0 10 && opcontrol --shutdown
 		step rewritten opcontrol --status
 
 		printf '%s\n' 'SESSION_DIR=/tmp/$(touch /out/ran)`touch /out/ran`;touch /out/ran' PATH=/nowhere >$RC
@@ -111,7 +111,7 @@ Call-graph depth: 16'
 
 @test "paths with spaces, + and non-ASCII letters hold a profile" {
 	run -0 report 'sd card/pröfil+1' --merge=all event:CPU_CYCLES
-	# Jitter is off, so chance has no part in this count.
+	# The work is fixed and jitter is off, so chance has no part in this count.
 	assert_between "$(samples_of app <<<"$output")" 180 300
 }
 

@@ -18,6 +18,7 @@ fuzz() {
 @test "the event specification parser" { fuzz event_spec; }
 @test "the profile specification parser" { fuzz specification; }
 @test "the finders of functions in stripped code, and the reader of Go's table" { fuzz stripped; }
+@test "the reader of daemonrc" { fuzz daemonrc; }
 @test "the tar reader" { fuzz tar; }
 
 @test "the Python package's reader of its counts" {

@@ -1,24 +1,25 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0
-# scripts/settings.table agrees with the driver, the daemon and the manual.
+# The table of settings agrees with the driver and the manual, and the scripts get their words intact.
 
 load ../lib/common
 
-# rows COLUMN...: those cells, numbered from 1, of the rows that have them all.
+# rows FORMAT COLUMNS: a line for each row, as printf gives those columns.
 rows() {
-	awk -F ' *[|] *' -v wanted="$*" 'BEGIN { count = split(wanted, columns, " ") }
-		/^[A-Z]/ && $1 != "KEY" {
-			for (i = 1; i <= count; i++) {
-				if ($columns[i] == "-")
-					next
-				row = (i > 1 ? row " " : "") $columns[i]
-			}
-			print row
-		}' "$TOP/scripts/settings.table"
+	gcc -I"$TOP" -I"$TOP/userland/lib" -o "$BATS_TEST_TMPDIR/print" -x c - <<-C
+		#include "session/session.h"
+		#define SETTING(field, type, low, high, initial, programs, syntax, key, file, ...) printf("$1\\n", $2);
+		int main(void) {
+		#include "userland/oprofiled/settings.def"
+		}
+	C
+	"$BATS_TEST_TMPDIR/print"
 }
 
 @test "the driver takes each range to its ends and no further, and has the same defaults" {
-	rows 5 3 4 | grep ' number ' >"$BATS_TEST_TMPDIR/rows"
+	# The highest pid is the kernel's to choose.
+	rows '%s %s %s %d %d' 'file, initial, #type, low, high' | grep -E '^[^ ]+ [0-9]+ (NUMBER|SIZE) ' |
+		grep -v ^pid_filter >"$BATS_TEST_TMPDIR/rows"
 	boot arm64-bare --add "$BATS_TEST_TMPDIR/rows" <<-'GUEST'
 		load_profiler
 		while read -r file default _ low high _; do
@@ -34,30 +35,34 @@ rows() {
 	assert_between "$(wc -l <"$OUT/tried")" 7 100
 }
 
+# options PROGRAMS: the long options of the rows that those take.
+options() { rows '%s %s' '#programs, syntax' | grep -E "$1" | tr -d [ | grep -oE -- '--[a-z-]+=?'; }
+
 @test "the manual names every key and option" {
 	local key option pages
 	# Some values are optional.
 	pages=$(sed 's/\\//g; s/ *\[=/=/' "$TOP/Documentation/man/opcontrol.1")
-	for key in $(rows 1); do
+	for key in $(rows %s key | tr '|' ' ' | sed 's/_$/_0/'); do
 		assert_contains "$(<"$TOP/Documentation/recording.md")" "\`$key\`"
 	done
-	for option in $(rows 2); do
-		assert_contains "$pages" "$option="
-		assert_contains "$(sed 's/\\//g' "$TOP/Documentation/man/operf.1")" "$option"
-		assert_contains "$(opcontrol --help 2>&1 | tr -d [)" "$option="
+	for option in $(options 'OPCONTROL|EVERYWHERE'); do
+		assert_contains "$pages" "$option"
+		assert_contains "$(opcontrol --help 2>&1 | tr -d [)" "$option"
 	done
-	assert_between "$(rows 2 | wc -l)" 15 100
+	for option in $(options 'OPERF|EVERYWHERE'); do
+		assert_contains "$(sed 's/\\//g' "$TOP/Documentation/man/operf.1")" "${option%=}"
+		assert_contains "$(operf --help | tr -d [)" "$option"
+	done
+	assert_between "$(options EVERYWHERE | wc -l)" 15 100
 }
 
-@test "the build refuses a row that lacks a cell, and a column that does not exist" {
-	cd "$BATS_TEST_TMPDIR"
-	printf 'KEY | FILE\nA | a\nB | -\n' >table
-	printf 'x ROW_KEY\ny ROW_KEY # if ROW_FILE\n' >script
-	run -0 awk -f "$TOP/scripts/assemble.awk" table script
-	assert_equal "$output" $'x A\nx B\ny A'
-	run -1 awk -f "$TOP/scripts/assemble.awk" table - <<<'ROW_COLOUR'
-	assert_contains "$output" 'no such column'
-	echo C >>table
-	run -1 awk -f "$TOP/scripts/assemble.awk" table script
-	assert_contains "$output" 'line 4: expected 2 cells'
+@test "a word reaches the script as it was typed, and nothing in it is run" {
+	local word words=(plain '' 'a b' "it's" "'\$(exit 1)'" '"`exit 1`\' $'two\nlines\n' '*' '~' -g)
+	eval "set -- $(oprofiled --helper getopt operf '  -a, --append' -aF9 --wall --source timer "${words[@]}")"
+	assert_equal "${*:2:5}" '--append --frequency=9 --wall --source=timer --'
+	shift 6
+	for word in "${words[@]}"; do
+		assert_equal "$1" "$word"
+		shift
+	done
 }

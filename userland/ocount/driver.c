@@ -64,12 +64,10 @@ static bool is_loaded(void)
 
 static void unload_driver(void)
 {
-	char reader[16];
-
 	if (counts_fd >= 0)
 		close(counts_fd);
 	/* Someone may have begun a profile between two runs. */
-	if (op_driver_read("reader_pid", reader, sizeof(reader)) > 0 && !atoi(reader))
+	if (!op_driver_number("reader_pid"))
 		opcontrol("--deinit");
 }
 

@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-/* ophelp: lists this CPU's events, and checks event specifications for opcontrol. */
+/* ophelp: lists this CPU's events, and checks event specifications. */
 #include <errno.h>
 #include <getopt.h>
-#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -44,21 +43,6 @@ static const struct option options[] = { { "cpu-type", required_argument, NULL, 
 					 { "help", no_argument, NULL, 'h' },
 					 { "version", no_argument, NULL, 'v' },
 					 {} };
-
-/* Unlike op_die(), with nothing in front: scripts match these lines. */
-static void OP_PRINTF(1, 2) __attribute__((noreturn)) refuse(const char *format, ...)
-{
-	char text[512], *printable;
-	va_list arguments;
-
-	va_start(arguments, format);
-	vsnprintf(text, sizeof(text), format, arguments);
-	va_end(arguments);
-	printable = op_printable(text);
-	fprintf(stderr, "%s\n", printable);
-	free(printable);
-	exit(1);
-}
 
 static void list_masks(const struct op_cpu *cpu, const struct op_event_row *event)
 {
@@ -106,59 +90,16 @@ static void list_events(const struct op_machine *machine)
 		op_warn("the driver is not loaded, so this CPU may lack some of these; opcontrol --list-events asks it");
 }
 
-static bool counts_cycles(const struct op_event_spec *spec)
-{
-	return spec->row && spec->row->kind == OP_ROW_CYCLES;
-}
-
-static void parse_spec(const struct op_machine *machine, const char *text,
-		       struct op_event_spec *spec)
-{
-	struct op_error error;
-
-	if (!op_parse_event_spec(machine, text, OP_SPEC_SAMPLED, spec, &error))
-		return;
-	if (machine->cpu->family == OP_CPU_TIMER && !strncmp(error.text, "No such", 7))
-		refuse("You cannot specify any performance counter events but CPU_CYCLES (%s): only the timer works here; see opcontrol --diagnose",
-		       text);
-	refuse("%s", error.text);
-}
-
-static void check_counters(const struct op_machine *machine, const struct op_event_spec *specs,
-			   size_t count)
-{
-	/* One of Arm's counters counts nothing but cycles. */
-	bool one_idle =
-		machine->cpu->family == OP_CPU_ARMV7 || machine->cpu->family == OP_CPU_ARMV8;
-
-	for (size_t i = 0; i < count; i++) {
-		if (counts_cycles(&specs[i]))
-			one_idle = false;
-		for (size_t j = 0; j < i; j++)
-			if (specs[i].event.number == specs[j].event.number &&
-			    specs[i].event.unit_mask == specs[j].event.unit_mask)
-				refuse("All events must be distinct.");
-	}
-	for (size_t i = 0; i < machine->nr_cores; i++)
-		if (count + one_idle > machine->cores[i].counters)
-			refuse("Not enough hardware counters. Need %zu, but CPUs %s have %u%s.",
-			       count, machine->cores[i].cpus, machine->cores[i].counters,
-			       one_idle ? ", one of them for cycles alone" : "");
-}
-
 static void check_events(const struct op_machine *machine, char *const texts[], size_t count,
 			 bool resolve)
 {
 	struct op_event_spec specs[OP_MAX_EVENTS];
+	struct op_error error;
 
 	if (!count)
 		op_die("no event was given");
-	if (count > OP_MAX_EVENTS)
-		refuse("Not enough hardware counters. The limit is %d events.", OP_MAX_EVENTS);
-	for (size_t i = 0; i < count; i++)
-		parse_spec(machine, texts[i], &specs[i]);
-	check_counters(machine, specs, count);
-
+	if (op_parse_events(machine, texts, count, specs, &error))
+		op_refuse("%s", error.text);
 	for (size_t i = 0; i < count; i++) {
 		const struct op_stream_event *event = &specs[i].event;
 
@@ -173,10 +114,12 @@ static void check_events(const struct op_machine *machine, char *const texts[], 
 static void print_default_event(const struct op_machine *machine)
 {
 	struct op_event_spec spec;
+	struct op_error error;
 
 	if (machine->cpu->family == OP_CPU_TIMER)
 		return;
-	parse_spec(machine, "default", &spec);
+	if (op_parse_event_spec(machine, "default", OP_SPEC_SAMPLED, &spec, &error))
+		op_refuse("%s", error.text);
 	puts(spec.text);
 }
 
@@ -188,7 +131,7 @@ static void print_event(const struct op_machine *machine, char *name, bool unit_
 	name[strcspn(name, ":")] = '\0';
 	row = op_event_by_name(machine, name, &error);
 	if (!row)
-		refuse("%s", error.text);
+		op_refuse("%s", error.text);
 	printf("%d\n", unit_mask ? row->unit_mask : row->number);
 }
 

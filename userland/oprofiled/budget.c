@@ -48,7 +48,7 @@ void choose_memory_limits(struct options *options, bool call_graphs)
 
 	if (!available)
 		return;
-	if (!options->memory_limit_given)
+	if (!options->given[SETTING_memory_limit])
 		options->memory_limit = within(daemons_share(available, call_graphs),
 					       SMALLEST_LIMIT, DEFAULT_MEMORY_LIMIT);
 	options->unwinder_memory_limit = within(options->memory_limit, share, SIZE_MAX);
@@ -56,7 +56,7 @@ void choose_memory_limits(struct options *options, bool call_graphs)
 
 void make_room_for_tables(struct options *options, size_t bytes)
 {
-	if (!options->memory_limit_given)
+	if (!options->given[SETTING_memory_limit])
 		options->memory_limit = within((uint64_t)bytes * TABLES_IN_LIMIT,
 					       options->memory_limit, DEFAULT_MEMORY_LIMIT);
 }

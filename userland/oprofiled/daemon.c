@@ -2,19 +2,19 @@
 /* Becoming a daemon. The parent waits, and exits with the verdict on the start. */
 #include <errno.h>
 #include <fcntl.h>
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "apply.h"
 #include "directory.h"
 #include "driver/oprofilefs.h"
 #include "log.h"
 #include "modes.h"
 #include "recorder.h"
 #include "save.h"
+#include "state.h"
 
-#define LOCK_FILE "lock"
 #define ERROR_PREFIX "error: "
 
 /* Returns, in the child, a descriptor to give the verdict on: empty text means ready. */
@@ -51,58 +51,11 @@ static void give_verdict(int fd, const struct op_error *verdict)
 		exit(1);
 }
 
-static int write_number(const char *name, uint32_t number)
-{
-	char text[16];
-
-	snprintf(text, sizeof(text), "%" PRIu32, number);
-	return op_driver_write(name, text);
-}
-
-static bool takes_call_graphs(void)
-{
-	char depth[16];
-
-	op_driver_read("backtrace_depth", depth, sizeof(depth));
-	return atoi(depth);
-}
-
-/* These revert when the buffer is closed. Any failure shows in opening it. */
-static void ask_for_stream(struct options *options)
-{
-	const char *timeline = options->timeline_seconds ? "latest" :
-			       options->timeline	 ? "whole" :
-							   "off";
-
-	if (options->python == PYTHON_AUTO && !takes_call_graphs())
-		options->python = PYTHON_OFF;
-	op_driver_write("timeline", timeline);
-	write_number("wall_rate", options->wall_rate);
-	op_driver_write("script_frames",
-			python_frames_names[options->python == PYTHON_AUTO ? PYTHON_ALSO :
-									     options->python]);
-}
-
-/* After a failure to open the buffer, or the next reader would get them. */
-static void withdraw_request(void)
-{
-	struct options plain = { .python = PYTHON_OFF };
-
-	ask_for_stream(&plain);
-}
-
-static int find_reader(void)
-{
-	char pid[16];
-
-	op_driver_read("reader_pid", pid, sizeof(pid));
-	return atoi(pid);
-}
-
 static int open_buffer(struct op_error *error)
 {
 	char diagnosis[4096], *line;
 	int fd = op_driver_open("buffer", O_RDWR), cause = errno;
+	int reader = op_driver_number("reader_pid");
 
 	if (fd >= 0)
 		return fd;
@@ -110,9 +63,8 @@ static int open_buffer(struct op_error *error)
 		return op_fail(error, "oprofilefs is not mounted: run opcontrol --init");
 	if (cause == EPERM || cause == EACCES)
 		return op_fail(error, "only root can read %s/buffer", op_driver_directory());
-	if (find_reader())
-		return op_fail(error, "process %d is reading the samples already", find_reader());
-	withdraw_request();
+	if (reader > 0)
+		return op_fail(error, "process %d is reading the samples already", reader);
 	op_driver_read("diagnosis", diagnosis, sizeof(diagnosis));
 	line = strstr(diagnosis, ERROR_PREFIX);
 	if (!line)
@@ -152,13 +104,12 @@ static void remove_lock_file(const char *session_dir)
 
 static int leave_terminal(const char *session_dir, struct op_error *error)
 {
-	int nothing = open("/dev/null", O_RDWR);
+	/* Whoever started us may be waiting for the end of our output, even with no /dev yet. */
+	int nothing = open(access("/dev/null", F_OK) ? "/" : "/dev/null", O_RDONLY);
 
-	if (nothing >= 0) {
-		dup2(nothing, STDIN_FILENO);
-		dup2(nothing, STDOUT_FILENO);
-		close(nothing);
-	}
+	dup2(nothing, STDIN_FILENO);
+	dup2(nothing, STDOUT_FILENO);
+	close(nothing);
 	if (chdir("/"))
 		return op_fail(error, "cannot enter /: %s", strerror(errno));
 	return open_log(session_dir, error);
@@ -166,12 +117,14 @@ static int leave_terminal(const char *session_dir, struct op_error *error)
 
 static int start(struct recorder *recorder, struct options *options, struct op_error *error)
 {
-	int buffer;
+	int perf_rate = read_perf_rate(), buffer = -1;
+	/* Otherwise the driver is not ours to set, and opening the buffer finds out why. */
+	bool is_free = !geteuid() && !op_driver_number("reader_pid");
 
-	/* The settings of another reader are left alone. */
-	if (!find_reader())
-		ask_for_stream(options);
-	buffer = open_buffer(error);
+	if (!is_free || (!apply_settings(options, error) && !ask_for_stream(options, error))) {
+		choose_memory_limits(options, op_driver_number("backtrace_depth") > 0);
+		buffer = open_buffer(error);
+	}
 	if (buffer < 0 || check_stored_session(options, error) ||
 	    (!options->foreground && leave_terminal(options->session_dir, error)) ||
 	    recorder_start(recorder, options, buffer, error) ||
@@ -179,9 +132,11 @@ static int start(struct recorder *recorder, struct options *options, struct op_e
 		/* Before the verdict: whoever hears it may open the buffer at once. */
 		if (buffer >= 0)
 			close(buffer);
+		restore_driver();
 		return -1;
 	}
-	log_line("oprofiled " OP_VERSION " started, with a memory limit of %zu KB",
+	write_daemon_note(perf_rate, options->session_dir);
+	log_line("oprofiled " OP_VERSION " started, with a memory limit of %u KB",
 		 options->memory_limit >> 10);
 	return 0;
 }
@@ -202,7 +157,6 @@ int run_daemon(struct options *options)
 	int verdict_fd = options->foreground ? -1 : detach(), status;
 
 	options->session_dir = absolute_path(options->session_dir);
-	choose_memory_limits(options, takes_call_graphs());
 	volunteer_for_oom_killer();
 	if (!start(&recorder, options, &verdict))
 		*verdict.text = '\0';

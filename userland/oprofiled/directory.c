@@ -70,14 +70,18 @@ int open_directory(int at, const char *path, bool create)
 	return fd < 0 ? -1 : op_close_and_return(fd, openat(fd, ".", O_RDONLY | O_CLOEXEC));
 }
 
+const char *path_fault(void)
+{
+	return errno == ELOOP ? "it leads through another user's link" : strerror(errno);
+}
+
 int open_session_directory(const char *session_dir, const char *below, struct op_error *error)
 {
 	char *path = op_format("%s%s%s", session_dir, *below ? "/" : "", below);
 	int fd = open_directory(AT_FDCWD, path, true);
 
 	if (fd < 0)
-		op_fail(error, "cannot use %s: %s", path,
-			errno == ELOOP ? "it leads through another user's link" : strerror(errno));
+		op_fail(error, "cannot use %s: %s", path, path_fault());
 	free(path);
 	return fd;
 }

@@ -13,6 +13,9 @@ int open_directory(int at, const char *path, bool create);
 /* The same for SESSION_DIR/@below, always creating. */
 int open_session_directory(const char *session_dir, const char *below, struct op_error *error);
 
+/* In words, why a path could not be opened. It reads errno. */
+const char *path_fault(void);
+
 /* Opens an existing regular file, or with O_CREAT a new one, that has no other name. */
 int open_plain_file(int directory, const char *name, int flags);
 /* Makes a new file that all may read, in place of whatever has that name. */

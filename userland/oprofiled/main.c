@@ -9,30 +9,27 @@
 
 #include "../ocount/ocount.h"
 #include "../ophelp/ophelp.h"
-#include "helpers.h"
+#include "command_line.h"
 #include "modes.h"
+#include "session/session.h"
 
-#define HELPER_OPTION "--helper="
-
-/* The cause is printed bare, for the script to put into a sentence. */
-static int run_helper(const char *name, int count, char **arguments)
+static void parse_options(char **words, struct options *options)
 {
-	struct op_error error;
-	int result;
-
-	if (!strcmp(name, "find") && count == 1)
-		result = find_processes(arguments[0], &error);
-	else if (!strcmp(name, "cpu-time") && count == 1)
-		result = print_family_time(arguments[0], &error);
-	else if (!strcmp(name, "check-output") && count == 1)
-		result = check_output(arguments[0], &error);
-	else if (!strcmp(name, "pack") && (count == 2 || count == 3))
-		result = pack_sessions(arguments[0], arguments[1], arguments[2], &error);
-	else
-		op_die(HELPER_OPTION "%s is not one of operf's calls", name);
-	if (result)
-		fprintf(stderr, "%s\n", error.text);
-	return !!result;
+	default_settings(options);
+	take_options(options, DAEMON, words);
+	if (!options->replay && (options->root || options->image_path))
+		op_die("--root and --image-path go with --replay");
+	for_each_setting(setting) {
+		if (options->replay && options->given[setting] &&
+		    (*column(setting, DRIVER_FILE) || options->events.count || options->timeline ||
+		     options->wall))
+			op_die("--timeline, --wall and the driver's settings do not go with --replay, which takes what the capture has");
+	}
+	if (options->disk_limit > OP_MAX_SESSION_BYTES)
+		options->disk_limit = OP_MAX_SESSION_BYTES;
+	if (options->command)
+		options->command = op_format("%.*s", OP_MAX_COMMAND_TEXT, options->command);
+	options->timeline_seconds = options->timeline == VALUE_ON ? 0 : options->timeline;
 }
 
 int main(int argc, char **argv)
@@ -52,10 +49,10 @@ int main(int argc, char **argv)
 	while (fd >= 0 && fd <= STDERR_FILENO);
 	if (fd >= 0)
 		close(fd);
-	if (argc > 1 && !strncmp(argv[1], HELPER_OPTION, strlen(HELPER_OPTION)))
-		return run_helper(argv[1] + strlen(HELPER_OPTION), argc - 2, argv + 2);
-	parse_options(argc, argv, &options);
 	umask(022);
+	if (argc > 2 && !strcmp(argv[1], "--helper"))
+		return run_helper(argv[2], argc - 3, argv + 3);
+	parse_options(argv + 1, &options);
 #ifdef M_MMAP_THRESHOLD
 	/* Left to itself, glibc raises this, and then keeps the tables that a save has freed. */
 	mallopt(M_MMAP_THRESHOLD, 32 << 10);

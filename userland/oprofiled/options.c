@@ -1,222 +1,346 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <getopt.h>
-#include <inttypes.h>
+/* Turns the text of each type of setting into its value, and back. */
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
-#include "budget.h"
+#include "options.h"
 #include "session/session.h"
 
-#define MAX_SAVE_INTERVAL 604800
-#define MAX_TIMELINE_SECONDS 3600
-#define DEFAULT_WALL_RATE 100
-#define MAX_WALL_RATE 10000
-#define MIN_LIMIT_KB 64
-#define MAX_LIMIT_KB 1048576
+#define MAX_PATH_LENGTH 4000
 
-const char *const python_frames_names[] = { "auto", "off", "also", "only" };
+/* clang-format off */
+enum type {
+	FLAG, SWITCH, CHOICE, NUMBER, SIZE, KILOBYTES, ON_OR_NUMBER, SEPARATION,
+	TEXT, PATH, KERNEL, IMAGES, RANGE, TOPICS,
+	EVENTS,
+};
+/* clang-format on */
 
-static const char usage[] =
-	"usage: oprofiled [OPTION...]                 record; opcontrol runs this\n"
-	"       oprofiled [OPTION...] --replay FILE   read a capture of the buffer\n"
-	"\n"
-	"  --session-dir=DIR        where samples go (" OP_DEFAULT_SESSION_DIR ")\n"
-	"  --separate=LIST          of lib, kernel, thread, cpu, all and none\n"
-	"  --image=PATH,...         keep only these programs and libraries\n"
-	"  --vmlinux=FILE           have reports name kernel code from this file\n"
-	"  --no-vmlinux             have reports show the kernel as one image\n"
-	"  --command=TEXT           what is being profiled, for reports to show\n"
-	"  --save-interval=SECONDS  save this often while sampling (600; 0 for never)\n"
-	"  --memory-limit=KB        give up detail to stay within this (65536, or\n"
-	"                           less on a small board)\n"
-	"  --disk-limit=KB          the same for the session's file (16384)\n"
-	"  --timeline[=SECONDS]     keep each sample's time; or only the latest, in memory\n"
-	"  --timeline-limit=KB      the most that it, or a run's snapshots, may take (16384)\n"
-	"  --wall[=HZ]              also sample threads by elapsed time (100)\n"
-	"  --python[=only|also|auto|off]   record Python's frames (auto: with call graphs)\n"
-	"  --root=DIR, --image-path=DIRS   with --replay: where to find unwind tables\n"
-	"  --foreground  --verbose  --version  --help\n";
-
-static const struct option long_options[] = {
-	{ "session-dir", required_argument, NULL, 'd' },
-	{ "separate", required_argument, NULL, 'p' },
-	{ "image", required_argument, NULL, 'i' },
-	{ "vmlinux", required_argument, NULL, 'k' },
-	{ "no-vmlinux", no_argument, NULL, 'n' },
-	{ "kernel-range", required_argument, NULL, 'r' },
-	{ "command", required_argument, NULL, 'c' },
-	{ "save-interval", required_argument, NULL, 's' },
-	{ "memory-limit", required_argument, NULL, 'm' },
-	{ "disk-limit", required_argument, NULL, 'D' },
-	{ "timeline", optional_argument, NULL, 't' },
-	{ "timeline-limit", required_argument, NULL, 'T' },
-	{ "wall", optional_argument, NULL, 'w' },
-	{ "python", optional_argument, NULL, 'Y' },
-	{ "replay", required_argument, NULL, 'y' },
-	{ "root", required_argument, NULL, 'R' },
-	{ "image-path", required_argument, NULL, 'P' },
-	{ "foreground", no_argument, NULL, 'f' },
-	{ "verbose", optional_argument, NULL, 'V' },
-	{ "version", no_argument, NULL, 'v' },
-	{ "help", no_argument, NULL, 'h' },
-	{ 0 },
+static const struct row {
+	/* The columns are one string, as each pointer costs a relocation. */
+	const char *columns;
+	uint32_t lowest, highest;
+	uint16_t offset;
+	uint8_t type, programs;
+} rows[] = {
+#define SETTING(field, type, lowest, highest, initial, programs, syntax, key, file, title, help) \
+	{ initial "\0" syntax "\0" key "\0" file "\0" title "\0" help,                           \
+	  lowest,                                                                                \
+	  highest,                                                                               \
+	  offsetof(struct options, field),                                                       \
+	  type,                                                                                  \
+	  programs },
+#include "settings.def"
 };
 
-static uint64_t number_for(const char *option, uint64_t lowest, uint64_t highest)
+const char *column(enum setting setting, enum column which)
 {
-	uint64_t value;
+	const char *text = rows[setting].columns;
 
-	if (!op_parse_number(optarg, &value) || value < lowest || value > highest)
-		op_die("--%s: \"%s\" is not a number from %" PRIu64 " to %" PRIu64, option, optarg,
-		       lowest, highest);
-	return value;
+	while (which--)
+		text += strlen(text) + 1;
+	return text;
 }
 
-static uint32_t separation_named(const char *name)
+bool is_taken_by(enum setting setting, enum origin program)
 {
-	static const struct {
-		const char *name;
-		uint32_t flags;
-	} separations[] = {
-		{ "none", 0 },
-		{ "lib", OP_SEPARATE_LIB },
-		{ "library", OP_SEPARATE_LIB },
-		{ "kernel", OP_SEPARATE_LIB | OP_SEPARATE_KERNEL },
-		{ "thread", OP_SEPARATE_THREAD },
-		{ "cpu", OP_SEPARATE_CPU },
-		{ "all",
-		  OP_SEPARATE_LIB | OP_SEPARATE_KERNEL | OP_SEPARATE_THREAD | OP_SEPARATE_CPU },
-	};
-
-	for (size_t i = 0; i < ARRAY_SIZE(separations); i++) {
-		if (!strcmp(name, separations[i].name))
-			return separations[i].flags;
-	}
-	op_die("--separate: \"%s\" is not one of lib, kernel, thread, cpu, all and none", name);
+	return rows[setting].programs & program;
 }
 
-static uint32_t parse_separations(const char *list)
+static const char *words_of(enum setting setting)
 {
-	char *copy = op_strdup(list);
-	uint32_t flags = 0;
-
-	for (char *rest = copy; rest;)
-		flags |= separation_named(strsep(&rest, ","));
-	free(copy);
-	return flags;
+	return strchr(column(setting, SYNTAX), '=') + 1;
 }
 
-static enum python_frames parse_python(const char *text)
+int word_index(const char *words, const char *word)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(python_frames_names); i++) {
-		if (!strcmp(text, python_frames_names[i]))
-			return i;
-	}
-	op_die("--python takes only, also, auto or off, not \"%s\"", text);
-}
+	for (int index = 0;; index++) {
+		size_t length = strcspn(words, "|]");
 
-static void take_option(int letter, const char *name, struct options *options)
-{
-	if (optarg && !*optarg && letter != 'V')
-		op_die("--%s needs a value", name);
-	switch (letter) {
-	case 'd':
-		options->session_dir = optarg;
-		break;
-	case 'p':
-		options->separate = parse_separations(optarg);
-		break;
-	case 'i':
-		options->image_filter = strcmp(optarg, "all") ? optarg : "";
-		break;
-	case 'k':
-		options->vmlinux = optarg;
-		break;
-	case 'n':
-		options->vmlinux = "none";
-		break;
-	case 'c':
-		options->command = op_format("%.*s", OP_MAX_COMMAND_TEXT, optarg);
-		break;
-	case 'r':
-		/* Accepted for old scripts: the driver knows the range. */
-		break;
-	case 's':
-		options->save_interval = number_for(name, 0, MAX_SAVE_INTERVAL);
-		break;
-	case 'm':
-		options->memory_limit = number_for(name, MIN_LIMIT_KB, MAX_LIMIT_KB) << 10;
-		options->memory_limit_given = true;
-		break;
-	case 'D':
-		options->disk_limit = number_for(name, MIN_LIMIT_KB, MAX_LIMIT_KB) << 10;
-		break;
-	case 't':
-		options->timeline = true;
-		if (optarg && strcmp(optarg, "on"))
-			options->timeline_seconds = number_for(name, 1, MAX_TIMELINE_SECONDS);
-		break;
-	case 'T':
-		options->timeline_limit = number_for(name, MIN_LIMIT_KB, OP_MAX_SESSION_BYTES >> 10)
-					  << 10;
-		break;
-	case 'w':
-		options->wall_rate = optarg && strcmp(optarg, "on") ?
-					     number_for(name, 1, MAX_WALL_RATE) :
-					     DEFAULT_WALL_RATE;
-		break;
-	case 'Y':
-		options->python = parse_python(optarg ?: "only");
-		break;
-	case 'y':
-		options->replay = optarg;
-		break;
-	case 'R':
-		options->root = optarg;
-		break;
-	case 'P':
-		options->image_path = optarg;
-		break;
-	case 'f':
-		options->foreground = true;
-		break;
-	case 'V':
-		options->verbose = true;
-		break;
-	case 'v':
-		op_print_version();
-		exit(0);
-	case 'h':
-		fputs(usage, stdout);
-		exit(0);
+		if (length && length == strlen(word) && !memcmp(words, word, length))
+			return index;
+		if (words[length] != '|')
+			return -1;
+		words += length + 1;
 	}
 }
 
-void parse_options(int argc, char **argv, struct options *options)
+char *nth_word(const char *words, unsigned int index)
 {
-	int letter, which = 0;
+	while (index--)
+		words = strchr(words, '|') + 1;
+	return op_format("%.*s", (int)strcspn(words, "|]"), words);
+}
 
-	*options = (struct options){ .session_dir = OP_DEFAULT_SESSION_DIR,
-				     .vmlinux = "",
-				     .image_filter = "",
-				     .save_interval = 600,
-				     .memory_limit = DEFAULT_MEMORY_LIMIT,
-				     .timeline_limit = 16 << 20,
-				     .disk_limit = 16 << 20 };
-	while ((letter = getopt_long(argc, argv, ":", long_options, &which)) != -1) {
-		if (letter == ':')
-			op_die("%s needs a value", argv[optind - 1]);
-		if (letter == '?')
-			op_die("unknown option \"%s\"; see --help", argv[optind - 1]);
-		take_option(letter, long_options[which].name, options);
+const char *words_of_bits(const char *words, uint32_t bits, const char *gap)
+{
+	const char *text = "";
+
+	for (unsigned int bit = 0; bits >> bit; bit++) {
+		if (bits >> bit & 1)
+			text = op_format("%s%s%s", text, *text ? gap : "", nth_word(words, bit));
 	}
-	if (optind < argc)
-		op_die("unexpected argument \"%s\"; a capture is given with --replay",
-		       argv[optind]);
-	if (!options->replay && (options->root || options->image_path))
-		op_die("--root and --image-path go with --replay");
-	if (options->replay && (options->timeline || options->wall_rate))
-		op_die("--timeline and --wall do not go with --replay, which takes what the capture has");
-	if (options->disk_limit > OP_MAX_SESSION_BYTES)
-		options->disk_limit = OP_MAX_SESSION_BYTES;
+	return *text ? text : "none";
+}
+
+char *trim(char *text)
+{
+	size_t length = strlen(text);
+
+	while (length && isspace((unsigned char)text[length - 1]))
+		text[--length] = '\0';
+	return text + strspn(text, " \t\n\v\f\r");
+}
+
+bool has_control_character(const char *text)
+{
+	while (*text && !iscntrl((unsigned char)*text))
+		text++;
+	return *text;
+}
+
+bool is_plain_word(const char *text, const char *punctuation)
+{
+	while (*text && (isalnum((unsigned char)*text) || strchr(punctuation, *text)))
+		text++;
+	return !*text;
+}
+
+static int parse_choice(const char *words, const char *text, uint32_t *value,
+			struct op_error *error)
+{
+	char *list;
+
+	*value = word_index(words, text);
+	if (*value != UINT32_MAX)
+		return 0;
+	list = op_format("%.*s", (int)strcspn(words, "]"), words);
+	for (char *bar; (bar = strchr(list, '|'));)
+		*bar = ' ';
+	return op_fail(error, "\"%s\" is not one of: %s.", text, list);
+}
+
+int parse_switch(const char *text, uint32_t *value, struct op_error *error)
+{
+	int index = word_index("0|1|off|on|no|yes|false|true", text);
+
+	*value = index & 1;
+	return index < 0 ? parse_choice("on|off", text, value, error) : 0;
+}
+
+int parse_decimal(const char *text, uint32_t lowest, uint32_t highest, uint32_t *value,
+		  struct op_error *error)
+{
+	char *end;
+	unsigned long long number = strtoull(text, &end, 10);
+
+	*value = number;
+	if (isdigit((unsigned char)*text) && !*end && number >= lowest && number <= highest)
+		return 0;
+	return op_fail(error, "\"%s\" is not a number from %u to %u.", text, lowest, highest);
+}
+
+static int parse_separation(char *list, uint32_t *value, struct op_error *error)
+{
+	static const uint8_t flags[] = { 0,
+					 OP_SEPARATE_LIB,
+					 OP_SEPARATE_LIB,
+					 OP_SEPARATE_LIB | OP_SEPARATE_KERNEL,
+					 OP_SEPARATE_THREAD,
+					 OP_SEPARATE_CPU,
+					 2 * OP_SEPARATE_CPU - 1 };
+
+	*value = 0;
+	for (uint32_t index; list; *value = index ? *value | flags[index] : 0) {
+		if (parse_choice("none|lib|library|kernel|thread|cpu|all", trim(strsep(&list, ",")),
+				 &index, error))
+			return -1;
+	}
+	return 0;
+}
+
+/* Only an option's path may be relative, and "~" reaches us if the shell left it alone. */
+static int make_absolute(char **path, enum origin origin, struct op_error *error)
+{
+	const char *here = **path == '/' ? "" : get_current_dir_name();
+	size_t length;
+
+	if (!**path)
+		return op_fail(error, "the path is empty.");
+	if (**path != '/' && (origin == DAEMONRC || **path == '~' || !here))
+		return op_fail(error,
+			       "\"%s\" is not a full path; ~ and variables are not expanded.",
+			       *path);
+	if (*here)
+		*path = op_format("%s/%s", here + !here[1],
+				  *path + (strncmp(*path, "./", 2) ? 0 : 2));
+	length = strlen(*path);
+	if (length > MAX_PATH_LENGTH)
+		return op_fail(error, "the path is longer than %d characters.", MAX_PATH_LENGTH);
+	if (length > 1 && (*path)[length - 1] == '/')
+		(*path)[length - 1] = '\0';
+	return 0;
+}
+
+/* The driver names a file by its real path, so the links in an option are resolved. */
+static int resolve_images(char **list, enum origin origin, struct op_error *error)
+{
+	char *rest = *list;
+	struct stat status;
+
+	for (*list = ""; rest;) {
+		char *path = trim(strsep(&rest, ","));
+
+		if (!strcmp(path, "all") || (!*path && origin == DAEMONRC))
+			continue;
+		if (make_absolute(&path, origin, error))
+			return -1;
+		if (origin != DAEMONRC && (stat(path, &status) || !S_ISREG(status.st_mode)))
+			return op_fail(error, "\"%s\" is not a file.", path);
+		if (origin != DAEMONRC)
+			path = realpath(path, NULL) ?: path;
+		*list = op_format("%s%s%s", *list, **list ? "," : "", path);
+	}
+	return 0;
+}
+
+/* Returns what follows it, or NULL. */
+static const char *skip_address(const char *text, char terminator)
+{
+	size_t digits = strspn(text += strncmp(text, "0x", 2) ? 0 : 2, "0123456789abcdefABCDEF");
+
+	return digits && digits <= 16 && text[digits] == terminator ? text + digits + 1 : NULL;
+}
+
+/* The daemon takes its text as it is: a capture's paths are another machine's. */
+static int parse_text(enum type type, char *text, enum origin origin, const char **value,
+		      struct op_error *error)
+{
+	uint32_t ignored;
+
+	if (origin == DAEMON) {
+		text = type == IMAGES && !strcmp(text, "all") ? "" : text;
+	} else if (type == PATH || (type == KERNEL && *text && strcmp(text, "none"))) {
+		if (make_absolute(&text, origin, error))
+			return -1;
+	} else if (type == IMAGES) {
+		if (resolve_images(&text, origin, error))
+			return -1;
+	} else if (type == RANGE && *text && !skip_address(skip_address(text, ',') ?: "", '\0')) {
+		return op_fail(error, "\"%s\" is not START,END in hexadecimal.", text);
+	} else if (type == TOPICS) {
+		for (char *rest = *text ? text : NULL; rest;) {
+			if (parse_choice("all|sfile|arcs|samples|module|misc|ext",
+					 trim(strsep(&rest, ",")), &ignored, error))
+				return -1;
+		}
+		text = "all";
+	}
+	*value = text;
+	return 0;
+}
+
+static int parse_value(enum setting setting, char *text, enum origin origin, void *value,
+		       struct op_error *error)
+{
+	const struct row *row = &rows[setting];
+	uint32_t *number = value;
+
+	switch (row->type) {
+	case FLAG:
+	case SWITCH:
+		return parse_switch(text, number, error);
+	case CHOICE:
+		return parse_choice(words_of(setting), text, number, error);
+	case SEPARATION:
+		return parse_separation(text, number, error);
+	case ON_OR_NUMBER:
+		*number = strcmp(text, "on") ? 0 : VALUE_ON;
+		if (word_index("on|off|0", text) >= 0)
+			return 0;
+		return parse_decimal(text, row->lowest, row->highest, number, error);
+	case SIZE:
+		if (!parse_decimal(text, 0, 0, number, error) ||
+		    !parse_decimal(text, row->lowest, row->highest, number, error))
+			return 0;
+		return op_fail(error, "\"%s\" is not a number from %u to %u%s.", text, row->lowest,
+			       row->highest, row->lowest ? ", or 0" : "");
+	case NUMBER:
+	case KILOBYTES:
+		if (parse_decimal(text, row->lowest, row->highest, number, error))
+			return -1;
+		*number <<= row->type == KILOBYTES ? 10 : 0;
+		return 0;
+	case EVENTS:
+		if (!*text || *text == '-' || !is_plain_word(text, "_:.-"))
+			return op_fail(error, "No such event \"%s\"", text);
+		if (origin == DAEMONRC || strcmp(text, "default"))
+			op_words_add(value, text);
+		return 0;
+	default:
+		return parse_text(row->type, text, origin, value, error);
+	}
+}
+
+int set_setting(struct options *options, enum setting setting, const char *text, enum origin origin,
+		struct op_error *error)
+{
+	void *value = (char *)options + rows[setting].offset;
+
+	text = text ?: rows[setting].type == FLAG ? "on" : nth_word(words_of(setting), 0);
+	/* The first item on a command line replaces the list that was kept. */
+	if (setting_list(options, setting) && origin != DAEMONRC && !options->given[setting])
+		op_words_free(value);
+	if (parse_value(setting, op_strdup(text), origin, value, error))
+		return -1;
+	/* A size of 0 leaves the driver's own, as if none was given. */
+	if (origin != DAEMONRC)
+		options->given[setting] = rows[setting].type != SIZE || *(uint32_t *)value;
+	if (setting == SETTING_frequency)
+		options->timer_rate = options->frequency;
+	if (setting == SETTING_no_vmlinux || setting == SETTING_kallsyms) {
+		options->vmlinux = setting == SETTING_no_vmlinux ? "none" : "";
+		options->kernel_range = NULL;
+	}
+	return 0;
+}
+
+void default_settings(struct options *options)
+{
+	struct op_error ignored;
+
+	*options = (struct options){ .vmlinux = "", .image_filter = "" };
+	for_each_setting(setting) {
+		if (*column(setting, DEFAULT_VALUE))
+			set_setting(options, setting, column(setting, DEFAULT_VALUE), DAEMONRC,
+				    &ignored);
+	}
+}
+
+const struct op_words *setting_list(const struct options *options, enum setting setting)
+{
+	return rows[setting].type == EVENTS ? (const void *)options + rows[setting].offset : NULL;
+}
+
+const char *setting_text(const struct options *options, enum setting setting)
+{
+	const void *value = (const char *)options + rows[setting].offset;
+	enum type type = rows[setting].type;
+	uint32_t number;
+
+	if (type == FLAG || type == EVENTS)
+		return "";
+	if (type >= TEXT)
+		return *(const char *const *)value ?: "";
+	number = *(const uint32_t *)value;
+	if (type == CHOICE)
+		return nth_word(words_of(setting), number);
+	if (type == SEPARATION)
+		return words_of_bits("lib|kernel|thread|cpu", number, ",");
+	if (type == ON_OR_NUMBER && (!number || number == VALUE_ON))
+		return number ? "on" : "off";
+	return op_format("%u", type == KILOBYTES ? number >> 10 : number);
 }

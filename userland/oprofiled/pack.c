@@ -15,14 +15,13 @@
 
 #include "base/paths.h"
 #include "directory.h"
-#include "helpers.h"
+#include "pack.h"
 #include "session/session.h"
 #include "tar/format.h"
 #include "timeline/format.h"
 
 #define MAX_LINKS 8
 #define PROC_SUPER_MAGIC 0x9fa0
-#define OTHERS_LINK "it leads through another user's link"
 
 struct output {
 	/* The last directory of its path, and its name there. */
@@ -39,7 +38,7 @@ static const char zeros[2 * OP_TAR_BLOCK];
 
 static int fail_with_errno(struct op_error *error)
 {
-	return op_fail(error, "%s", errno == ELOOP ? OTHERS_LINK : strerror(errno));
+	return op_fail(error, "%s", path_fault());
 }
 
 /* The user or group that ran sudo; else -1, which chown() leaves as it is. */
@@ -81,7 +80,7 @@ static int resolve(struct output *output, const char *path, struct op_error *err
 	char target[PATH_MAX];
 	struct stat status;
 
-	*output = (struct output){ .directory = AT_FDCWD };
+	*output = (struct output){ .directory = AT_FDCWD, .fd = -1 };
 	for (int links = 0; links <= MAX_LINKS; links++) {
 		ssize_t length;
 
@@ -95,8 +94,9 @@ static int resolve(struct output *output, const char *path, struct op_error *err
 			return op_fail(error, "%s", strerror(EISDIR));
 		if (S_ISREG(status.st_mode))
 			return 0;
+		errno = ELOOP;
 		if (status.st_uid != geteuid() && S_ISLNK(status.st_mode))
-			return op_fail(error, OTHERS_LINK);
+			return fail_with_errno(error);
 		if (status.st_uid != geteuid() && status.st_uid != invoking_id("SUDO_UID") &&
 		    S_ISFIFO(status.st_mode))
 			return op_fail(error, "it is another user's pipe");
@@ -105,6 +105,7 @@ static int resolve(struct output *output, const char *path, struct op_error *err
 			return 0;
 		length = op_close_and_return(
 			output->fd, readlinkat(output->fd, "", target, sizeof(target) - 1));
+		output->fd = -1;
 		if (length < 0)
 			return fail_with_errno(error);
 		target[length] = '\0';
@@ -224,47 +225,50 @@ static int compress_into(int fd, DIR *samples, const char *only, struct op_error
 	return cause ? fail_with_errno(error) : 0;
 }
 
-int check_output(const char *path, struct op_error *error)
+/* With no @samples, only tries whether the file can be made. */
+static int write_output(struct output *output, DIR *samples, const char *only,
+			struct op_error *error)
 {
-	struct output output;
-	int fd;
+	int fd, result;
 
-	if (resolve(&output, path, error))
-		return -1;
-	if (output.is_stream)
+	if (output->is_stream && !samples)
 		return 0;
-	fd = create_partial(&output);
+	fd = output->is_stream ? open_stream(output) : create_partial(output);
 	if (fd < 0)
 		return fail_with_errno(error);
-	close(fd);
-	unlinkat(output.directory, output.partial, 0);
-	return 0;
+	result = samples ? compress_into(fd, samples, only, error) : 0;
+	if (samples && !output->is_stream && !result && replace_name(output, fd))
+		result = fail_with_errno(error);
+	if (!output->is_stream && (result || !samples))
+		unlinkat(output->directory, output->partial, 0);
+	return op_close_and_return(fd, result);
 }
 
-/* The process ends after this, which closes what it has opened. */
+static int write_path(const char *path, DIR *samples, const char *only, struct op_error *error)
+{
+	struct output output;
+	int result = resolve(&output, path, error) ?: write_output(&output, samples, only, error);
+
+	close(output.fd);
+	return op_close_and_return(output.directory, result);
+}
+
+int check_output(const char *path, struct op_error *error)
+{
+	return write_path(path, NULL, NULL, error);
+}
+
 int pack_sessions(const char *path, const char *session_dir, const char *only,
 		  struct op_error *error)
 {
-	int directory = open_session_directory(session_dir, "samples", error), fd, result;
+	int directory = open_session_directory(session_dir, "samples", error), result;
 	DIR *samples = directory < 0 ? NULL : fdopendir(directory);
-	struct output output;
 
 	signal(SIGPIPE, SIG_IGN);
 	if (!samples)
 		return fail_with_errno(error);
-	if (!strcmp(path, "-"))
-		return compress_into(STDOUT_FILENO, samples, only, error);
-	if (resolve(&output, path, error))
-		return -1;
-	fd = output.is_stream ? open_stream(&output) : create_partial(&output);
-	if (fd < 0)
-		return fail_with_errno(error);
-	result = compress_into(fd, samples, only, error);
-	if (output.is_stream)
-		return result;
-	if (!result && replace_name(&output, fd))
-		result = fail_with_errno(error);
-	if (result)
-		unlinkat(output.directory, output.partial, 0);
+	result = strcmp(path, "-") ? write_path(path, samples, only, error) :
+				     compress_into(STDOUT_FILENO, samples, only, error);
+	closedir(samples);
 	return result;
 }

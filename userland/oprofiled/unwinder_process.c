@@ -25,8 +25,7 @@ static char *program_in(const char *directory, int length)
 	return NULL;
 }
 
-/* In $OPDIR, beside this program, or on PATH, as opcontrol looks for it. */
-static char *find_unwinder(void)
+char *find_unwinder(void)
 {
 	const char *directory = getenv("OPDIR");
 	char *path = directory ? program_in(directory, strlen(directory)) : NULL;

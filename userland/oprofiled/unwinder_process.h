@@ -7,6 +7,9 @@
 
 #include "options.h"
 
+/* In $OPDIR, beside this program, or on PATH; or else NULL. */
+char *find_unwinder(void);
+
 /* See driver/unwind_service.h. */
 struct unwinder_process {
 	/* 0 while there is none. */

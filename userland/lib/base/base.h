@@ -30,6 +30,8 @@ int op_fail(struct op_error *error, const char *format, ...) OP_PRINTF(2, 3);
  */
 void op_warn(const char *format, ...) OP_PRINTF(1, 2);
 void op_die(const char *format, ...) OP_PRINTF(1, 2) __attribute__((noreturn));
+/* As op_die(), with nothing in front: for the lines of classic OProfile that scripts match. */
+void op_refuse(const char *format, ...) OP_PRINTF(1, 2) __attribute__((noreturn));
 
 /* Copies @text with each byte that a terminal could act on written as \xNN. */
 char *op_printable(const char *text);

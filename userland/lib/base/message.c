@@ -73,7 +73,7 @@ OP_PRINTF(2, 0) static void print_line(const char *prefix, const char *format, v
 
 	vsnprintf(line, sizeof(line), format, arguments);
 	printable = op_printable(line);
-	fprintf(stderr, "%s: %s\n", prefix, printable);
+	fprintf(stderr, "%s%s%s\n", prefix, *prefix ? ": " : "", printable);
 	free(printable);
 }
 
@@ -92,6 +92,16 @@ void op_die(const char *format, ...)
 
 	va_start(arguments, format);
 	print_line(program_invocation_short_name, format, arguments);
+	va_end(arguments);
+	exit(1);
+}
+
+void op_refuse(const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	print_line("", format, arguments);
 	va_end(arguments);
 	exit(1);
 }

@@ -32,6 +32,13 @@ int op_driver_read(const char *name, char *text, size_t size)
 	return length;
 }
 
+int64_t op_driver_number(const char *name)
+{
+	char text[24];
+
+	return op_driver_read(name, text, sizeof(text)) > 0 ? strtoll(text, NULL, 10) : -1;
+}
+
 int op_driver_write(const char *name, const char *text)
 {
 	int fd = op_driver_open(name, O_WRONLY);

@@ -17,6 +17,8 @@ const char *op_driver_directory(void);
 int op_driver_open(const char *name, int flags);
 /* Reads the start of a file into @text, which is terminated, and empty on failure. */
 int op_driver_read(const char *name, char *text, size_t size);
+/* The number that a file holds. */
+int64_t op_driver_number(const char *name);
 int op_driver_write(const char *name, const char *text);
 
 /* @buffer is the buffer file, open for writing too. */

@@ -1,0 +1,147 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "apply.h"
+#include "directory.h"
+#include "driver/oprofilefs.h"
+#include "unwinder_process.h"
+
+#define PARAMETERS "/sys/module/oprofile/parameters/"
+#define DEFAULT_WALL_RATE 100
+/* A wait says little without the calls that led to it. */
+#define DEFAULT_WALL_DEPTH 64
+
+/* The name of each file that was written, and then what it held before. */
+static struct op_words written;
+
+static int set_file(const char *name, const char *text, struct op_error *error)
+{
+	char before[32];
+
+	op_driver_read(name, before, sizeof(before));
+	if (op_driver_write(name, text))
+		return op_fail(error, "The driver refused %s for %s/%s.", text,
+			       op_driver_directory(), name);
+	op_words_add(&written, name);
+	op_words_add(&written, before);
+	return 0;
+}
+
+static int set_number(const char *name, uint32_t number, struct op_error *error)
+{
+	return set_file(name, op_format("%u", number), error);
+}
+
+void restore_driver(void)
+{
+	for (size_t i = written.count; i; i -= 2)
+		op_driver_write(written.items[i - 2], written.items[i - 1]);
+}
+
+uint32_t wanted_source(const struct options *options)
+{
+	struct options loaded = *options;
+	struct op_error ignored;
+	char text[16];
+
+	read_text(AT_FDCWD, PARAMETERS "timer", text, sizeof(text));
+	if (*text == '1' || *text == 'Y')
+		return SOURCE_TIMER;
+	read_text(AT_FDCWD, PARAMETERS "source", text, sizeof(text));
+	if (options->source != SOURCE_AUTO ||
+	    set_setting(&loaded, SETTING_source, trim(text), DAEMON, &ignored))
+		return options->source;
+	return loaded.source;
+}
+
+int resolve_events(const struct op_words *events, struct op_event_spec specs[OP_MAX_EVENTS],
+		   struct op_error *error)
+{
+	static struct op_machine machine;
+
+	if (events->count && !machine.cpu)
+		op_machine_identify(&machine, NULL);
+	return op_parse_events(&machine, events->items, events->count, specs, error);
+}
+
+/* What to sample when no event is named. With none, the driver takes its own default. */
+static size_t default_events(const struct options *options, struct op_event_spec *specs)
+{
+	/* A stack costs up to forty flat samples, so operf takes them less often. */
+	const struct op_words slower = { .items = (char *[]){ "CYCLES:1000000" }, .count = 1 };
+	struct op_error ignored;
+
+	return options->command && options->callgraph && !resolve_events(&slower, specs, &ignored);
+}
+
+static int set_counter(size_t counter, const struct op_stream_event *event, struct op_error *error)
+{
+	const uint32_t values[] = { event->number, event->count, event->unit_mask,
+				    event->kernel, event->user,	 event->extra };
+
+	for (size_t i = 0; i < ARRAY_SIZE(values); i++) {
+		const char *name = op_format(
+			"%zu/%s", counter, nth_word("event|count|unit_mask|kernel|user|extra", i));
+
+		/* Only x86 has "extra". */
+		if (op_driver_number(name) >= 0 && set_number(name, values[i], error))
+			return -1;
+	}
+	return 0;
+}
+
+static int set_counters(const struct options *options, struct op_error *error)
+{
+	struct op_event_spec specs[OP_MAX_EVENTS];
+	size_t count = options->events.count ?: default_events(options, specs), counter;
+	const char *enabled;
+
+	if (resolve_events(&options->events, specs, error))
+		return -1;
+	for (counter = 0; op_driver_number(enabled = op_format("%zu/enabled", counter)) >= 0;
+	     counter++) {
+		if (set_number(enabled, counter < count, error) ||
+		    (counter < count && set_counter(counter, &specs[counter].event, error)))
+			return -1;
+	}
+	/* With no counters at all, the timer stands in. */
+	if (counter && counter < count)
+		return op_fail(error, "Not enough hardware counters. There are %zu.", counter);
+	return 0;
+}
+
+int apply_settings(const struct options *options, struct op_error *error)
+{
+	struct options fitted = *options;
+
+	fitted.source = wanted_source(options);
+	if (!find_unwinder())
+		fitted.unwind = UNWIND_FP;
+	if (options->wall && !options->callgraph)
+		fitted.callgraph = DEFAULT_WALL_DEPTH;
+	for_each_setting(setting) {
+		const char *file = column(setting, DRIVER_FILE);
+
+		if (*file && options->given[setting] &&
+		    set_file(file, setting_text(&fitted, setting), error))
+			return -1;
+	}
+	if (options->buffer_size && op_driver_number("buffer_watershed") >= options->buffer_size &&
+	    set_number("buffer_watershed", options->buffer_size / 4, error))
+		return -1;
+	return options->given[SETTING_events] ? set_counters(&fitted, error) : 0;
+}
+
+int ask_for_stream(struct options *options, struct op_error *error)
+{
+	const char *timeline = options->timeline_seconds ? "latest" : "whole";
+
+	if (options->python == PYTHON_AUTO && !op_driver_number("backtrace_depth"))
+		options->python = PYTHON_OFF;
+	return set_file("timeline", options->timeline ? timeline : "off", error) ?:
+		       set_number("wall_rate", options->wall == VALUE_ON ? DEFAULT_WALL_RATE : options->wall, error) ?:
+		       set_file("script_frames", nth_word("only|also|also|off", options->python),
+				error);
+}

@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* One-file profiles. Each function returns 0, or -1 with the cause in @error. */
+#ifndef OPROFILED_PACK_H
+#define OPROFILED_PACK_H
+
+#include "base/base.h"
+
+/* Fails if pack_sessions() would refuse @path. */
+int check_output(const char *path, struct op_error *error);
+/* Writes a compressed tar of the session @only, or if that is NULL of them all. "-" is stdout. */
+int pack_sessions(const char *path, const char *session_dir, const char *only,
+		  struct op_error *error);
+
+#endif
