@@ -57,7 +57,7 @@ options() { rows '%s %s' '#programs, syntax' | grep -E "$1" | tr -d [ | grep -oE
 }
 
 @test "a word reaches the script as it was typed, and nothing in it is run" {
-	local word words=(plain '' 'a b' "it's" "'\$(exit 1)'" '"`exit 1`\' $'two\nlines\n' '*' '~' -g)
+	local word words=(plain '' 'a b' "it's" "'\$(exit 1)'" '"\`exit 1`' $'two\nlines\n' '*' '~' -g)
 	eval "set -- $(oprofiled --helper getopt operf '  -a, --append' -aF9 --wall --source timer "${words[@]}")"
 	assert_equal "${*:2:5}" '--append --frequency=9 --wall --source=timer --'
 	shift 6

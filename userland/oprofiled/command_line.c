@@ -165,7 +165,7 @@ static void print_option(const char *name, const char *value)
 void print_long_options(enum origin program, const char *usage, char **words)
 {
 	struct parser parser = { .program = program, .usage = usage, .words = words };
-	static char line[OP_MAX_COMMAND_TEXT + 1] = "operf";
+	char line[OP_MAX_COMMAND_TEXT + 1] = "operf";
 	FILE *out = program == OPERF ? fmemopen(line, OP_MAX_COMMAND_TEXT, "a") : NULL;
 
 	if (out) {

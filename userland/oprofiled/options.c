@@ -192,7 +192,7 @@ static int resolve_images(char **list, enum origin origin, struct op_error *erro
 	struct stat status;
 
 	for (*list = ""; rest;) {
-		char *path = trim(strsep(&rest, ","));
+		char *path = trim(strsep(&rest, ",")), *real;
 
 		if (!strcmp(path, "all") || (!*path && origin == DAEMONRC))
 			continue;
@@ -200,9 +200,8 @@ static int resolve_images(char **list, enum origin origin, struct op_error *erro
 			return -1;
 		if (origin != DAEMONRC && (stat(path, &status) || !S_ISREG(status.st_mode)))
 			return op_fail(error, "\"%s\" is not a file.", path);
-		if (origin != DAEMONRC)
-			path = realpath(path, NULL) ?: path;
-		*list = op_format("%s%s%s", *list, **list ? "," : "", path);
+		real = origin == DAEMONRC ? NULL : realpath(path, NULL);
+		*list = op_format("%s%s%s", *list, **list ? "," : "", real ?: path);
 	}
 	return 0;
 }
@@ -322,7 +321,9 @@ void default_settings(struct options *options)
 
 const struct op_words *setting_list(const struct options *options, enum setting setting)
 {
-	return rows[setting].type == EVENTS ? (const void *)options + rows[setting].offset : NULL;
+	const void *value = (const char *)options + rows[setting].offset;
+
+	return rows[setting].type == EVENTS ? value : NULL;
 }
 
 const char *setting_text(const struct options *options, enum setting setting)
