@@ -26,6 +26,8 @@ TOOL_LDLIBS = $(shell $(PKG_CONFIG) --libs $(if $(filter 1,$(STATIC)),--static) 
 # RELRO pads a file to the largest page size, which would double the recorder on arm64.
 # A distribution's LDFLAGS come later, and put it back.
 $(O)/bin/oprofiled: private OP_LDFLAGS += -Wl,-z,norelro
+# See lib/base/gradual_free.c.
+$(O)/bin/oprofiled $(O)/bin/opunwind: private OP_LDFLAGS += -Wl,--wrap=free
 
 # Unless CFLAGS says otherwise, what does not run for each sample or stack is built for size.
 RECORDER_HOT := %/tally.o %/seen.o %/merge.o %/stream.o %/stacks.o %/order.o %/encode.o %/decode.o %/writer.o \
