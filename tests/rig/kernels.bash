@@ -54,18 +54,22 @@ compile_kernel() {
 }
 
 fill_tiny_kernel() {
-	local dir=$1 version=$2 source image=Image
+	local dir=$1 version=$2 source image
 	shift 2
 	source=$(kernel_source "$version")
 	say "building Linux $version, once; this takes some minutes"
 	configure_tiny_kernel "$source" "$dir/build" "$@"
+	case $KERNEL_ARCH in
 	# QEMU loads a 32-bit kernel where only its decompressor can run.
-	[[ $KERNEL_ARCH != arm ]] || image=zImage
-	compile_kernel "$dir/build" $image modules
-	ln -s "build/arch/$KERNEL_ARCH/boot/$image" "$dir/image"
+	arm) image=arch/arm/boot/zImage ;;
+	mips) image=vmlinux ;;
+	*) image=arch/$KERNEL_ARCH/boot/Image ;;
+	esac
+	compile_kernel "$dir/build" "${image##*/}" modules
+	ln -s "build/$image" "$dir/image"
 }
 
-# tiny_kernel VERSION FRAGMENT...: print the entry for an Arm kernel built
+# tiny_kernel VERSION FRAGMENT...: print the entry for a kernel built
 # from tinyconfig and these files of configs/.
 tiny_kernel() {
 	local version=$1 name fragments=()
