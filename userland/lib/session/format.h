@@ -32,6 +32,7 @@ enum section_type {
 	SECTION_END,
 	SECTION_TASK_NAMES,
 	SECTION_INTERVALS,
+	SECTION_ORIGIN,
 };
 
 uint32_t op_crc32(const uint8_t *bytes, size_t size);
