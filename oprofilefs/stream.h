@@ -224,6 +224,9 @@ enum op_task_state {
 #define OP_SAMPLE_BARE_COPY 1
 /* The user frames need no checking: they came from unwind tables, or a thread has just one. */
 #define OP_SAMPLE_UNWOUND 2
+/* The top bits of the flags hold its thinning: see OP_COMMAND_THIN. Its weight includes that. */
+#define OP_THINNING_SHIFT 5
+#define OP_MAX_THINNING 7
 
 /*
  * A header, frames, and then attachments up to the record's end. Frames run from the
@@ -235,7 +238,7 @@ struct op_sample_record {
 	uint64_t application;
 	uint32_t tgid;
 	uint32_t tid;
-	/* How many periods this stands for: above 1 when throttled or late. */
+	/* How many periods this stands for: above 1 when thinned, throttled or late. */
 	uint32_t weight;
 	uint32_t cpu;
 	uint16_t nr_frames;
@@ -547,6 +550,13 @@ enum op_command_type {
 	OP_COMMAND_READER_COST,
 	/* Before the first start: explain every file of code called python* or libpython* that is mapped. */
 	OP_COMMAND_NAME_PYTHONS,
+	/*
+	 * Double every counter's period "argument" times, from its count; or the timer's. From the
+	 * first of these on, passes come often enough for the reader to follow the cost.
+	 */
+	OP_COMMAND_THIN,
+	/* The same for the time between ticks of wall time. It counts as throttling. */
+	OP_COMMAND_THIN_WALL,
 };
 
 struct op_command {

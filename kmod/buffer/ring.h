@@ -37,7 +37,8 @@ static inline void *op_ring_reserve_fast(struct op_ring *ring)
 	/* As above. */
 	unsigned long tail = smp_load_acquire(&ring->tail);
 
-	return ring->head - tail < ring->wake_level ? op_ring_at(ring, ring->head) : NULL;
+	return ring->head - tail < READ_ONCE(ring->wake_level) ? op_ring_at(ring, ring->head) :
+								 NULL;
 }
 
 static inline void op_ring_commit(struct op_ring *ring, unsigned long size)

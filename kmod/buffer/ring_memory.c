@@ -14,6 +14,9 @@
 #define MAX_RING_SIZE SZ_64M
 /* The unwinder must see a new image soon, to let frame pointers take over. */
 #define COPYING_WAKE_LEVEL SZ_128K
+/* A dear sample is a large one too, so this is a few milliseconds of the profiler's work. */
+#define PACED_WAKE_LEVEL SZ_128K
+#define LOWEST_PACED_LEVEL SZ_4K
 #define SMALLEST_WALL_MEMORY SZ_256K
 #define MAX_WALL_RING_SIZE SZ_512K
 
@@ -114,6 +117,7 @@ static bool allocate(struct op_ring *ring, unsigned long size)
 	*ring = (struct op_ring){ .size = size,
 				  .largest_record = largest_record(),
 				  .wake_level = wake_level(size),
+				  .highest_wake_level = wake_level(size),
 				  .copy_level = usable / 4 * 3,
 				  .urgent_level = usable / 8 * 7 };
 	ring->data = __vmalloc(size + ring->largest_record,
@@ -137,6 +141,21 @@ int op_rings_alloc(const struct op_event_table *events)
 		return 0;
 	op_rings_free();
 	return refuse(size, "do not fit: out of memory", si_mem_available() / 4);
+}
+
+void op_rings_pace(unsigned int thinning)
+{
+	unsigned long level = max(PACED_WAKE_LEVEL >> thinning, LOWEST_PACED_LEVEL);
+	unsigned int cpu;
+
+	/* A few dozen stack copies reach the level already. */
+	if (READ_ONCE(op_active.unwind) != OP_UNWIND_FP)
+		return;
+	for_each_possible_cpu(cpu) {
+		struct op_ring *ring = &op_cpu_sampler(cpu)->ring;
+
+		WRITE_ONCE(ring->wake_level, min(ring->highest_wake_level, level));
+	}
 }
 
 void op_rings_free(void)

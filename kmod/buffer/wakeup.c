@@ -84,7 +84,7 @@ static const struct op_ring *first_ring(void)
 
 bool op_pass_is_due(void)
 {
-	return READ_ONCE(requests) || any_ring_reached(first_ring()->wake_level);
+	return READ_ONCE(requests) || any_ring_reached(READ_ONCE(first_ring()->wake_level));
 }
 
 bool op_ring_is_nearly_full(void)

@@ -57,6 +57,8 @@ static void take_up_settings(void)
 	op_active.jitter = op_settings.jitter;
 	op_active.cpu_limit = op_settings.cpu_limit;
 	op_active.reader_ns = 0;
+	op_active.thinning = 0;
+	op_active.wall_thinning = 0;
 	op_active.times_every_sample = READ_ONCE(op_settings.time_every_sample);
 	op_active.timeline = op_settings.timeline;
 	op_active.python_frames = op_settings.script_frames;
@@ -316,6 +318,21 @@ static int name_pythons(void)
 	return error;
 }
 
+static int thin_counters(u64 thinning)
+{
+	unsigned int row;
+
+	if (thinning > OP_MAX_THINNING)
+		return -EINVAL;
+	for (row = 0; row < session_events.nr_counters; row++) {
+		if (session_events.rows[row].spec.count > OP_MAX_PERIOD >> thinning)
+			return -EINVAL;
+	}
+	WRITE_ONCE(op_active.thinning, thinning);
+	op_rings_pace(thinning);
+	return 0;
+}
+
 int op_session_command(const struct op_interpreter_command *whole)
 {
 	const struct op_command *command = &whole->command;
@@ -341,6 +358,13 @@ int op_session_command(const struct op_interpreter_command *whole)
 		return 0;
 	case OP_COMMAND_READER_COST:
 		op_note_reader_cost(command->argument);
+		return 0;
+	case OP_COMMAND_THIN:
+		return thin_counters(command->argument);
+	case OP_COMMAND_THIN_WALL:
+		if (command->argument > OP_MAX_THINNING)
+			return -EINVAL;
+		WRITE_ONCE(op_active.wall_thinning, command->argument);
 		return 0;
 	case OP_COMMAND_NAME_PYTHONS:
 		return name_pythons();

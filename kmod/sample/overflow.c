@@ -44,7 +44,7 @@ noinline u32 op_general_overflow(struct pt_regs *regs, unsigned int event, u64 o
 
 	op_begin_update(sampler);
 	if (unlikely(weight > 1))
-		sampler->stats[OP_STAT_THROTTLED] += weight - 1;
+		sampler->stats[OP_STAT_THROTTLED] += weight - BIT(period->thinning);
 	period->nr_overdue += overshoot >= mean / 2;
 	if (unlikely(overshoot >= mean)) {
 		weight += op_late_weight(sampler, event, overshoot);
@@ -58,6 +58,8 @@ noinline u32 op_general_overflow(struct pt_regs *regs, unsigned int event, u64 o
 		op_throttle(sampler, event, began);
 	else if (unlikely(began))
 		op_time_sample(sampler, began, ktime_get_mono_fast_ns());
+	if (unlikely(period->thinning != READ_ONCE(op_active.thinning)))
+		op_take_up_thinning(sampler, event);
 	op_end_update(sampler);
 
 	/* A period drawn at random might be over already, and its excess would be lost. */
@@ -96,7 +98,8 @@ static __always_inline bool store_fast(struct op_sampler *sampler, unsigned long
 
 	if (unlikely(!sample || (user && !mm) || READ_ONCE(slot->key) != op_task_key(task, mm)))
 		return false;
-	op_fill_sample(sample, task, event, 1, slot->cookie, user);
+	op_fill_sample(sample, task, event, sampler->fast_weight, slot->cookie, user);
+	sample->flags = sampler->fast_flags;
 	if (timed)
 		op_attach_time(sample, op_fast_record_size(false), now);
 	if (!user)

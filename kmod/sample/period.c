@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Draws periods at random, and stretches them when sampling costs too much. A sample
- * weighs the periods that it stands for, so throttling and late interrupts change no share.
+ * Draws periods at random. They are stretched by the thinning that the reader asks for, to keep
+ * to its budget, and further by the throttle, when sampling takes more than cpu_limit. A sample
+ * weighs the periods that it stands for, so neither those nor late interrupts change any share.
  */
 #include <linux/math64.h>
 #include <linux/random.h>
@@ -33,14 +34,20 @@ void op_periods_reset(void)
 	}
 }
 
-static void set_factor(struct op_sampler *sampler, unsigned int event, u64 factor)
+static u32 throttle_of(const struct op_period *period)
+{
+	return period->factor >> period->thinning;
+}
+
+static void set_throttle(struct op_sampler *sampler, unsigned int event, u64 throttle)
 {
 	const struct op_stream_event *wanted = &op_events->rows[event].spec;
 	struct op_period *period = &sampler->periods[event];
 	u32 mean, spread;
 	bool fast;
 
-	period->factor = clamp_t(u64, factor, 1, OP_MAX_PERIOD / wanted->count);
+	throttle = clamp_t(u64, throttle, 1, OP_MAX_PERIOD / wanted->count >> period->thinning);
+	period->factor = throttle << period->thinning;
 	mean = wanted->count * period->factor;
 	/* Spread over a whole period's width, each sample's phase is independent of the last. */
 	spread = op_active.jitter ? min(mean / 2, OP_MAX_PERIOD - mean) : 0;
@@ -48,8 +55,9 @@ static void set_factor(struct op_sampler *sampler, unsigned int event, u64 facto
 	period->choices = 2 * spread + 1;
 
 	/* The fast path does not look for a tick of wall time that it may have interrupted. */
-	fast = op_events_find(op_events, OP_KIND_WALL) < 0 && period->factor == 1 &&
-	       !op_active.depth && !op_active.times_every_sample;
+	fast = op_events_find(op_events, OP_KIND_WALL) < 0 && throttle == 1 &&
+	       period->factor == sampler->fast_weight && !op_active.depth &&
+	       !op_active.times_every_sample;
 	period->fast_below[0] = fast && wanted->kernel ? period->shortest : 0;
 	period->fast_below[1] = fast && wanted->user ? period->shortest : 0;
 }
@@ -63,10 +71,26 @@ u32 op_first_period(unsigned int cpu_number, unsigned int event)
 	/* The fast path stays off, as op_periods_reset() left it. */
 	if (row->kind == OP_KIND_SELF_TEST)
 		return row->spec.count;
-	set_factor(sampler, event, sampler->periods[event].factor);
+	set_throttle(sampler, event, throttle_of(&sampler->periods[event]));
 	length = op_next_period(sampler, &sampler->periods[event]);
 	/* Part of the way in, or regions shorter than a period would never be sampled. */
 	return op_active.jitter ? 1 + op_random_below(sampler, length) : length;
+}
+
+void op_take_up_thinning(struct op_sampler *sampler, unsigned int event)
+{
+	struct op_period *period = &sampler->periods[event];
+	u32 thinning = READ_ONCE(op_active.thinning);
+	/* More thinning takes the throttle's place. */
+	u32 throttle = period->factor >> max(thinning, period->thinning);
+
+	period->thinning = thinning;
+	/* Several events change at different moments, and the fast path has one weight for all. */
+	if (op_events->nr_counters == 1) {
+		sampler->fast_weight = BIT(thinning);
+		sampler->fast_flags = thinning << OP_THINNING_SHIFT;
+	}
+	set_throttle(sampler, event, throttle);
 }
 
 void op_note_reader_cost(u64 ns)
@@ -111,9 +135,9 @@ void op_throttle(struct op_sampler *sampler, unsigned int event, u64 began)
 	period->nr_overdue = 0;
 
 	if (used > allowed)
-		set_factor(sampler, event, div64_u64(used * period->factor, allowed) + 1);
-	else if (used < allowed / 2 && period->factor > 1)
-		set_factor(sampler, event, 3ULL * period->factor / 4);
+		set_throttle(sampler, event, div64_u64(used * throttle_of(period), allowed) + 1);
+	else if (used < allowed / 2 && throttle_of(period) > 1)
+		set_throttle(sampler, event, 3ULL * throttle_of(period) / 4);
 	period->window_start = now;
 	period->window_left = WINDOW;
 }

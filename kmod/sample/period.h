@@ -18,6 +18,9 @@ u32 op_time_sample(struct op_sampler *sampler, u64 began, u64 now);
 /* Reconsiders the throttle at the end of a window, whose last sample began at @began. */
 void op_throttle(struct op_sampler *sampler, unsigned int event, u64 began);
 
+/* In the handler, before it draws a period: takes up the thinning that the reader has asked for. */
+void op_take_up_thinning(struct op_sampler *sampler, unsigned int event);
+
 /* In process context: what the reader spends on a sample, which the throttle adds to its own. */
 void op_note_reader_cost(u64 ns);
 

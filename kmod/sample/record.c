@@ -217,6 +217,7 @@ static inline enum op_stat write_sample(struct op_sampler *sampler, struct pt_re
 	end_reading(sampler->scratch);
 	if (unlikely(fate != OP_STAT_STORED))
 		return fate;
+	sample->flags |= sampler->periods[event].thinning << OP_THINNING_SHIFT;
 	has_new_names = finish_sample(sampler, sample, ns);
 	op_ring_commit(&sampler->ring, sample->head.size);
 	if (unlikely(has_new_names))

@@ -93,6 +93,9 @@ struct op_active {
 	u32 interrupt_ns;
 	/* What the reader says that a sample costs it. */
 	u32 reader_ns;
+	/* What it last asked for: see OP_COMMAND_THIN. */
+	u32 thinning;
+	u32 wall_thinning;
 	u32 cpu_khz;
 };
 

@@ -25,6 +25,8 @@ struct op_ring {
 	unsigned long wake_level;
 	unsigned long copy_level;
 	unsigned long urgent_level;
+	/* What the settings gave for the first, which op_rings_pace() may lower. */
+	unsigned long highest_wake_level;
 	unsigned long head;
 
 	/* The reader's side: tail <= limit <= resolved <= head. */
@@ -42,8 +44,9 @@ struct op_period {
 	u32 choices;
 	/* For kernel and user mode: the fast path takes overshoots below this. 0 turns it off. */
 	u32 fast_below[2];
-	/* The throttle: each sample stands for this many of the event's counts. */
+	/* Each sample stands for this many of the event's counts: the throttle's, times 2^thinning. */
 	u32 factor;
+	u32 thinning;
 	u32 window_left;
 	/* In this window: interrupts that came half a period late, or more. */
 	u32 nr_overdue;
@@ -79,9 +82,11 @@ struct op_sampler {
 	seqcount_t sequence;
 	u32 random;
 	u64 stats[OP_NR_STATS];
-	/* The stats cover the ring up to here. Past it lie the fast path's records, of one size. */
+	/* The stats cover the ring up to here. Past it lie the fast path's records, all alike. */
 	unsigned long counted;
 	unsigned int fast_record_size;
+	u32 fast_weight;
+	u8 fast_flags;
 	u32 longest_sample_ns;
 	/* A tick of wall time is using this sampler, and an NMI must not. */
 	bool in_tick;

@@ -22,6 +22,8 @@ void op_stats_reset(void)
 		sampler->ring.head = 0;
 		sampler->counted = 0;
 		sampler->fast_record_size = op_fast_record_size(op_active.timeline);
+		sampler->fast_weight = 1;
+		sampler->fast_flags = 0;
 		raw_write_seqcount_end(&sampler->sequence);
 		preempt_enable();
 		sampler->longest_sample_ns = 0;

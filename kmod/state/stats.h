@@ -21,8 +21,8 @@ static inline void op_count_fast_samples(const struct op_sampler *sampler, u64 *
 		return;
 	count = bytes / sampler->fast_record_size;
 	stats[OP_STAT_INTERRUPTS] += count;
-	stats[OP_STAT_RECEIVED] += count;
-	stats[OP_STAT_STORED] += count;
+	stats[OP_STAT_RECEIVED] += (u64)count * sampler->fast_weight;
+	stats[OP_STAT_STORED] += (u64)count * sampler->fast_weight;
 }
 
 /* Around any change to @sampler's statistics or its ring's head, with preemption off. */

@@ -115,6 +115,8 @@ static void plan_next(u64 from_ns)
 	/* A pause of fixed length could keep in step with periodic work. */
 	u64 skipped = debt ? div_u64(debt / 2 + random_below(debt), period_ns) : 0;
 
+	/* With the next period itself, that is 2^wall_thinning periods on average. */
+	skipped += random_below((2U << READ_ONCE(op_active.wall_thinning)) - 1);
 	plan.next_ns = from_ns + skipped * period_ns + random_below(period_ns);
 }
 

@@ -24,7 +24,7 @@ step nested operf --top=0 -d /out/nested -F 2000 python3 -S nested.py'
 # shellcheck disable=SC2016
 SERVICES='printf "#!/bin/sh\npython3 -S chain.py 30\nenv A=1 embedded -S chain.py 30\n" >start.sh
 chmod +x start.sh
-step started operf -d /out/started ./start.sh
+step started operf -d /out/started --cpu-budget=off ./start.sh
 
 start_service python3 -S prefork.py
 step prefork operf -d /out/prefork -F 4000 -p $! sleep 0.3

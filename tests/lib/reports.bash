@@ -35,7 +35,7 @@ split_of() { among sixty,thirty,ten "$@"; }
 
 # assert_split [SAMPLES_A_ROUND] <REPORT: tests/workloads/split.c's shares, each within 1.5
 # points. The kernel and the profiler truly take up to $ELSEWHERE percent, or 1.25 if unset.
-# A round is a million instructions: ten samples at the default count.
+# A round is a million instructions: ten samples at a count of 100,000.
 assert_split() {
 	local rows pair ours all
 	rows=$(cat)

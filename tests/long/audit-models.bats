@@ -44,8 +44,8 @@ record cores --event=CPU_CYCLES:1000000 in_turn
 GUEST
 	boot arm64-bare --out "$OUT/wall" --test-build wall-drop --cpus 2 --shift 4 --workload split <<'GUEST'
 set -e
-operf --top=0 -d /out/seen --wall taskset 1 ./split 2000
-operf --top=0 -d /out/unseen --wall taskset 1 sh -c 'sleep 2 & exec taskset 2 ./split 2000'
+operf --top=0 -d /out/seen -e cycles:1000000 --wall taskset 1 ./split 2000
+operf --top=0 -d /out/unseen -e cycles:1000000 --wall taskset 1 sh -c 'sleep 2 & exec taskset 2 ./split 2000'
 GUEST
 }
 

@@ -18,8 +18,8 @@ setup_file() {
 			run "slow$i" 9900000 1100000
 		done
 
-		operf ./gate 9000000 1000000 >/dev/null
-		operf ./gate 18000000 1000000 >/dev/null
+		operf -e cycles:100000 ./gate 9000000 1000000 >/dev/null
+		operf -e cycles:100000 ./gate 18000000 1000000 >/dev/null
 		step doubled opreport --diff
 		cp -r oprofile_data /out/last
 		oparchive --file=- | cat >/out/piped.op

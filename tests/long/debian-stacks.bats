@@ -13,7 +13,7 @@ setup_file() {
 			--add "$TOP/tests/demo/orders" --package lua5.4 --package python3.11-minimal --package libpython3.11-stdlib --package sqlite3 \
 			--package redis-server --package redis-tools <<-'SCRIPT'
 				for name in lua python sqlite redis; do
-					step $name operf -g --session-dir=/out/$name sh -c ". debian/guest.sh; run_$name $([ $name = redis ] && echo 1000 || echo 500)"
+					step $name operf -g -e cycles:1000000 --session-dir=/out/$name sh -c ". debian/guest.sh; run_$name $([ $name = redis ] && echo 1000 || echo 500)"
 				done
 			SCRIPT
 	done

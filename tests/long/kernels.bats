@@ -14,7 +14,7 @@ tour() {
 		# x86 has no high-resolution timers until it has calibrated its clock.
 		sleep 2
 		for source in $*; do
-			opcontrol --start --defaults --source=\$source --timer-rate=10000 --callgraph=8 \
+			opcontrol --start --defaults --cpu-budget=off --source=\$source --timer-rate=10000 --callgraph=8 \
 				--session-dir=/out/\$source
 			cat /dev/oprofile/active_source >>/out/sources
 			./split 500 5

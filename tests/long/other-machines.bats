@@ -63,7 +63,7 @@ build_for() {
 	for board in arm64 armv7; do
 		boot "$board" --out "$WORK/$board" --workload split --test-module early <<-'SCRIPT'
 			set -e
-			opcontrol --start --callgraph=16 --session-dir=/out/session
+			opcontrol --start -e cycles:100000 --callgraph=16 --session-dir=/out/session
 			./split 200
 			insmod early.ko loops=10000000
 			opcontrol --shutdown

@@ -30,7 +30,7 @@ GUEST
 	for ((cut = 0; cut < CUTS; cut++)); do
 		# Nearly all of the guest's time goes to saving, so that is where the cuts fall.
 		run -125 with_disk <<GUEST
-opcontrol --transient --start --callgraph=8 --session-dir=/mnt/live >/dev/null
+opcontrol --transient --start -e cycles:100000 --callgraph=8 --session-dir=/mnt/live >/dev/null
 dump() {
 	read -r stored </dev/oprofile/stats/sample_stored
 	opcontrol --dump

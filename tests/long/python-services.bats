@@ -53,7 +53,7 @@ check_board() {
 	"${link[@]}" -l:libpython3.11.a -lm -lz -lexpat -o "$WORK/hosts/hiding"
 	strip -o "$WORK/hosts/stripped" "$WORK/hosts/hiding"
 	check_board x86 amd64 --add "$WORK/hosts:/usr/bin" <<-'SCRIPT'
-		for host in copying hiding stripped; do step $host operf -d /out/$host $host chain.py 200; done
+		for host in copying hiding stripped; do step $host operf -d /out/$host --timer-rate=1000 $host chain.py 200; done
 	SCRIPT
 	for session in copying hiding; do
 		assert_between "$(python_samples $session ';leaf ')" 50 5000
@@ -73,7 +73,7 @@ check_board() {
 	boot_python arm64-bare arm64 3.11 --cpus 4 --shift 1 --timeout 120 <<-SCRIPT
 		$SERVICES_START
 		printf '#!/bin/sh\npython3 -S chain.py 30 &\nenv A=1 embedded -S chain.py 30\nwait\n' >start.sh
-		step started operf -d /out/started sh start.sh
+		step started operf -d /out/started -e cycles:100000 sh start.sh
 		start_service python3 hung.py
 		step stacks time -f %e opstack -p python3
 	SCRIPT

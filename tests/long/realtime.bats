@@ -33,7 +33,7 @@ set -e
 echo 20000 >/proc/sys/kernel/threads-max
 ./waits crowd 1000000 16000 &
 until grep -q '^Threads:.16011$' /proc/$!/status; do sleep 0.2; done
-opcontrol --transient --start-daemon --session-dir=/out/many --wall --timeline=2
+opcontrol --transient --start-daemon --session-dir=/out/many -e cycles:100000 --wall --timeline=2
 ./punctual 2 1 50 99 >/out/delays
 driver_state >/out/many/driver
 opcontrol --shutdown

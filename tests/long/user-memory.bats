@@ -44,14 +44,14 @@ assert_child_has_frames() {
 }
 
 @test "on ARMv7, a forked Python has its frames, with high memory too" {
-	boot_python armv7 armhf 3.11 --memory 1536 <<<'step forked operf -d /out/forked --python python3 forked.py 60000'
+	boot_python armv7 armhf 3.11 --memory 1536 <<<'step forked operf -d /out/forked -e cycles:100000 --python python3 forked.py 60000'
 	assert_child_has_frames forked
 }
 
 @test "Python has its frames with tagged pointers, and in a forked child that waits" {
 	"$ARM64-gcc" -O2 -shared -fPIC -o "$BATS_TEST_TMPDIR/tagging.so" "$TOP/tests/python/tagging.c"
 	boot_python arm64 arm64 3.11 --add "$BATS_TEST_TMPDIR/tagging.so" <<-'SCRIPT'
-		step tagged operf -d /out/tagged --python \
+		step tagged operf -d /out/tagged -e cycles:100000 --python \
 			env LD_PRELOAD=/work/tagging.so PYTHONMALLOC=malloc python3 forked.py 30000
 		printf 'import os, time\ndef dozes():\n time.sleep(1)\nos.wait() if os.fork() else dozes()\n' >dozes.py
 		step waiting operf -d /out/waiting --wall --python python3 dozes.py

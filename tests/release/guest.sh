@@ -2,6 +2,8 @@
 # shellcheck shell=sh
 # What the board's half of each release's test begins with.
 set -e
+# The releases have no budget to turn off.
+export RECORD_RATE=
 
 # Exchanges what is installed with what is in /work/release.
 swap_installation() {

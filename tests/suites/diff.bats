@@ -113,6 +113,22 @@ old      new      change   %        noise    verdict   symbol name
 	CASES
 }
 
+# A sample of weight 16 has four times the noise of 16 of weight 1: 3 * 1000 * sqrt(2 * 160 * 16 * 0.878).
+@test "noise is larger for the code that ran while the budget had thinned the samples" {
+	make_session "$WORK/all" thinned <<-SCRIPT
+		event CYCLES 1000
+		file $WORK/v1/app
+		program
+		at $(address_of "$WORK/v1/app" ten) 880
+		at $(address_of "$WORK/v1/app" thirty) 160
+		thinning 4
+		at $(address_of "$WORK/v1/app" sixty) 160
+	SCRIPT
+	run -0 --separate-stderr diff_of -n { session:thinned } { session:thinned }
+	assert_near "$(awk '$NF == "sixty" { print $5 }' <<<"$output")" 201117 1
+	assert_near "$(awk '$NF == "thirty" { print $5 }' <<<"$output")" 50279 1
+}
+
 @test "two files of one name are never one row, and pair up though their tree has moved" {
 	# scripts NAME TREE PATH=COUNT...: each has a function encode().
 	scripts() {

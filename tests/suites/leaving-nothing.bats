@@ -54,7 +54,7 @@ setup_file() {
 		./threaded 300 >thread &
 		until [ -s thread ]; do sleep 0.01; done
 		step thread operf -d /out/thread -p "$(cat thread)"; wait
-		step unread_command unread operf -d /out/unread sh -c './split 20 >/dev/null; yes'; left unread_command
+		step unread_command unread operf -e cycles:100000 -d /out/unread sh -c './split 20 >/dev/null; yes'; left unread_command
 		step environment env name=1 session=2 value='a b' FS=4 operf --top=0 -d /tmp/s \
 			sh -c 'echo "$name $session $value $FS ${pid-none}"'
 
@@ -80,7 +80,7 @@ setup_file() {
 		left oom
 
 		mkdir /mnt/dev && mount --move /dev /mnt/dev
-		opcontrol --start --transient --session-dir=/out/early
+		opcontrol --start --transient -e cycles:100000 --session-dir=/out/early
 		mount --move /mnt/dev /dev
 		./split 20
 		step hidden_save opcontrol --save=boot

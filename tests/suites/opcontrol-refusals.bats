@@ -24,6 +24,8 @@ OPTIONS='--frobnicate|Unknown option "--frobnicate"
 --verbose --stop|may only be used with --start
 --xen=x|not supported
 --callgraph=257|--callgraph: "257" is not a number from 0 to 256
+--cpu-budget=0.005|--cpu-budget: "0.005" is not auto, off, or a percentage from 0.01 to 50
+--cpu-budget=50.01|is not auto, off, or a percentage
 --callgraph=3 --buffer-size=lots|--buffer-size: "lots" is not a number
 --buffer-size=2048 --buffer-watershed=2048|must be less than the buffer size
 --separate=lib,colour|"colour" is not one of

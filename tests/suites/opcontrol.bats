@@ -47,7 +47,7 @@ setup_file() {
 
 		cp /bin/busybox other
 		step restart opcontrol --start --defaults --image=split --session-dir=/out/filtered -V
-		./split 10 && ./other md5sum other
+		./split 24 && ./other md5sum other
 		step deinit opcontrol --deinit
 		step left grep -h oprofile /proc/modules /proc/mounts
 
@@ -142,7 +142,7 @@ Daemon started.'
 	gave stop_again 0 ''
 	gave shutdown 0 $'Stopping profiling.\nKilling daemon.'
 	load_step restart
-	assert_equal "${output%%$'\n'*}" 'Using default event: CPU_CYCLES:100000:0:1:1'
+	assert_equal "${output%%$'\n'*}" 'Using default event: CPU_CYCLES:240000:0:1:1'
 	gave deinit 0 $'Stopping profiling.\nKilling daemon.' 'Unloading oprofile module'
 	gave left 1 ''
 }

@@ -10,7 +10,7 @@ setup_file() {
 		mkdir files small
 		echo old >files/kept.op
 		umask 027
-		step file env SUDO_UID=1000 SUDO_GID=1001 operf -o files/app.op ./split 30
+		step file env SUDO_UID=1000 SUDO_GID=1001 operf -e cycles:100000 -o files/app.op ./split 30
 		umask 022
 		step owner stat -c '%u:%g %a' files/app.op
 		step piped sh -c 'operf -d /out/piped -o - sh -c "./split 30; exit 7" >/out/piped.op'
@@ -133,8 +133,8 @@ setup_file() {
 
 @test "an event needs no count" {
 	run -0 report no_count
-	assert_contains "$output" 'count 100000'
-	assert_samples "$(samples_of split <<<"$output")" 300..320 4
+	assert_contains "$output" 'count 240000'
+	assert_samples "$(samples_of split <<<"$output")" 125..134 4
 }
 
 @test "-F gives that many samples a second, from the counters and from the timer" {

@@ -13,10 +13,10 @@ setup_file() {
 		cp split unrelated
 		cp split child
 
-		step plain operf --top=3 ./split 300
+		step plain operf -e cycles:100000 --top=3 ./split 300
 		step plain_traces traces
-		step second operf ./split 10
-		step appended operf -a ./split 10
+		step second operf -e cycles:100000 ./split 10
+		step appended operf -e cycles:100000 -a ./split 10
 		cp -r oprofile_data /out/plain
 		step passed sh -c 'echo in | operf --top 0 -gt -eCPU_CYCLES:50000,INST_RETIRED:50000 \
 			sh -c "cat; printf \"[%s]\" \"\$@\"; exit 42" sh -g "a b" ""'
@@ -26,23 +26,23 @@ setup_file() {
 		step bad_pid operf -p 99999
 		step bad_traces traces
 
-		step c operf -d /out/c --paused ./region
-		step sh operf -d /out/sh --paused sh region.sh './split' './unrelated'
+		step c operf -e cycles:100000 -d /out/c --paused ./region
+		step sh operf -e cycles:100000 -d /out/sh --paused sh region.sh './split' './unrelated'
 		step never operf -d /out/never --paused ./split 1
 
 		./unrelated 100000 &
 		busy=$!
-		step own operf -d /out/own sh -c './split 50; (./child 50; true) & wait'
-		step all operf -d /out/all -s ./split 50
+		step own operf -e cycles:100000 -d /out/own sh -c './split 50; (./child 50; true) & wait'
+		step all operf -e cycles:100000 -d /out/all -s ./split 50
 		./child 100000 &
 		target=$!
 		(sampling && sleep 0.1 && kill $target) &
-		step pid operf -d /out/pid -p $target
+		step pid operf -e cycles:100000 -d /out/pid -p $target
 		kill $busy
 
 		# As Ctrl-C does: to the whole process group, which is in the foreground.
 		(sampling && sleep 0.1 && kill -s INT "-$(cat group)") &
-		step interrupted setsid sh -c 'echo $$ >group; exec operf -d /out/interrupted ./split 100000'
+		step interrupted setsid sh -c 'echo $$ >group; exec operf -e cycles:100000 -d /out/interrupted ./split 100000'
 		step interrupted_traces traces
 
 		opcontrol --start >/dev/null

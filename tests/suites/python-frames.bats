@@ -13,21 +13,21 @@ setup_file() {
 		python3 -c ''
 		step plain operf -d /out/plain python3 chain.py 300
 		step alone operf -d /out/alone --python -e cycles:50000 python3 chain.py 3500
-		step mixed operf -d /out/mixed -g -e cycles python3 lines.py 200
-		step library operf -d /out/library -g -e cycles embedded chain.py 200
-		step recompile operf -d /out/recompile --python python3 recompile.py 100
-		step forked operf -d /out/forked --python python3 forked.py 100000
+		step mixed operf -d /out/mixed -g -e cycles:100000 python3 lines.py 200
+		step library operf -d /out/library -g -e cycles:100000 embedded chain.py 200
+		step recompile operf -d /out/recompile -e cycles:100000 --python python3 recompile.py 100
+		step forked operf -d /out/forked -e cycles:100000 --python python3 forked.py 100000
 		step unsupported operf -d /out/unsupported ./python3.20-impostor 30
 
-		python3 service.py | { read -r _ && operf -d /out/service -p python3 sleep 0.2; killall python3; }
+		python3 service.py | { read -r _ && operf -d /out/service -e cycles:100000 -p python3 sleep 0.2; killall python3; }
 		mkdir -p /box/opt /box/usr /box/lib /box/work
 		cp /usr/bin/python3.11 /box/opt/interpreter
-		step boxed operf -d /out/boxed --python unshare -m sh -c '
+		step boxed operf -d /out/boxed -e cycles:100000 --python unshare -m sh -c '
 			for d in usr lib work; do mount --bind /$d /box/$d; done
 			PYTHONHOME=/usr chroot /box /opt/interpreter /work/chain.py 300'
 		mkdir -p /tmp/venv/bin && cp /usr/bin/python3.11 /tmp/venv/bin/python
 		echo 'home = /usr/bin' >/tmp/venv/pyvenv.cfg
-		step venv operf -d /out/venv /tmp/venv/bin/python chain.py 300
+		step venv operf -d /out/venv -e cycles:100000 /tmp/venv/bin/python chain.py 300
 	SCRIPT
 }
 

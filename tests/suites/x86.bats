@@ -15,7 +15,7 @@ setup_file() {
 		profile() {
 			name=$1
 			shift
-			step "$name" opcontrol --transient --start --session-dir="/out/$name" "$@"
+			step "$name" opcontrol --transient --start --cpu-budget=off --session-dir="/out/$name" "$@"
 			cp $MODEL/registers "/out/$name.running"
 			./split "$LENGTH" 5
 			opcontrol --shutdown >/dev/null
@@ -92,7 +92,7 @@ setup_file() {
 		step firmware opcontrol --diagnose
 		echo firmware >$MODEL/inject
 
-		opcontrol --transient --start --session-dir=/out/wiped >/dev/null
+		opcontrol --transient --start -e CYCLES:100000 --session-dir=/out/wiped >/dev/null
 		echo wipe >$MODEL/inject
 		./split 300
 		opcontrol --reset >/dev/null

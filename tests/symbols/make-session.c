@@ -6,6 +6,7 @@
  *   run SECONDS HOST COMMAND    when, where and what
  *   event NAME COUNT [MASK [PERIOD_NS [EXTRA]]]  for the samples that follow
  *   wall PERIOD_NS | state N    the event WALL; an op_task_state
+ *   thinning N                  the samples that follow were taken one in 2^N
  *   thread TID PROCESS THREAD   the names of the task, and its number in the timeline
  *   time NS | mark TEXT         starts a timeline, or sets its clock, which samples advance
  *   lost FROM_NS TO_NS COUNT    so many samples of the timeline were lost between those times
@@ -207,6 +208,8 @@ static void set(const char *command)
 		context.thread_name = op_session_add_task_name(&session, rest);
 	} else if (!strcmp(command, "state")) {
 		context.state = number(0);
+	} else if (!strcmp(command, "thinning")) {
+		context.thinning = number(0);
 	} else if (!strcmp(command, "time")) {
 		clock_ns = number(0);
 	} else if (!strcmp(command, "mark")) {

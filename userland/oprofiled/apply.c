@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "apply.h"
+#include "cpu_budget.h"
 #include "directory.h"
 #include "driver/oprofilefs.h"
 #include "unwinder_process.h"
@@ -66,14 +67,23 @@ int resolve_events(const struct op_words *events, struct op_event_spec specs[OP_
 	return op_parse_events(&machine, events->items, events->count, specs, error);
 }
 
-/* What to sample when no event is named. With none, the driver takes its own default. */
-static size_t default_events(const struct options *options, struct op_event_spec *specs)
+/* Returns how many there are, or -1. With none, the driver takes its own default. */
+static int choose_events(const struct options *options, struct op_event_spec *specs,
+			 struct op_error *error)
 {
-	/* A stack costs up to forty flat samples, so operf takes them less often. */
-	const struct op_words slower = { .items = (char *[]){ "CYCLES:1000000" }, .count = 1 };
-	struct op_error ignored;
+	const struct op_words cycles = { .items = (char *[]){ "default" }, .count = 1 };
+	int count = options->events.count;
 
-	return options->command && options->callgraph && !resolve_events(&slower, specs, &ignored);
+	if (resolve_events(&options->events, specs, error))
+		return -1;
+	if (!counts_follow_budget(options))
+		return count;
+	count = count ?: !resolve_events(&cycles, specs, error);
+	for (int i = 0; i < count; i++) {
+		if (specs[i].row && specs[i].row->kind == OP_ROW_CYCLES)
+			specs[i].event.count = first_cycles_count(options);
+	}
+	return count;
 }
 
 static int set_counter(size_t counter, const struct op_stream_event *event, struct op_error *error)
@@ -95,12 +105,12 @@ static int set_counter(size_t counter, const struct op_stream_event *event, stru
 static int set_counters(const struct options *options, struct op_error *error)
 {
 	struct op_event_spec specs[OP_MAX_EVENTS];
-	size_t count = options->events.count ?: default_events(options, specs), counter;
+	int count = choose_events(options, specs, error), counter;
 	const char *enabled;
 
-	if (resolve_events(&options->events, specs, error))
+	if (count < 0)
 		return -1;
-	for (counter = 0; op_driver_number(enabled = op_format("%zu/enabled", counter)) >= 0;
+	for (counter = 0; op_driver_number(enabled = op_format("%d/enabled", counter)) >= 0;
 	     counter++) {
 		if (set_number(enabled, counter < count, error) ||
 		    (counter < count && set_counter(counter, &specs[counter].event, error)))
@@ -108,7 +118,7 @@ static int set_counters(const struct options *options, struct op_error *error)
 	}
 	/* With no counters at all, the timer stands in. */
 	if (counter && counter < count)
-		return op_fail(error, "Not enough hardware counters. There are %zu.", counter);
+		return op_fail(error, "Not enough hardware counters. There are %d.", counter);
 	return 0;
 }
 
@@ -121,10 +131,12 @@ int apply_settings(const struct options *options, struct op_error *error)
 		fitted.unwind = UNWIND_FP;
 	if (options->wall && !options->callgraph)
 		fitted.callgraph = DEFAULT_WALL_DEPTH;
+	fitted.timer_rate = first_timer_rate(options);
+	fitted.given[SETTING_timer_rate] |= options->given[SETTING_events];
 	for_each_setting(setting) {
 		const char *file = column(setting, DRIVER_FILE);
 
-		if (*file && options->given[setting] &&
+		if (*file && fitted.given[setting] &&
 		    set_file(file, setting_text(&fitted, setting), error))
 			return -1;
 	}

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <ctype.h>
 #include <fcntl.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "apply.h"
 #include "check.h"
+#include "cpu_budget.h"
 #include "driver/oprofilefs.h"
 #include "unwinder_process.h"
 
@@ -66,13 +66,14 @@ static struct op_event_spec resolve_one(char *text)
 	return specs[0];
 }
 
-const char *default_event(void)
+const char *default_event(const struct options *options)
 {
-	char source[16];
+	char source[16], *event = "default";
 
 	op_driver_read("active_source", source, sizeof(source));
-	return word_index("pmu|perf", trim(source)) < 0 ? NULL :
-							  op_strdup(resolve_one("default").text);
+	if (counts_follow_budget(options))
+		event = op_format("CYCLES:%u", first_cycles_count(options));
+	return word_index("pmu|perf", trim(source)) < 0 ? NULL : op_strdup(resolve_one(event).text);
 }
 
 /* Sets the count of cycles from the speed that the self-test measures. Other events keep theirs. */
@@ -87,7 +88,7 @@ static void apply_frequency(struct options *options)
 	plain.events.count = 0;
 	if (!op_driver_number("reader_pid"))
 		run_self_test(&plain);
-	if (!default_event())
+	if (!default_event(&plain))
 		return;
 	count = op_driver_number("cpu_khz") * 1000 / options->frequency;
 	if (count <= 0)
@@ -104,7 +105,7 @@ static void apply_frequency(struct options *options)
 
 		if (spec.row != cycles)
 			continue;
-		if (options->given[SETTING_events] && isdigit((strchr(*event, ':') ?: ":")[1]))
+		if (options->given[SETTING_events] && has_count(*event))
 			op_refuse("%s has a count, so it does not go with --frequency.", *event);
 		*event = op_format("%s:%d%s", cycles->name, (int)count,
 				   strchr(strchr(spec.text, ':') + 1, ':'));
@@ -125,7 +126,8 @@ static void check_events(struct options *options)
 			"You cannot specify any performance counter events because OProfile is in timer mode.");
 	if (resolve_events(&options->events, specs, &error))
 		op_refuse("%s", error.text);
-	for (size_t i = 0; i < options->events.count; i++)
+	/* Spelt in full, an event would have a count. */
+	for (size_t i = 0; !counts_follow_budget(options) && i < options->events.count; i++)
 		options->events.items[i] = op_strdup(specs[i].text);
 	if (op_driver_number("0/enabled") >= 0)
 		return;
@@ -133,7 +135,7 @@ static void check_events(struct options *options)
 		op_refuse("Only the timer works here, and it samples kernel and user mode alike.");
 	fprintf(stderr,
 		"note: there are no counters here, so the timer stands in for %s, at %u Hz.\n",
-		specs->text, options->timer_rate);
+		*options->events.items, first_timer_rate(options));
 }
 
 void check_settings(struct options *options)

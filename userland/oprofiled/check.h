@@ -11,6 +11,6 @@ void check_vmlinux(const char *path);
 /* Has the driver, which must have no reader, test its sources with these settings. */
 void run_self_test(const struct options *options);
 /* The full text of the default event, or NULL if the driver samples by timer. */
-const char *default_event(void);
+const char *default_event(const struct options *options);
 
 #endif

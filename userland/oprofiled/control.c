@@ -179,8 +179,8 @@ static int announce(char **words)
 	unsigned int rate;
 
 	take_options(&options, DAEMON, words);
-	if (!options.events.count && default_event())
-		printf("Using default event: %s\n", default_event());
+	if (!options.events.count && default_event(&options))
+		printf("Using default event: %s\n", default_event(&options));
 	puts("Using 2.6+ OProfile kernel interface.");
 	if (*options.vmlinux && strcmp(options.vmlinux, "none"))
 		puts("Reading module info.");

@@ -13,7 +13,7 @@
 
 /* clang-format off */
 enum type {
-	FLAG, SWITCH, CHOICE, NUMBER, SIZE, KILOBYTES, ON_OR_NUMBER, SEPARATION,
+	FLAG, SWITCH, CHOICE, NUMBER, SIZE, KILOBYTES, ON_OR_NUMBER, PERCENTAGE, SEPARATION,
 	TEXT, PATH, KERNEL, IMAGES, RANGE, TOPICS,
 	EVENTS,
 };
@@ -143,6 +143,25 @@ int parse_decimal(const char *text, uint32_t lowest, uint32_t highest, uint32_t 
 	return op_fail(error, "\"%s\" is not a number from %u to %u.", text, lowest, highest);
 }
 
+static int parse_percentage(const char *text, const struct row *row, uint32_t *value,
+			    struct op_error *error)
+{
+	const char *at = text;
+	uint32_t unit = 100;
+
+	*value = strcmp(text, "auto") ? 0 : VALUE_ON;
+	if (word_index("auto|off", text) >= 0)
+		return 0;
+	for (; isdigit((unsigned char)*at) && *value <= row->highest; at++)
+		*value = *value * 10 + (*at - '0') * unit;
+	for (at += *at == '.'; isdigit((unsigned char)*at) && (unit /= 10); at++)
+		*value += (*at - '0') * unit;
+	if (!*at && *value >= row->lowest && *value <= row->highest)
+		return 0;
+	return op_fail(error, "\"%s\" is not auto, off, or a percentage from 0.01 to %u.", text,
+		       row->highest / 100);
+}
+
 static int parse_separation(char *list, uint32_t *value, struct op_error *error)
 {
 	static const uint8_t flags[] = { 0,
@@ -261,6 +280,8 @@ static int parse_value(enum setting setting, char *text, enum origin origin, voi
 		if (word_index("on|off|0", text) >= 0)
 			return 0;
 		return parse_decimal(text, row->lowest, row->highest, number, error);
+	case PERCENTAGE:
+		return parse_percentage(text, row, number, error);
 	case SIZE:
 		if (!parse_decimal(text, 0, 0, number, error) ||
 		    !parse_decimal(text, row->lowest, row->highest, number, error))
@@ -343,5 +364,9 @@ const char *setting_text(const struct options *options, enum setting setting)
 		return words_of_bits("lib|kernel|thread|cpu", number, ",");
 	if (type == ON_OR_NUMBER && (!number || number == VALUE_ON))
 		return number ? "on" : "off";
+	if (type == PERCENTAGE && (!number || number == VALUE_ON))
+		return number ? "auto" : "off";
+	if (type == PERCENTAGE)
+		return op_format("%u.%02u", number / 100, number % 100);
 	return op_format("%u", type == KILOBYTES ? number >> 10 : number);
 }

@@ -28,9 +28,9 @@ uint64_t own_cost_take(struct own_cost *cost, pid_t unwinder)
 	return spent;
 }
 
-void own_cost_skip(struct own_cost *cost)
+uint64_t own_cost_skip(struct own_cost *cost)
 {
-	advance(&cost->daemon_clock, CLOCK_PROCESS_CPUTIME_ID);
+	return advance(&cost->daemon_clock, CLOCK_PROCESS_CPUTIME_ID);
 }
 
 bool own_cost_of_sample(struct own_cost *cost, const struct op_stats_record *counts, uint64_t *ns)

@@ -21,8 +21,8 @@ struct own_cost {
 
 /* What was spent since the last call. @unwinder is 0 if there is none. */
 uint64_t own_cost_take(struct own_cost *cost, pid_t unwinder);
-/* Leaves out what the daemon has spent since then. */
-void own_cost_skip(struct own_cost *cost);
+/* Leaves out what the daemon has spent since then, and gives that. */
+uint64_t own_cost_skip(struct own_cost *cost);
 /* True, with the cost of one sample, each time that enough has passed to judge by. */
 bool own_cost_of_sample(struct own_cost *cost, const struct op_stats_record *counts, uint64_t *ns);
 

@@ -103,6 +103,7 @@ static void count_own_cost(struct recorder *recorder)
 	if (own_cost_of_sample(&recorder->cost, &recorder->tally.ledger.now.stats,
 			       &command.argument))
 		tell_driver(recorder, command);
+	cpu_budget_review(&recorder->budget, &recorder->tally);
 }
 
 static void on_counts(struct recorder *recorder)
@@ -121,7 +122,7 @@ static void on_counts(struct recorder *recorder)
 		done.status = save(recorder);
 		done.bytes = recorder->tally.saved_bytes;
 		tell_driver(recorder, done);
-		own_cost_skip(&recorder->cost);
+		cpu_budget_charge(&recorder->budget, own_cost_skip(&recorder->cost));
 	} else if (!recorder->asked_for_room && (tally_has_many_images(&recorder->tally) ||
 						 timeline_wants_save(&recorder->tally))) {
 		recorder->asked_for_room = true;
@@ -192,7 +193,9 @@ int recorder_start(struct recorder *recorder, const struct options *options, int
 							     OP_PYTHON_AMONG_NATIVE :
 							     OP_PYTHON_FOREMOST;
 	/* Starting up is no cost of the samples. */
+	own_cost_take(&recorder->cost, recorder->unwinder.process.pid);
 	recorder->tally.ledger.now.cost_ns = recorder->cost.untold_ns = 0;
+	cpu_budget_start(&recorder->budget, &recorder->tally, buffer);
 	return 0;
 }
 

@@ -6,6 +6,7 @@
 #include <signal.h>
 #include <time.h>
 
+#include "cpu_budget.h"
 #include "driver/stream.h"
 #include "interpreters.h"
 #include "own_cost.h"
@@ -20,6 +21,7 @@ struct recorder {
 	struct interpreters interpreters;
 	struct timeline_files timeline_files;
 	struct own_cost cost;
+	struct cpu_budget budget;
 	sigset_t waiting_mask;
 	uint64_t answered_dump;
 	/* On the monotonic clock; 0 while there is nothing to save. */

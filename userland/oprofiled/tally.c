@@ -121,6 +121,7 @@ static uint32_t find_context(struct tally *tally, const struct op_sample_record 
 		.thread_name = task->thread_name,
 		.state = sample->state,
 		.ancestors = task->ancestors,
+		.thinning = op_sample_thinning(sample),
 	};
 
 	return op_session_add_context(&tally->session, &context);
@@ -132,13 +133,15 @@ static inline uint32_t context_of(struct tally *tally, const struct op_sample_re
 
 	if (last->number == OP_NOT_FOUND || sample->application != last->application ||
 	    sample->tid != last->tid || sample->tgid != last->tgid || sample->cpu != last->cpu ||
-	    sample->event != last->event || sample->state != last->state)
+	    sample->event != last->event || sample->state != last->state ||
+	    op_sample_thinning(sample) != last->thinning)
 		*last = (typeof(*last)){ sample->application,
 					 sample->tgid,
 					 sample->tid,
 					 sample->cpu,
 					 sample->event,
 					 sample->state,
+					 op_sample_thinning(sample),
 					 find_context(tally, sample) };
 	return last->number;
 }
@@ -311,11 +314,13 @@ void tally_add_sample(struct tally *tally, const struct op_sample_record *sample
 	struct op_stack *stack;
 	size_t word;
 
-	if (python && python->nr_task_frames &&
-	    session->events[tally->event_of[sample->event]].unit == OP_UNIT_WALL_TIME)
-		tally_add_sample(tally, sample_of_running_task(sample, python, time));
-	if (python)
+	if (python) {
+		if (session->events[tally->event_of[sample->event]].unit != OP_UNIT_WALL_TIME)
+			tally->python_periods += sample->weight;
+		else if (python->nr_task_frames)
+			tally_add_sample(tally, sample_of_running_task(sample, python, time));
 		add_python_to_key(&key, python);
+	}
 	sighting = tally->seen.slots ? seen_find(&tally->seen, &key) : NULL;
 	word = sighting ? sighting->stack : add_stack(tally, sample, python);
 	stack = op_stack_at(&session->stacks, word);

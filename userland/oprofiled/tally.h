@@ -38,6 +38,7 @@ struct tally {
 		uint32_t cpu;
 		uint8_t event;
 		uint8_t state;
+		uint8_t thinning;
 		uint32_t number;
 	} last_context;
 	uint32_t event_of[OP_MAX_EVENTS];
@@ -60,6 +61,8 @@ struct tally {
 	size_t saved_bytes;
 	/* The periods in the stacks. */
 	uint64_t weight;
+	/* The counters' periods, since the start, that fell in processes that run Python. */
+	uint64_t python_periods;
 	struct ledger ledger;
 };
 

@@ -24,12 +24,14 @@ unload_profiler() {
 }
 
 # record NAME OPTIONS COMMAND...: profile COMMAND, as step NAME, into the session directory
-# /out/NAME. The driver's last word on the run is kept there too, in "driver".
+# /out/NAME. The driver's last word on the run is kept there too, in "driver". Tests count on the
+# fixed rates of --cpu-budget=off, 100,000 events or 1,000 Hz, unless OPTIONS give another.
+RECORD_RATE=--cpu-budget=off
 record() {
 	record_name=$1 record_options=$2
 	shift 2
 	# shellcheck disable=SC2086
-	opcontrol --transient --start "--session-dir=/out/$record_name" $record_options \
+	opcontrol --transient --start "--session-dir=/out/$record_name" $RECORD_RATE $record_options \
 		>"/out/$record_name.start" 2>&1 || { cat "/out/$record_name.start" && return 1; }
 	step "$record_name" "$@"
 	echo 0 >/dev/oprofile/enable

@@ -61,6 +61,11 @@ static inline void op_stream_skip(struct op_stream_reader *reader, size_t size)
 	reader->position += size;
 }
 
+static inline unsigned int op_sample_thinning(const struct op_sample_record *sample)
+{
+	return sample->flags >> OP_THINNING_SHIFT;
+}
+
 /* The size of a sample without its attachments. */
 static inline size_t op_sample_frames_end(const struct op_sample_record *sample)
 {

@@ -134,6 +134,8 @@ static void write_quality(struct op_json *json, const struct op_profile *profile
 	op_json_number(json, "received", quality->received);
 	op_json_number(json, "lost", quality->lost);
 	op_json_number(json, "throttled", quality->throttled);
+	if (quality->taken < quality->taken_for)
+		op_json_number(json, "taken", quality->taken);
 	op_json_number(json, "unnamed", quality->unnamed);
 	op_json_open(json, "audit", '{');
 	write_account(json, "cpu", &profile->recording.audit.cpu);

@@ -21,6 +21,7 @@ static void write_sides(struct op_json *json, const struct op_comparison *compar
 		op_json_open(json, NULL, '{');
 		op_json_real(json, "taken", comparison->nr_taken[side]);
 		op_json_real(json, "grain", comparison->grains[side]);
+		op_json_real(json, "weight", op_thinned_weight(&comparison->total.costs[side]));
 		op_json_number(json, "depth", profile->recording.session.run.depth);
 		op_write_subject(json, profile);
 		op_json_number(json, "stacks", op_write_json_cuts(json, profile));
@@ -49,7 +50,7 @@ static uint32_t function_number(struct op_json *json, struct op_strings *seen,
 	return number;
 }
 
-/* For each side: samples, and their amount. */
+/* For each side: samples, and their amount. Then each side's squares. */
 static void put_costs(struct op_message *numbers, const struct op_change *change)
 {
 	for (const struct op_cost *cost = change->costs; cost < change->costs + OP_NR_SIDES;
@@ -57,6 +58,8 @@ static void put_costs(struct op_message *numbers, const struct op_change *change
 		op_put_varint(numbers, cost->samples);
 		op_put_varint(numbers, llround(cost->amount));
 	}
+	for (enum op_side side = OP_OLD; side < OP_NR_SIDES; side++)
+		op_put_varint(numbers, change->costs[side].squares);
 }
 
 void op_write_changes_page(const struct op_comparison *comparison, const struct op_changes *changes,

@@ -144,6 +144,7 @@ static void write_tasks(struct op_json *json, const struct op_profile *profile)
 		write_task_word(json, "thread_word", OP_TAG_THREAD,
 				op_thread_name(profile, context));
 		op_json_text(json, "state", op_state_names[context->state]);
+		op_json_number(json, "weight", 1U << context->thinning);
 		op_json_flag(json, "is_idle", op_is_idle(&profile->recording.session, context));
 		op_json_close(json, '}');
 	}

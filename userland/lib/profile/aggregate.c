@@ -74,6 +74,9 @@ uint32_t op_aggregate_add(struct op_aggregate *aggregate, struct op_key key,
 {
 	uint32_t item = op_aggregate_find(aggregate, key);
 	uint32_t column = aggregate->columns->of_group[trace->group];
+	uint64_t count = aggregate->adds_squares ?
+				 op_trace_squares(aggregate->columns->profile, trace) :
+				 trace->count;
 
 	if (item == OP_NOT_FOUND) {
 		item = aggregate->count;
@@ -83,9 +86,9 @@ uint32_t op_aggregate_add(struct op_aggregate *aggregate, struct op_key key,
 		op_index_add(&aggregate->index, item, hash_item, aggregate);
 	}
 	if (is_leaf)
-		op_self(aggregate, item)[column] += trace->count;
+		op_self(aggregate, item)[column] += count;
 	if (aggregate->items[item].last_counted != trace)
-		op_inclusive(aggregate, item)[column] += trace->count;
+		op_inclusive(aggregate, item)[column] += count;
 	aggregate->items[item].last_counted = trace;
 	return item;
 }

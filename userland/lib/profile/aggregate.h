@@ -34,6 +34,8 @@ struct op_aggregate_item {
 /* Starts as { .columns = columns }. Items are numbered in order of arrival. */
 struct op_aggregate {
 	const struct op_columns *columns;
+	/* Adds up the squares of the weights that thinning gave, in place of the samples. */
+	bool adds_squares;
 	struct op_aggregate_item *items;
 	size_t count;
 	uint64_t *samples;

@@ -100,7 +100,7 @@ static void assess_all_periods(struct op_quality *quality, const struct op_sessi
 		op_add_warning(
 			quality, OP_ON_SAMPLES, fmin(100, op_percent(throttled, wall)),
 			"%" PRIu64
-			" periods of WALL are estimates: the threads were too many to look at so often.",
+			" periods of WALL are estimates: looking at the threads so often would have cost too much.",
 			throttled);
 }
 
@@ -188,9 +188,13 @@ void op_assess_sources(struct op_quality *quality, const struct op_profile *prof
 	quality->source = first->source;
 	quality->interrupt = first->interrupt;
 	op_for_each_trace(trace, profile) {
-		const struct op_event *event =
-			&session->events[op_trace_context(profile, trace)->event];
+		const struct op_context *context = op_trace_context(profile, trace);
+		const struct op_event *event = &session->events[context->event];
 
+		if (!op_is_elapsed_time(event)) {
+			quality->taken += trace->count >> context->thinning;
+			quality->taken_for += trace->count;
+		}
 		is_mixed |= event != first && !op_is_elapsed_time(event) &&
 			    (strcmp(event->source, first->source) ||
 			     strcmp(event->interrupt, first->interrupt));

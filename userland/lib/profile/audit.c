@@ -15,6 +15,8 @@ struct sampled {
 	double ns;
 	/* The longest of their events' periods. */
 	double period_ns;
+	/* The same sum, with each sample's time multiplied by what the budget made it stand for. */
+	double thinned_ns;
 	/* Some are of cycles at a speed that is not known. */
 	bool has_untimed;
 };
@@ -61,6 +63,7 @@ static struct sampled add_up(const struct op_session *session,
 		if (!is_wanted(&session->events[context->event]) || op_is_idle(session, context))
 			continue;
 		sum.ns += stack->count * period_ns;
+		sum.thinned_ns += stack->count * period_ns * (1 << context->thinning);
 		sum.period_ns = fmax(sum.period_ns, period_ns);
 		sum.has_untimed |= !period_ns;
 	}
@@ -92,6 +95,8 @@ static struct op_account audit_cpu_time(const struct op_session *session)
 	sampled = add_up(session, op_is_cpu_time);
 	if (sampled.has_untimed || !sampled.period_ns)
 		return (struct op_account){ 0 };
+	/* Where weights differ, the heavy samples make most of the noise. */
+	weight = fmax(weight, sampled.thinned_ns / fmax(1, sampled.ns));
 	/* A counter stands still in the handler, whose time is only an estimate. */
 	return settle(charged, sampled.ns, absent * sampled.period_ns + handler,
 		      time_of(session, OP_TIME_DOUBT) + handler / 4 + TOLERANCE * charged +

@@ -65,13 +65,14 @@ static void make_columns(struct op_comparison *comparison)
 }
 
 static void add_cost(const struct op_comparison *comparison, struct op_change *change,
-		     size_t column, uint64_t samples)
+		     size_t column, uint64_t samples, uint64_t squares)
 {
 	struct op_cost *cost =
 		&change->costs[column < comparison->first_new_column ? OP_OLD : OP_NEW];
 
 	cost->amount += comparison->units[column] * samples;
 	cost->samples += samples;
+	cost->squares += squares;
 }
 
 static bool is_compared(const struct op_comparison *comparison, enum op_side side,
@@ -85,7 +86,8 @@ static void measure_sampling(struct op_comparison *comparison, enum op_side side
 	const struct op_profile *profile = comparison->pairing.profiles[side];
 	const struct op_session *session = &profile->recording.session;
 	const struct op_quality *quality = &profile->quality;
-	double stored = 0, of_event = 0;
+	double stored = 0, of_event = 0, periods = quality->received,
+	       throttled = quality->throttled;
 
 	op_for_each_stack(stack, &session->stacks) {
 		stored += stack->count;
@@ -95,9 +97,12 @@ static void measure_sampling(struct op_comparison *comparison, enum op_side side
 	}
 	/* What was filtered or lost is not kept by event. */
 	comparison->nr_taken[side] = of_event * fmax(quality->received / stored, 1);
-	if (quality->throttled < quality->received)
-		comparison->grains[side] *=
-			(double)quality->received / (quality->received - quality->throttled);
+	if (comparison->events[side]->unit == OP_UNIT_WALL_TIME) {
+		periods = of_event;
+		throttled = op_session_stat(session, op_stat_names[OP_STAT_WALL_THROTTLED]);
+	}
+	if (throttled < periods)
+		comparison->grains[side] *= periods / (periods - throttled);
 }
 
 /*
@@ -108,13 +113,16 @@ static void measure_sampling(struct op_comparison *comparison, enum op_side side
 double op_noise(const struct op_comparison *comparison, const struct op_change *change,
 		double deviations)
 {
-	const double *grains = comparison->grains;
-	double interrupts = 0, rate = 0, spread = 0, skew;
+	double grains[OP_NR_SIDES], interrupts = 0, rate = 0, spread = 0, skew;
 
 	for (enum op_side side = OP_OLD; side < OP_NR_SIDES; side++) {
 		const struct op_cost *cost = &change->costs[side];
 		double share = fmin(cost->samples / comparison->nr_taken[side], 1);
 
+		/* The rate may have been lower while this code ran than it was on the whole. */
+		grains[side] =
+			comparison->grains[side] *
+			op_thinned_weight(cost->samples ? cost : &comparison->total.costs[side]);
 		interrupts += cost->amount / grains[side];
 		rate += 1 / grains[side];
 		spread += grains[side] * (1 - share + share * OP_PERIOD_VARIANCE);
@@ -158,7 +166,7 @@ int op_comparison_init(struct op_comparison *comparison, const struct op_profile
 			if (is_compared(comparison, side, trace))
 				add_cost(comparison, &comparison->total,
 					 comparison->columns[side].of_group[trace->group],
-					 trace->count);
+					 trace->count, op_trace_squares(profile, trace));
 			else
 				has_others = true;
 		}
@@ -335,35 +343,49 @@ static bool *find_listed_names(const struct op_pairing *pairing)
 	return is_listed;
 }
 
-void op_find_changes(struct op_changes *changes, struct op_comparison *comparison,
-		     enum op_diff_view view)
+static void add_traces(struct op_changes *changes, struct op_comparison *comparison,
+		       struct op_aggregate *sums)
 {
 	bool *is_listed = find_listed_names(&comparison->pairing);
-	struct op_aggregate sums = { 0 };
 
-	*changes = (struct op_changes){ .view = view };
 	for (enum op_side side = OP_OLD; side < OP_NR_SIDES; side++) {
 		const struct op_profile *profile = comparison->pairing.profiles[side];
 
-		sums.columns = &comparison->columns[side];
+		sums->columns = &comparison->columns[side];
 		op_for_each_trace(trace, profile) {
 			if (is_compared(comparison, side, trace))
-				add_trace(&(struct adding){ changes, &comparison->pairing, &sums,
+				add_trace(&(struct adding){ changes, &comparison->pairing, sums,
 							    is_listed, side, trace });
 		}
 	}
+	free(is_listed);
+}
+
+static const uint64_t *sums_of(const struct op_aggregate *sums, size_t item, enum op_diff_view view)
+{
+	return view == OP_DIFF_STACKS ? op_self(sums, item) : op_inclusive(sums, item);
+}
+
+void op_find_changes(struct op_changes *changes, struct op_comparison *comparison,
+		     enum op_diff_view view)
+{
+	struct op_aggregate sums = { 0 }, squares = { .adds_squares = true };
+
+	*changes = (struct op_changes){ .view = view };
+	/* Both meet their items in the same order. */
+	add_traces(changes, comparison, &sums);
+	add_traces(changes, comparison, &squares);
 	for (size_t i = 0; i < changes->count; i++) {
-		const uint64_t *samples =
-			view == OP_DIFF_STACKS ? op_self(&sums, i) : op_inclusive(&sums, i);
 		struct op_change *change = &changes->items[i];
 
 		for (size_t column = 0; column < sums.columns->count; column++)
-			add_cost(comparison, change, column, samples[column]);
+			add_cost(comparison, change, column, sums_of(&sums, i, view)[column],
+				 sums_of(&squares, i, view)[column]);
 		change->noise = op_noise(comparison, change, OP_NOISE_DEVIATIONS);
 	}
 	put_in_order(changes);
 	op_aggregate_free(&sums);
-	free(is_listed);
+	op_aggregate_free(&squares);
 }
 
 void op_changes_free(struct op_changes *changes)

@@ -33,6 +33,8 @@ struct op_cost {
 	/* Events, or nanoseconds. */
 	double amount;
 	uint64_t samples;
+	/* See op_trace_squares(). */
+	uint64_t squares;
 };
 
 struct op_change {
@@ -55,7 +57,7 @@ struct op_comparison {
 	struct op_change total;
 	/* The samples that the event's counter took, whether selected or not. */
 	double nr_taken[OP_NR_SIDES];
-	/* The amount that one interrupt stands for: more than a period if it was throttled. */
+	/* The amount that one interrupt stands for, thinning apart: over a period if throttled. */
 	double grains[OP_NR_SIDES];
 	/* The old profile's events and then the new one's, in one numbering. */
 	struct op_columns columns[OP_NR_SIDES];
@@ -91,6 +93,12 @@ static inline double op_growth_share(const struct op_comparison *comparison,
 				     const struct op_change *change)
 {
 	return 100 * op_growth(change) / comparison->total.costs[OP_OLD].amount;
+}
+
+/* The mean weight that thinning gave to those samples; 1 if there are none. */
+static inline double op_thinned_weight(const struct op_cost *cost)
+{
+	return cost->samples ? (double)cost->squares / cost->samples : 1;
 }
 
 /* "grew", "shrank", or "unchanged" if it is within noise. */

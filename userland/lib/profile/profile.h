@@ -182,6 +182,13 @@ static inline const struct op_context *op_trace_context(const struct op_profile 
 	return &profile->recording.session.contexts[op_trace_stack(profile, trace)->context];
 }
 
+/* A thinned sample of weight N is as uncertain as N times N that are not. */
+static inline uint64_t op_trace_squares(const struct op_profile *profile,
+					const struct op_trace *trace)
+{
+	return trace->count << op_trace_context(profile, trace)->thinning;
+}
+
 /* NULL if the specification did not select it. */
 const struct op_trace *op_moment_trace(const struct op_profile *profile,
 				       const struct op_moment *moment);

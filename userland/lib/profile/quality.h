@@ -60,6 +60,9 @@ struct op_quality {
 	uint64_t received;
 	uint64_t lost;
 	uint64_t throttled;
+	/* The counters' selected samples, and what they count as: more, if the budget thinned them. */
+	uint64_t taken;
+	uint64_t taken_for;
 	/* Of the selected samples, those that fell in no symbol. */
 	uint64_t unnamed;
 	struct op_python_audit python;

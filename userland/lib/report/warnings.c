@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Loading a profile for a report, with what is said on stderr before and after the report. */
 #include <errno.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -67,6 +68,11 @@ static void print_origin(const struct op_profile *profile)
 		fprintf(stderr,
 			"Sampled by %s, without NMIs: code that masks interrupts is charged to where it unmasks them.\n",
 			source);
+	if (quality->taken < quality->taken_for)
+		fprintf(stderr,
+			"The rate followed the CPU budget: %" PRIu64
+			" samples were taken, and count as %" PRIu64 ".\n",
+			quality->taken, quality->taken_for);
 }
 
 void op_profile_load_or_exit(struct op_profile *profile, const struct op_options *options,

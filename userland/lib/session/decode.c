@@ -281,6 +281,8 @@ static void get_context_fields(struct decoder *decoder, struct op_input *in, voi
 	}
 	if (decoder->version > 1 && op_has_more(in))
 		context->python_gap = get_choice(in, OP_NR_PYTHON_GAPS, OP_GAP_NONE);
+	if (decoder->version > 1 && op_has_more(in))
+		context->thinning = get_choice(in, OP_MAX_THINNING + 1, 0);
 }
 
 static void get_context(struct decoder *decoder, struct op_input *in)

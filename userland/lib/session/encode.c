@@ -237,8 +237,10 @@ static void put_contexts(struct output *out, const struct op_session *session)
 		put_number(out, context->ancestors);
 		put_number(out, session->paces[i].periods);
 		put_number(out, op_mean_cycle_fs(&session->paces[i]));
-		if (context->python_gap)
+		if (context->python_gap || context->thinning)
 			put_number(out, context->python_gap);
+		if (context->thinning)
+			put_number(out, context->thinning);
 		end_group(out, group);
 	}
 	end_section(out);

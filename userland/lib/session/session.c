@@ -181,6 +181,7 @@ static uint64_t hash_context(const struct op_context *context)
 	uint64_t hash = op_hash_word(context->cpu, (uint64_t)context->tgid << 32 | context->tid);
 
 	hash = op_hash_word(hash + context->state + (context->python_gap << 8) +
+				    (context->thinning << 16) +
 				    ((uint64_t)context->ancestors << 32),
 			    (uint64_t)context->process_name << 32 | context->thread_name);
 	return op_hash_word(hash, (uint64_t)context->event << 32 | context->application);

@@ -163,6 +163,8 @@ struct op_context {
 	uint32_t ancestors;
 	/* An op_python_gap. */
 	uint32_t python_gap;
+	/* To keep to the CPU budget, one sample was taken for each 2^thinning that are counted. */
+	uint32_t thinning;
 };
 
 /* How fast the CPUs ran for a context's samples. Zeroed, that was not measured. */

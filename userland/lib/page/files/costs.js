@@ -35,9 +35,12 @@ const costOf = traces => weights => traces.reduce((sum, trace) => sum + weights[
 /** As op_noise() in opreport's comparison.c. @type {(cost: Cost) => {before: number, after: number, change: number, noise: number, verdict: string}} */
 function changeOf(cost) {
 	const { costs } = selection.view, { sides, deviations, period_variance: periodVariance } = profile.comparison;
-	const before = cost(costs[1]), after = cost(costs[3]), change = after - before, [old, now] = sides.map(side => side.grain);
-	const spread = sides.reduce((sum, { taken, grain }, side) =>
-		sum + grain * (1 - Math.min(cost(costs[2 * side]) / taken, 1) * (1 - periodVariance)), 0);
+	const before = cost(costs[1]), after = cost(costs[3]), change = after - before;
+	const samples = [cost(costs[0]), cost(costs[2])];
+	const grains = sides.map(({ grain, weight }, side) => grain * (samples[side] ? cost(costs[4 + side]) / samples[side] : weight));
+	const [old, now] = grains;
+	const spread = sides.reduce((sum, { taken }, side) =>
+		sum + grains[side] * (1 - Math.min(samples[side] / taken, 1) * (1 - periodVariance)), 0);
 	const skew = (now - old) * (deviations ** 2 - 1) / 6;
 	const noise = deviations * Math.sqrt((before / old + after / now) / (1 / old + 1 / now) * spread) +
 		Math.max(change < 0 ? -skew : skew, 0);

@@ -186,7 +186,7 @@ async function readView(facts) {
 
 /** @type {() => Promise<View>} */
 async function readComparison() {
-	const costs = (await unpack(profile.costs)).columns(4);
+	const costs = (await unpack(profile.costs)).columns(6);
 	const [starts, steps] = readStacks(await unpack(profile.stacks), costs[0].length, () => 0);
 	const entries = profile.functions.map(({ name, image }) =>
 		({ name: name ?? image, image: image ?? "", kind: name === null ? "group" : image === null ? "cut" : "program" }));

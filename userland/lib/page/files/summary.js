@@ -128,6 +128,8 @@ const aboutItem = (className, text) => Object.assign(element("span", className, 
 function showTrust() {
 	const { total, event, view: { facts } } = selection, { machine } = facts, unnamed = unnamedSamples(), cuts = cutSamples();
 	const nanoseconds = selection.traces.reduce((sum, trace) => sum + selection.weights[trace] * selection.view.period[trace], 0);
+	const taken = Math.round(selection.traces.reduce((sum, trace) => sum + selection.weights[trace] / facts.tasks[selection.view.task[trace]].weight, 0));
+	const thinned = taken < total ? ` (${grouped(taken)} taken)` : "", isFew = taken < ENOUGH_SAMPLES;
 	const time = event.period_ns ? `, ${duration(nanoseconds)} of ${isTaskTime(event) ? "tasks' time" : isWall(event) ? "threads' time" : "CPU"}` : "";
 	const { selection: part, recorded, tags } = profile.subject;
 	const isWholeFile = part?.startsWith("archive:") && !part.includes(" --") && Object.values(tags).flat().length === 1;
@@ -139,7 +141,7 @@ function showTrust() {
 		...recorded ? [aboutItem("", recorded)] : [],
 	]);
 	fill(byId("figures"), [
-		figure(grouped(total), `samples${time}${total < ENOUGH_SAMPLES ? ", too few to rely on" : ""}`, total < ENOUGH_SAMPLES ? "doubt" : ""),
+		figure(grouped(total), `samples${thinned}${time}${isFew ? ", too few to rely on" : ""}`, isFew ? "doubt" : ""),
 		...total ? [
 			figure(percent(total - sumOf(unnamed), total), "have a symbol", verdictOn(sumOf(unnamed), total)),
 			facts.depth || hasStacks() ?
