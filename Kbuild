@@ -3,7 +3,9 @@
 # Within a kernel tree, $(src) was relative to $(srctree) until 6.10.
 op-top := $(if $(wildcard $(src)/kmod/main.c),$(src),$(srctree)/$(src))
 
-obj-$(if $(KBUILD_EXTMOD),m,$(CONFIG_OPROFILE2)) += oprofile.o
+# Where the classic driver is built in, a module cannot have its name.
+op-name := oprofile$(if $(filter y,$(CONFIG_OPROFILE)),2)
+obj-$(if $(KBUILD_EXTMOD),m,$(CONFIG_OPROFILE2)) += $(op-name).o
 
 op-arch := $(if $(filter arm64 arm x86,$(SRCARCH)),$(SRCARCH),generic)
 op-arm := $(addprefix arm/,pmu.o identify.o permission.o line.o $(if $(CONFIG_ARM_PMU),borrow.o))
@@ -36,15 +38,25 @@ oprofile-y := $(addprefix kmod/,$(op-y)) $(addprefix oprofilefs/,super.o setting
 	counts.o)
 
 # The function tracer has no business in an overflow handler.
-ccflags-remove-y := $(CC_FLAGS_FTRACE)
+KBUILD_CFLAGS := $(filter-out $(CC_FLAGS_FTRACE),$(KBUILD_CFLAGS))
 ccflags-y := -std=gnu11 $(if $(op-pmu-y),-DOP_HAVE_PMU) $(if $(CONFIG_X86),-DOP_HAVE_EXTRA_BITS)
-ccflags-y += $(addprefix -I$(op-top),/ /kmod /kmod/arch/$(op-arch))
+ccflags-y += $(addprefix -I$(op-top),/ /kmod /kmod/arch/$(op-arch) /kmod/compat/missing) -I$(obj)
 
 # What does not run for each sample is built for size.
 op-hot := sample/% wall/rounds.o arch/$(op-arch)/% images/kernel_symbols.o sources/%/pmu.o
-$(foreach object,$(filter-out $(addprefix kmod/,$(op-hot)),$(oprofile-y)), \
-	$(eval CFLAGS_$(object) := -Os))
+$(addprefix $(obj)/,$(filter-out $(addprefix kmod/,$(op-hot)),$(oprofile-y))): private ccflags-y += -Os
 
 ifneq ($(OPROFILE_TEST),)
 include $(op-top)/tests/kmod/$(OPROFILE_TEST)/Kbuild.inc
 endif
+oprofile2-y := $(oprofile-y)
+
+# Asks the kernel's headers what they have, and again only if they or the flags change.
+# Under TRIM_UNUSED_KSYMS, 4.19 accepts such a command only if its name begins with "build".
+quiet_cmd_build_probed = PROBE   $@
+      cmd_build_probed = $(CONFIG_SHELL) $< $(CC) $(c_flags) \
+	$(if $(CONFIG_CC_IS_CLANG),-ferror-limit=0 -fno-spell-checking) >$@
+targets += probed.h
+$(obj)/probed.h: $(addprefix $(op-top)/kmod/compat/,probe.sh probes.def) FORCE
+	$(call if_changed_dep,build_probed)
+$(addprefix $(obj)/,$(oprofile-y)): $(obj)/probed.h

@@ -117,5 +117,5 @@ module_exit(oprofile_exit);
 
 MODULE_DESCRIPTION("System-wide sampling profiler");
 MODULE_LICENSE("GPL");
-MODULE_ALIAS_FS("oprofilefs");
+MODULE_ALIAS_FS(OP_FILESYSTEM);
 OP_IMPORT_ANDROID_VFS;

@@ -5,6 +5,8 @@
 KBUILD = $(MAKE) -C $(KDIR) M=$(abspath $(O))/module \
 	$(if $(ARCH),ARCH=$(ARCH)) $(if $(CROSS_COMPILE),CROSS_COMPILE=$(CROSS_COMPILE)) \
 	CONFIG_DEBUG_INFO_BTF_MODULES= $(KBUILD_FLAGS)
+# As in Kbuild. The file is oprofile.ko either way.
+MODULE_NAME = oprofile$(if $(shell grep -sx CONFIG_OPROFILE=y $(KDIR)/include/config/auto.conf),2)
 
 .PHONY: module
 module:
@@ -18,4 +20,4 @@ ifneq ($(findstring OPROFILE_TEST=,$(KBUILD_FLAGS)),)
 	$(Q)cp -rs $(abspath $(SRC)/tests/kmod) $(O)/module/tests/
 endif
 	+$(Q)$(KBUILD) modules
-	$(Q)cp $(O)/module/oprofile.ko $(O)/oprofile.ko
+	$(Q)cp $(O)/module/$(MODULE_NAME).ko $(O)/oprofile.ko

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The filesystem: one superblock, filled when it is first mounted. */
-#include <linux/fs_context.h>
 #include <linux/uaccess.h>
 
 #include "compat/compat.h"
@@ -67,7 +66,7 @@ char *op_written_text(char text[OP_MAX_WRITE + 1], const char __user *from, size
 	return strim(text);
 }
 
-static int fill_super(struct super_block *sb, struct fs_context *context)
+static int fill_super(struct super_block *sb)
 {
 	static const struct tree_descr no_files[] = { { "" } };
 	int error = simple_fill_super(sb, OPROFILEFS_MAGIC, no_files);
@@ -80,23 +79,12 @@ static int fill_super(struct super_block *sb, struct fs_context *context)
 	return error;
 }
 
-static int get_tree(struct fs_context *context)
-{
-	return get_tree_single(context, fill_super);
-}
-
-static int init_fs_context(struct fs_context *context)
-{
-	static const struct fs_context_operations operations = { .get_tree = get_tree };
-
-	context->ops = &operations;
-	return 0;
-}
+OP_SINGLE_SUPERBLOCK(fill_super)
 
 static struct file_system_type oprofilefs = {
 	.owner = THIS_MODULE,
-	.name = "oprofilefs",
-	.init_fs_context = init_fs_context,
+	.name = OP_FILESYSTEM,
+	OP_MOUNT_OPERATION,
 	.kill_sb = op_kill_super,
 };
 

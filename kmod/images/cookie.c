@@ -15,7 +15,7 @@ void op_inode_numbers_init(void)
 
 void op_number_inode(struct inode *inode)
 {
-	atomic64_cmpxchg(&inode->i_sequence, 0, atomic64_inc_return(&last_inode_number));
+	op_set_inode_number(inode, atomic64_inc_return(&last_inode_number));
 }
 
 void op_cookie_set_add(struct op_cookie_set *set, u64 cookie)

@@ -38,8 +38,8 @@ static inline u64 op_mix(u64 hash, u64 word)
 /*
  * Nothing that an inode holds tells it from one of another mount: two builds of a filesystem
  * image can have the same numbers, times and sizes, and the same address in memory. So it is
- * known by i_sequence, which futexes use in the same way. That is 0 until someone gives it a
- * number that no other inode has had, and then never changes.
+ * known by a number that is kept in it: i_sequence, which futexes use in the same way. That is 0
+ * until someone gives it a value that no other inode has had, and then never changes.
  */
 void op_number_inode(struct inode *inode);
 void op_inode_numbers_init(void);
@@ -52,7 +52,7 @@ void op_inode_numbers_init(void);
 static __always_inline u64 op_peek_file_cookie(const struct inode *inode)
 {
 	struct timespec64 changed = op_inode_ctime(inode);
-	u64 hash = atomic64_read(&inode->i_sequence);
+	u64 hash = op_inode_number(inode);
 
 	/* A polynomial, as each term then costs one multiply-add. */
 	hash = hash * OP_MIXER + ((u64)changed.tv_sec << 32 | (u32)changed.tv_nsec);
@@ -63,7 +63,7 @@ static __always_inline u64 op_peek_file_cookie(const struct inode *inode)
 
 static inline u64 op_file_cookie(struct inode *inode)
 {
-	if (unlikely(!atomic64_read(&inode->i_sequence)))
+	if (unlikely(!op_inode_number(inode)))
 		op_number_inode(inode);
 	return op_peek_file_cookie(inode);
 }
@@ -71,7 +71,7 @@ static inline u64 op_file_cookie(struct inode *inode)
 /* Stays the same while the file is written to. */
 static inline u64 op_inode_cookie(const struct inode *inode)
 {
-	return op_mix(0, atomic64_read(&inode->i_sequence)) | OP_COOKIE_HASHED;
+	return op_mix(0, op_inode_number(inode)) | OP_COOKIE_HASHED;
 }
 
 /* For a program's code that was copied to other memory. Offsets are from mm->start_code. */

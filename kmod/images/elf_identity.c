@@ -1,12 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Reads what identifies an ELF file. Any user may have written it, so nothing in it is trusted. */
 #include <linux/elf.h>
+#include <linux/highmem.h>
 #include <linux/pagemap.h>
 #include <linux/sched/signal.h>
 #include <linux/sizes.h>
 #include <linux/slab.h>
-#include <linux/uio.h>
 
+#include "compat/compat.h"
 #include "images/elf_identity.h"
 
 #define MAX_SEGMENTS 256
@@ -34,21 +35,22 @@ struct inode *op_data_inode(struct file *file)
 static int read_cached(struct file *file, void *to, size_t size, u64 position)
 {
 	struct address_space *mapping = op_data_inode(file)->i_mapping;
-	struct kvec vector = { to, size };
-	struct iov_iter rest;
 
-	iov_iter_kvec(&rest, READ, &vector, 1, size);
-	while (iov_iter_count(&rest)) {
+	while (size) {
 		struct page *page = find_get_page(mapping, position >> PAGE_SHIFT);
 		size_t at = offset_in_page(position), copied = 0;
 
 		if (!page)
 			return -EAGAIN;
-		if (PageUptodate(page))
-			copied = copy_page_to_iter(page, at, PAGE_SIZE - at, &rest);
+		if (PageUptodate(page)) {
+			copied = min_t(size_t, size, PAGE_SIZE - at);
+			memcpy_from_page(to, page, at, copied);
+		}
 		put_page(page);
 		if (!copied)
 			return -EAGAIN;
+		to += copied;
+		size -= copied;
 		position += copied;
 	}
 	return 0;

@@ -50,7 +50,7 @@ static inline void op_python_memory_begin(struct op_python_memory *memory,
 	memory->code_size =
 		max3(max3(layout->object_type, layout->code_length, layout->code_first_line),
 		     max3(layout->code_name, layout->code_file, layout->code_lines),
-		     layout->code_flags) +
+		     (int)layout->code_flags) +
 		layout->word_size;
 	memset(memory->pages, 0, sizeof(memory->pages));
 }

@@ -6,6 +6,7 @@
 #ifndef OPROFILE_STATE_EVENTS_H
 #define OPROFILE_STATE_EVENTS_H
 
+#include "compat/compat.h"
 #include "oprofilefs/stream.h"
 
 enum op_event_kind {

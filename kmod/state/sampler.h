@@ -14,6 +14,7 @@
 #include <linux/percpu.h>
 #include <linux/seqlock.h>
 
+#include "compat/compat.h"
 #include "oprofilefs/stream.h"
 
 /* See buffer/ring.h. */

@@ -5,6 +5,7 @@
 #include <linux/sched/rt.h>
 #include <linux/workqueue.h>
 
+#include "compat/compat.h"
 #include "wall/worker.h"
 
 /* A real-time task of the worker's own priority cannot preempt it, and waits for this long. */

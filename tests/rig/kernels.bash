@@ -80,3 +80,35 @@ tiny_kernel() {
 	cached "kernels/tiny-$version-$1-$(grep -h CONFIG_ "${fragments[@]}" | digest)" \
 		fill_tiny_kernel "$version" "${fragments[@]}"
 }
+
+# is_for_board DIR: whether the kernel that was configured there has the board's architecture.
+is_for_board() {
+	[[ $1 ]] || return 1
+	[[ -f $1/.config ]] || die "$1 has no .config: give the directory in which a kernel was built"
+	grep -qx "CONFIG_${KERNEL_ARCH/powerpc/ppc}=y" --ignore-case "$1/.config"
+}
+
+# given_kernel DIR: print an entry for the kernel that was built there.
+given_kernel() {
+	local tree image option dir
+	tree=$(realpath -m "$1")
+	is_for_board "$tree" || die "$1 is not configured for $KERNEL_ARCH"
+	case $KERNEL_ARCH in
+	arm) image=arch/arm/boot/zImage ;;
+	x86) image=arch/x86/boot/bzImage ;;
+	arm64 | riscv) image=arch/$KERNEL_ARCH/boot/Image ;;
+	*) image=vmlinux ;;
+	esac
+	[[ -f $tree/$image && -f $tree/Module.symvers ]] || die "$1 is not built: make ${image##*/} modules"
+	for option in BLK_DEV_INITRD DEVTMPFS PROC_FS SYSFS BINFMT_SCRIPT MODULES; do
+		grep -qx "CONFIG_$option=y" "$tree/.config" || die "the rig needs CONFIG_$option=y in $1"
+	done
+	# A kernel that was built again gets a new name, and so new modules.
+	dir=$BUILD/given/given-$({ echo "$tree" && stat -c %y "$tree/$image"; } | digest)
+	mkdir -p "$dir"
+	ln -sfn "$tree" "$dir/build"
+	ln -sfn "$tree" "$dir/modules"
+	ln -sfn "$tree/arch/$KERNEL_ARCH/boot/dts" "$dir/dtbs"
+	ln -sfn "$tree/$image" "$dir/image"
+	echo "$dir"
+}

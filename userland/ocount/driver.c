@@ -51,12 +51,12 @@ static bool opcontrol(const char *action)
 
 static bool is_loaded(void)
 {
-	FILE *file = fopen("/proc/filesystems", "re");
+	FILE *file = fopen("/proc/modules", "re");
 	bool found = false;
 	char line[128];
 
 	while (file && !found && fgets(line, sizeof(line), file))
-		found = strstr(line, "\toprofilefs\n");
+		found = !strncmp(line, "oprofile ", 9) || !strncmp(line, "oprofile2 ", 10);
 	if (file)
 		fclose(file);
 	return found;
@@ -74,11 +74,10 @@ static void unload_driver(void)
 void need_driver(void)
 {
 	bool was_loaded = is_loaded();
-	char type[64];
 
 	if (geteuid())
 		op_die("only root can count with the driver, and the kernel's perf is not in use here");
-	if (op_driver_read("cpu_type", type, sizeof(type)) > 0)
+	if (op_driver_number("reader_pid") >= 0)
 		return;
 	if (!opcontrol("--init"))
 		op_die("cannot load the driver");

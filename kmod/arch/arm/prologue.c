@@ -6,6 +6,7 @@
 #include <asm/opcodes.h>
 
 #include "arch/arm/prologue.h"
+#include "compat/compat.h"
 
 /* A compiler mixes other work into a prologue or an epilogue, but seldom more than this. */
 #define MAX_INSTRUCTIONS 24

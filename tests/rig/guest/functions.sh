@@ -16,7 +16,7 @@ step() {
 # load_profiler [PARAMETER...]: without opcontrol.
 load_profiler() {
 	insmod "$OPROFILE_KO" "$@" && mkdir -p /dev/oprofile &&
-		mount -t oprofilefs nodev /dev/oprofile
+		mount -t "$(grep -o 'oprofilefs.*' /proc/filesystems | sort | tail -n 1)" nodev /dev/oprofile
 }
 
 unload_profiler() {
