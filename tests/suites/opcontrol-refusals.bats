@@ -31,8 +31,7 @@ OPTIONS='--frobnicate|Unknown option "--frobnicate"
 --separate=lib,colour|"colour" is not one of
 --kernel-range=c000|START,END in hexadecimal
 --start --source=perf --cpu-buffer-size=64|CONFIG_PERF_EVENTS
---start --verbose=loudly|loudly
---unwind=tables|Cannot find opunwind'
+--start --verbose=loudly|loudly'
 PATHS='--session-dir=/work/split/x|Cannot use "/work/split/x"
 --start --session-dir=/proc/x|/proc/x
 --session-dir=~/x|not a full path

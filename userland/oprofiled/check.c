@@ -7,7 +7,6 @@
 #include "check.h"
 #include "cpu_budget.h"
 #include "driver/oprofilefs.h"
-#include "unwinder_process.h"
 
 void check_vmlinux(const char *path)
 {
@@ -147,8 +146,6 @@ void check_settings(struct options *options)
 	if (options->buffer_watershed >= buffer_size)
 		op_refuse("The buffer watershed (%u) must be less than the buffer size (%u).",
 			  options->buffer_watershed, buffer_size);
-	if (options->unwind == UNWIND_TABLES && !find_unwinder())
-		op_refuse("Cannot find opunwind beside oprofiled or on PATH.");
 	if (options->source != SOURCE_AUTO && options->source != wanted_source(options))
 		op_refuse("The driver was loaded with timer=1, so --source=%s cannot work.",
 			  setting_text(options, SETTING_source));

@@ -173,9 +173,22 @@ static char *driver_text(const char *name)
 	return trim(text);
 }
 
-static int announce(char **words)
+/* Where frame pointers may do, the reports speak up if they did not. */
+static void warn_if_unwinder_is_missed(void)
 {
 	struct utsname system;
+
+	if (!op_driver_number("backtrace_depth") || options.unwind == UNWIND_FP ||
+	    options.python == PYTHON_ONLY || find_unwinder() || uname(&system))
+		return;
+	if (!strncmp(system.machine, "arm", 3))
+		op_warn("opunwind is not installed, so stacks will be cut in Thumb code and in code without frame pointers, which is nearly all on 32-bit ARM. make install-unwinder adds it.");
+	else if (options.unwind == UNWIND_TABLES || !strncmp(system.machine, "mips", 4))
+		op_warn("opunwind is not installed, so stacks will be cut in code without frame pointers. make install-unwinder adds it.");
+}
+
+static int announce(char **words)
+{
 	unsigned int rate;
 
 	take_options(&options, DAEMON, words);
@@ -193,10 +206,7 @@ static int announce(char **words)
 			op_warn("the kernel's timers allow %u Hz, not %u.", rate,
 				options.timer_rate);
 	}
-	if (op_driver_number("backtrace_depth") && options.unwind == UNWIND_AUTO &&
-	    options.python != PYTHON_ONLY && !find_unwinder() && !uname(&system) &&
-	    !strncmp(system.machine, "arm", 3))
-		op_warn("opunwind is not installed, so stacks will be cut in Thumb code and in code without frame pointers, which is nearly all on 32-bit ARM. make install-unwinder adds it.");
+	warn_if_unwinder_is_missed();
 	return 0;
 }
 

@@ -16,11 +16,27 @@
 #include "state.h"
 
 #define ERROR_PREFIX "error: "
+#define UNWINDER_FAILED \
+	"opunwind does not run, so callers are found by frame pointers alone. It may lack its libraries: see oprofiled.log."
 
-/* Returns, in the child, a descriptor to give the verdict on: empty text means ready. */
+struct verdict {
+	bool is_ready;
+	/* Why it is not; or else a warning, if any. */
+	struct op_error message;
+};
+
+static void tell_verdict(const struct verdict *verdict)
+{
+	if (!verdict->is_ready)
+		op_die("%s", verdict->message.text);
+	if (*verdict->message.text)
+		op_warn("%s", verdict->message.text);
+}
+
+/* Returns, in the child, a descriptor to give the verdict on. */
 static int detach(void)
 {
-	struct op_error verdict = { "the daemon ended as it started" };
+	struct verdict verdict = { false, { "the daemon ended as it started" } };
 	int ends[2];
 	pid_t child = pipe2(ends, O_CLOEXEC) ? -1 : fork();
 
@@ -34,20 +50,19 @@ static int detach(void)
 	close(ends[1]);
 	while (read(ends[0], &verdict, sizeof(verdict)) < 0 && errno == EINTR)
 		;
-	if (*verdict.text)
-		op_die("%s", verdict.text);
+	tell_verdict(&verdict);
 	exit(0);
 }
 
-static void give_verdict(int fd, const struct op_error *verdict)
+static void give_verdict(int fd, const struct verdict *verdict)
 {
-	if (fd < 0 && *verdict->text)
-		op_die("%s", verdict->text);
-	if (fd >= 0) {
-		op_write_all(fd, verdict, sizeof(*verdict));
-		close(fd);
+	if (fd < 0) {
+		tell_verdict(verdict);
+		return;
 	}
-	if (*verdict->text)
+	op_write_all(fd, verdict, sizeof(*verdict));
+	close(fd);
+	if (!verdict->is_ready)
 		exit(1);
 }
 
@@ -153,13 +168,14 @@ static char *absolute_path(const char *path)
 int run_daemon(struct options *options)
 {
 	static struct recorder recorder;
-	struct op_error verdict = { "" };
+	struct verdict verdict = { 0 };
 	int verdict_fd = options->foreground ? -1 : detach(), status;
 
 	options->session_dir = absolute_path(options->session_dir);
 	volunteer_for_oom_killer();
-	if (!start(&recorder, options, &verdict))
-		*verdict.text = '\0';
+	verdict.is_ready = !start(&recorder, options, &verdict.message);
+	if (verdict.is_ready)
+		strcpy(verdict.message.text, recorder.unwinder.failed ? UNWINDER_FAILED : "");
 	give_verdict(verdict_fd, &verdict);
 	status = recorder_run(&recorder);
 	/* A lock that is left tells the scripts that samples were lost. */

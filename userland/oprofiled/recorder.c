@@ -184,8 +184,6 @@ int recorder_start(struct recorder *recorder, const struct options *options, int
 				       recorder->reader.failed ? recorder->reader.error.text :
 								 strerror(errno));
 	}
-	if (recorder->unwinder.failed)
-		return op_fail(error, "opunwind does not run; see the log, or use --unwind=fp");
 	interpreters_settle(&recorder->interpreters);
 	stamp_run(&recorder->tally.session.run);
 	if (options->python != PYTHON_OFF)
