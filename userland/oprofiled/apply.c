@@ -9,7 +9,6 @@
 #include "driver/oprofilefs.h"
 #include "unwinder_process.h"
 
-#define PARAMETERS "/sys/module/oprofile/parameters/"
 #define DEFAULT_WALL_RATE 100
 /* A wait says little without the calls that led to it. */
 #define DEFAULT_WALL_DEPTH 64
@@ -41,16 +40,25 @@ void restore_driver(void)
 		op_driver_write(written.items[i - 2], written.items[i - 1]);
 }
 
+/* Beside a classic driver that is built in, ours has another name. */
+static void read_parameter(const char *name, char *text, size_t size)
+{
+	if (read_text(AT_FDCWD, op_format("/sys/module/oprofile2/parameters/%s", name), text,
+		      size) <= 0)
+		read_text(AT_FDCWD, op_format("/sys/module/oprofile/parameters/%s", name), text,
+			  size);
+}
+
 uint32_t wanted_source(const struct options *options)
 {
 	struct options loaded = *options;
 	struct op_error ignored;
 	char text[16];
 
-	read_text(AT_FDCWD, PARAMETERS "timer", text, sizeof(text));
+	read_parameter("timer", text, sizeof(text));
 	if (*text == '1' || *text == 'Y')
 		return SOURCE_TIMER;
-	read_text(AT_FDCWD, PARAMETERS "source", text, sizeof(text));
+	read_parameter("source", text, sizeof(text));
 	if (options->source != SOURCE_AUTO ||
 	    set_setting(&loaded, SETTING_source, trim(text), DAEMON, &ignored))
 		return options->source;

@@ -48,6 +48,8 @@ int run_helper(const char *name, int count, char **words)
 
 		if (holder)
 			printf("%d\n", holder);
+	} else if (!strcmp(name, "unlock") && count == 1) {
+		remove_locks(atoi(words[0]));
 	} else if (!strcmp(name, "await-exit") && count == 2) {
 		return !await_exit(atoi(words[0]), atoi(words[1]));
 	} else if (!strcmp(name, "find") && count == 2) {

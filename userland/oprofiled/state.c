@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/klog.h>
@@ -41,9 +42,10 @@ int store_text(const char *path, const char *text)
 }
 
 /* The pid of the first ticket whose process lives, or 0. Appends @ticket if it is missing. */
-static int first_in_queue(const char *path, const char *ticket)
+static int first_in_queue(const char *name, const char *ticket)
 {
-	FILE *queue = fopen(path, "a+e");
+	/* remove_locks() may take the directory away between its making and the opening. */
+	FILE *queue = fopen(state_path(name), "a+e") ?: fopen(state_path(name), "a+e");
 	bool queued = false;
 	int first = 0, pid;
 	char line[64];
@@ -74,7 +76,7 @@ int take_lock(const char *name, int pid, int seconds)
 	read_process(pid, &self);
 	ticket = op_format("%d %" PRIu64 "\n", pid, self.born);
 	for (int wins = 0; wins < 2;) {
-		int first = first_in_queue(path, ticket);
+		int first = first_in_queue(name, ticket);
 
 		if (!lives(pid, self.born))
 			op_refuse("There is no process %d.", pid);
@@ -86,6 +88,18 @@ int take_lock(const char *name, int pid, int seconds)
 	}
 	store_text(path, ticket);
 	return 0;
+}
+
+void remove_locks(int pid)
+{
+	char *queue = state_path("queue"), *own = state_path("operf");
+
+	/* An opcontrol that is at work will want the directory. */
+	if (take_lock("queue", pid, 0))
+		return;
+	unlink(own);
+	unlink(queue);
+	rmdir(dirname(queue));
 }
 
 int read_perf_rate(void)

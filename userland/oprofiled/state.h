@@ -15,6 +15,8 @@ int store_text(const char *path, const char *text);
 
 /* Process @pid holds the lock until it ends. Returns 0, or the holder's pid after @seconds. */
 int take_lock(const char *name, int pid, int seconds);
+/* The last act of the operf that has @pid and the lock. The directory goes too, if that empties it. */
+void remove_locks(int pid);
 
 struct daemon_note {
 	int pid;
