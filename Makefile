@@ -8,16 +8,8 @@ O ?= build
 PREFIX ?= /usr/local
 BINDIR ?= $(PREFIX)/bin
 DATADIR ?= $(PREFIX)/share
-KDIR ?= /lib/modules/$(shell uname -r)/build
-PKG_CONFIG ?= pkg-config
 CFLAGS ?= $(OPTIMISE) -g
 OPTIMISE := -O2
-ifeq ($(origin CC),default)
-CC := $(CROSS_COMPILE)gcc
-endif
-ifeq ($(origin AR),default)
-AR := $(CROSS_COMPILE)ar
-endif
 
 # O=, CC= and CFLAGS= mean other things to kbuild, so they are not passed down.
 MAKEOVERRIDES :=
@@ -30,19 +22,23 @@ say = $(if $(Q),$(if $(findstring s,$(firstword -$(MAKEFLAGS))),,@printf "  %-7s
 .PHONY: all recorder tools help clean
 all: recorder tools
 
+include $(SRC)/scripts/toolchain.mk
 include $(SRC)/kmod/module.mk
 include $(SRC)/userland/userland.mk
 include $(SRC)/userland/python/python.mk
-include $(wildcard $(SRC)/scripts/*.mk $(SRC)/tests/*.mk)
+include $(addprefix $(SRC)/scripts/,scripts.mk install.mk bundle.mk needs.mk)
+include $(wildcard $(SRC)/tests/*.mk)
 
 recorder: module recorder-programs
 
 clean:
-	rm -rf $(addprefix $(O)/,bin obj module oprofile.ko)
+	rm -rf $(addprefix $(O)/,bin static obj module oprofile.ko bundle oprofile-bundle.tar.gz)
 
 help:
 	@echo 'make [recorder|tools]   build what a board needs, the report tools, or both'
-	@echo 'make install | install-recorder | install-unwinder | install-tools | install-python | uninstall'
-	@echo '    [ARCH= CROSS_COMPILE= KDIR= O= STATIC=1 DESTDIR= PREFIX=]'
+	@echo 'make bundle             one archive to unpack on a board [TOOLS=1 UNWINDER=0]'
+	@echo 'make install | install-recorder | install-unwinder | install-opcheck | install-tools'
+	@echo 'make install-python | uninstall'
+	@echo '    [CROSS_COMPILE= SYSROOT= KDIR= O= STATIC=1 DESTDIR= PREFIX=]'
 	@echo 'make demo               profile a real program on an emulated board'
 	@echo 'make test | test-all | bench | lint | dist | clean'

@@ -3,15 +3,13 @@
 # it is given a tree of links under $(O). KBUILD_FLAGS go to kbuild as they are.
 
 KBUILD = $(MAKE) -C $(KDIR) M=$(abspath $(O))/module \
-	$(if $(ARCH),ARCH=$(ARCH)) $(if $(CROSS_COMPILE),CROSS_COMPILE=$(CROSS_COMPILE)) \
+	$(if $(KERNEL_ARCH),ARCH=$(KERNEL_ARCH)) $(if $(CROSS_COMPILE),CROSS_COMPILE=$(CROSS_COMPILE)) \
 	CONFIG_DEBUG_INFO_BTF_MODULES= $(KBUILD_FLAGS)
 # As in Kbuild. The file is oprofile.ko either way.
 MODULE_NAME = oprofile$(if $(shell grep -sx CONFIG_OPROFILE=y $(KDIR)/include/config/auto.conf),2)
 
 .PHONY: module
 module:
-	@test -f $(KDIR)/Makefile || { echo >&2 "No kernel build tree at $(KDIR): set KDIR," \
-		"or run 'make tools' for the report tools alone."; exit 1; }
 	$(Q)mkdir -p $(O)/module
 	$(Q)find $(O)/module -type l -delete
 	$(Q)cp -rs $(abspath $(addprefix $(SRC)/,Kbuild kmod oprofilefs)) $(O)/module/

@@ -7,11 +7,11 @@ KERNEL_RELEASE ?= $(or $(shell sed -n 's/.*UTS_RELEASE "\(.*\)"/\1/p' \
 	$(KDIR)/include/generated/utsrelease.h 2>/dev/null),$(shell uname -r))
 MODULE_DIR ?= /lib/modules/$(KERNEL_RELEASE)/extra
 INSTALL ?= install
-STRIP ?= $(CROSS_COMPILE)strip
+INSTALL_STRIP ?= 1
 
-strip_if_asked = $(if $(filter 1,$(INSTALL_STRIP)),$(STRIP) $(1),:)
+strip_installed = $(if $(filter 1,$(INSTALL_STRIP)),$(STRIP) $(1),:)
 # Only for this machine's own module tree. opcontrol manages without.
-update_module_list = $(if $(DESTDIR)$(CROSS_COMPILE),:,/sbin/depmod $(KERNEL_RELEASE) || :)
+update_module_list = $(if $(DESTDIR)$(CROSS_COMPILE)$(SYSROOT),:,/sbin/depmod $(KERNEL_RELEASE) || :)
 man_pages = $(wildcard $(1:%=$(SRC)/Documentation/man/%.1))
 installed = $(foreach file,$(notdir $(2)),"$(DESTDIR)$(1)/$(file)")
 manual = $(wildcard $(SRC)/Documentation/$(1))
@@ -24,28 +24,32 @@ define install_files
 endef
 
 .PHONY: install install-recorder install-recorder-programs install-module install-tools \
-	install-unwinder install-manual uninstall dist deb
+	install-unwinder install-opcheck install-manual uninstall dist deb
 install: install-recorder install-tools install-manual
 install-recorder: install-module install-recorder-programs
 
 install-module: module
 	$(call install_files,644,$(MODULE_DIR),$(O)/oprofile.ko)
-	$(Q)$(call strip_if_asked,--strip-unneeded $(call installed,$(MODULE_DIR),oprofile.ko))
+	$(Q)$(call strip_installed,--strip-unneeded $(call installed,$(MODULE_DIR),oprofile.ko))
 	$(Q)$(update_module_list)
 
 install-recorder-programs: recorder-programs
 	$(call install_files,755,$(BINDIR),$(addprefix $(O)/bin/,oprofiled $(RECORDER_SCRIPTS)))
-	$(Q)$(call strip_if_asked,$(call installed,$(BINDIR),oprofiled))
+	$(Q)$(call strip_installed,$(call installed,$(BINDIR),oprofiled))
 	$(Q)ln -sf oprofiled $(call installed,$(BINDIR),ophelp)
 	$(Q)ln -sf oprofiled $(call installed,$(BINDIR),ocount)
 
 install-unwinder: unwinder
 	$(call install_files,755,$(BINDIR),$(O)/bin/opunwind)
-	$(Q)$(call strip_if_asked,$(call installed,$(BINDIR),opunwind))
+	$(Q)$(call strip_installed,$(call installed,$(BINDIR),opunwind))
+
+install-opcheck: opcheck
+	$(call install_files,755,$(BINDIR),$(O)/bin/opcheck)
+	$(Q)$(call strip_installed,$(call installed,$(BINDIR),opcheck))
 
 install-tools: tools
 	$(call install_files,755,$(BINDIR),$(addprefix $(O)/bin/,$(TOOL_PROGRAMS)))
-	$(Q)$(call strip_if_asked,$(call installed,$(BINDIR),$(TOOL_PROGRAMS)))
+	$(Q)$(call strip_installed,$(call installed,$(BINDIR),$(TOOL_PROGRAMS)))
 	$(call install_files,644,$(MANDIR)/man1,$(call man_pages,*))
 
 install-manual:

@@ -15,17 +15,19 @@ RECORDER_OBJECTS := $(call objects,$(addprefix lib/,$(RECORDER_LIBS)))
 TOOL_OBJECTS := $(filter-out $(RECORDER_OBJECTS),$(call objects,lib))
 
 OP_CPPFLAGS := -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DOP_VERSION=\"$(VERSION)\" \
-	-I$(SRC) -I$(SRC)/userland/lib
+	-I$(SRC) -I$(SRC)/userland/lib $(SYSROOT_CPPFLAGS)
 OP_CFLAGS := -std=gnu11 -Wall -Wextra -ffunction-sections -fdata-sections
-OP_LDFLAGS := -Wl,--gc-sections -Wl,--as-needed $(if $(filter 1,$(STATIC)),-static)
+OP_LDFLAGS = $(SYSROOT_LDFLAGS) -Wl,--gc-sections -Wl,--as-needed $(if $(filter 1,$(STATIC)),-static)
 TOOL_PACKAGES := libdw libelf zlib liblzma
-TOOL_CPPFLAGS = $(shell $(PKG_CONFIG) --cflags $(TOOL_PACKAGES))
-TOOL_LDLIBS = $(shell $(PKG_CONFIG) --libs $(if $(filter 1,$(STATIC)),--static) $(TOOL_PACKAGES)) \
+ask_pkg_config = $(shell $(PKG_CONFIG_ENV) $(PKG_CONFIG) $(1) $(TOOL_PACKAGES) 2>/dev/null)
+TOOL_CPPFLAGS = $(call ask_pkg_config,--cflags)
+TOOL_LDLIBS = $(or $(call ask_pkg_config,--libs $(if $(filter 1,$(STATIC)),--static)),-ldw -lelf -lz -llzma) \
 	-liberty -lm -ldl
+UNWINDER_LDLIBS = $(filter-out -liberty,$(TOOL_LDLIBS))
 
 # RELRO pads a file to the largest page size, which would double the recorder on arm64.
 # A distribution's LDFLAGS come later, and put it back.
-$(O)/bin/oprofiled: private OP_LDFLAGS += -Wl,-z,norelro
+$(O)/bin/oprofiled $(O)/static/oprofiled: private OP_LDFLAGS += -Wl,-z,norelro
 # See lib/base/gradual_free.c.
 $(O)/bin/oprofiled $(O)/bin/opunwind: private OP_LDFLAGS += -Wl,--wrap=free
 
@@ -37,15 +39,19 @@ $(filter-out $(RECORDER_HOT),$(RECORDER_OBJECTS) $(call objects,$(RECORDER_PROGR
 $(RECORDER_OBJECTS) $(call objects,$(RECORDER_PROGRAMS)): \
 	private OP_CFLAGS += -fno-asynchronous-unwind-tables -fno-unwind-tables
 
-.PHONY: recorder-programs unwinder FORCE
+# opcheck tries the board, and not how well its own stacks can be guessed.
+$(O)/obj/opcheck/workload.o: private OP_CFLAGS += -fno-omit-frame-pointer -fasynchronous-unwind-tables
+
+.PHONY: recorder-programs unwinder opcheck FORCE
 recorder-programs: $(addprefix $(O)/bin/,$(RECORDER_PROGRAMS))
 unwinder: $(O)/bin/opunwind
+opcheck: $(O)/bin/opcheck
 tools: $(addprefix $(O)/bin/,$(TOOL_PROGRAMS))
 
 # Another compiler or other flags rebuild everything.
-BUILD_SETTINGS = '$(subst ','\'',$(VERSION) $(CC) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) $(STATIC))'
+BUILD_SETTINGS = '$(subst ','\'',$(VERSION) $(CC) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) $(STATIC) $(SYSROOT))'
 $(O)/obj/settings: FORCE
-	@mkdir -p $(@D) $(O)/bin
+	@mkdir -p $(@D) $(O)/bin $(O)/static
 	@echo $(BUILD_SETTINGS) | cmp -s - $@ || echo $(BUILD_SETTINGS) >$@
 
 $(TOOL_OBJECTS) $(if $(TOOL_PROGRAMS),$(call objects,$(TOOL_PROGRAMS))): \
@@ -72,15 +78,19 @@ $(O)/obj/libunwinder.a: $(filter-out %/demangle.o %/folding.o,$(call objects,lib
 $(O)/obj/%.a:
 	$(Q)rm -f $@ && $(AR) qcs $@ $^
 
+# The bundle's programs are the same objects, linked again.
+$(O)/static/%: private override STATIC := 1
+
 # program_rule NAME, ARCHIVE, LIBRARIES, OTHER_DIRECTORIES
 define program_rule
-$(O)/bin/$(1): $(call objects,$(1) $(4)) $(O)/obj/$(2)
+$(O)/bin/$(1) $(O)/static/$(1): $(call objects,$(1) $(4)) $(O)/obj/$(2)
 	$$(call say,LINK,$$@)
 	$$(Q)$$(CC) $$(CFLAGS) $$(OP_LDFLAGS) $$(LDFLAGS) -o $$@ $$^ $(3) $$(LDLIBS)
 endef
 $(eval $(call program_rule,oprofiled,librecorder.a,,ophelp ocount))
-$(eval $(call program_rule,opunwind,libunwinder.a,$$(filter-out -liberty,$$(TOOL_LDLIBS))))
-$(foreach p,$(filter-out opunwind,$(TOOL_PROGRAMS)),$(eval $(call program_rule,$(p),libtools.a,$$(TOOL_LDLIBS))))
+$(eval $(call program_rule,opunwind,libunwinder.a,$$(UNWINDER_LDLIBS)))
+$(eval $(call program_rule,opcheck,librecorder.a))
+$(foreach p,$(filter-out opunwind opcheck,$(TOOL_PROGRAMS)),$(eval $(call program_rule,$(p),libtools.a,$$(TOOL_LDLIBS))))
 
 $(O)/bin/ophelp $(O)/bin/ocount: $(O)/bin/oprofiled
 	$(Q)ln -sf oprofiled $@

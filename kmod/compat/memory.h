@@ -140,10 +140,10 @@ static inline unsigned long op_page_mapping(struct page *page, pgoff_t *index)
 
 static inline void memcpy_from_page(char *to, struct page *page, size_t offset, size_t size)
 {
-	char *from = kmap_atomic(page);
+	char *from = op_map_high_page(page);
 
 	memcpy(to, from + offset, size);
-	kunmap_atomic(from);
+	op_unmap_high_page(from);
 }
 #endif
 

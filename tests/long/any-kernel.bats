@@ -27,6 +27,7 @@ gives_everything() {
 		opcontrol --deinit
 		step shares operf --top=0 -d /out/shares -F 100 --wall=250 ./waits shares 12000 10
 		step python operf --top=0 -d /out/python -e cycles:1600000 python3 chain.py 900
+		step check opcheck --seconds=2
 		step count ocount ./split 100
 		grep -h oprofile /proc/modules /proc/mounts >/out/left || :
 	GUEST
@@ -40,6 +41,8 @@ gives_everything() {
 	done
 	assert_wall_shares
 	assert_chain python
+	load_step check
+	assert_equal "$status $(grep -cE '^[a-z]+ +ok ' <<<"$output")" '0 4'
 	load_step count
 	assert_equal "$status $(<"$OUT/left")" '0 '
 }

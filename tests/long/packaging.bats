@@ -121,7 +121,7 @@ in_root() { unshare --mount --pid --fork --mount-proc="$PWD/root/proc" chroot ro
 
 	# 77 is DKMS's status for a kernel that it is told to skip.
 	run -77 in_root sh -c 'dkms build "oprofile/$(dpkg-query -Wf \${Version} oprofile-dkms)" \
-		-k 5.4.0-1-amd64 --kernelsourcedir "/usr/src/linux-headers-$0"' "$release"
+		-k 4.9.0-1-amd64 --kernelsourcedir "/usr/src/linux-headers-$0"' "$release"
 
 	in_root dpkg --purge oprofile oprofile-dkms
 	assert_equal "$(find root/usr root/var/lib/dkms -name 'oprofile*' ! -path '*/linux-headers-*')" ''
@@ -144,14 +144,14 @@ in_root() { unshare --mount --pid --fork --mount-proc="$PWD/root/proc" chroot ro
 	works_on arm64-bare
 }
 
-@test "DKMS is told to build for Linux 5.10 and later, and no earlier" {
+@test "DKMS is told to build for Linux 4.19 and later, and no earlier" {
 	local release built=()
 	# shellcheck source=/dev/null
 	. source/scripts/debian/oprofile-dkms.dkms
-	for release in 3.16.0 4.19.0-27 5.4.0-150 5.9.16 5.10.0-9 5.15.0 6.1.0-50 7.3.0 10.0.1; do
+	for release in 3.16.0 4.1.9 4.18.0-553 4.19.0-27 5.4.0-150 5.9.16 5.10.0-9 5.15.0 6.1.0-50 7.3.0 10.0.1; do
 		[[ ! $release =~ $BUILD_EXCLUSIVE_KERNEL ]] || built+=("$release")
 	done
-	assert_equal "${built[*]}" '5.10.0-9 5.15.0 6.1.0-50 7.3.0 10.0.1'
+	assert_equal "${built[*]}" '4.19.0-27 5.4.0-150 5.9.16 5.10.0-9 5.15.0 6.1.0-50 7.3.0 10.0.1'
 }
 
 @test "the Yocto recipes name this version and this licence" {

@@ -44,6 +44,7 @@ debian_apt() {
 		if [[ ! $(find "$state" -maxdepth 1 -name updated -mmin "-$LISTS_MAX_AGE_MINUTES") ]]; then
 			say "reading the package list of $suite/$arch"
 			debian_sources "$suite" >"$state/sources.list"
+			[[ $arch != source ]] || sed -i 's/^deb/deb-src/' "$state/sources.list"
 			: >"$state/status"
 			logged "$state/log" apt-get "${options[@]}" --error-on=any update
 			touch "$state/updated"
@@ -69,6 +70,13 @@ debian_unpack() {
 			--exclude=./usr/share/{doc,man,locale,info,lintian} --exclude='./usr/lib/*/gconv'
 	done
 	rm -rf "$downloads"
+}
+
+# debian_source DIR PACKAGE: its upstream source, without Debian's patches.
+debian_source() {
+	say "fetching the source of $2"
+	(cd "$1" && debian_apt bookworm source apt-get -qq source --download-only "$2" &&
+		tar --strip-components=1 -xf "$(find . -name '*.orig.tar.*' ! -name '*.asc')")
 }
 
 # An absolute link would lead out of the tree when the host follows it.

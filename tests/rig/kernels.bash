@@ -104,6 +104,7 @@ given_kernel() {
 		grep -qx "CONFIG_$option=y" "$tree/.config" || die "the rig needs CONFIG_$option=y in $1"
 	done
 	# A kernel that was built again gets a new name, and so new modules.
+	# shellcheck disable=SC2153
 	dir=$BUILD/given/given-$({ echo "$tree" && stat -c %y "$tree/$image"; } | digest)
 	mkdir -p "$dir"
 	ln -sfn "$tree" "$dir/build"

@@ -37,7 +37,7 @@ building_in() {
 	shift
 	mkdir -p "$dir"
 	(
-		unset MAKEFLAGS MAKELEVEL O ARCH CROSS_COMPILE KDIR CC CFLAGS LDFLAGS STATIC
+		unset MAKEFLAGS MAKELEVEL O ARCH CROSS_COMPILE KDIR CC CFLAGS LDFLAGS STATIC SYSROOT
 		flock 7
 		logged "$dir/log" "$@"
 	) 7>"$dir/lock"

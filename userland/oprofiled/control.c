@@ -183,7 +183,7 @@ static void warn_if_unwinder_is_missed(void)
 		return;
 	if (!strncmp(system.machine, "arm", 3))
 		op_warn("opunwind is not installed, so stacks will be cut in Thumb code and in code without frame pointers, which is nearly all on 32-bit ARM. make install-unwinder adds it.");
-	else if (options.unwind == UNWIND_TABLES || !strncmp(system.machine, "mips", 4))
+	else if (options.unwind == UNWIND_TABLES)
 		op_warn("opunwind is not installed, so stacks will be cut in code without frame pointers. make install-unwinder adds it.");
 }
 

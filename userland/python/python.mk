@@ -3,6 +3,10 @@
 
 PYTHON ?= python3
 GIVEN_PREFIX = $(if $(filter file,$(origin PREFIX)),,$(PREFIX))
+BOARD_ROOT = $(or $(SYSROOT),$(SDKTARGETSYSROOT),$(if $(CROSS_COMPILE),$(STAGING_DIR)))
+ifneq ($(BOARD_ROOT),)
+PYTHON_INCLUDE ?= $(or $(lastword $(wildcard $(BOARD_ROOT)/usr/include/python3.*)),$(BOARD_ROOT)/usr/include/python3)
+endif
 ifdef PYTHON_INCLUDE
 # A cross build has the target's headers, in a directory that is named for the version.
 PYTHON_NAME = $(notdir $(abspath $(PYTHON_INCLUDE)))
@@ -30,14 +34,14 @@ $(O)/python/_count.so: FORCE
 	@[ -f "$(PYTHON_INCLUDE)/Python.h" ] || { echo "There is no $(PYTHON_INCLUDE)/Python.h:" \
 		"install Python's headers, or give PYTHON_INCLUDE." >&2; exit 1; }
 	@mkdir -p $(@D)
-	$(Q)$(CC) -isystem "$(PYTHON_INCLUDE)" -idirafter "$(PYTHON_INCLUDE)/.." -DNDEBUG $(CPPFLAGS) \
-		-std=gnu11 -Wall -Wextra -fPIC -fvisibility=hidden $(CFLAGS) -shared $(LDFLAGS) \
+	$(Q)$(CC) -isystem "$(PYTHON_INCLUDE)" -idirafter "$(PYTHON_INCLUDE)/.." -DNDEBUG $(SYSROOT_CPPFLAGS) $(CPPFLAGS) \
+		-std=gnu11 -Wall -Wextra -fPIC -fvisibility=hidden $(CFLAGS) -shared $(SYSROOT_LDFLAGS) $(LDFLAGS) \
 		-pthread -o $@ $(sort $(wildcard $(SRC)/userland/python/*.c))
 
 install-python: python
 	$(call install_files,644,$(PYTHON_SITE)/oprofile,$(PYTHON_FILES) $(O)/python/_count.so)
 	$(call install_files,644,$(PYTHON_SITE)/oprofile/startup,$(PYTHON_STARTUP))
-	$(Q)$(call strip_if_asked,$(call installed,$(PYTHON_SITE)/oprofile,_count.so))
+	$(Q)$(call strip_installed,$(call installed,$(PYTHON_SITE)/oprofile,_count.so))
 
 uninstall-python:
 	$(Q)rm -f $(call installed,$(PYTHON_SITE)/oprofile,$(PYTHON_FILES) _count.so)

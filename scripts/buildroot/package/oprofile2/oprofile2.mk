@@ -23,9 +23,9 @@ OPROFILE2_TARGETS += python
 OPROFILE2_MAKE_OPTS = PYTHON_INCLUDE=$(STAGING_DIR)/usr/include/python$(PYTHON3_VERSION_MAJOR)
 endif
 
-# O is named because Buildroot's own would otherwise reach our Makefile.
+# O is named because Buildroot's own would otherwise reach our Makefile. It strips for itself.
 OPROFILE2_MAKE_CMD = $(TARGET_MAKE_ENV) $(MAKE) $(TARGET_CONFIGURE_OPTS) -C $(@D) O=build \
-	$(OPROFILE2_MAKE_OPTS)
+	INSTALL_STRIP=0 $(OPROFILE2_MAKE_OPTS)
 
 define OPROFILE2_BUILD_CMDS
 	$(OPROFILE2_MAKE_CMD) $(OPROFILE2_TARGETS)

@@ -15,7 +15,7 @@ do_compile() {
 }
 
 do_install() {
-	oe_runmake DESTDIR=${D} install-recorder-programs install-tools
+	oe_runmake DESTDIR=${D} INSTALL_STRIP=0 install-recorder-programs install-tools
 }
 
 # A small image takes the recorder alone, which needs nothing but libc.

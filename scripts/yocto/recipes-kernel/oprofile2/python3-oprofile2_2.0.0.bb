@@ -16,7 +16,7 @@ do_compile() {
 }
 
 do_install() {
-	oe_runmake DESTDIR=${D} install-python
+	oe_runmake DESTDIR=${D} INSTALL_STRIP=0 install-python
 }
 
 FILES:${PN} = "${PYTHON_SITEPACKAGES_DIR}"

@@ -1,0 +1,52 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0
+# opcheck passes on every board, and fails where a recording is wrong.
+
+load ../lib/common
+
+setup() { OUT=$BATS_TEST_TMPDIR/out; }
+
+# passes BOARD: on the board's own clock if it cannot count instructions.
+passes() {
+	local clock=(--shift 3)
+	! grep -qE '^(host_clock=1|cpus=)' "$TOP/tests/rig/boards/$1.bash" || clock=()
+	boot "$1" --tools "${clock[@]}" <<-'GUEST'
+		# x86 has no high-resolution timers until it has calibrated its clock.
+		sleep 2
+		step check opcheck
+	GUEST
+	load_step check
+	assert_equal "$1 $status $(grep -cE '^(shares|totals|stacks|clock) +(ok|none) ' <<<"$output")" "$1 0 4"
+}
+
+@test "it passes on every board, or on those in \$BOARDS" {
+	local board failed=''
+	for board in ${BOARDS:-$(basename -s .bash "$TOP"/tests/rig/boards/*.bash)}; do
+		passes "$board" || failed+=" $board"
+	done
+	assert_equal "$failed" ''
+}
+
+@test "it finds shares, totals, stacks and a clock that are wrong, and leaves nothing" {
+	boot arm64-bare --tools --shift 3 --timeout 60 <<-'GUEST'
+		# Kernel mode alone, a depth of one, and a second workload.
+		mkdir hook && cat >hook/operf <<'HOOK' && chmod +x hook/operf
+		#!/bin/sh
+		option=$3 && shift 3
+		case $option in
+		--callgraph=0) exec /usr/bin/operf -e cycles:k "$@" ;;
+		--callgraph) exec /usr/bin/operf --callgraph=1 "$@" ;;
+		--wall) exec /usr/bin/operf --wall "$1" "$2" sh -c '"$@"; "$@"' sh "$3" "$4" "$5" "$6" "$7" ;;
+		esac
+		HOOK
+		step wrong env OPDIR=/work/hook opcheck --seconds=2
+		ls -A /tmp /dev | grep -E 'opcheck|oprofile' >/out/left
+		rm /usr/bin/opunwind
+		step tables opcontrol --start --callgraph=8 --unwind=tables
+	GUEST
+	load_step wrong
+	assert_equal "$status $(awk '$2 == "WRONG" { print $1 }' <<<"$output" | xargs)" '3 shares totals stacks clock'
+	assert_equal "$(<"$OUT/left")" ''
+	load_step tables
+	assert_equal "$status $(grep -c 'warning: opunwind is not installed' <<<"$stderr")" '0 1'
+}
