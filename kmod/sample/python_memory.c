@@ -9,12 +9,22 @@
 
 static noinline bool is_readable(struct op_python_memory *memory, unsigned long address)
 {
-	const struct op_region *region = op_find_region(memory->space, address);
+	unsigned int i = min_t(unsigned int, memory->nr_ranges, OP_PYTHON_RANGES);
+	const struct op_region *region;
 
+	while (i--) {
+		if (address - memory->ranges[i].start < memory->ranges[i].size)
+			return true;
+	}
+	region = op_find_region(memory->space, address);
 	memory->was_absent |= region->kind == OP_REGION_BUSY;
 	/* Some code objects are constants, and a linker may put those among the instructions. */
-	return (region->kind == OP_REGION_CODE && region->cookie == memory->image) ||
-	       op_is_readable(memory->space, address);
+	if (!(region->kind == OP_REGION_CODE && region->cookie == memory->image) &&
+	    !op_region_is_readable(region))
+		return false;
+	memory->ranges[memory->nr_ranges++ % OP_PYTHON_RANGES] =
+		(struct op_span){ region->start, region->size };
+	return true;
 }
 
 /* An allocator may keep a tag in a pointer's top byte. The CPU ignores it, but tables do not. */

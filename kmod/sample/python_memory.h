@@ -11,7 +11,8 @@
 #include "oprofilefs/python.h"
 #include "sample/user_memory.h"
 
-#define OP_PYTHON_PAGES 16
+#define OP_PYTHON_PAGES 64
+#define OP_PYTHON_RANGES 4
 
 struct op_python_memory {
 	struct op_address_space *space;
@@ -27,6 +28,9 @@ struct op_python_memory {
 	unsigned int code_size;
 	/* The last addresses of pages that this sample has found to be ordinary memory. */
 	unsigned long pages[OP_PYTHON_PAGES];
+	/* The latest mappings that it has found to be so. Objects are spread over a few large ones. */
+	struct op_span ranges[OP_PYTHON_RANGES];
+	unsigned int nr_ranges;
 };
 
 static inline void op_python_forget_failure(struct op_python_memory *memory)
@@ -53,6 +57,7 @@ static inline void op_python_memory_begin(struct op_python_memory *memory,
 		     (int)layout->code_flags) +
 		layout->word_size;
 	memset(memory->pages, 0, sizeof(memory->pages));
+	memory->nr_ranges = 0;
 }
 
 bool op_python_check_page(struct op_python_memory *memory, unsigned long address);

@@ -24,6 +24,17 @@ struct op_python_thread {
 	u64 name_identity;
 };
 
+#define OP_RECENT_CODES 32
+
+/* What a frame needs of its code object. */
+struct op_python_code {
+	unsigned long address;
+	/* In instructions, where positions are pointers. */
+	unsigned long length;
+	u64 cookie;
+	bool is_coroutine;
+};
+
 struct op_python_sampler {
 	struct op_python_process processes[OP_PYTHON_SLOTS];
 	struct op_python_thread threads[OP_PYTHON_SLOTS];
@@ -45,6 +56,9 @@ struct op_python_sampler {
 	bool record_is_lowest;
 	unsigned long last_file;
 	u64 last_file_identity;
+	/* A deep stack goes through the same few functions. A bit says that a slot is this sample's. */
+	struct op_python_code recent_codes[OP_RECENT_CODES];
+	u32 recent_mask;
 	size_t code_bytes;
 	enum op_stack_end end;
 	enum op_python_gap gap;

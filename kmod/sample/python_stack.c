@@ -3,6 +3,7 @@
  * Follows an interpreter's list of frames. The thread stands still, but it may be half way
  * through a call, or hostile. Every step is bounded, and a chain that fails a check is dropped.
  */
+#include <linux/hash.h>
 #include <linux/mm.h>
 #include <linux/sched/task_stack.h>
 #include <linux/slab.h>
@@ -88,38 +89,60 @@ static __always_inline u64 code_cookie(struct op_python_sampler *python,
 	return (hash ^ hash >> 32) | OP_COOKIE_HASHED;
 }
 
+static __always_inline bool read_code(struct op_python_sampler *python,
+				      const struct op_python_layout *layout, unsigned long address,
+				      struct op_python_code *code)
+{
+	struct op_python_memory *memory = &python->memory;
+	struct op_python_object fields;
+	unsigned long type;
+
+	if (!op_python_open(&fields, memory, address, memory->code_size))
+		return false;
+	type = op_field_word(&fields, layout->object_type);
+	if (unlikely(type != python->process->code_type) && !learn_code_type(python, type))
+		return false;
+	code->address = address;
+	code->length = layout->code_instructions ? op_field_word(&fields, layout->code_length) : 0;
+	code->cookie = code_cookie(python, layout, &fields, code->length);
+	code->is_coroutine = op_field_u32(&fields, layout->code_flags) & CO_COROUTINE;
+	return true;
+}
+
 static __always_inline bool add_frame(struct op_python_sampler *python,
 				      const struct op_python_layout *layout,
 				      struct op_python_object *frame)
 {
-	struct op_python_memory *memory = &python->memory;
 	unsigned long address =
 		op_field_word(frame, layout->frame_code) & ~(unsigned long)layout->frame_code_tags;
-	unsigned long length = 0, position, type;
-	struct op_python_object code;
-	u64 cookie;
+	unsigned int slot = hash_32(address, ilog2(OP_RECENT_CODES));
+	struct op_python_code *code = &python->recent_codes[slot];
+	bool is_recent = python->recent_mask & BIT(slot) && code->address == address;
+	unsigned long position;
 
-	if (!op_python_open(&code, memory, address, memory->code_size))
-		return false;
-	type = op_field_word(&code, layout->object_type);
-	if (unlikely(type != python->process->code_type) && !learn_code_type(python, type))
-		return false;
+	if (!is_recent) {
+		python->recent_mask &= ~BIT(slot);
+		if (!read_code(python, layout, address, code))
+			return false;
+	}
 	if (layout->code_instructions) {
-		length = op_field_word(&code, layout->code_length);
 		position = op_field_word(frame, layout->frame_position) - address -
 			   layout->code_instructions;
 		/* A frame that has yet to start is one instruction before its first. */
-		if (position / sizeof(u16) > length && position != -sizeof(u16))
+		if (position / sizeof(u16) > code->length && position != -sizeof(u16))
 			return false;
 	} else {
 		position = op_field_u32(frame, layout->frame_position);
 	}
-	cookie = code_cookie(python, layout, &code, length);
-	if (memory->failed || (!op_cookie_set_has(&python->explained, cookie) &&
-			       !op_meet_python_code(python, cookie, address, frame->address)))
+	if (python->memory.failed)
 		return false;
-	python->frames[python->nr_frames++] = (struct op_python_frame){ cookie, position };
-	if (op_field_u32(&code, layout->code_flags) & CO_COROUTINE)
+	/* A landmark is never in that set, and so is met at each of its frames. */
+	if (is_recent || op_cookie_set_has(&python->explained, code->cookie))
+		python->recent_mask |= BIT(slot);
+	else if (!op_meet_python_code(python, code->cookie, address, frame->address))
+		return false;
+	python->frames[python->nr_frames++] = (struct op_python_frame){ code->cookie, position };
+	if (code->is_coroutine)
 		python->nr_to_coroutine = python->nr_frames;
 	return true;
 }
@@ -202,6 +225,7 @@ void op_begin_python(struct op_python_sampler *python, struct op_address_space *
 	python->loop_frame = 0;
 	python->loop.owner = 0;
 	python->last_file = 0;
+	python->recent_mask = 0;
 	python->code_bytes = 0;
 	python->end = OP_END_WHOLE;
 	python->gap = OP_GAP_NONE;

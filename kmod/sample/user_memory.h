@@ -11,14 +11,17 @@
 
 #include "sample/user_address.h"
 
-/* Whether @address is in ordinary memory that the task may read. */
-static inline bool op_is_readable(struct op_address_space *space, unsigned long address)
+/* Whether it is ordinary memory that the task may read. */
+static inline bool op_region_is_readable(const struct op_region *region)
 {
-	const struct op_region *region = op_find_region(space, address);
-
 	/* An executable stack looks like anonymous code. */
 	return region->kind == OP_REGION_DATA ||
 	       (region->kind == OP_REGION_CODE && (region->cookie & OP_COOKIE_ANONYMOUS));
+}
+
+static inline bool op_is_readable(struct op_address_space *space, unsigned long address)
+{
+	return op_region_is_readable(op_find_region(space, address));
 }
 
 /* Whether a read of @address through the task's own address has just been seen to fault. */

@@ -8,8 +8,9 @@
 
 struct code {
 	struct op_code_record *record;
-	/* For the tally: the cookie of the function's image, or 0 until that has its symbol. */
-	uint64_t image_cookie;
+	/* For the tally: whether the function's image has its symbol yet, and that image. */
+	bool is_named;
+	uint32_t image;
 	bool is_hidden;
 };
 
@@ -19,9 +20,12 @@ struct codes {
 	size_t count;
 	size_t bytes;
 	struct op_index index;
+	struct known_line *lines;
 };
 
 struct code *codes_find(const struct codes *codes, uint64_t cookie);
+/* As op_python_line(), which reads a table from its start, but remembers the latest answers. */
+unsigned int codes_line(struct codes *codes, const struct code *code, int32_t position);
 void codes_add(struct codes *codes, const struct op_code_record *record);
 /* Keeps the newer half, for samples that are still on their way. */
 void codes_forget_old(struct codes *codes);

@@ -47,12 +47,14 @@ static void add_function(struct tally *tally, struct code *code)
 	struct op_image_facts facts = { .kind = OP_IMAGE_SCRIPT,
 					.text_hash = op_hash_text(1, name) };
 	uint64_t offset = first_offset(code->record);
+	uint64_t cookie = op_hash_text(facts.text_hash, file) | 1ULL << 63;
 	struct op_image *image;
 
 	/* From 3.13, a frame of the interpreter's own stands between a constructor and its caller. */
 	code->is_hidden = !strcmp(file, "__init__") && !strcmp(name, file);
-	code->image_cookie = op_hash_text(facts.text_hash, file) | 1ULL << 63;
-	image = tally_explain_image(tally, code->image_cookie, &facts, file);
+	code->is_named = true;
+	code->image = tally_image_of(tally, cookie);
+	image = tally_explain_image(tally, cookie, &facts, file);
 	for (size_t i = 0; image && i < image->nr_symbols; i++) {
 		if (image->symbols[i].offset == offset)
 			image = NULL;
@@ -90,7 +92,7 @@ static bool name_frames(struct merge *merge, struct tally *tally,
 
 		if (!code)
 			return false;
-		if (!code->image_cookie)
+		if (!code->is_named)
 			add_function(tally, code);
 		if (code->is_hidden)
 			continue;
@@ -98,8 +100,8 @@ static bool name_frames(struct merge *merge, struct tally *tally,
 		merge->places[merge->nr_frames] = known_place(merge, python->frames[i].place);
 		merge->frames[merge->nr_frames++] = (struct op_frame){
 			.offset = first_offset(code->record) +
-				  op_python_line(code->record, python->frames[i].position),
-			.image = tally_image_of(tally, code->image_cookie),
+				  codes_line(&tally->codes, code, python->frames[i].position),
+			.image = code->image,
 		};
 	}
 	return merge->nr_frames;

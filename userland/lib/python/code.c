@@ -52,7 +52,7 @@ static int64_t signed_number(struct table table)
 }
 
 /* From 3.11, only an entry's first byte has its top bit set. That holds a form and a length. */
-static int64_t line_by_locations(struct table table, int64_t line, int64_t position)
+static int64_t line_by_locations(struct table table, int64_t line, int32_t position)
 {
 	enum {
 		NEXT_LINES = 10,
@@ -62,10 +62,11 @@ static int64_t line_by_locations(struct table table, int64_t line, int64_t posit
 	};
 
 	while (table.at < table.end) {
-		unsigned int first = *table.at++, form = first >> 3 & 15;
+		unsigned int first = *table.at++, form;
 
 		if (!(first & 0x80))
 			continue;
+		form = first >> 3 & 15;
 		if (form == NO_COLUMNS || form == LONG_FORM)
 			line += signed_number(table);
 		else if (form > NEXT_LINES && form < NO_COLUMNS)
