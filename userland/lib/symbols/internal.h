@@ -67,6 +67,9 @@ struct op_binary {
 	bool dwarf_sought;
 	bool symbols_loaded;
 	bool stubs_loaded;
+	/* No stub lies outside these addresses. The end is 0 until they have been sought. */
+	uint64_t stubs_start;
+	uint64_t stubs_end;
 	bool methods_loaded;
 	bool go_sought;
 };

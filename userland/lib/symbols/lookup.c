@@ -80,17 +80,26 @@ static const struct op_symbol *saved_symbol(struct op_binary *binary, uint64_t a
 	return symbol;
 }
 
-static bool is_in_stubs(const struct op_binary *binary, uint64_t address)
+/* This is asked of every address that has no symbol, and going through the sections is slow. */
+static bool may_be_stub(struct op_binary *binary, uint64_t address)
 {
 	Elf_Scn *section = NULL;
 	GElf_Shdr header;
 	const char *name;
 
-	while ((section = op_next_section(&binary->file, section, &header, &name))) {
-		if (address - header.sh_addr < header.sh_size && op_is_plt_section(name))
-			return true;
+	if (!binary->stubs_end) {
+		binary->stubs_start = UINT64_MAX;
+		binary->stubs_end = 1;
+		while ((section = op_next_section(&binary->file, section, &header, &name))) {
+			if (!op_is_plt_section(name))
+				continue;
+			if (header.sh_addr < binary->stubs_start)
+				binary->stubs_start = header.sh_addr;
+			if (header.sh_addr + header.sh_size > binary->stubs_end)
+				binary->stubs_end = header.sh_addr + header.sh_size;
+		}
 	}
-	return false;
+	return address >= binary->stubs_start && address < binary->stubs_end;
 }
 
 static void need_symbols(struct op_binary *binary)
@@ -116,7 +125,7 @@ const struct op_symbol *op_binary_symbol(struct op_binary *binary, uint64_t addr
 		return saved_symbol(binary, address);
 	need_symbols(binary);
 	entry = op_table_find(&binary->symbols, address);
-	if (!entry && !is_module && !binary->stubs_loaded && is_in_stubs(binary, address)) {
+	if (!entry && !is_module && !binary->stubs_loaded && may_be_stub(binary, address)) {
 		binary->stubs_loaded = true;
 		op_load_stubs(binary);
 	}

@@ -222,7 +222,7 @@ execute_delay_slot(struct search *search, struct op_code_path *path, unsigned in
 
 static bool first_visit(struct search *search, uint64_t address)
 {
-	uint32_t mark = address | 1, at = op_hash_word(0, mark) % VISITED_SIZE;
+	uint32_t mark = address | 1, at = (mark * 0x9e3779b1 >> 16) % VISITED_SIZE;
 
 	if (search->nr_steps == MAX_STEPS)
 		return false;
@@ -289,18 +289,31 @@ static uint32_t bit_of_base(struct op_place place)
 	return place.where == OP_LOST ? 0 : 1U << place.base;
 }
 
-/* The rule holds wherever the path that found it had yet to change the registers that it names. */
+static void leave_waypoint(const struct search *search, const struct op_passed *at, uint32_t needed)
+{
+	if (!(at->changed & needed))
+		op_add_waypoint(search->point->text, at->address, search->nr_calls - at->nr_calls,
+				search->rule);
+}
+
+/*
+ * The rule holds wherever the path that found it had yet to change the registers that it names.
+ * So it does on any other path, up to a call, which may never return.
+ */
 static void leave_waypoints(const struct search *search)
 {
 	const struct op_rule *rule = search->rule;
 	uint32_t needed = bit_of_base(rule->cfa) | bit_of_base(rule->return_address) |
 			  bit_of_base(rule->kept[0]) | bit_of_base(rule->kept[1]);
 
-	for (const struct op_passed *at = search->last_passed; at; at = at->previous) {
-		if (!(at->changed & needed))
-			op_add_waypoint(search->point->text, at->address,
-					search->nr_calls - at->nr_calls, rule);
+	for (const struct op_passed *at = search->passed; at < search->passed + search->nr_passed;
+	     at++) {
+		if (at->nr_calls == search->point->in_call)
+			leave_waypoint(search, at, needed);
 	}
+	for (const struct op_passed *at = search->last_passed;
+	     at && at->nr_calls > search->point->in_call; at = at->previous)
+		leave_waypoint(search, at, needed);
 }
 
 /*

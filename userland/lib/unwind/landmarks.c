@@ -11,13 +11,20 @@
 static bool is_within(const struct op_point *point, const struct op_sequence *sequences,
 		      bool or_past)
 {
-	for (const struct op_sequence *s = sequences; s && s->size; s++) {
-		for (size_t done = 0; done < (point->in_call ? 1 : s->size + or_past); done++) {
-			size_t available;
-			const uint8_t *bytes = op_text_at(point, point->resume - done, &available);
+	size_t after, before;
+	/* From the byte before, as a sequence may end its segment. */
+	const uint8_t *here = op_text_at(point, point->resume - 1, &after);
 
-			if (bytes && available >= s->size && *bytes == (uint8_t)*s->bytes &&
-			    !memcmp(bytes, s->bytes, s->size))
+	if (!here)
+		return op_resumes_with(point, sequences);
+	here++, after--;
+	before = here - point->text->bytes;
+	for (const struct op_sequence *s = sequences; s && s->size; s++) {
+		size_t reach = point->in_call ? 0 : s->size + or_past - 1;
+
+		for (size_t done = 0; done <= reach && done <= before; done++) {
+			if (after + done >= s->size && *(here - done) == (uint8_t)*s->bytes &&
+			    !memcmp(here - done, s->bytes, s->size))
 				return true;
 		}
 	}

@@ -4,9 +4,9 @@
 #include <stdlib.h>
 
 /* The large table is a sixth of opunwind's memory on a small board, so it has to be earned. */
-#define SMALL_BITS 8
+#define SMALL_BITS 9
 #define LARGE_BITS 12
-#define ADDITIONS_TO_GROW 2048
+#define ADDITIONS_TO_GROW 1024
 
 /* One table for every file, so that their number does not matter. */
 static struct {
@@ -15,9 +15,9 @@ static struct {
 	unsigned int nr_additions;
 } table;
 
-static struct op_waypoint *slot_of(const struct op_text *text, uint32_t address)
+static struct op_waypoint *slot_of(uint32_t text, uint32_t address)
 {
-	return &table.slots[(address + text->number) * 2654435761U >> (32 - table.bits)];
+	return &table.slots[(address + text) * 2654435761U >> (32 - table.bits)];
 }
 
 const struct op_waypoint *op_find_waypoint(const struct op_text *text, uint64_t address)
@@ -26,7 +26,7 @@ const struct op_waypoint *op_find_waypoint(const struct op_text *text, uint64_t 
 
 	if (!text->number || !table.slots)
 		return NULL;
-	slot = slot_of(text, address);
+	slot = slot_of(text->number, address);
 	return slot->text == text->number && slot->address == address ? slot : NULL;
 }
 
@@ -37,11 +37,18 @@ void op_forget_waypoints(void)
 	table.nr_additions = 0;
 }
 
-static void start_table(unsigned int bits)
+static void resize_table(unsigned int bits)
 {
-	op_forget_waypoints();
+	struct op_waypoint *old = table.slots;
+	size_t nr_old = old ? 1U << table.bits : 0;
+
 	table.slots = op_calloc(1U << bits, sizeof(*table.slots));
 	table.bits = bits;
+	for (size_t i = 0; i < nr_old; i++) {
+		if (old[i].text)
+			*slot_of(old[i].text, old[i].address) = old[i];
+	}
+	free(old);
 }
 
 void op_add_waypoint(struct op_text *text, uint64_t address, unsigned int nr_calls,
@@ -54,10 +61,10 @@ void op_add_waypoint(struct op_text *text, uint64_t address, unsigned int nr_cal
 	if (!text->number)
 		text->number = ++nr_texts;
 	if (!table.slots)
-		start_table(SMALL_BITS);
+		resize_table(SMALL_BITS);
 	else if (table.bits == SMALL_BITS && ++table.nr_additions == ADDITIONS_TO_GROW)
-		start_table(LARGE_BITS);
-	*slot_of(text, address) = (struct op_waypoint){
+		resize_table(LARGE_BITS);
+	*slot_of(text->number, address) = (struct op_waypoint){
 		.text = text->number,
 		.address = address,
 		.nr_calls = nr_calls,
