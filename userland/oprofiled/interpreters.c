@@ -22,12 +22,22 @@
 #define DUMP_PATIENCE_MS 1500
 #define MAX_WAITING 1024
 
+static bool name_begins(const struct op_image_record *image, const char *start)
+{
+	return !strncmp(op_base_name(image->name), start, strlen(start));
+}
+
 static bool is_named_python(const struct op_image_record *image)
 {
-	const char *name = op_base_name(image->name);
+	return name_begins(image, "python") || name_begins(image, "libpython");
+}
 
-	return !strncmp(name, "python", strlen("python")) ||
-	       !strncmp(name, "libpython", strlen("libpython"));
+/* A search costs as much as a thousand samples, and nearly every run meets these two libraries. */
+static bool may_be_python(const struct op_image_record *image)
+{
+	return is_named_python(image) ||
+	       (image->facts.size >= OP_SMALLEST_PYTHON && !name_begins(image, "libc.so.") &&
+		!name_begins(image, "libstdc++.so."));
 }
 
 /* Takes @path. A wrong file would only give offsets that fail the module's checks. */
@@ -149,7 +159,7 @@ static void start_searches(struct interpreters *interpreters)
 void interpreters_consider(struct interpreters *interpreters, const struct op_image_record *image)
 {
 	if (image->facts.kind != OP_IMAGE_FILE || image->facts.flags & OP_IMAGE_NO_IDENTITY ||
-	    (image->facts.size < OP_SMALLEST_PYTHON && !is_named_python(image)))
+	    !may_be_python(image))
 		return;
 	if (interpreters->nr_waiting == MAX_WAITING) {
 		log_line("cannot look for Python in %s: too many files wait", image->name);

@@ -6,6 +6,8 @@
 #ifndef OPROFILED_SEEN_H
 #define OPROFILED_SEEN_H
 
+#include <string.h>
+
 #include "base/base.h"
 #include "oprofilefs/stream.h"
 
@@ -61,6 +63,9 @@ static inline uint32_t seen_hash(const struct sample_key *key)
 static inline bool seen_same_pairs(const struct op_stream_frame *a, const struct op_stream_frame *b,
 				   size_t count)
 {
+	/* For more than a few, the C library's wide loads repay the call. */
+	if (count > 3)
+		return !memcmp(a, b, count * sizeof(*a));
 	for (size_t i = 0; i < count; i++) {
 		if (a[i].cookie != b[i].cookie || a[i].offset != b[i].offset)
 			return false;
