@@ -17,7 +17,7 @@ by_opcontrol() {
 	shift 2
 	progress "$run"
 	# shellcheck disable=SC2086
-	opcontrol --transient --start "--session-dir=/out/$run" $options >/dev/null
+	opcontrol --transient --start-daemon "--session-dir=/out/$run" $options >/dev/null
 	./sampled "$run" "$@" >/dev/null
 	opcontrol --shutdown >/dev/null
 	result "$run.bytes" "$(wc -c <"/out/$run/samples/current/profile")"
@@ -29,7 +29,7 @@ by_operf() {
 	shift 2
 	progress "$run"
 	# shellcheck disable=SC2086
-	operf --top=0 -d "/out/$run" $options ./sampled "$run" "$@" >/dev/null 2>said || { cat said && false; }
+	operf --top=0 --paused -d "/out/$run" $options ./sampled "$run" "$@" >/dev/null 2>said || { cat said && false; }
 }
 
 # by_perf RUN OPTIONS COMMAND...: it leaves perf.data. RUN.process.kb is perf's own memory.

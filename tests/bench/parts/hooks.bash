@@ -8,7 +8,7 @@ measure() {
 	include=$("$RIG/../python/fetch" "$version" arm64)/usr/include
 	aarch64-linux-gnu-gcc -O2 -DNDEBUG -fPIC -shared -isystem "$include/python$version" -idirafter "$include" \
 		-o "$files/python/work/empty_hook.so" "$here/empty_hook.c"
-	on_board arm64 --add "$files/python:/" <<-'GUEST'
+	on_board arm64 --add "$files/python:/" --append random.trust_bootloader=on <<-'GUEST'
 		# darts RUN ARG...: for what 40,000 darts add to a run with one. The first run writes bytecode.
 		darts() {
 			run=$1 && shift

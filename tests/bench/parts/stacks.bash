@@ -5,12 +5,12 @@ variants=(arm64 armv7)
 measure() {
 	on_board "$1" "${SQLITE[@]}" --package lua5.4 <<-'GUEST'
 		./orders 0
-		bare orders ./orders 6
-		by_operf first -g ./orders 6
+		bare orders ./orders 5
+		by_operf first -g ./orders 5
 		# Apart, since the timing has a cost.
 		echo 1 >/sys/module/oprofile/parameters/time_every_sample
 		by_operf timed.orders -g ./orders 1
-		by_operf timed.lua -g lua5.4 numbers.lua 500
+		by_operf timed.lua -g lua5.4 numbers.lua 200
 	GUEST
 	figures <<-'AWK'
 		figure("first", cost("first", "orders"))
