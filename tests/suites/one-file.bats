@@ -81,7 +81,6 @@ expected() { everything --session-dir="$WORK/session" --root="$WORK/root"; }
 	for file in text text.gz other.tgz /bin/true; do
 		refuses "$file is not a profile" opreport --session-dir="$file"
 	done
-	refuses "write { $WORK/full.op } { $WORK/bare.op }" opreport "$WORK/full.op" "$WORK/bare.op"
 }
 
 @test "two profiles in one file are refused, compressed or not" {

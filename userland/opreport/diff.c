@@ -88,8 +88,10 @@ static bool passes(struct op_comparison *comparison, double limit)
 	noise = 100 * op_noise(comparison, &comparison->total, gate.deviations) /
 		comparison->total.costs[OP_OLD].amount;
 	if (!gate.nr_failures && limit > 0 && noise > limit)
-		op_warn("noise could hide a growth of %.1f%%, which is above the limit. Take more samples: lower the count, or run for longer.",
-			noise);
+		op_warn("noise could hide a growth of %.1f%%, which is above the limit. %s", noise,
+			op_has_spread(comparison) ?
+				"Take more runs, or steadier ones." :
+				"Take more samples: lower the count, or run for longer.");
 	return !gate.nr_failures;
 }
 

@@ -2,6 +2,7 @@
 /* opreport: where the samples fell, by image, function, line or stack. */
 #include "opreport.h"
 #include "page/page.h"
+#include "report/periods.h"
 #include "report/tasks.h"
 #include "report/timeline.h"
 
@@ -21,6 +22,8 @@ static void write_report(const struct op_profile *profile, const struct op_profi
 		op_print_timeline(profile, settings->slices, out);
 	else if (settings->marks)
 		op_print_marks(profile, out);
+	else if (settings->periods)
+		op_print_periods(profile, out);
 	else if (settings->tasks)
 		op_print_tasks(profile, out);
 	else if (settings->exports && settings->format == OP_EXPORT_HTML)

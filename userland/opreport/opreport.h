@@ -30,6 +30,8 @@ struct settings {
 	/* The summary is by task, not by image. */
 	bool tasks;
 	bool marks;
+	/* The summary is by period or label. */
+	bool periods;
 	/* --timeline's rows; 0 for any other report. */
 	uint64_t slices;
 	/* --diff. The classic comparison has only options.request.is_diff. */

@@ -22,6 +22,7 @@ enum {
 	TIMELINE,
 	MARKS,
 	DIFF,
+	PER,
 	FAIL_ABOVE
 };
 
@@ -32,9 +33,9 @@ static const char usage[] =
 	"  -c --callgraph     callers and callees of every function\n"
 	"  --callers=FUNCTION  --callees=FUNCTION  --tree[=callers|callees]\n"
 	"  --format=pstats|folded|callgrind|pprof|json|html|trace  -X --xml\n"
-	"  --by=process|thread|process-tree|image  --timeline[=ROWS]  --marks  --no-idle\n"
+	"  --by=process|thread|process-tree|image|label:KEY|minute|hour|day  --no-idle\n"
 	"  --diff[=function|image|process|inclusive|tree]  --fail-above=PERCENT\n"
-	"  --watch[=SECONDS]  live, like top    --iterations=N stop after N screens\n"
+	"  --per=run|second  --timeline[=ROWS] --marks  --watch[=SECONDS] --iterations=N\n"
 	"Layout:\n"
 	"  -g --debug-info  -w --show-address  -a --accumulated  -f --long-filenames\n"
 	"  -s --sort=sample,inclusive,image,app-name,symbol,debug,vma  -r --reverse-sort\n"
@@ -68,6 +69,7 @@ static const struct option long_options[] = {
 	{ "timeline", optional_argument, NULL, TIMELINE },
 	{ "marks", no_argument, NULL, MARKS },
 	{ "diff", optional_argument, NULL, DIFF },
+	{ "per", required_argument, NULL, PER },
 	{ "fail-above", required_argument, NULL, FAIL_ABOVE },
 	{ 0 },
 };
@@ -133,12 +135,30 @@ static double parse_limit(const char *text)
 	return percent;
 }
 
+/* A period and a label may both be given. */
+static void take_grouping(struct op_options *options, const char *value)
+{
+	static const char *const names[] = { "image",	     "process",	  "thread",
+					     "process-tree", "label:KEY", "minute",
+					     "hour",	     "day",	  NULL };
+	const char *key =
+		strncmp(value, "label:", strlen("label:")) ? "" : value + strlen("label:");
+	unsigned int choice = *key ? OP_BY_LABEL : op_parse_choice("--by", value, names);
+
+	if (choice > OP_BY_LABEL)
+		options->period = choice - OP_BY_LABEL;
+	else
+		options->by = choice;
+	if (*key)
+		options->label = key;
+	/* Each image stands alone, whatever the session's --separate. */
+	options->merge |= choice == OP_BY_IMAGE ? OP_MERGE_LIB : 0;
+}
+
 static void take_long(struct settings *settings, int option, const char *value)
 {
 	static const char *const directions[] = { "callers", "callees", NULL };
 	static const char *const answers[] = { "yes", "no", NULL };
-	static const char *const groupings[] = { "image", "process", "thread", "process-tree",
-						 NULL };
 
 	switch (option) {
 	case TREE:
@@ -171,9 +191,10 @@ static void take_long(struct settings *settings, int option, const char *value)
 		settings->lines = true;
 		break;
 	case BY:
-		settings->options.by = op_parse_choice("--by", value, groupings);
-		/* Each image stands alone, whatever the session's --separate. */
-		settings->options.merge |= settings->options.by == OP_BY_IMAGE ? OP_MERGE_LIB : 0;
+		take_grouping(&settings->options, value);
+		break;
+	case PER:
+		settings->options.per = 1 + op_parse_choice("--per", value, op_per_names + 1);
 		break;
 	case NO_IDLE:
 		settings->options.no_idle = true;
@@ -287,6 +308,7 @@ static void check_combination(const struct settings *settings)
 			 is_diff || settings->graph.accumulated || settings->graph.global_percent),
 		"--xml goes with --symbols, --details or --callgraph, and has neither percentages nor running totals");
 	refuse_if(settings->has_limit, "--fail-above needs --diff");
+	refuse_if(options->per, "--per needs --diff");
 	refuse_if(!watches && settings->iterations, "--iterations needs --watch");
 }
 
@@ -341,6 +363,36 @@ static void settle_diff(struct settings *settings)
 		options->detail = OP_DETAIL_FUNCTIONS;
 }
 
+/* The views of many profiles. */
+static void settle_periods(struct settings *settings, bool has_other_view)
+{
+	struct op_options *options = &settings->options;
+	bool is_page = settings->exports && settings->format == OP_EXPORT_HTML;
+	bool by_label = options->by == OP_BY_LABEL,
+	     is_diff = settings->compares_costs || options->request.is_diff;
+
+	refuse_if(
+		options->period &&
+			((has_other_view && !is_page) || is_diff || (options->by && !by_label)),
+		"--by=minute, hour or day is a report of its own, or a page; since: and until: select a period in any other");
+	refuse_if(
+		by_label && (is_diff || settings->watch_seconds > 0),
+		"--by=label does not go with --watch or a comparison: select with label:KEY=VALUE");
+	settings->periods = (options->period || by_label) && !has_other_view;
+	refuse_if(settings->periods && (settings->nr_orders || settings->graph.reverse),
+		  "--by takes neither --sort nor --reverse-sort");
+	if (!by_label)
+		options->label = NULL;
+	/* The table divides the profiles itself. */
+	if (settings->periods)
+		options->by = OP_BY_IMAGE;
+	options->keeps_parts = by_label || options->period || is_page || settings->compares_costs;
+	options->only_current = settings->watch_seconds > 0;
+	/* These show addresses, which belong to one build. */
+	options->joins_builds = !options->show_address && !settings->xml &&
+				!(settings->exports && settings->format > OP_EXPORT_TRACE);
+}
+
 /* The views of who ran and when, which have one layout each. */
 static void settle_tasks(struct settings *settings)
 {
@@ -350,6 +402,7 @@ static void settle_tasks(struct settings *settings)
 			      settings->compares_costs || options->request.is_diff;
 	bool is_timed = settings->slices || settings->marks;
 
+	settle_periods(settings, has_other_view || is_timed);
 	settings->tasks = options->by && !has_other_view;
 	refuse_if(
 		is_timed &&
@@ -383,7 +436,7 @@ static void settle_report(struct settings *settings)
 	if (settings->graphs || settings->exports || settings->inclusive)
 		options->detail = OP_DETAIL_CALLERS;
 	else if (settings->slices || settings->symbols || settings->lines || settings->xml ||
-		 settings->watch_seconds > 0)
+		 settings->watch_seconds > 0 || settings->periods)
 		options->detail = OP_DETAIL_FUNCTIONS;
 }
 
@@ -408,5 +461,5 @@ void parse_settings(struct settings *settings, int argc, char **argv)
 	if (options->folding == OP_FOLD_ALWAYS && options->detail < OP_DETAIL_STACKS)
 		options->detail = OP_DETAIL_STACKS;
 	options->any_groups = settings->exports || settings->xml || settings->compares_costs ||
-			      settings->tasks || options->needs_timeline;
+			      settings->tasks || settings->periods || options->needs_timeline;
 }

@@ -10,8 +10,8 @@
 #include "unwinder_process.h"
 
 #define DEFAULT_WALL_RATE 100
-/* A wait says little without the calls that led to it. */
-#define DEFAULT_WALL_DEPTH 64
+/* A wait says little without the calls that led to it, and nor does last week's spike. */
+#define DEFAULT_DEPTH 64
 
 /* The name of each file that was written, and then what it held before. */
 static struct op_words written;
@@ -137,8 +137,8 @@ int apply_settings(const struct options *options, struct op_error *error)
 	fitted.source = wanted_source(options);
 	if (!find_unwinder())
 		fitted.unwind = UNWIND_FP;
-	if (options->wall && !options->callgraph)
-		fitted.callgraph = DEFAULT_WALL_DEPTH;
+	if ((options->wall || options->rotate) && !options->callgraph)
+		fitted.callgraph = DEFAULT_DEPTH;
 	fitted.timer_rate = first_timer_rate(options);
 	fitted.given[SETTING_timer_rate] |= options->given[SETTING_events];
 	for_each_setting(setting) {

@@ -149,6 +149,9 @@ void check_settings(struct options *options)
 	if (options->source != SOURCE_AUTO && options->source != wanted_source(options))
 		op_refuse("The driver was loaded with timer=1, so --source=%s cannot work.",
 			  setting_text(options, SETTING_source));
+	if (options->rotate && options->timeline == VALUE_ON)
+		op_refuse(
+			"--rotate keeps no whole timeline. Give --timeline=SECONDS, for snapshots.");
 	if (options->frequency)
 		apply_frequency(options);
 	if (options->events.count)

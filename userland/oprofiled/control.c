@@ -261,6 +261,8 @@ static int print_status(void)
 	printf("Session-dir: %s\n", options.session_dir);
 	for (size_t i = 0; i < options.events.count; i++)
 		printf("Event %zu: %s\n", i, options.events.items[i]);
+	for (size_t i = 0; i < options.labels.count; i++)
+		printf("Label: %s\n", op_printable(options.labels.items[i]));
 	printf("Separate options: %s\nvmlinux file: %s\nImage filter: %s\nCall-graph depth: %u\n",
 	       words_of_bits("library|kernel|thread|cpu", options.separate, " "),
 	       *options.vmlinux ? options.vmlinux : "(kallsyms)",

@@ -12,6 +12,8 @@
 #define FLAT_COUNT 240000
 #define FLAT_HZ 4200
 #define FLAT_SAMPLES_A_STACK 4
+/* About 100 a second, as a rotation's files wear the flash for years. */
+#define FLAT_SAMPLES_IN_ROTATION 40
 #define FIXED_HZ 1000
 
 /* The automatic budget gives way to these floors, in samples for each second on a CPU. */
@@ -45,6 +47,8 @@ bool counts_follow_budget(const struct options *options)
 
 static uint32_t flat_samples_in_one(const struct options *options)
 {
+	if (options->rotate)
+		return FLAT_SAMPLES_IN_ROTATION;
 	return options->callgraph || options->wall ? FLAT_SAMPLES_A_STACK : 1;
 }
 
@@ -168,7 +172,7 @@ void cpu_budget_review(struct cpu_budget *budget, const struct tally *tally)
 	const struct options *options = tally->options;
 	uint64_t busy_ns, length_ns, allowed, full_cost, fewest = 0;
 	struct spending spent;
-	uint32_t thinning = 0;
+	uint32_t thinning = 0, head_start = options->rotate ? 0 : WALL_HEAD_START;
 
 	if (!budget->share || !take_spending(budget, tally, &spent))
 		return;
@@ -188,5 +192,5 @@ void cpu_budget_review(struct cpu_budget *budget, const struct tally *tally)
 	tell_driver(budget, OP_COMMAND_THIN, thinning);
 	if (options->wall == VALUE_ON && options->cpu_budget != VALUE_ON)
 		tell_driver(budget, OP_COMMAND_THIN_WALL,
-			    thinning > WALL_HEAD_START ? thinning - WALL_HEAD_START : 0);
+			    thinning > head_start ? thinning - head_start : 0);
 }

@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <string.h>
 #include <stdlib.h>
-#include <sys/utsname.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -42,17 +41,6 @@ int64_t now_ms(void)
 
 	clock_gettime(CLOCK_MONOTONIC, &now);
 	return now.tv_sec * INT64_C(1000) + now.tv_nsec / 1000000;
-}
-
-void stamp_run(struct op_run *run)
-{
-	struct utsname system;
-
-	run->started = time(NULL);
-	if (uname(&system) || !strcmp(system.nodename, "(none)"))
-		return;
-	free(run->host);
-	run->host = op_strdup(system.nodename);
 }
 
 void add_local_facts(struct op_session *session)

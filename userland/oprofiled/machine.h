@@ -8,9 +8,6 @@
 /* CLOCK_MONOTONIC. */
 int64_t now_ms(void);
 
-/* Records the date and the host's name. */
-void stamp_run(struct op_run *run);
-
 /* The kernel's build ID, the vDSO's bytes, and the names of generated code. */
 void add_local_facts(struct op_session *session);
 

@@ -13,6 +13,9 @@
 #include "modes.h"
 #include "session/session.h"
 
+/* 0.5% of the CPU, less a fifth for what the budget cannot see, such as gzip. */
+#define ROTATION_BUDGET 40
+
 static void parse_options(char **words, struct options *options)
 {
 	default_settings(options);
@@ -22,11 +25,15 @@ static void parse_options(char **words, struct options *options)
 	for_each_setting(setting) {
 		if (options->replay && options->given[setting] &&
 		    (*column(setting, DRIVER_FILE) || options->events.count || options->timeline ||
-		     options->wall))
-			op_die("--timeline, --wall and the driver's settings do not go with --replay, which takes what the capture has");
+		     options->wall || options->rotate))
+			op_die("--rotate, --timeline, --wall and the driver's settings do not go with --replay, which takes what the capture has");
 	}
 	if (options->disk_limit > OP_MAX_SESSION_BYTES)
 		options->disk_limit = OP_MAX_SESSION_BYTES;
+	if (options->rotate && options->cpu_budget == VALUE_ON)
+		options->cpu_budget = ROTATION_BUDGET;
+	if (options->rotate && options->disk_limit / 512 > options->keep)
+		options->disk_limit = options->keep * 512;
 	if (options->command)
 		options->command = op_format("%.*s", OP_MAX_COMMAND_TEXT, options->command);
 	options->timeline_seconds = options->timeline == VALUE_ON ? 0 : options->timeline;

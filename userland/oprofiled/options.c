@@ -10,12 +10,15 @@
 #include "session/session.h"
 
 #define MAX_PATH_LENGTH 4000
+/* With those that are added, well within the 30 that Pyroscope takes. */
+#define MAX_LABELS 20
+#define MAX_LABEL_LENGTH 255
 
 /* clang-format off */
 enum type {
-	FLAG, SWITCH, CHOICE, NUMBER, SIZE, KILOBYTES, ON_OR_NUMBER, PERCENTAGE, SEPARATION,
+	FLAG, SWITCH, CHOICE, NUMBER, SIZE, KILOBYTES, SPACE, ON_OR_NUMBER, PERCENTAGE, SEPARATION,
 	TEXT, PATH, KERNEL, IMAGES, RANGE, TOPICS,
-	EVENTS,
+	EVENTS, LABELS,
 };
 /* clang-format on */
 
@@ -162,6 +165,39 @@ static int parse_percentage(const char *text, const struct row *row, uint32_t *v
 		       row->highest / 100);
 }
 
+/* Bytes, or with a suffix their multiples. */
+static int parse_space(const struct row *row, const char *text, uint32_t *kilobytes,
+		       struct op_error *error)
+{
+	char *end;
+	uint64_t number = strtoull(text, &end, 10);
+	int suffix = *end ? word_index("K|k|KB|kB|M|m|MB|mb|G|g|GB|gb", end) : -1;
+	bool is_number = isdigit((unsigned char)*text) && !(number >> 41) && (!*end || suffix >= 0);
+
+	number = suffix < 0 ? number >> 10 : number << suffix / 4 * 10;
+	*kilobytes = number;
+	if (is_number && number >= row->lowest && number <= row->highest)
+		return 0;
+	return op_fail(error, "\"%s\" is not a size from %uK to %uG.", text, row->lowest,
+		       row->highest >> 20);
+}
+
+static int parse_label(char *text, struct op_words *labels, struct op_error *error)
+{
+	char *equals = strchrnul(text, '=');
+
+	if (!strcmp(text, "none"))
+		return 0;
+	if (!isalpha((unsigned char)*text) || !*equals || has_control_character(text) ||
+	    !is_plain_word(op_format("%.*s", (int)(equals - text), text), "_.-"))
+		return op_fail(error, "\"%s\" is not KEY=VALUE, with a key like fw_version.", text);
+	if (labels->count == MAX_LABELS || strlen(text) > MAX_LABEL_LENGTH)
+		return op_fail(error, "the limit is %d labels of %d bytes.", MAX_LABELS,
+			       MAX_LABEL_LENGTH);
+	op_words_add(labels, text);
+	return 0;
+}
+
 static int parse_separation(char *list, uint32_t *value, struct op_error *error)
 {
 	static const uint8_t flags[] = { 0,
@@ -294,6 +330,10 @@ static int parse_value(enum setting setting, char *text, enum origin origin, voi
 			return -1;
 		*number <<= row->type == KILOBYTES ? 10 : 0;
 		return 0;
+	case SPACE:
+		return parse_space(row, text, number, error);
+	case LABELS:
+		return parse_label(text, value, error);
 	case EVENTS:
 		if (!*text || *text == '-' || !is_plain_word(text, "_:.-"))
 			return op_fail(error, "No such event \"%s\"", text);
@@ -344,7 +384,7 @@ const struct op_words *setting_list(const struct options *options, enum setting 
 {
 	const void *value = (const char *)options + rows[setting].offset;
 
-	return rows[setting].type == EVENTS ? value : NULL;
+	return rows[setting].type >= EVENTS ? value : NULL;
 }
 
 const char *setting_text(const struct options *options, enum setting setting)
@@ -353,13 +393,15 @@ const char *setting_text(const struct options *options, enum setting setting)
 	enum type type = rows[setting].type;
 	uint32_t number;
 
-	if (type == FLAG || type == EVENTS)
+	if (type == FLAG || type >= EVENTS)
 		return "";
 	if (type >= TEXT)
 		return *(const char *const *)value ?: "";
 	number = *(const uint32_t *)value;
 	if (type == CHOICE)
 		return nth_word(words_of(setting), number);
+	if (type == SPACE)
+		return number % 1024 ? op_format("%uK", number) : op_format("%uM", number / 1024);
 	if (type == SEPARATION)
 		return words_of_bits("lib|kernel|thread|cpu", number, ",");
 	if (type == ON_OR_NUMBER && (!number || number == VALUE_ON))

@@ -22,12 +22,15 @@ enum { PYTHON_ONLY, PYTHON_ALSO, PYTHON_AUTO, PYTHON_OFF };
 enum column { DEFAULT_VALUE, SYNTAX, KEY, DRIVER_FILE, TITLE, HELP };
 /* clang-format on */
 
-/* How each type is held. KILOBYTES are in bytes, a PERCENTAGE in hundredths, and "off" is 0. */
+/*
+ * How each type is held. KILOBYTES are in bytes, SPACE in kilobytes, a PERCENTAGE in hundredths,
+ * and "off" is 0.
+ */
 typedef uint32_t FLAG_value, SWITCH_value, CHOICE_value, NUMBER_value, SIZE_value, KILOBYTES_value,
-	ON_OR_NUMBER_value, PERCENTAGE_value, SEPARATION_value;
+	SPACE_value, ON_OR_NUMBER_value, PERCENTAGE_value, SEPARATION_value;
 typedef const char *TEXT_value, *PATH_value, *KERNEL_value, *IMAGES_value, *RANGE_value,
 	*TOPICS_value;
-typedef struct op_words EVENTS_value;
+typedef struct op_words EVENTS_value, LABELS_value;
 /* "on", or "auto". */
 #define VALUE_ON UINT32_MAX
 

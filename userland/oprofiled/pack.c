@@ -13,10 +13,10 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "base/child.h"
 #include "base/paths.h"
 #include "directory.h"
 #include "pack.h"
-#include "session/session.h"
 #include "tar/format.h"
 #include "timeline/format.h"
 
@@ -32,6 +32,14 @@ struct output {
 	/* What takes the name's place once it is whole. */
 	char partial[48];
 	int fd;
+};
+
+/* The sessions in a directory, or just the one called @only; or else one session's bytes. */
+struct contents {
+	DIR *samples;
+	const char *only;
+	const uint8_t *bytes;
+	size_t size;
 };
 
 static const char zeros[2 * OP_TAR_BLOCK];
@@ -176,12 +184,24 @@ static int add_member(int tar, int session, const char *session_name, const char
 		fd, result ?: op_write_all(tar, zeros, op_tar_padding(status.st_size)));
 }
 
-static int write_tar(int tar, DIR *samples, const char *only)
+static int add_bytes(int tar, const uint8_t *bytes, size_t size)
 {
-	const struct dirent *entry;
-	int result = 0;
+	struct op_tar_header header =
+		op_tar_header_for(REGTYPE, "samples/current/" OP_SESSION_FILE, size, time(NULL));
 
-	while (!result && (entry = readdir(samples))) {
+	return op_write_all(tar, &header, sizeof(header)) ?:
+		       op_write_all(tar, bytes, size)	  ?:
+		       op_write_all(tar, zeros, op_tar_padding(size));
+}
+
+static int write_tar(int tar, const struct contents *contents)
+{
+	const char *only = contents->only;
+	DIR *samples = contents->samples;
+	const struct dirent *entry;
+	int result = samples ? 0 : add_bytes(tar, contents->bytes, contents->size);
+
+	while (!result && samples && (entry = readdir(samples))) {
 		const char *name = entry->d_name;
 		int session;
 
@@ -199,7 +219,7 @@ static int write_tar(int tar, DIR *samples, const char *only)
 }
 
 /* The recorder has no zlib, and boards have gzip even where their tar cannot call it. */
-static int compress_into(int fd, DIR *samples, const char *only, struct op_error *error)
+static int compress_into(int fd, const struct contents *contents, struct op_error *error)
 {
 	char *const argv[] = { "gzip", "-c", NULL };
 	posix_spawn_file_actions_t actions;
@@ -214,19 +234,54 @@ static int compress_into(int fd, DIR *samples, const char *only, struct op_error
 	cause = posix_spawnp(&gzip, argv[0], &actions, NULL, argv, environ);
 	posix_spawn_file_actions_destroy(&actions);
 	close(ends[0]);
+	/* Without gzip, or the memory to run it, the tar is written as it is. Reports read both. */
 	if (cause)
-		return op_close_and_return(ends[1],
-					   op_fail(error, "cannot run gzip: %s", strerror(cause)));
-	cause = write_tar(ends[1], samples, only) ? errno : 0;
+		gzip = 0;
+	cause = write_tar(gzip ? ends[1] : fd, contents) ? errno : 0;
 	close(ends[1]);
-	if (waitpid(gzip, &status, 0) < 0 || status)
+	if (gzip && (waitpid(gzip, &status, 0) < 0 || status))
 		return op_fail(error, "gzip failed");
 	errno = cause;
 	return cause ? fail_with_errno(error) : 0;
 }
 
+int pack_bytes(int fd, const uint8_t *bytes, size_t size, struct op_error *error)
+{
+	return compress_into(fd, &(struct contents){ .bytes = bytes, .size = size }, error);
+}
+
+/* Only the recorder's own files come this way: the first member is the session. */
+int unpack_session(int fd, struct op_session *session, struct op_error *error)
+{
+	static const char *const argv[] = { "gzip", "-dc", NULL };
+	struct op_tar_header header = { 0 };
+	struct op_child gzip = { 0 };
+	uint8_t *bytes = NULL;
+	size_t size = 0;
+	FILE *tar;
+	int result;
+
+	if (pread(fd, header.name, 1, 0) == 1 && *header.name == 's')
+		tar = fdopen(dup(fd), "r");
+	else
+		tar = op_child_start(&gzip, argv, fd, true) ? NULL : gzip.output;
+	if (tar && fread(&header, sizeof(header), 1, tar)) {
+		header.size[sizeof(header.size) - 1] = '\0';
+		size = strtoul(header.size, NULL, 8) % OP_MAX_SESSION_BYTES;
+		bytes = op_calloc(size, 1);
+		size = fread(bytes, 1, size, tar);
+	}
+	if (tar && gzip.pid)
+		op_child_finish(&gzip);
+	else if (tar)
+		fclose(tar);
+	result = op_session_decode(session, bytes, size, error);
+	free(bytes);
+	return result;
+}
+
 /* With no @samples, only tries whether the file can be made. */
-static int write_output(struct output *output, DIR *samples, const char *only,
+static int write_output(struct output *output, const struct contents *samples,
 			struct op_error *error)
 {
 	int fd, result;
@@ -236,7 +291,7 @@ static int write_output(struct output *output, DIR *samples, const char *only,
 	fd = output->is_stream ? open_stream(output) : create_partial(output);
 	if (fd < 0)
 		return fail_with_errno(error);
-	result = samples ? compress_into(fd, samples, only, error) : 0;
+	result = samples ? compress_into(fd, samples, error) : 0;
 	if (samples && !output->is_stream && !result && replace_name(output, fd))
 		result = fail_with_errno(error);
 	if (!output->is_stream && (result || !samples))
@@ -244,10 +299,10 @@ static int write_output(struct output *output, DIR *samples, const char *only,
 	return op_close_and_return(fd, result);
 }
 
-static int write_path(const char *path, DIR *samples, const char *only, struct op_error *error)
+static int write_path(const char *path, const struct contents *samples, struct op_error *error)
 {
 	struct output output;
-	int result = resolve(&output, path, error) ?: write_output(&output, samples, only, error);
+	int result = resolve(&output, path, error) ?: write_output(&output, samples, error);
 
 	close(output.fd);
 	return op_close_and_return(output.directory, result);
@@ -255,7 +310,7 @@ static int write_path(const char *path, DIR *samples, const char *only, struct o
 
 int check_output(const char *path, struct op_error *error)
 {
-	return write_path(path, NULL, NULL, error);
+	return write_path(path, NULL, error);
 }
 
 int pack_sessions(const char *path, const char *session_dir, const char *only,
@@ -263,12 +318,13 @@ int pack_sessions(const char *path, const char *session_dir, const char *only,
 {
 	int directory = open_session_directory(session_dir, "samples", error), result;
 	DIR *samples = directory < 0 ? NULL : fdopendir(directory);
+	const struct contents contents = { .samples = samples, .only = only };
 
 	signal(SIGPIPE, SIG_IGN);
 	if (!samples)
 		return fail_with_errno(error);
-	result = strcmp(path, "-") ? write_path(path, samples, only, error) :
-				     compress_into(STDOUT_FILENO, samples, only, error);
+	result = strcmp(path, "-") ? write_path(path, &contents, error) :
+				     compress_into(STDOUT_FILENO, &contents, error);
 	closedir(samples);
 	return result;
 }

@@ -9,6 +9,7 @@
 #include "driver/oprofilefs.h"
 #include "installed_pythons.h"
 #include "jit_names.h"
+#include "labels.h"
 #include "log.h"
 #include "machine.h"
 #include "recorder.h"
@@ -66,7 +67,7 @@ static void mark_dump_complete(const char *session_dir)
 }
 
 /* Returns 0 or an errno. The samples of a failed save stay, for the next. */
-static int save(struct recorder *recorder)
+static int save(struct recorder *recorder, bool is_for_user)
 {
 	struct tally *tally = &recorder->tally;
 	uint64_t samples = tally->weight;
@@ -75,7 +76,10 @@ static int save(struct recorder *recorder)
 	recorder->save_at = 0;
 	interpreters_settle(&recorder->interpreters);
 	notice_new_session(&recorder->timeline_files, tally);
-	if (save_with_timeline(&recorder->timeline_files, tally, &error)) {
+	tally->session.run.ended = time(NULL);
+	if (tally->options->rotate ?
+		    rotation_save(&recorder->rotation, &recorder->timeline_files, tally, &error) :
+		    save_with_timeline(&recorder->timeline_files, tally, &error)) {
 		int cause = errno ? errno : EIO;
 
 		log_line("%s", error.text);
@@ -90,7 +94,9 @@ static int save(struct recorder *recorder)
 		tell_driver(recorder, (struct op_command){ .type = OP_COMMAND_FORGET });
 	}
 	recorder->asked_for_room = tally_has_many_images(tally);
-	mark_dump_complete(tally->options->session_dir);
+	/* Those files are for scripts that asked for a dump, and would only wear the flash. */
+	if (is_for_user)
+		mark_dump_complete(tally->options->session_dir);
 	return 0;
 }
 
@@ -118,8 +124,10 @@ static void on_counts(struct recorder *recorder)
 	if (dump > recorder->answered_dump) {
 		struct op_command done = { .type = OP_COMMAND_DUMP_DONE, .argument = dump };
 
+		done.status =
+			save(recorder, dump - recorder->answered_dump > recorder->asked_to_rotate);
 		recorder->answered_dump = dump;
-		done.status = save(recorder);
+		recorder->asked_to_rotate = false;
 		done.bytes = recorder->tally.saved_bytes;
 		tell_driver(recorder, done);
 		cpu_budget_charge(&recorder->budget, own_cost_skip(&recorder->cost));
@@ -185,7 +193,10 @@ int recorder_start(struct recorder *recorder, const struct options *options, int
 								 strerror(errno));
 	}
 	interpreters_settle(&recorder->interpreters);
-	stamp_run(&recorder->tally.session.run);
+	recorder->tally.session.run.started = time(NULL);
+	label_run(&recorder->tally.session.run, options);
+	if (options->rotate && rotation_start(&recorder->rotation, &recorder->tally, error))
+		return -1;
 	if (options->python != PYTHON_OFF)
 		recorder->tally.session.run.python = options->python == PYTHON_AUTO ?
 							     OP_PYTHON_AMONG_NATIVE :
@@ -197,26 +208,39 @@ int recorder_start(struct recorder *recorder, const struct options *options, int
 	return 0;
 }
 
-/* With nothing to save and no sampling, this sleeps until the driver has something to say. */
-static bool wait_for_input(struct recorder *recorder)
+/* Asks for any dump that is due. Returns the milliseconds until the next, or -1 for never. */
+static int keep_schedule(struct recorder *recorder)
 {
 	const struct tally *tally = &recorder->tally;
-	struct pollfd inputs[2 + MAX_SEARCHES] = { { .fd = recorder->buffer, .events = POLLIN },
-						   { .fd = unwinder_answers_fd(&recorder->unwinder),
-						     .events = POLLIN } };
 	time_t interval = tally->options->save_interval, now = now_ms() / 1000;
-	struct timespec timeout = { 0 };
+	uint32_t period = tally->options->rotate;
+	int wait_ms = period ? rotation_step(&recorder->rotation, tally) : -1;
+	bool rotates = recorder->rotation.is_due && !recorder->asked_to_rotate;
 
-	if (recorder->save_at && now >= recorder->save_at) {
+	recorder->asked_to_rotate |= rotates;
+	if (rotates || (recorder->save_at && now >= recorder->save_at)) {
 		recorder->save_at = 0;
 		tell_driver(recorder, (struct op_command){ .type = OP_COMMAND_DUMP });
 	}
-	if (!recorder->save_at && interval &&
+	if (!recorder->save_at && interval && (!period || period > (uint32_t)interval) &&
 	    (tally->ledger.now.stats.enabled || !tally_is_empty(tally)))
 		recorder->save_at = now + interval;
-	timeout.tv_sec = recorder->save_at - now;
+	if (recorder->save_at && (wait_ms < 0 || (recorder->save_at - now) * 1000 < wait_ms))
+		wait_ms = (recorder->save_at - now) * 1000;
+	return wait_ms;
+}
+
+/* With nothing to save and no sampling, this sleeps until the driver has something to say. */
+static bool wait_for_input(struct recorder *recorder)
+{
+	struct pollfd inputs[2 + MAX_SEARCHES] = { { .fd = recorder->buffer, .events = POLLIN },
+						   { .fd = unwinder_answers_fd(&recorder->unwinder),
+						     .events = POLLIN } };
+	int wait_ms = keep_schedule(recorder);
+	const struct timespec timeout = { wait_ms / 1000, wait_ms % 1000 * 1000000 };
+
 	interpreters_list_fds(&recorder->interpreters, inputs + 2);
-	if (ppoll(inputs, ARRAY_SIZE(inputs), recorder->save_at ? &timeout : NULL,
+	if (ppoll(inputs, ARRAY_SIZE(inputs), wait_ms < 0 ? NULL : &timeout,
 		  &recorder->waiting_mask) <= 0)
 		return false;
 	/* While input keeps coming, ppoll() lets no signal in. */
@@ -262,8 +286,13 @@ int recorder_run(struct recorder *recorder)
 	unwinder_free(&recorder->unwinder);
 	if (recorder->reader.failed)
 		log_line("cannot read the driver: %s", recorder->reader.error.text);
+	recorder->rotation.is_due = true;
 	/* An empty save would bring back a session that was just reset, or saved by name. */
-	failure = tally_is_empty(&recorder->tally) ? 0 : save(recorder);
+	failure = tally_is_empty(&recorder->tally) ? 0 : save(recorder, true);
+	/* The clock may have been set only just now. */
+	while (recorder->tally.options->rotate &&
+	       !rotation_step(&recorder->rotation, &recorder->tally))
+		;
 	log_totals(recorder->tally.ledger.now.stats.values);
 	return failure || recorder->reader.failed;
 }

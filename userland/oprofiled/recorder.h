@@ -10,7 +10,7 @@
 #include "driver/stream.h"
 #include "interpreters.h"
 #include "own_cost.h"
-#include "timeline_files.h"
+#include "rotation.h"
 #include "unwinder.h"
 
 struct recorder {
@@ -20,6 +20,7 @@ struct recorder {
 	struct unwinder unwinder;
 	struct interpreters interpreters;
 	struct timeline_files timeline_files;
+	struct rotation rotation;
 	struct own_cost cost;
 	struct cpu_budget budget;
 	sigset_t waiting_mask;
@@ -28,6 +29,8 @@ struct recorder {
 	time_t save_at;
 	bool finishing;
 	bool asked_for_room;
+	/* The dump that ends a period has been asked for. */
+	bool asked_to_rotate;
 };
 
 /* Reads up to the stream's first counts, so that failure is known before the daemon is ready. */

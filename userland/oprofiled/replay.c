@@ -8,6 +8,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "labels.h"
 #include "modes.h"
 #include "save.h"
 #include "driver/stream.h"
@@ -59,6 +60,7 @@ int run_replay(struct options *options)
 	signal(SIGPIPE, SIG_IGN);
 	tally_init(&tally, options);
 	fault = read_capture(&tally, fd);
+	label_run(&tally.session.run, options);
 	samples = tally.weight;
 	if (fault && !samples)
 		op_die("%s: %s", options->replay, fault);

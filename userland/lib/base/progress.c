@@ -21,7 +21,8 @@ void op_progress(const char *what, size_t done, size_t total)
 	if (now_ms < progress.next_ms)
 		return;
 	progress.next_ms = now_ms + 250;
-	progress.width = fprintf(stderr, "%s: %3.0f%%\r", what, op_percent(done, total));
+	progress.width = total ? fprintf(stderr, "%s: %3.0f%%\r", what, op_percent(done, total)) :
+				 fprintf(stderr, "%s: %zu\r", what, done);
 }
 
 void op_progress_end(void)

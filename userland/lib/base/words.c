@@ -17,14 +17,16 @@ void op_words_add(struct op_words *words, const char *word)
 
 char *op_words_join(struct op_words *words, const char *separator)
 {
-	char *text = NULL;
+	size_t size = 1;
+	char *text, *end;
 
-	for (size_t i = 0; i < words->count; i++) {
-		char *longer = op_format("%s%s%s", text ?: "", i ? separator : "", words->items[i]);
-
-		free(text);
-		text = longer;
-	}
+	if (!words->count)
+		return NULL;
+	for (size_t i = 0; i < words->count; i++)
+		size += strlen(separator) + strlen(words->items[i]);
+	end = text = op_calloc(size, 1);
+	for (size_t i = 0; i < words->count; i++)
+		end = stpcpy(stpcpy(end, i ? separator : ""), words->items[i]);
 	op_words_free(words);
 	return text;
 }

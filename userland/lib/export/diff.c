@@ -33,8 +33,11 @@ void op_export_changes_json(const struct op_comparison *comparison,
 		op_diff_view_names[changes->view < OP_DIFF_TREE ? changes->view : OP_DIFF_TREE]);
 	op_json_text(&json, "unit",
 		     comparison->in_time ? "nanoseconds" : comparison->events[OP_NEW]->name);
+	op_json_text(&json, "per", op_per_names[comparison->per]);
 	for (enum op_side side = OP_OLD; side < OP_NR_SIDES; side++) {
 		op_json_open(&json, side == OP_OLD ? "old" : "new", '{');
+		op_json_rounded(&json, "runs", comparison->runs[side].count);
+		op_json_real(&json, "seconds", comparison->runs[side].seconds);
 		op_write_json_subject(&json, comparison->pairing.profiles[side]);
 		op_json_close(&json, '}');
 	}

@@ -31,14 +31,33 @@ static void write_selection(struct op_json *json, const struct op_profile *profi
 	op_json_close(json, '}');
 }
 
-static void write_run(struct op_json *json, const struct op_run *run)
+static void write_labels(struct op_json *json, const struct op_run *run)
 {
-	if (!run->started && !*run->host && !*run->command)
+	char *labels = op_labels_of(run);
+	struct op_words words = { 0 };
+
+	op_list_labels(&words, labels);
+	write_texts(json, "labels", words.items, words.count);
+	op_words_free(&words);
+	free(labels);
+}
+
+static void write_run(struct op_json *json, const struct op_session *session)
+{
+	const struct op_run *run = &session->run;
+
+	if (!run->started && !*run->host && !*run->command && !*run->labels)
 		return;
 	op_json_open(json, "run", '{');
 	op_json_number(json, "started", run->started);
 	op_json_text(json, "host", run->host);
 	op_json_text(json, "command", run->command);
+	if (run->ended || *run->labels) {
+		op_json_number(json, "ended", run->ended);
+		op_json_number(json, "profiles",
+			       op_session_stat(session, OP_STAT_NAME_PROFILES) ?: 1);
+		write_labels(json, run);
+	}
 	op_json_close(json, '}');
 }
 
@@ -151,7 +170,7 @@ static void write_quality(struct op_json *json, const struct op_profile *profile
 
 void op_write_json_subject(struct op_json *json, const struct op_profile *profile)
 {
-	write_run(json, &profile->recording.session.run);
+	write_run(json, &profile->recording.session);
 	write_selection(json, profile);
 	write_quality(json, profile);
 }

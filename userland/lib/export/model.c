@@ -86,11 +86,14 @@ void op_model_free(struct op_model *model)
 
 void op_list_subject(struct op_words *lines, const struct op_profile *profile)
 {
-	char *run = op_describe_run(&profile->recording.session.run),
+	char *run = op_describe_run(&profile->recording.session),
 	     *part = op_describe_selection(profile);
+	char *labels = op_describe_labels(&profile->recording.session.run);
 
 	if (run)
 		op_words_take(lines, run);
+	if (labels)
+		op_words_take(lines, labels);
 	if (part)
 		op_words_take(lines, op_format("Selection: %s", part));
 	free(part);

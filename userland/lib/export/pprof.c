@@ -1,10 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 /* pprof's profile.proto, with every location already named. */
+#include "export/pprof.h"
+
 #include <stdlib.h>
 #include <string.h>
 
-#include "export/model.h"
 #include "export/protobuf.h"
+
+/* Its field's number, and its length. */
+#define STRING_OVERHEAD 4
 
 /* Field numbers, by message. */
 enum {
@@ -15,7 +19,8 @@ enum {
 	PROFILE_FUNCTION,
 	PROFILE_STRING,
 	PROFILE_TIME = 9,
-	PROFILE_PERIOD_TYPE = 11,
+	PROFILE_DURATION,
+	PROFILE_PERIOD_TYPE,
 	PROFILE_PERIOD,
 	PROFILE_COMMENT,
 	PROFILE_DEFAULT_TYPE,
@@ -57,19 +62,29 @@ enum {
 	FUNCTION_LINE
 };
 
-/* Identifiers are our own numbers plus one. The location after the last marks a cut. */
+/*
+ * Identifiers are our own numbers plus one. The location after the last marks a cut, and
+ * those after it are processes.
+ */
 struct writer {
 	struct op_model *model;
 	struct op_message profile;
 	struct op_strings strings;
+	size_t string_bytes;
 	struct op_strings functions;
+	struct op_strings processes;
 	bool *location_written;
 };
 
 static void put_text(struct writer *writer, struct op_message *message, unsigned int field,
 		     const char *text)
 {
-	op_put_number(message, field, op_strings_take(&writer->strings, op_printable(text)));
+	size_t known = writer->strings.count;
+	uint32_t number = op_strings_take(&writer->strings, op_printable(text));
+
+	if (number == known)
+		writer->string_bytes += strlen(writer->strings.items[number]) + STRING_OVERHEAD;
+	op_put_number(message, field, number);
 }
 
 static void put_type(struct writer *writer, unsigned int field, const char *name, const char *unit)
@@ -217,30 +232,40 @@ static void put_label(struct writer *writer, struct op_message *sample, const ch
 	op_put_message(sample, SAMPLE_LABEL, &label);
 }
 
+static void put_stack(struct writer *writer, struct op_message *list, const struct op_trace *trace)
+{
+	const struct op_profile *profile = writer->model->profile;
+	struct op_call_path path;
+
+	op_path_of(profile, trace, &path);
+	for (size_t i = 0; i < path.length; i++)
+		op_put_varint(list, location_id(writer, path.locations[i]));
+	if (op_is_cut(profile, trace))
+		op_put_varint(list, location_id(writer, profile->nr_locations));
+}
+
+static uint64_t amount_of(const struct op_trace *trace, const struct op_event *event)
+{
+	return event->period_ns ? trace->ns : trace->count * event->count;
+}
+
 static void put_sample(struct writer *writer, const struct op_trace *trace)
 {
 	const struct op_profile *profile = writer->model->profile;
 	const struct op_columns *columns = &writer->model->columns;
 	const struct op_context *context = op_trace_context(profile, trace);
 	struct op_message sample = { 0 }, list = { 0 };
-	struct op_call_path path;
 
-	op_path_of(profile, trace, &path);
-	for (size_t i = 0; i < path.length; i++)
-		op_put_varint(&list, location_id(writer, path.locations[i]));
-	if (op_is_cut(profile, trace)) {
-		op_put_varint(&list, location_id(writer, profile->nr_locations));
+	put_stack(writer, &list, trace);
+	if (op_is_cut(profile, trace))
 		put_label(writer, &sample, "cut", op_cut_cause(trace->end)->name);
-	}
 	op_put_message(&sample, SAMPLE_LOCATIONS, &list);
 
 	for (size_t i = 0; i < columns->count; i++) {
-		uint64_t samples = i == columns->of_group[trace->group] ? trace->count : 0;
+		bool is_own = i == columns->of_group[trace->group];
 
-		op_put_varint(&list, samples);
-		op_put_varint(&list, samples && columns->events[i]->period_ns ?
-					     trace->ns :
-					     samples * columns->events[i]->count);
+		op_put_varint(&list, is_own ? trace->count : 0);
+		op_put_varint(&list, is_own ? amount_of(trace, columns->events[i]) : 0);
 	}
 	op_put_message(&sample, SAMPLE_VALUES, &list);
 	put_label(writer, &sample, "program",
@@ -254,6 +279,12 @@ static void put_sample(struct writer *writer, const struct op_trace *trace)
 	op_put_message(&writer->profile, PROFILE_SAMPLE, &sample);
 }
 
+static void put_duration(struct writer *writer)
+{
+	op_put_number(&writer->profile, PROFILE_DURATION,
+		      op_elapsed_ns(&writer->model->profile->recording));
+}
+
 static void put_subject(struct writer *writer)
 {
 	const struct op_profile *profile = writer->model->profile;
@@ -262,6 +293,8 @@ static void put_subject(struct writer *writer)
 	if (profile->recording.session.run.started)
 		op_put_number(&writer->profile, PROFILE_TIME,
 			      profile->recording.session.run.started * 1000000000);
+	if (profile->recording.session.run.rotation)
+		put_duration(writer);
 	op_list_subject(&lines, profile);
 	op_list_warnings(&lines, &profile->quality, OP_ON_SAMPLES);
 	for (size_t i = 0; i < lines.count; i++)
@@ -269,29 +302,116 @@ static void put_subject(struct writer *writer)
 	op_words_free(&lines);
 }
 
-void op_write_pprof(struct op_model *model)
+static struct writer start_writing(struct op_model *model)
 {
-	const struct op_profile *profile = model->profile;
-	struct writer writer = { model, .location_written = op_calloc(profile->nr_locations + 1,
-								      sizeof(bool)) };
-	uint32_t program = busiest_application(profile);
+	struct writer writer = { model, .location_written = op_calloc(
+						model->profile->nr_locations + 1, sizeof(bool)) };
 
 	op_strings_add(&writer.strings, "");
-	put_types(&writer);
-	put_mapping(&writer, program);
+	return writer;
+}
+
+static void put_mappings(struct writer *writer)
+{
+	const struct op_profile *profile = writer->model->profile;
+	uint32_t program = busiest_application(profile);
+
+	put_mapping(writer, program);
 	for (size_t i = 0; i < profile->images.nr_objects; i++) {
 		if (i != program)
-			put_mapping(&writer, i);
+			put_mapping(writer, i);
 	}
-	op_for_each_trace(trace, profile)
+}
+
+static void finish_writing(struct writer *writer, FILE *out)
+{
+	for (size_t i = 0; i < writer->strings.count; i++)
+		op_put_bytes(&writer->profile, PROFILE_STRING, writer->strings.items[i],
+			     strlen(writer->strings.items[i]));
+	op_write_compressed(&writer->profile, out);
+	op_strings_free(&writer->strings);
+	op_strings_free(&writer->functions);
+	op_strings_free(&writer->processes);
+	free(writer->location_written);
+}
+
+void op_write_pprof(struct op_model *model)
+{
+	struct writer writer = start_writing(model);
+
+	put_types(&writer);
+	put_mappings(&writer);
+	op_for_each_trace(trace, model->profile)
 		put_sample(&writer, trace);
 	put_subject(&writer);
-	for (size_t i = 0; i < writer.strings.count; i++)
-		op_put_bytes(&writer.profile, PROFILE_STRING, writer.strings.items[i],
-			     strlen(writer.strings.items[i]));
-	op_write_compressed(&writer.profile, model->out);
+	finish_writing(&writer, model->out);
+}
 
-	op_strings_free(&writer.strings);
-	op_strings_free(&writer.functions);
-	free(writer.location_written);
+static uint64_t process_id(struct writer *writer, const char *name)
+{
+	size_t known = writer->processes.count;
+	uint32_t number = op_strings_add(&writer->processes, name);
+	uint64_t id = writer->model->profile->nr_locations + 2 + number;
+	struct op_message message = { 0 };
+
+	if (number == known) {
+		op_put_number(&message, LOCATION_ID, id);
+		put_line(writer, &message, name, (struct op_line){ 0 }, 0);
+		op_put_message(&writer->profile, PROFILE_LOCATION, &message);
+	}
+	return id;
+}
+
+static void put_sample_of_piece(struct writer *writer, const struct op_trace *trace)
+{
+	const struct op_profile *profile = writer->model->profile;
+	const struct op_context *context = op_trace_context(profile, trace);
+	const struct op_event *event = profile->groups[trace->group].event;
+	struct op_message sample = { 0 }, list = { 0 };
+
+	put_stack(writer, &list, trace);
+	op_put_varint(&list, process_id(writer, op_process_name(profile, context)));
+	op_put_message(&sample, SAMPLE_LOCATIONS, &list);
+	op_put_varint(&list, trace->count);
+	op_put_varint(&list, amount_of(trace, event));
+	op_put_message(&sample, SAMPLE_VALUES, &list);
+	if (op_is_elapsed_time(event))
+		put_label(writer, &sample, "state", op_state_names[context->state]);
+	op_put_message(&writer->profile, PROFILE_SAMPLE, &sample);
+}
+
+/* Moves on to a trace of the piece's type. NULL after the last. */
+static const struct op_trace *seek_trace(const struct op_model *model, struct op_pprof_piece *piece)
+{
+	for (; piece->next_trace < model->profile->nr_traces; piece->next_trace++) {
+		const struct op_trace *trace = &model->profile->traces[piece->next_trace];
+
+		if (piece->columns[model->columns.of_group[trace->group]])
+			return trace;
+	}
+	return NULL;
+}
+
+void op_write_pprof_piece(struct op_model *model, struct op_pprof_piece *piece, FILE *out)
+{
+	const struct op_trace *trace = seek_trace(model, piece);
+	const struct op_event *event = model->profile->groups[trace->group].event;
+	const char *unit = event->period_ns ? "nanoseconds" : "count";
+	struct writer writer = start_writing(model);
+	size_t nr_samples = 0;
+
+	put_type(&writer, PROFILE_SAMPLE_TYPE, "samples", "count");
+	put_type(&writer, PROFILE_SAMPLE_TYPE, piece->type, unit);
+	put_type(&writer, PROFILE_PERIOD_TYPE, piece->type, unit);
+	op_put_number(&writer.profile, PROFILE_PERIOD, period_of(event));
+	op_put_number(&writer.profile, PROFILE_TIME, piece->time_ns);
+	put_duration(&writer);
+	put_mappings(&writer);
+	do {
+		put_sample_of_piece(&writer, trace);
+		piece->next_trace++;
+		trace = seek_trace(model, piece);
+	} while (trace && ++nr_samples < piece->most_samples &&
+		 writer.profile.size + writer.string_bytes < piece->most_bytes);
+	finish_writing(&writer, out);
 }

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A comparison, as one view. Its stacks are of functions, and have a cost on each side. */
 #include <math.h>
+#include <stdlib.h>
 
 #include "page/internal.h"
 #include "page/page.h"
@@ -13,14 +14,18 @@ static void write_sides(struct op_json *json, const struct op_comparison *compar
 	op_json_flag(json, "is_folded",
 		     comparison->pairing.profiles[OP_NEW]->options->folding == OP_FOLD_ALWAYS);
 	op_json_number(json, "deviations", OP_NOISE_DEVIATIONS);
+	op_json_text(json, "per", op_per_names[comparison->per]);
+	op_json_real(json, "student", comparison->student);
 	op_json_real(json, "period_variance", OP_PERIOD_VARIANCE);
 	op_json_open(json, "sides", '[');
 	for (enum op_side side = OP_OLD; side < OP_NR_SIDES; side++) {
 		const struct op_profile *profile = comparison->pairing.profiles[side];
+		const struct op_runs *runs = &comparison->runs[side];
 
 		op_json_open(json, NULL, '{');
 		op_json_real(json, "taken", comparison->nr_taken[side]);
-		op_json_real(json, "grain", comparison->grains[side]);
+		op_json_real(json, "grain", comparison->grains[side] * runs->divisor);
+		op_json_real(json, "divisor", runs->divisor);
 		op_json_real(json, "weight", op_thinned_weight(&comparison->total.costs[side]));
 		op_json_number(json, "depth", profile->recording.session.run.depth);
 		op_write_subject(json, profile);
@@ -50,16 +55,50 @@ static uint32_t function_number(struct op_json *json, struct op_strings *seen,
 	return number;
 }
 
-/* For each side: samples, and their amount. Then each side's squares. */
-static void put_costs(struct op_message *numbers, const struct op_change *change)
+static bool has_cost(const struct op_change *change)
 {
-	for (const struct op_cost *cost = change->costs; cost < change->costs + OP_NR_SIDES;
-	     cost++) {
-		op_put_varint(numbers, cost->samples);
-		op_put_varint(numbers, llround(cost->amount));
+	return change->costs[OP_OLD].samples || change->costs[OP_NEW].samples;
+}
+
+/* For each side: samples, and their total amount. Then each side's squares. */
+static void put_costs(struct op_message *numbers, const struct op_comparison *comparison,
+		      const struct op_change *change)
+{
+	for (enum op_side side = OP_OLD; side < OP_NR_SIDES; side++) {
+		op_put_varint(numbers, change->costs[side].samples);
+		op_put_varint(numbers,
+			      llround(change->costs[side].amount * comparison->runs[side].divisor));
 	}
 	for (enum op_side side = OP_OLD; side < OP_NR_SIDES; side++)
 		op_put_varint(numbers, change->costs[side].squares);
+}
+
+/* The amount of every stack in each batch of runs, so that the page can find any sum's spread. */
+static void write_batches(struct op_json *json, const struct op_comparison *comparison,
+			  const struct op_changes *changes)
+{
+	op_json_open(json, "batches", '[');
+	for (enum op_side side = OP_OLD; op_has_spread(comparison) && side < OP_NR_SIDES; side++) {
+		const struct op_runs *runs = &comparison->runs[side];
+
+		for (size_t batch = 0; batch < runs->nr_batches; batch++) {
+			double *costs = op_batch_costs(comparison, changes, side, batch);
+			struct op_message numbers = { 0 };
+
+			for (size_t i = 0; i < changes->count; i++) {
+				if (has_cost(&changes->items[changes->order[i]]))
+					op_put_varint(&numbers, llround(costs[changes->order[i]] *
+									runs->divisor));
+			}
+			op_json_open(json, NULL, '{');
+			op_json_number(json, "side", side);
+			op_json_real(json, "millionths", 1e6 * runs->batches[batch].fraction);
+			op_write_packed(json, "amounts", &numbers);
+			op_json_close(json, '}');
+			free(costs);
+		}
+	}
+	op_json_close(json, ']');
 }
 
 void op_write_changes_page(const struct op_comparison *comparison, const struct op_changes *changes,
@@ -82,14 +121,15 @@ void op_write_changes_page(const struct op_comparison *comparison, const struct 
 			length--;
 		items[length] = changes->order[i];
 		functions[length++] = function_number(&json, &seen, comparison, change);
-		if (!change->costs[OP_OLD].samples && !change->costs[OP_NEW].samples)
+		if (!has_cost(change))
 			continue;
 		op_pack_stack(&packer, functions, length);
-		put_costs(&costs, change);
+		put_costs(&costs, comparison, change);
 	}
 	op_json_close(&json, ']');
 	op_write_packed(&json, "stacks", &packer.numbers);
 	op_write_packed(&json, "costs", &costs);
+	write_batches(&json, comparison, changes);
 	op_page_end(&json);
 	op_strings_free(&seen);
 }

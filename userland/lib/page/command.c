@@ -42,8 +42,7 @@ void op_write_shell_word(struct op_json *json, const char *key, const char *word
 	free(quoted);
 }
 
-/* Empties @words. */
-static void write_words(struct op_json *json, const char *key, struct op_words *words)
+void op_write_shell_words(struct op_json *json, const char *key, struct op_words *words)
 {
 	op_json_open(json, key, '[');
 	for (size_t i = 0; i < words->count; i++)
@@ -52,7 +51,7 @@ static void write_words(struct op_json *json, const char *key, struct op_words *
 	op_words_free(words);
 }
 
-static void write_new_text(struct op_json *json, const char *key, char *text)
+void op_write_new_text(struct op_json *json, const char *key, char *text)
 {
 	op_json_text(json, key, text);
 	free(text);
@@ -81,15 +80,16 @@ void op_write_subject(struct op_json *json, const struct op_profile *profile)
 
 	op_json_open(json, "subject", '{');
 	op_json_text(json, "session", profile->recording.first_session);
-	write_new_text(json, "recorded", op_describe_run(&profile->recording.session.run));
-	write_new_text(json, "selection", op_describe_selection(profile));
+	op_write_new_text(json, "recorded", op_describe_run(&profile->recording.session));
+	op_write_new_text(json, "labels", op_describe_labels(&profile->recording.session.run));
+	op_write_new_text(json, "selection", op_describe_selection(profile));
 	op_repeat_options(&words, profile);
-	write_words(json, "options", &words);
+	op_write_shell_words(json, "options", &words);
 	op_json_open(json, "tags", '{');
 	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++) {
 		for (enum op_tag tag = kinds[i].first; tag <= kinds[i].last; tag++)
 			op_repeat_tag(&words, profile, tag);
-		write_words(json, kinds[i].key, &words);
+		op_write_shell_words(json, kinds[i].key, &words);
 	}
 	op_json_close(json, '}');
 	op_json_close(json, '}');

@@ -23,6 +23,7 @@ static const unsigned char scripts[] = {
 #include "lib/page/files/summary.js.bytes"
 #include "lib/page/files/tracks.js.bytes"
 #include "lib/page/files/threads.js.bytes"
+#include "lib/page/files/periods.js.bytes"
 #include "lib/page/files/range.js.bytes"
 #include "lib/page/files/tree.js.bytes"
 #include "lib/page/files/flame.js.bytes"

@@ -25,6 +25,12 @@ void op_pack_stack(struct op_stack_packer *packer, const uint32_t *frames, size_
 /* command.c. The member "subject": what @profile is of, and the words that would load it again. */
 void op_write_subject(struct op_json *json, const struct op_profile *profile);
 void op_write_shell_word(struct op_json *json, const char *key, const char *word);
+/* These empty @words, and free @text. */
+void op_write_shell_words(struct op_json *json, const char *key, struct op_words *words);
+void op_write_new_text(struct op_json *json, const char *key, char *text);
+
+/* periods.c. The member "periods", if @profile is the sum of several. */
+void op_write_periods(struct op_json *json, const struct op_profile *profile);
 
 /* excerpts.c */
 struct op_excerpts {

@@ -73,6 +73,7 @@ void op_write_page(const struct op_profile *profile, FILE *out)
 	op_json_flag(&json, "opreport_folds", op_is_for_python(&profile->recording.session));
 	op_write_subject(&json, profile);
 	op_write_trust(&json, &profile->quality);
+	op_write_periods(&json, profile);
 	op_json_open(&json, "states", '[');
 	for (size_t i = 0; i < states->count; i++)
 		op_json_text(&json, NULL, states->items[i]);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "profile/comparison.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,6 +12,8 @@
 const char *const op_diff_view_names[] = {
 	"function", "image", "process", "inclusive", "tree", NULL
 };
+
+const char *const op_per_names[] = { NULL, "run", "second", NULL };
 
 /* Whatever their counts. */
 static bool count_alike(const struct op_event *a, const struct op_event *b)
@@ -39,6 +42,42 @@ static bool choose_events(struct op_comparison *comparison, const struct op_prof
 	return false;
 }
 
+/* The totals of unequal groups, or of stretches of time, say nothing of which costs more. */
+static enum op_per choose_per(const struct op_profile *old, const struct op_profile *new)
+{
+	const struct op_session *a = &old->recording.session, *b = &new->recording.session;
+	uint64_t nr_old = op_session_stat(a, OP_STAT_NAME_PROFILES) ?: 1;
+	uint64_t nr_new = op_session_stat(b, OP_STAT_NAME_PROFILES) ?: 1;
+	enum op_per per = a->run.rotation || b->run.rotation ? OP_PER_SECOND :
+			  nr_old + nr_new > 2		     ? OP_PER_RUN :
+							       OP_PER_AS_NEEDED;
+
+	if (new->options->per)
+		return new->options->per;
+	if (per == OP_PER_SECOND || nr_old != nr_new)
+		op_warn("the sides have %" PRIu64 " and %" PRIu64
+			" profiles, of %.1f and %.1f s, so costs are per %s and not totals. Choose with --per=run or --per=second.",
+			nr_old, nr_new, op_elapsed_ns(&old->recording) / 1e9,
+			op_elapsed_ns(&new->recording) / 1e9, op_per_names[per]);
+	return per;
+}
+
+static int gather_runs(struct op_comparison *comparison, enum op_side side,
+		       const struct op_recording *recording, struct op_error *error)
+{
+	uint32_t events = 0;
+
+	for (size_t i = 0; i < recording->session.nr_events; i++) {
+		if (count_alike(&recording->session.events[i], comparison->events[side]))
+			events |= op_event_bit(i);
+	}
+	op_gather_runs(&comparison->runs[side], recording, events, comparison->per);
+	if (comparison->runs[side].divisor > 0)
+		return 0;
+	return op_fail(error, "the %s profile does not say how long it ran: give --per=run",
+		       side == OP_OLD ? "old" : "new");
+}
+
 static void make_columns(struct op_comparison *comparison)
 {
 	struct op_columns *old = &comparison->columns[OP_OLD], *new = &comparison->columns[OP_NEW];
@@ -54,6 +93,7 @@ static void make_columns(struct op_comparison *comparison)
 
 			if (!count_alike(event, comparison->events[side]))
 				unit = 0;
+			unit /= comparison->runs[side].divisor;
 			*op_append(comparison->units, count) = unit;
 			comparison->grains[side] = fmax(comparison->grains[side], unit);
 		}
@@ -75,10 +115,88 @@ static void add_cost(const struct op_comparison *comparison, struct op_change *c
 	cost->squares += squares;
 }
 
+static double unit_of(const struct op_comparison *comparison, enum op_side side,
+		      const struct op_trace *trace)
+{
+	return comparison->units[comparison->columns[side].of_group[trace->group]];
+}
+
+/* With idle time, every second would cost the same. */
 static bool is_compared(const struct op_comparison *comparison, enum op_side side,
 			const struct op_trace *trace)
 {
-	return comparison->units[comparison->columns[side].of_group[trace->group]] > 0;
+	const struct op_profile *profile = comparison->pairing.profiles[side];
+
+	return unit_of(comparison, side, trace) > 0 &&
+	       !(comparison->per == OP_PER_SECOND &&
+		 op_is_idle(&profile->recording.session, op_trace_context(profile, trace)));
+}
+
+/* With no @changes, the one item is the total. */
+double *op_batch_costs(const struct op_comparison *comparison, const struct op_changes *changes,
+		       enum op_side side, size_t number)
+{
+	const struct op_profile *profile = comparison->pairing.profiles[side];
+	const struct op_runs *runs = &comparison->runs[side];
+	const struct op_batch *batch = &runs->batches[number];
+	uint64_t *counts = op_calloc(op_stack_id(profile->recording.session.stacks.nr_words) + 1,
+				     sizeof(*counts));
+	double *costs = op_calloc(changes ? changes->count : 1, sizeof(*costs));
+
+	for (size_t i = batch->first; i < batch->first + batch->count; i++) {
+		size_t count;
+		struct op_share *shares =
+			op_read_shares(&profile->recording.parts, &profile->recording.session,
+				       runs->order[i], &count);
+
+		while (count--)
+			counts[op_stack_id(shares[count].stack)] += shares[count].count;
+		free(shares);
+	}
+	for (size_t i = 0; i < profile->nr_traces; i++) {
+		const struct op_trace *trace = &profile->traces[i];
+		double cost = counts[op_stack_id(trace->stored)] * unit_of(comparison, side, trace);
+
+		if (!(cost > 0) || !is_compared(comparison, side, trace))
+			continue;
+		if (!changes) {
+			*costs += cost;
+			continue;
+		}
+		for (size_t link = changes->starts[side][i]; link < changes->starts[side][i + 1];
+		     link++)
+			costs[changes->links[side][link]] += cost;
+	}
+	free(counts);
+	return costs;
+}
+
+/* Sets the spread and the noise of @items: those of @changes, or else the total. */
+static void measure_noise(const struct op_comparison *comparison, const struct op_changes *changes,
+			  struct op_change *items, size_t count)
+{
+	struct op_moments(*moments)[OP_NR_SIDES] = op_calloc(count, sizeof(*moments));
+
+	for (enum op_side side = OP_OLD; op_has_spread(comparison) && side < OP_NR_SIDES; side++) {
+		for (size_t batch = 0; batch < comparison->runs[side].nr_batches; batch++) {
+			double *costs = op_batch_costs(comparison, changes, side, batch);
+
+			for (size_t i = 0; i < count; i++) {
+				moments[i][side].xx += costs[i] * costs[i];
+				moments[i][side].xf +=
+					costs[i] * comparison->runs[side].batches[batch].fraction;
+			}
+			free(costs);
+		}
+	}
+	for (size_t i = 0; i < count; i++) {
+		const double costs[] = { items[i].costs[OP_OLD].amount,
+					 items[i].costs[OP_NEW].amount };
+
+		items[i].spread = op_spread(comparison->runs, moments[i], costs);
+		items[i].noise = op_noise(comparison, &items[i], OP_NOISE_DEVIATIONS);
+	}
+	free(moments);
 }
 
 static void measure_sampling(struct op_comparison *comparison, enum op_side side)
@@ -110,8 +228,8 @@ static void measure_sampling(struct op_comparison *comparison, enum op_side side
  * no sample on the coarser side is not thereby known exactly. The number of samples that a counter
  * takes varies only as its periods do, and each then falls in this code or not, at worst by chance.
  */
-double op_noise(const struct op_comparison *comparison, const struct op_change *change,
-		double deviations)
+static double sampling_noise(const struct op_comparison *comparison, const struct op_change *change,
+			     double deviations)
 {
 	double grains[OP_NR_SIDES], interrupts = 0, rate = 0, spread = 0, skew;
 
@@ -131,6 +249,16 @@ double op_noise(const struct op_comparison *comparison, const struct op_change *
 	skew = (grains[OP_NEW] - grains[OP_OLD]) * (deviations * deviations - 1) / 6;
 	return deviations * sqrt(interrupts / rate * spread) +
 	       fmax(op_growth(change) < 0 ? -skew : skew, 0);
+}
+
+double op_noise(const struct op_comparison *comparison, const struct op_change *change,
+		double deviations)
+{
+	double student = deviations == OP_NOISE_DEVIATIONS ?
+				 comparison->student :
+				 op_student(comparison->runs, deviations);
+
+	return fmax(sampling_noise(comparison, change, deviations), student * change->spread);
 }
 
 double op_deviations_for(size_t count)
@@ -155,6 +283,13 @@ int op_comparison_init(struct op_comparison *comparison, const struct op_profile
 			error,
 			"the old profile counts %s and the new one %s, which cannot be compared",
 			old->groups[0].event->name, new->groups[0].event->name);
+	comparison->per = choose_per(old, new);
+	if (gather_runs(comparison, OP_OLD, &old->recording, error) ||
+	    gather_runs(comparison, OP_NEW, &new->recording, error))
+		return -1;
+	comparison->student = op_student(comparison->runs, OP_NOISE_DEVIATIONS);
+	if (op_has_spread(comparison) && op_freedom(comparison->runs) < OP_LEAST_FREEDOM - 0.5)
+		op_warn("so few runs say little of their spread, and noise may be larger than is shown. Take at least three on each side.");
 	op_pair(&comparison->pairing, old, new);
 	op_warn_of_whole_images(&comparison->pairing);
 	make_columns(comparison);
@@ -167,11 +302,12 @@ int op_comparison_init(struct op_comparison *comparison, const struct op_profile
 				add_cost(comparison, &comparison->total,
 					 comparison->columns[side].of_group[trace->group],
 					 trace->count, op_trace_squares(profile, trace));
-			else
-				has_others = true;
+			has_others |= !(unit_of(comparison, side, trace) > 0);
 		}
 	}
-	comparison->total.noise = op_noise(comparison, &comparison->total, OP_NOISE_DEVIATIONS);
+	if (!comparison->total.costs[OP_OLD].samples)
+		return op_fail(error, "the old profile has only idle time");
+	measure_noise(comparison, NULL, &comparison->total, 1);
 	if (has_others)
 		op_warn("only %s is compared. Choose another event with event:NAME.",
 			comparison->events[OP_NEW]->name);
@@ -182,6 +318,8 @@ void op_comparison_free(struct op_comparison *comparison)
 {
 	op_columns_free(&comparison->columns[OP_OLD]);
 	op_columns_free(&comparison->columns[OP_NEW]);
+	free(comparison->runs[OP_OLD].order);
+	free(comparison->runs[OP_NEW].order);
 	free(comparison->units);
 	op_pairing_free(&comparison->pairing);
 }
@@ -195,15 +333,28 @@ struct adding {
 	const bool *is_listed;
 	enum op_side side;
 	const struct op_trace *trace;
+	/* The end of this trace's links; NULL if none are kept. */
+	size_t *nr_links;
 };
+
+static void add_link(const struct adding *adding, uint32_t item)
+{
+	if (adding->nr_links)
+		*op_append(adding->changes->links[adding->side], *adding->nr_links) = item;
+}
 
 static uint32_t add_item(const struct adding *adding, uint32_t parent, uint32_t image,
 			 uint32_t name, bool listed)
 {
 	struct op_changes *changes = adding->changes;
-	uint32_t item = op_aggregate_add(adding->sums, (struct op_key){ parent, image, name },
-					 adding->trace, false);
+	const struct op_key key = { parent, image, name };
+	uint32_t item = adding->nr_links ? op_aggregate_find(adding->sums, key) : OP_NOT_FOUND;
+	bool is_counted =
+		item != OP_NOT_FOUND && adding->sums->items[item].last_counted == adding->trace;
 
+	item = op_aggregate_add(adding->sums, key, adding->trace, false);
+	if (!is_counted && changes->view != OP_DIFF_STACKS)
+		add_link(adding, item);
 	if (item == changes->count)
 		*op_append(changes->items, changes->count) =
 			(struct op_change){ .parent = parent, .image = image, .name = name };
@@ -285,6 +436,7 @@ static void add_trace(const struct adding *adding)
 	case OP_DIFF_STACKS:
 		leaf = add_path(adding, add_object(adding, trace->application), false);
 		op_aggregate_add(adding->sums, adding->sums->items[leaf].key, trace, true);
+		add_link(adding, leaf);
 		break;
 	}
 }
@@ -347,15 +499,21 @@ static void add_traces(struct op_changes *changes, struct op_comparison *compari
 		       struct op_aggregate *sums)
 {
 	bool *is_listed = find_listed_names(&comparison->pairing);
+	bool keeps_links = op_has_spread(comparison) && !sums->adds_squares;
 
 	for (enum op_side side = OP_OLD; side < OP_NR_SIDES; side++) {
 		const struct op_profile *profile = comparison->pairing.profiles[side];
+		size_t nr_links = 0;
 
 		sums->columns = &comparison->columns[side];
+		if (keeps_links)
+			changes->starts[side] = op_calloc(profile->nr_traces + 1, sizeof(size_t));
 		op_for_each_trace(trace, profile) {
 			if (is_compared(comparison, side, trace))
-				add_trace(&(struct adding){ changes, &comparison->pairing, sums,
-							    is_listed, side, trace });
+				add_trace(&(struct adding){ changes, &comparison->pairing, sums, is_listed,
+							    side, trace, keeps_links ? &nr_links : NULL });
+			if (keeps_links)
+				changes->starts[side][trace - profile->traces + 1] = nr_links;
 		}
 	}
 	free(is_listed);
@@ -381,8 +539,8 @@ void op_find_changes(struct op_changes *changes, struct op_comparison *compariso
 		for (size_t column = 0; column < sums.columns->count; column++)
 			add_cost(comparison, change, column, sums_of(&sums, i, view)[column],
 				 sums_of(&squares, i, view)[column]);
-		change->noise = op_noise(comparison, change, OP_NOISE_DEVIATIONS);
 	}
+	measure_noise(comparison, changes, changes->items, changes->count);
 	put_in_order(changes);
 	op_aggregate_free(&sums);
 	op_aggregate_free(&squares);
@@ -390,6 +548,10 @@ void op_find_changes(struct op_changes *changes, struct op_comparison *compariso
 
 void op_changes_free(struct op_changes *changes)
 {
+	for (enum op_side side = OP_OLD; side < OP_NR_SIDES; side++) {
+		free(changes->links[side]);
+		free(changes->starts[side]);
+	}
 	free(changes->items);
 	free(changes->order);
 }

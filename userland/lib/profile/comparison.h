@@ -8,6 +8,7 @@
 
 #include "profile/aggregate.h"
 #include "profile/pairing.h"
+#include "profile/runs.h"
 
 /* A change is noise unless it exceeds so many standard deviations. */
 #define OP_NOISE_DEVIATIONS 3
@@ -30,7 +31,7 @@ enum op_diff_view {
 extern const char *const op_diff_view_names[];
 
 struct op_cost {
-	/* Events, or nanoseconds. */
+	/* Events, or nanoseconds: in all, or as comparison.per says. */
 	double amount;
 	uint64_t samples;
 	/* See op_trace_squares(). */
@@ -44,8 +45,10 @@ struct op_change {
 	uint32_t image;
 	uint32_t name;
 	struct op_cost costs[OP_NR_SIDES];
-	/* Sampling alone explains a change up to this. */
+	/* Sampling alone, or the spread between runs, explains a change up to this. */
 	double noise;
+	/* One standard deviation of the change, by that spread; 0 with one run a side. */
+	double spread;
 	/* Whether -i and -e let it be shown. */
 	bool listed;
 };
@@ -54,6 +57,11 @@ struct op_comparison {
 	struct op_pairing pairing;
 	const struct op_event *events[OP_NR_SIDES];
 	bool in_time;
+	/* OP_PER_AS_NEEDED here means totals. Per second, idle time is left out. */
+	enum op_per per;
+	struct op_runs runs[OP_NR_SIDES];
+	/* op_student() at OP_NOISE_DEVIATIONS. */
+	double student;
 	struct op_change total;
 	/* The samples that the event's counter took, whether selected or not. */
 	double nr_taken[OP_NR_SIDES];
@@ -72,9 +80,15 @@ struct op_changes {
 	size_t count;
 	/* Their numbers: largest change first, and in a tree each before its children. */
 	uint32_t *order;
+	/* With several runs: trace N of a side counts for links[starts[N]] up to links[starts[N + 1]]. */
+	uint32_t *links[OP_NR_SIDES];
+	size_t *starts[OP_NR_SIDES];
 };
 
-/* Fails if no event can be compared. */
+/* By enum op_per. */
+extern const char *const op_per_names[];
+
+/* Load the profiles with options.keeps_parts. Fails if no event can be compared. */
 int op_comparison_init(struct op_comparison *comparison, const struct op_profile *old,
 		       const struct op_profile *new, struct op_error *error);
 void op_comparison_free(struct op_comparison *comparison);
@@ -82,6 +96,15 @@ void op_comparison_free(struct op_comparison *comparison);
 void op_find_changes(struct op_changes *changes, struct op_comparison *comparison,
 		     enum op_diff_view view);
 void op_changes_free(struct op_changes *changes);
+
+/* A new array, by change: what one batch of a side's runs adds to its amount. */
+double *op_batch_costs(const struct op_comparison *comparison, const struct op_changes *changes,
+		       enum op_side side, size_t batch);
+
+static inline bool op_has_spread(const struct op_comparison *comparison)
+{
+	return comparison->runs[OP_OLD].nr_batches + comparison->runs[OP_NEW].nr_batches > 2;
+}
 
 static inline double op_growth(const struct op_change *change)
 {
@@ -103,7 +126,7 @@ static inline double op_thinned_weight(const struct op_cost *cost)
 
 /* "grew", "shrank", or "unchanged" if it is within noise. */
 const char *op_verdict(const struct op_change *change);
-/* The largest change that sampling explains, at so many standard deviations. */
+/* The largest change that chance explains, at so many standard deviations. */
 double op_noise(const struct op_comparison *comparison, const struct op_change *change,
 		double deviations);
 /* The deviations at which any of @count changes is as seldom past noise as one usually is. */

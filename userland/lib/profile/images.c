@@ -154,7 +154,9 @@ int op_find_images(struct op_images *images, const struct op_recording *recordin
 	bool no_vmlinux = !strcmp(session->run.vmlinux, "none");
 
 	*search = options->search;
-	search->archive = op_archive_dir(recording);
+	search->archives = recording->archives.items;
+	search->nr_archives = recording->archives.count;
+	search->only_archives = recording->is_archive;
 	if (*session->run.vmlinux && !no_vmlinux)
 		search->recorded_vmlinux = session->run.vmlinux;
 	*images = (struct op_images){

@@ -15,6 +15,10 @@ void op_make_groups(struct op_profile *profile);
 /* Transformations, each from a whole profile to a whole profile. */
 /* groups.c. Lists each trace under its process or thread, in place of its program. */
 void op_list_by_task(struct op_profile *profile, enum op_grouping by);
+/* many.c. Makes one function of those that have one name in several builds. */
+void op_join_builds(struct op_profile *profile);
+/* many.c. Divides each trace among the values of a label, and lists it under those. */
+void op_list_by_label(struct op_profile *profile, const char *key);
 /* python.c. Gives the functions that "python -X perf" announces their own names and files. */
 void op_name_python(struct op_profile *profile);
 /* python_fold.c. Takes the interpreter's frames out of each trace that has a Python frame. */

@@ -19,6 +19,23 @@ enum op_grouping {
 	OP_BY_PROCESS,
 	OP_BY_THREAD,
 	OP_BY_PROCESS_TREE,
+	/* The value of options.label in the profile that the sample came from. */
+	OP_BY_LABEL,
+};
+
+enum op_period {
+	OP_NO_PERIOD,
+	OP_MINUTE,
+	OP_HOUR,
+	OP_DAY,
+};
+
+/* What the costs of a comparison are divided by. */
+enum op_per {
+	/* Nothing for one run against another, unless they are periods of a rotation. */
+	OP_PER_AS_NEEDED,
+	OP_PER_RUN,
+	OP_PER_SECOND,
 };
 
 /* Whether code without symbols is listed function by function. */
@@ -61,6 +78,10 @@ struct op_options {
 	const char *session_dir;
 	/* Samples come from the timeline, even with no window. */
 	bool needs_timeline;
+	/* The report takes the sum of several profiles apart again: see parts.h. */
+	bool keeps_parts;
+	/* A rotation's closed files are not read. */
+	bool only_current;
 
 	/* Finding files. For sources, see op_source_file_read(). */
 	struct op_search search;
@@ -86,9 +107,16 @@ struct op_options {
 
 	/* Transforming. */
 	enum op_grouping by;
+	const char *label;
+	/* A function is one row, whichever of several profiles' builds it ran in. */
+	bool joins_builds;
 	enum op_folding folding;
 	struct op_words include_symbols;
 	struct op_words exclude_symbols;
+
+	/* Adding up. */
+	enum op_period period;
+	enum op_per per;
 
 	/* Printing. The threshold is -t, in percent, and each report applies it. */
 	double threshold;

@@ -53,12 +53,18 @@ static enum op_detail choose_detail(const struct op_session *session,
 
 static void transform(struct op_profile *profile, enum python_view view)
 {
-	if (profile->options->by)
+	if (profile->options->joins_builds &&
+	    op_session_stat(&profile->recording.session, OP_STAT_NAME_PROFILES) > 1)
+		op_join_builds(profile);
+	if (profile->options->by && profile->options->by != OP_BY_LABEL)
 		op_list_by_task(profile, profile->options->by);
 	op_name_python(profile);
 	if (view != WITH_INTERPRETER)
 		op_fold_python(profile, view == FOLDED_WITH_BUILT_INS);
 	op_choose_listed(profile);
+	/* Last, as the traces that it makes share their frames. */
+	if (profile->options->by == OP_BY_LABEL)
+		op_list_by_label(profile, profile->options->label);
 }
 
 /* Warnings of equal weight are printed in this order. */

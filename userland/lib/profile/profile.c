@@ -47,6 +47,17 @@ const struct op_trace *op_moment_trace(const struct op_profile *profile,
 		       sizeof(*profile->traces), locate_trace);
 }
 
+uint32_t *op_index_traces(const struct op_profile *profile)
+{
+	size_t count = op_stack_id(profile->recording.session.stacks.nr_words) + 1;
+	uint32_t *trace_of = op_calloc(count, sizeof(*trace_of));
+
+	memset(trace_of, 0xff, count * sizeof(*trace_of));
+	for (size_t i = 0; i < profile->nr_traces; i++)
+		trace_of[op_stack_id(profile->traces[i].stored)] = i;
+	return trace_of;
+}
+
 const char *op_process_name(const struct op_profile *profile, const struct op_context *context)
 {
 	return op_task_name(&profile->images, &profile->recording.session, context, OP_TAG_PROCESS);

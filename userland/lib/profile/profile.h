@@ -93,7 +93,7 @@ struct op_profile {
 	size_t nr_functions;
 	struct op_location *locations;
 	size_t nr_locations;
-	/* One for each selected stack, in the same order. */
+	/* One for each selected stack, in the same order; by label, one for each of its values. */
 	struct op_trace *traces;
 	size_t nr_traces;
 	/* At least one. Sorting uses the first. */
@@ -192,6 +192,9 @@ static inline uint64_t op_trace_squares(const struct op_profile *profile,
 /* NULL if the specification did not select it. */
 const struct op_trace *op_moment_trace(const struct op_profile *profile,
 				       const struct op_moment *moment);
+
+/* A new array that gives, by op_stack_id(), a trace of that stack, or OP_NOT_FOUND. */
+uint32_t *op_index_traces(const struct op_profile *profile);
 
 /* See op_task_name(). */
 const char *op_process_name(const struct op_profile *profile, const struct op_context *context);

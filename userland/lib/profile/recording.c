@@ -7,10 +7,9 @@
 #include <unistd.h>
 
 #include "base/paths.h"
+#include "profile/dates.h"
 #include "profile/sleeps.h"
 #include "tar/tar.h"
-
-#define CURRENT_FILE "samples/current/" OP_SESSION_FILE
 
 char *op_session_dir(const struct op_options *options, const struct op_specification *specification)
 {
@@ -76,7 +75,7 @@ static char *guess_session_dir(const char *given)
 	} guesses[] = {
 		{ "current/" OP_SESSION_FILE, ".." },
 		{ OP_SESSION_FILE, "../.." },
-		{ OP_LOCAL_SESSION_DIR "/" CURRENT_FILE, OP_LOCAL_SESSION_DIR },
+		{ OP_LOCAL_SESSION_DIR "/" OP_CURRENT_FILE, OP_LOCAL_SESSION_DIR },
 	};
 	struct stat status;
 
@@ -97,8 +96,9 @@ bool op_hides_newer_session(const char *session_dir)
 {
 	struct stat local, system;
 
-	return has_file(OP_DEFAULT_SESSION_DIR, CURRENT_FILE, &system) &&
-	       (!has_file(session_dir, CURRENT_FILE, &local) || local.st_mtime < system.st_mtime);
+	return has_file(OP_DEFAULT_SESSION_DIR, OP_CURRENT_FILE, &system) &&
+	       (!has_file(session_dir, OP_CURRENT_FILE, &local) ||
+		local.st_mtime < system.st_mtime);
 }
 
 static int explain_absence(const struct op_recording *recording, const char *directory,
@@ -140,31 +140,28 @@ static int read_session(struct op_session *session, const char *directory, struc
 	return result;
 }
 
-static int load_one(struct op_recording *recording, const char *directory, bool is_first,
+static int load_one(struct op_recording *recording, const char *directory, struct op_filter *filter,
 		    bool is_for_window, struct op_error *error)
 {
-	struct op_session other = { 0 }, *session = is_first ? &recording->session : &other;
-	int result = read_session(session, directory, error), cause = errno;
+	struct op_session session = { 0 };
+	int result = read_session(&session, directory, error), cause = errno;
 
-	if (!result && session->damage)
+	if (result || !op_filter_admits(filter, &session.run)) {
+		op_session_free(&session);
+		errno = cause;
+		return result;
+	}
+	if (session.damage)
 		op_words_take(
 			&recording->damage,
 			op_format("the profile in %s is damaged, and only part of it is shown: %s",
-				  directory, session->damage));
+				  directory, session.damage));
 	/* A window's sleeps are judged later, against these totals as they were stored. */
-	if (!result && !is_for_window)
-		op_judge_sleeps(session, NULL, session);
-	if (!result && !is_first) {
-		if (recording->session.nr_images + other.nr_images > OP_MAX_IMAGES)
-			result = op_fail(error, "the sessions hold more than %d images",
-					 OP_MAX_IMAGES);
-		else
-			op_session_merge(&recording->session, &other);
-		cause = EFBIG;
-	}
-	op_session_free(&other);
-	errno = cause;
-	return result;
+	if (!is_for_window)
+		op_judge_sleeps(&session, NULL, &session);
+	if (!recording->first_session)
+		recording->first_session = op_strdup(directory);
+	return op_add_part(&recording->parts, &recording->session, &session, error);
 }
 
 /* A file with no mark is only a session, whose binaries are looked for as usual. */
@@ -189,45 +186,99 @@ static int open_one_file(struct op_recording *recording, struct op_error *error)
 	return 0;
 }
 
-int op_load_recording(struct op_recording *recording, const struct op_options *options,
-		      const struct op_specification *specification, struct op_error *error)
+static int load_sessions(struct op_recording *recording,
+			 const struct op_specification *specification, struct op_filter *filter,
+			 bool has_window, size_t *nr_found, struct op_error *error)
 {
-	bool has_window = options->needs_timeline || op_specification_has_window(specification);
 	struct op_words names = { 0 }, directories = { 0 };
 	int result = 0;
 
-	*recording = (struct op_recording){
-		.session_dir = op_session_dir(options, specification),
-		.is_archive = specification->values[OP_TAG_ARCHIVE].count,
-	};
+	recording->is_archive = specification->values[OP_TAG_ARCHIVE].count;
 	if (open_one_file(recording, error) ||
 	    (recording->is_archive && check_archive(recording->session_dir, error)))
 		return -1;
+	if (recording->is_archive)
+		op_words_add(&recording->archives, recording->session_dir);
 	op_list_sessions(&names, &directories, recording->session_dir, specification);
 	if (!directories.count)
 		result = op_fail(error, "No sample file found: session-exclude: leaves no session");
 	for (size_t i = 0; !result && i < directories.count; i++) {
-		result = load_one(recording, directories.items[i], !i, has_window, error);
+		result = load_one(recording, directories.items[i], filter, has_window, error);
 		if (result && errno == ENOENT)
 			explain_absence(recording, directories.items[i], specification, error);
 	}
-	if (!result) {
-		recording->first_session = op_strdup(directories.items[0]);
-		recording->audit = op_audit_session(&recording->session);
-	}
-	if (!result && has_window)
-		result = directories.count > 1 ?
-				 op_fail(error, "a timeline is read from one session at a time") :
-				 op_load_window(recording, specification, error);
+	*nr_found = directories.count;
 	op_words_free(&directories);
 	op_words_free(&names);
 	return result;
+}
+
+static int explain_none_chosen(const struct op_recording *recording, const struct op_filter *filter,
+			       size_t nr_found, struct op_error *error)
+{
+	char *since, *until;
+
+	if (!op_filter_is_set(filter))
+		return op_fail(error, "No sample file found: %s",
+			       recording->damage.count ? recording->damage.items[0] :
+							 "none is there");
+	since = op_format_date(" since %F %T", filter->since ?: INT64_MAX);
+	until = op_format_date(" until %F %T", filter->until);
+	op_fail(error, "No sample file found: of %zu profiles, none%s is%s%s%s. %s", nr_found,
+		filter->labels->count ? " with those labels" : "",
+		filter->has_dates ? " of the time" : " there", since, until,
+		recording->damage.count ?
+			recording->damage.items[0] :
+			"opreport --by=day and --by=label:KEY list what there is.");
+	free(until);
+	free(since);
+	return -1;
+}
+
+int op_load_recording(struct op_recording *recording, const struct op_options *options,
+		      const struct op_specification *specification, struct op_error *error)
+{
+	bool has_window = options->needs_timeline || op_specification_has_window(specification);
+	bool needs_one = has_window || specification->values[OP_TAG_SESSION].count;
+	const struct op_words *files = &specification->values[OP_TAG_ARCHIVE];
+	const struct op_words top = { &recording->session_dir, 1 };
+	struct op_filter filter;
+	size_t nr_found = 0;
+
+	*recording = (struct op_recording){ .session_dir = op_session_dir(options, specification),
+					    .parts.keeps_shares = options->keeps_parts };
+	op_filter_init(&filter, specification);
+	if (files->count > 1 && needs_one)
+		return op_fail(error, "session: and timelines go with one file at a time");
+	if (!needs_one &&
+	    (files->count > 1 || op_may_be_tree(recording->session_dir, options, &filter)) &&
+	    op_load_collection(recording, files->count ? files : &top, options, &filter, &nr_found,
+			       error))
+		return -1;
+	if (nr_found || files->count > 1)
+		recording->first_session = op_strdup(recording->session_dir);
+	else if (load_sessions(recording, specification, &filter, has_window, &nr_found, error))
+		return -1;
+	if (filter.nr_undated)
+		op_words_take(
+			&recording->damage,
+			op_format(
+				"%zu profiles are left out, as their board's clock had not been set.",
+				filter.nr_undated));
+	if (!recording->parts.count)
+		return explain_none_chosen(recording, &filter, nr_found, error);
+	recording->audit = op_audit_session(&recording->session);
+	if (has_window && recording->parts.count > 1)
+		return op_fail(error, "a timeline is read from one session at a time");
+	return has_window ? op_load_window(recording, specification, error) : 0;
 }
 
 void op_recording_free(struct op_recording *recording)
 {
 	op_session_free(&recording->session);
 	op_timeline_free(&recording->timeline);
+	op_parts_free(&recording->parts);
+	op_words_free(&recording->archives);
 	op_words_free(&recording->damage);
 	free(recording->session_dir);
 	free(recording->first_session);

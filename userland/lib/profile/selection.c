@@ -217,7 +217,8 @@ int op_select(struct op_selection *selection, const struct op_recording *recordi
 	if (!session->stacks.nr_stacks)
 		return op_explain_empty(session, error);
 	if (!session->task_names.count &&
-	    (options->by || options->no_idle || specification->values[OP_TAG_PROCESS].count ||
+	    ((options->by && options->by != OP_BY_LABEL) || options->no_idle ||
+	     specification->values[OP_TAG_PROCESS].count ||
 	     specification->values[OP_TAG_THREAD].count))
 		return op_fail(
 			error,

@@ -40,8 +40,8 @@ static void find(struct op_source_file *source, const struct op_profile *profile
 {
 	const struct op_options *options = profile->options;
 
-	if (profile->recording.is_archive)
-		try_path(source, op_archived_source(profile->recording.session_dir, name));
+	for (size_t i = 0; i < profile->recording.archives.count; i++)
+		try_path(source, op_archived_source(profile->recording.archives.items[i], name));
 	for (size_t i = 0; i < options->base_dirs.count; i++) {
 		char *base = op_clean_path(options->base_dirs.items[i]);
 		size_t length = strlen(base);

@@ -6,12 +6,16 @@
 #include <string.h>
 
 #include "oprofilefs/stream.h"
+#include "profile/dates.h"
 
 static const struct {
 	const char *name;
 	bool is_number;
 } tags[OP_TAG_PATH] = {
 	[OP_TAG_ARCHIVE] = { "archive:", false },
+	[OP_TAG_SINCE] = { "since:", false },
+	[OP_TAG_UNTIL] = { "until:", false },
+	[OP_TAG_LABEL] = { "label:", false },
 	[OP_TAG_SESSION] = { "session:", false },
 	[OP_TAG_SESSION_EXCLUDE] = { "session-exclude:", false },
 	[OP_TAG_IMAGE] = { "image:", false },
@@ -77,7 +81,15 @@ static int check_value(enum op_tag tag, const char *value, struct op_error *erro
 {
 	uint64_t from = 0, to = UINT64_MAX;
 	const char *rest = value;
+	int64_t date;
 
+	if ((tag == OP_TAG_SINCE || tag == OP_TAG_UNTIL) && !op_parse_date(value, false, &date))
+		return op_fail(
+			error,
+			"%s takes a date such as 2025-01-07, '7 Jan 14:00', tuesday or '2 hours ago', not \"%s\"",
+			tags[tag].name, value);
+	if (tag == OP_TAG_LABEL && (*value == '=' || !strchr(value, '=')))
+		return op_fail(error, "label: takes KEY=VALUE, not \"%s\"", value);
 	if (tags[tag].is_number && strcmp(value, "all") &&
 	    (!op_parse_number(value, &from) || from >= UINT32_MAX))
 		return op_fail(error, "%s takes numbers, not \"%s\"", tags[tag].name, value);
@@ -101,7 +113,7 @@ static int check_value(enum op_tag tag, const char *value, struct op_error *erro
 
 static bool takes_list(enum op_tag tag)
 {
-	return tag != OP_TAG_ARCHIVE && tag < OP_TAG_TIME;
+	return tag > OP_TAG_LABEL && tag < OP_TAG_TIME;
 }
 
 char *op_tagged_word(enum op_tag tag, const char *value)
@@ -125,11 +137,8 @@ static int add_tagged(struct op_words *values, enum op_tag tag, const char *text
 
 	if (takes_list(tag))
 		op_words_add_list(values, text);
-	else if (values->count)
-		return op_fail(error,
-			       tag == OP_TAG_ARCHIVE ? "only one %s can be read at a time" :
-						       "%s can be given only once",
-			       tags[tag].name);
+	else if (values->count && tag != OP_TAG_ARCHIVE && tag != OP_TAG_LABEL)
+		return op_fail(error, "%s can be given only once", tags[tag].name);
 	else if (*text)
 		op_words_add(values, text);
 	if (values->count == first)

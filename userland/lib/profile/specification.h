@@ -7,6 +7,10 @@
 
 enum op_tag {
 	OP_TAG_ARCHIVE,
+	/* These choose among whole profiles. */
+	OP_TAG_SINCE,
+	OP_TAG_UNTIL,
+	OP_TAG_LABEL,
 	OP_TAG_SESSION,
 	OP_TAG_SESSION_EXCLUDE,
 	OP_TAG_IMAGE,

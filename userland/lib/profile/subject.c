@@ -1,25 +1,63 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "profile/subject.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
+
+#include "profile/dates.h"
 
 #define MAX_COMMAND_SHOWN 200
+#define MAX_FILES_SHOWN 10
 
-char *op_describe_run(const struct op_run *run)
+char *op_describe_run(const struct op_session *session)
 {
-	time_t started = run->started;
-	char date[64] = "";
-	struct tm local;
+	const struct op_run *run = &session->run;
+	uint64_t count = op_session_stat(session, OP_STAT_NAME_PROFILES);
+	struct op_words words = { 0 };
+	char *start, *text;
 
-	if (started && localtime_r(&started, &local))
-		strftime(date, sizeof(date), " %Y-%m-%d %H:%M:%S %z", &local);
-	if (!*date && !*run->host && !*run->command)
+	op_words_add(&words, "Recorded");
+	if (count > 1)
+		op_words_take(&words, op_format("%" PRIu64 " profiles", count));
+	if (run->started && run->ended && (count > 1 || run->rotation)) {
+		op_words_take(&words, op_format_date("from %F %T", run->started));
+		op_words_take(&words, op_format_date("to %F %T %z", run->ended));
+	} else if (run->started) {
+		op_words_take(&words, op_format_date("%F %T %z", run->started));
+	}
+	if (*run->host)
+		op_words_take(&words, op_format("on %s", run->host));
+	if (words.count == 1 && !*run->command) {
+		op_words_free(&words);
 		return NULL;
-	return op_format("Recorded%s%s%s%s%.*s%s", date, *run->host ? " on " : "", run->host,
-			 *run->command ? ": " : "", MAX_COMMAND_SHOWN, run->command,
-			 strlen(run->command) > MAX_COMMAND_SHOWN ? "..." : "");
+	}
+	start = op_words_join(&words, " ");
+	text = op_format("%s%s%.*s%s", start, *run->command ? ": " : "", MAX_COMMAND_SHOWN,
+			 run->command, strlen(run->command) > MAX_COMMAND_SHOWN ? "..." : "");
+	free(start);
+	return text;
+}
+
+char *op_describe_labels(const struct op_run *run)
+{
+	static char *automatic[] = { "host", "kernel", "machine", "os", "os_version" };
+	const struct op_words hidden = { automatic, ARRAY_SIZE(automatic) };
+	struct op_words all = { 0 }, shown = { 0 };
+	char *labels = op_labels_of(run);
+
+	op_list_labels(&all, labels);
+	for (size_t i = all.count; i--;) {
+		char *key = op_format("%.*s", (int)strcspn(all.items[i], "="), all.items[i]);
+
+		if (!op_words_have(&hidden, key))
+			op_words_take(&shown, op_format("%s%s", shown.count ? "" : "Labels: ",
+							all.items[i]));
+		free(key);
+	}
+	op_words_free(&all);
+	free(labels);
+	return op_words_join(&shown, ", ");
 }
 
 static void add_narrowing_options(struct op_words *words, const struct op_options *options)
@@ -35,8 +73,13 @@ void op_list_selection(struct op_words *words, const struct op_profile *profile)
 	for (enum op_tag tag = 0; tag < OP_NR_TAGS; tag++) {
 		const struct op_words *values = &profile->selection.specification.values[tag];
 
-		for (size_t i = 0; i < values->count; i++)
+		/* A shell's wildcard may have named thousands. */
+		for (size_t i = 0;
+		     i < values->count && (tag != OP_TAG_ARCHIVE || i < MAX_FILES_SHOWN); i++)
 			op_words_take(words, op_tagged_word(tag, values->items[i]));
+		if (tag == OP_TAG_ARCHIVE && values->count > MAX_FILES_SHOWN)
+			op_words_take(words,
+				      op_format("(and %zu more)", values->count - MAX_FILES_SHOWN));
 	}
 	add_narrowing_options(words, profile->options);
 }

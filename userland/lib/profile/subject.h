@@ -6,7 +6,9 @@
 #include "profile/profile.h"
 
 /* "Recorded DATE on HOST: COMMAND" as a new string; NULL if none of those is known. */
-char *op_describe_run(const struct op_run *run);
+char *op_describe_run(const struct op_session *session);
+/* "Labels: ..." with those that a user gave, as a new string; NULL if there are none. */
+char *op_describe_labels(const struct op_run *run);
 
 /* Adds the words that chose the profile's samples, as a command line has them. */
 void op_list_selection(struct op_words *words, const struct op_profile *profile);

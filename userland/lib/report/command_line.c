@@ -8,6 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "profile/file_tree.h"
 #include "symbols/debuginfod.h"
 #include "tar/tar.h"
 
@@ -56,6 +57,7 @@ static const char shared_usage[] =
 	"  -x --exclude-dependent  -D --demangle=none|normal|smart|short  --kallsyms\n"
 	"  --split-unnamed[=yes|no]  -V --verbose  -v --version  -? --help\n"
 	"SPECIFICATION: a program, a library, a profile in one file, or archive: session:\n"
+	"  several files, or TREE/, and among them since:DATE until:DATE label:KEY=VALUE\n"
 	"  image: lib-image: image-exclude: session-exclude: event: count: unit-mask:\n"
 	"  cpu: tid: tgid: process: thread: state: time:FROM-TO from: to: around: within:\n";
 
@@ -117,7 +119,7 @@ static double parse_threshold(const char *text)
 	return percent;
 }
 
-static const char *checked_directory(const char *option, const char *path)
+const char *op_checked_directory(const char *option, const char *path)
 {
 	struct stat status;
 
@@ -132,7 +134,7 @@ void op_parse_directories(struct op_words *directories, const char *option, cons
 {
 	op_words_add_list(directories, list);
 	for (size_t i = 0; i < directories->count; i++)
-		checked_directory(option, directories->items[i]);
+		op_checked_directory(option, directories->items[i]);
 }
 
 void op_add_image_path(struct op_search *search, const char *list)
@@ -193,7 +195,7 @@ static void take_shared(struct op_options *options, int option, const char *valu
 		op_add_image_path(&options->search, value);
 		break;
 	case SHARED | 'R':
-		options->search.root = checked_directory("--root", value);
+		options->search.root = op_checked_directory("--root", value);
 		break;
 	case SHARED | 't':
 		options->threshold = parse_threshold(value);
@@ -263,10 +265,20 @@ static bool is_elf(const char *path)
 	       !memcmp(magic, ELFMAG, SELFMAG);
 }
 
+static int stop_at_profile(void *unused, const char *path, int failure)
+{
+	(void)unused;
+	(void)path;
+	return !failure;
+}
+
 static bool is_profile_file(const char *word)
 {
 	const char *suffix = strrchr(word, '.');
 
+	/* A tree needs its slash, as a program may have its name. Without profiles it is sources. */
+	if (word[strlen(word) - 1] == '/')
+		return op_walk_profiles(word, NULL, stop_at_profile, NULL);
 	/* By its name too, so that a damaged one is not taken for a program. */
 	return (suffix && !strcmp(suffix, ".op") && !is_elf(word) && !access(word, F_OK)) ||
 	       op_is_tar(word);
@@ -284,15 +296,16 @@ static void find_profile_file(struct op_specification *specification)
 		for (size_t j = 0; j < words->count; j++) {
 			const char *word = words->items[j];
 			bool is_path = tags[i] == OP_TAG_PATH || *word == '.' || *word == '/';
+			bool is_session_dir =
+				tags[i] == OP_TAG_SESSION && word[strlen(word) - 1] == '/';
 
-			op_words_add(is_path && is_profile_file(word) ? archive : &kept, word);
+			op_words_add(is_path && !is_session_dir && is_profile_file(word) ? archive :
+											   &kept,
+				     word);
 		}
 		op_words_free(words);
 		*words = kept;
 	}
-	if (archive->count > 1)
-		op_die("only one profile can be read at a time: to compare two, write { %s } { %s }",
-		       archive->items[0], archive->items[1]);
 }
 
 static char *join_arguments(int argc, char **argv)

@@ -40,6 +40,21 @@ static struct op_figure percent_text(const struct op_change *change)
 	return figure;
 }
 
+static void print_runs(FILE *out, const struct op_comparison *comparison)
+{
+	for (enum op_side side = OP_OLD; side < OP_NR_SIDES; side++) {
+		const struct op_runs *runs = &comparison->runs[side];
+
+		fprintf(out, "%s: %.0f profile%s, %.1f s", side == OP_OLD ? "Old" : " New",
+			runs->count, runs->count > 1 ? "s" : "", runs->seconds);
+		if (runs->nr_devices)
+			fprintf(out, ", %zu devices", runs->nr_devices);
+		putc('.', out);
+	}
+	fprintf(out, "%s%s\n", comparison->per == OP_PER_SECOND ? " Idle time is left out." : "",
+		op_has_spread(comparison) ? " Noise covers their spread." : "");
+}
+
 static void print_total(const struct table *table)
 {
 	const struct op_comparison *comparison = table->comparison;
@@ -47,7 +62,10 @@ static void print_total(const struct table *table)
 	char *unit = op_printable(comparison->in_time ? "Milliseconds" :
 							comparison->events[OP_NEW]->name);
 
-	fprintf(table->row.out, "%s in all: old %s, new %s, change %s (%s), noise %s: %s\n", unit,
+	if (comparison->per)
+		print_runs(table->row.out, comparison);
+	fprintf(table->row.out, "%s %s%s: old %s, new %s, change %s (%s), noise %s: %s\n", unit,
+		comparison->per ? "per " : "in all", op_per_names[comparison->per] ?: "",
 		cost_text(table, total->costs[OP_OLD].amount, false).text,
 		cost_text(table, total->costs[OP_NEW].amount, false).text,
 		cost_text(table, op_growth(total), true).text, percent_text(total).text,

@@ -31,6 +31,9 @@ struct op_tool {
 void op_parse_options(struct op_options *options, const struct op_tool *tool, int argc,
 		      char **argv);
 
+/* Gives @path back, and dies if it is no directory. */
+const char *op_checked_directory(const char *option, const char *path);
+
 /* Adds the comma-separated directories of @list, and dies if one is not there. */
 void op_parse_directories(struct op_words *directories, const char *option, const char *list);
 

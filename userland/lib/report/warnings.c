@@ -55,13 +55,16 @@ static void announce_default(const char *session_dir, bool was_loaded)
 static void print_origin(const struct op_profile *profile)
 {
 	const struct op_quality *quality = &profile->quality;
-	char *run = op_describe_run(&profile->recording.session.run);
+	char *run = op_describe_run(&profile->recording.session);
+	char *labels = op_describe_labels(&profile->recording.session.run);
 	const char *source = !strcmp(quality->source, "pmu")  ? "the PMU" :
 			     !strcmp(quality->source, "perf") ? "the kernel's perf events" :
 								"a timer";
 
 	if (run)
 		op_print_line(stderr, "", run);
+	if (labels)
+		op_print_line(stderr, "", labels);
 	if (!strcmp(quality->interrupt, "nmi"))
 		fprintf(stderr, "Sampled by %s, in NMIs.\n", source);
 	else

@@ -81,6 +81,8 @@ void op_session_count_intervals(struct op_session *session, uint64_t from_ns, ui
 			session->run.started = interval->date - seconds_in;
 		is_first = false;
 	}
+	/* Those were of the whole session. */
+	session->run.ended = session->run.rotation = 0;
 	balance(sum.stats, op_session_counted_weight(session));
 	op_session_add_counts(session, &sum);
 	free(session->intervals);

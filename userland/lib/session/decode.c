@@ -105,6 +105,18 @@ static void get_run(struct decoder *decoder, struct op_input *in)
 	op_run_copy(&decoder->session->run, &run);
 }
 
+static void get_origin(struct decoder *decoder, struct op_input *in)
+{
+	struct op_run *run = &decoder->session->run;
+
+	free(run->labels);
+	run->labels = op_strdup(op_get_text(in));
+	run->ended = op_get_up_to(in, INT64_MAX);
+	run->rotation = op_get_u32(in);
+	run->boot = op_get_u64(in);
+	run->boot_ms = op_get_up_to(in, INT64_MAX / 2);
+}
+
 static void get_event_fields(struct decoder *decoder, struct op_input *in, void *item)
 {
 	struct op_event *event = item;
@@ -368,6 +380,9 @@ static void get_section(struct decoder *decoder, struct op_input *in)
 	switch (op_get_u32(in)) {
 	case SECTION_RUN:
 		get_run(decoder, in);
+		break;
+	case SECTION_ORIGIN:
+		get_origin(decoder, in);
 		break;
 	case SECTION_EVENTS:
 		while (op_has_more(in))

@@ -104,6 +104,16 @@ static void put_run(struct output *out, const struct op_run *run)
 	put_text(out, run->host);
 	put_number(out, run->python);
 	end_section(out);
+	if (!run->ended && !*run->labels)
+		return;
+	/* Before all else, so that a reader can choose among files by their first bytes. */
+	begin_section(out, SECTION_ORIGIN);
+	put_text(out, run->labels);
+	put_number(out, run->ended);
+	put_number(out, run->rotation);
+	put_number(out, run->boot);
+	put_number(out, run->boot_ms);
+	end_section(out);
 }
 
 static void put_events(struct output *out, const struct op_session *session)

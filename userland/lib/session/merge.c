@@ -11,6 +11,8 @@ struct merged_image {
 	bool copied;
 	uint32_t number;
 	bool *symbol_copied;
+	/* The symbols that the copy had before. */
+	size_t nr_symbols;
 };
 
 struct merge {
@@ -42,6 +44,7 @@ static void copy_image(struct merge *merge, uint32_t number)
 	merged->number = op_session_add_image(merge->to, &image->facts, image->name);
 	merged->symbol_copied = op_calloc(image->nr_symbols, sizeof(bool));
 	copy = &merge->to->images[merged->number];
+	merged->nr_symbols = copy->nr_symbols;
 	if (image->contents_size && !copy->contents) {
 		copy->contents = op_calloc(image->contents_size, 1);
 		copy->contents_size = image->contents_size;
@@ -61,12 +64,19 @@ static void copy_symbol(struct merge *merge, struct op_frame frame)
 	const struct op_image *image = &merge->from->images[frame.image];
 	const struct op_saved_symbol *symbol = op_image_find_symbol(image, frame.offset);
 	struct merged_image *merged = &merge->images[frame.image];
+	struct op_image *copy = &merge->to->images[merged->number];
+	const struct op_saved_symbol *known;
 
 	if (!symbol || merged->symbol_copied[symbol - image->symbols])
 		return;
 	merged->symbol_copied[symbol - image->symbols] = true;
-	op_image_add_symbol(&merge->to->images[merged->number], symbol->offset, symbol->size,
-			    symbol->name);
+	/* Most are there already, which saves sorting them all again. */
+	known = op_image_find_symbol(
+		&(struct op_image){ .symbols = copy->symbols, .nr_symbols = merged->nr_symbols },
+		frame.offset);
+	if (!known || known->offset != symbol->offset || known->size != symbol->size ||
+	    strcmp(known->name, symbol->name))
+		op_image_add_symbol(copy, symbol->offset, symbol->size, symbol->name);
 }
 
 static uint32_t task_name_in_copy(struct merge *merge, uint32_t number)
@@ -154,10 +164,12 @@ uint64_t op_session_merge_listed(struct op_session *to, const struct op_session 
 		if (words)
 			words[op_stack_id((uint64_t *)stack - from->stacks.words)] = word;
 	}
-	for (size_t i = 0; i < to->nr_images; i++)
-		op_image_sort_symbols(&to->images[i]);
-	for (size_t i = 0; i < from->nr_images; i++)
-		free(merge.images[i].symbol_copied);
+	for (struct merged_image *each = merge.images; each < merge.images + from->nr_images;
+	     each++) {
+		if (each->copied && to->images[each->number].nr_symbols != each->nr_symbols)
+			op_image_sort_symbols(&to->images[each->number]);
+		free(each->symbol_copied);
+	}
 	free(merge.images);
 	free(merge.contexts);
 	return left_out;

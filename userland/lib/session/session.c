@@ -20,6 +20,7 @@ static void free_run(struct op_run *run)
 	free(run->image_filter);
 	free(run->command);
 	free(run->host);
+	free(run->labels);
 }
 
 void op_run_copy(struct op_run *to, const struct op_run *from)
@@ -33,6 +34,7 @@ void op_run_copy(struct op_run *to, const struct op_run *from)
 	copy.image_filter = op_strdup(from->image_filter ?: "");
 	copy.command = op_strdup(from->command ?: "");
 	copy.host = op_strdup(from->host ?: "");
+	copy.labels = op_strdup(from->labels ?: "");
 	free_run(to);
 	*to = copy;
 }

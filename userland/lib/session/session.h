@@ -23,6 +23,8 @@
 #define OP_MAX_NOTES 64
 #define OP_MAX_INTERVALS (1 << 19)
 #define OP_MAX_COMMAND_TEXT 4096
+/* 2020. An earlier date is that of a clock which had not been set. */
+#define OP_EARLIEST_DATE 1577836800
 #define OP_AMBIGUOUS_SYMBOL "(ambiguous: address reused)"
 
 /* A tgid, tid or cpu that was not separated. */
@@ -37,6 +39,9 @@
 #define OP_STAT_NAME_IMAGE_FILTERED "daemon_filtered"
 #define OP_STAT_NAME_SHRUNK "daemon_folded"
 #define OP_STAT_NAME_DAEMON_LOST "daemon_lost"
+
+/* In a sum of several profiles, their number. */
+#define OP_STAT_NAME_PROFILES "merged_profiles"
 
 #define OP_NS_A_SECOND UINT64_C(1000000000)
 #define OP_FS_A_MILLISECOND UINT64_C(1000000000000)
@@ -63,8 +68,15 @@ struct op_run {
 	/* What was profiled, and on which machine. Empty if that is not known. */
 	char *command;
 	char *host;
+	/* Lines of KEY=VALUE, each with its newline. Of two with one key, the first holds. */
+	char *labels;
 	/* Unix seconds; 0 if that is not known. */
 	uint64_t started;
+	uint64_t ended;
+	/* Under --rotate: its seconds; a number for the boot; and the start by CLOCK_BOOTTIME. */
+	uint32_t rotation;
+	uint64_t boot;
+	uint64_t boot_ms;
 	uint32_t cpu_khz;
 	uint32_t pointer_size;
 	uint32_t separate;

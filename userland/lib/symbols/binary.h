@@ -29,8 +29,10 @@ struct op_search {
 	/* Files named on the command line, tried for every image. */
 	char **files;
 	size_t nr_files;
-	/* A directory that oparchive wrote. */
-	const char *archive;
+	/* Directories that oparchive wrote; and whether they stand in for this machine's own files. */
+	char **archives;
+	size_t nr_archives;
+	bool only_archives;
 	/* Unless NULL, the last resort: gives the path of a file that it has fetched, or NULL. */
 	char *(*fetch)(const uint8_t *build_id, size_t size, bool debug_file);
 	/* Lists the paths tried on stderr. */

@@ -128,18 +128,27 @@ const char *op_binary_shared_debug_path(struct op_binary *binary)
 	return binary->shared_debug.path;
 }
 
+static bool is_archived(const struct op_search *search, const char *path)
+{
+	for (size_t i = 0; i < search->nr_archives; i++) {
+		size_t length = strlen(search->archives[i]);
+
+		if (!strncmp(path, search->archives[i], length) && path[length] == '/')
+			return true;
+	}
+	return false;
+}
+
 size_t op_binary_authors(struct op_binary *binary, struct op_user authors[OP_MAX_AUTHORS])
 {
 	const struct op_file *files[] = { &binary->file, &binary->debug, &binary->shared_debug };
-	const char *archive = binary->search->archive;
 	size_t count = 0;
 
 	op_binary_dwarf(binary);
 	for (size_t i = 0; i < ARRAY_SIZE(files); i++) {
 		if (!files[i]->path)
 			continue;
-		if (archive && !strncmp(files[i]->path, archive, strlen(archive)) &&
-		    files[i]->path[strlen(archive)] == '/')
+		if (is_archived(binary->search, files[i]->path))
 			authors[count++] = (struct op_user){ OP_NO_USER, OP_NO_USER };
 		else
 			authors[count++] = (struct op_user){ files[i]->uid, files[i]->gid };

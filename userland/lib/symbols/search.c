@@ -84,10 +84,9 @@ static void try_and_free(struct hunt *hunt, char *path)
 	free(path);
 }
 
-/* An archive stands in for this machine's own files. */
 static bool has_root(const struct op_search *search)
 {
-	return search->root || !search->archive;
+	return search->root || !search->only_archives;
 }
 
 static void OP_PRINTF(2, 3) try_in_root(struct hunt *hunt, const char *format, ...)
@@ -202,9 +201,9 @@ static void try_archive(struct hunt *hunt, enum op_archived which)
 {
 	const struct op_binary *binary = hunt->binary;
 
-	if (binary->search->archive)
+	for (size_t i = 0; i < binary->search->nr_archives; i++)
 		try_and_free(hunt,
-			     op_archived_path(binary->search->archive, &binary->image, which));
+			     op_archived_path(binary->search->archives[i], &binary->image, which));
 }
 
 static void try_program_paths(struct hunt *hunt)

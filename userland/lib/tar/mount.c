@@ -21,7 +21,7 @@ struct mount {
 static struct mount *mounts;
 static size_t nr_mounts;
 
-static int open_temporary(struct op_error *error)
+int op_open_temporary(struct op_error *error)
 {
 	const char *directory = getenv("TMPDIR") ?: "/tmp";
 	char *path = op_format("%s/oprofile-XXXXXX", directory);
@@ -96,16 +96,12 @@ static void free_mount(struct mount *mount)
 	free(mount->contents.members);
 	free(mount->top);
 	free(mount->path);
-	close(mount->store);
 }
 
-static int fill(struct mount *mount, struct op_error *error)
+static int fill(struct mount *mount, int in, struct op_error *error)
 {
-	int in = open(mount->path, O_RDONLY | O_CLOEXEC);
 	struct op_error cause;
 
-	if (in < 0)
-		return op_fail(error, "cannot open %s: %s", mount->path, strerror(errno));
 	if (op_tar_unpack(&mount->contents, in, mount->store, &cause))
 		return op_fail(error, "%s %s", mount->path, cause.text);
 	return find_top(mount, error);
@@ -114,21 +110,36 @@ static int fill(struct mount *mount, struct op_error *error)
 int op_tar_mount(const char *path, struct op_error *error)
 {
 	struct mount mount = { 0 };
+	int in;
 
 	for (size_t i = 0; i < nr_mounts; i++) {
 		if (!strcmp(mounts[i].path, path))
 			return 0;
 	}
-	mount.store = open_temporary(error);
+	mount.store = op_open_temporary(error);
 	if (mount.store < 0)
 		return -1; /* cppcheck-suppress memleak */
 	mount.path = op_strdup(path);
-	if (fill(&mount, error)) {
+	in = open(path, O_RDONLY | O_CLOEXEC);
+	if (in < 0 ? op_fail(error, "cannot open %s: %s", path, strerror(errno)) :
+		     fill(&mount, in, error)) {
 		free_mount(&mount);
-		return -1;
+		return op_close_and_return(mount.store, -1);
 	}
 	*op_append(mounts, nr_mounts) = mount;
 	return 0;
+}
+
+void op_tar_unmount(const char *path)
+{
+	for (struct mount *mount = mounts; mount < mounts + nr_mounts; mount++) {
+		if (strcmp(mount->path, path))
+			continue;
+		close(mount->store);
+		free_mount(mount);
+		*mount = mounts[--nr_mounts];
+		return;
+	}
 }
 
 static const struct mount *mount_of(const char *path)
@@ -148,9 +159,9 @@ bool op_is_in_tar(const char *path)
 }
 
 /* Sets errno if there is none. */
-static const struct op_tar_member *member_at(const struct mount *mount, const char *path)
+static const struct op_tar_member *member_called(const struct mount *mount, const char *inner)
 {
-	char *name = op_format("./%s%s", mount->top, path + strlen(mount->path));
+	char *name = op_format("./%s%s", mount->top, inner);
 	char *clean = op_clean_path(name);
 	uint32_t number = op_strings_find(&mount->contents.names, clean);
 
@@ -158,6 +169,56 @@ static const struct op_tar_member *member_at(const struct mount *mount, const ch
 	free(name);
 	errno = ENOENT;
 	return number == OP_NOT_FOUND ? NULL : &mount->contents.members[number];
+}
+
+static const struct op_tar_member *member_at(const struct mount *mount, const char *path)
+{
+	return member_called(mount, path + strlen(mount->path));
+}
+
+static uint8_t *read_member(const struct mount *mount, const char *name, size_t limit, size_t *size,
+			    struct op_error *error)
+{
+	const struct op_tar_member *member = member_called(mount, name);
+	uint8_t *bytes;
+
+	if (!member || member->size > limit) {
+		op_fail(error, member ? "%s has too large a %s" : "%s holds no %s", mount->path,
+			name);
+		return NULL;
+	}
+	*size = member->size;
+	bytes = op_realloc(NULL, *size, 1);
+	if (pread(mount->store, bytes, *size, member->offset) == (ssize_t)*size)
+		return bytes;
+	op_fail(error, "cannot unpack %s: %s", mount->path, strerror(errno));
+	free(bytes);
+	return NULL;
+}
+
+uint8_t *op_tar_extract(const char *path, const char *name, size_t limit, size_t *size,
+			const char *mark, bool *has_mark, struct op_error *error)
+{
+	/* Making a temporary file takes longer than unpacking a small profile into it. */
+	static int store = -1;
+	struct mount mount = { 0 };
+	uint8_t *bytes = NULL;
+	int in;
+
+	if (store < 0)
+		store = op_open_temporary(error);
+	in = store < 0 ? -1 : op_open_regular(path, 0, error);
+	if (in < 0)
+		return NULL;
+	lseek(store, 0, SEEK_SET);
+	mount.store = store;
+	mount.path = op_strdup(path);
+	if (!fill(&mount, in, error)) {
+		bytes = read_member(&mount, name, limit, size, error);
+		*has_mark = member_called(&mount, mark);
+	}
+	free_mount(&mount);
+	return bytes;
 }
 
 int op_input_stat(const char *path, struct stat *status)
@@ -200,7 +261,7 @@ int op_input_open(const char *path, struct op_error *error)
 	member = member_at(mount, path);
 	if (!member)
 		return op_fail(error, "cannot open %s: %s", path, strerror(errno));
-	fd = open_temporary(error);
+	fd = op_open_temporary(error);
 	if (fd < 0 || !copy_member(mount, member, fd))
 		return fd;
 	return op_close_and_return(fd,

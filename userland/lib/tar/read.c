@@ -273,18 +273,44 @@ int op_tar_unpack(struct op_tar_contents *contents, int in, int out, struct op_e
 	return result;
 }
 
-bool op_is_tar(const char *path)
+/* Reads the first header. NULL if there is none. */
+static gzFile open_at_first_member(const char *path, struct op_tar_header *header)
 {
-	struct op_tar_header header;
 	struct op_error error;
 	int fd = op_open_regular(path, 0, &error);
 	gzFile stream;
-	bool found;
 
 	if (fd < 0)
-		return false;
+		return NULL;
 	stream = open_stream(fd);
-	found = gzread(stream, &header, sizeof(header)) == sizeof(header) && is_header(&header);
+	/* zlib unpacks twice this much ahead. */
+	gzbuffer(stream, 2 * OP_TAR_BLOCK);
+	if (gzread(stream, header, sizeof(*header)) == sizeof(*header) && is_header(header))
+		return stream;
 	gzclose(stream);
-	return found;
+	return NULL;
+}
+
+bool op_is_tar(const char *path)
+{
+	struct op_tar_header header;
+	gzFile stream = open_at_first_member(path, &header);
+
+	if (stream)
+		gzclose(stream);
+	return stream;
+}
+
+size_t op_tar_peek(const char *path, const char *name, void *bytes, size_t size)
+{
+	struct op_tar_header header;
+	gzFile stream = open_at_first_member(path, &header);
+	int got = 0;
+
+	if (!stream)
+		return 0;
+	if (!strncmp(header.name, name, sizeof(header.name)))
+		got = gzread(stream, bytes, size);
+	gzclose(stream);
+	return got > 0 ? got : 0;
 }

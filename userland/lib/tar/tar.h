@@ -28,6 +28,21 @@ bool op_is_tar(const char *path);
 /* Reads and checks the whole file, unless that has been done. It may be a pipe. */
 int op_tar_mount(const char *path, struct op_error *error);
 
+/* Members that are open stay readable. */
+void op_tar_unmount(const char *path);
+
+/*
+ * For reading many files in turn, without mounting them. Checks the whole file, and gives its
+ * member @name for the caller to free; or NULL. Sets @has_mark if it has the member @mark too.
+ */
+uint8_t *op_tar_extract(const char *path, const char *name, size_t limit, size_t *size,
+			const char *mark, bool *has_mark, struct op_error *error);
+/* Unpacks only the start of @name, which must be the first member. Returns the bytes read, or 0. */
+size_t op_tar_peek(const char *path, const char *name, void *bytes, size_t size);
+
+/* A nameless file in $TMPDIR, or -1. */
+int op_open_temporary(struct op_error *error);
+
 /* Whether @path leads into a tar that has been mounted. */
 bool op_is_in_tar(const char *path);
 /* As op_open_regular() and stat(), for paths that may lead into a mounted tar. */

@@ -12,6 +12,8 @@ const state = {
 	range: "", span: "",
 	/** "cpu" */
 	tracks: "",
+	/** The name of the period that is described. */
+	period: "",
 	/** "callees" */
 	first: "",
 	/** Entries' ids, with dots between them; and one id. */

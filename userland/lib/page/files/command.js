@@ -40,11 +40,11 @@ function selectionWords() {
 
 /** Only a side that reads a session directory has that option, and both have the same. @type {() => string[]} */
 function comparisonWords() {
-	const { sides, is_folded: folded } = profile.comparison, options = new Set(sides.flatMap(side => side.subject.options));
+	const { sides, per, is_folded: folded } = profile.comparison, options = new Set(sides.flatMap(side => side.subject.options));
 
 	return [
 		tableOrder().column === "inclusive" ? "--diff=inclusive" : "--diff", !options.has("--split-unnamed=no") && "--split-unnamed",
-		...options, folded && "--fold-python", ...sides.flatMap(side => ["{", ...Object.values(side.subject.tags).flat(), "}"]),
+		per && `--per=${per}`, ...options, folded && "--fold-python", ...sides.flatMap(side => ["{", ...Object.values(side.subject.tags).flat(), "}"]),
 	];
 }
 

@@ -32,18 +32,35 @@ const functionCost = (kind, number) => weights => tally(weights)[kind][number];
 /** @type {(traces: number[]) => Cost} */
 const costOf = traces => weights => traces.reduce((sum, trace) => sum + weights[trace], 0);
 
+/** As op_spread() in opreport's runs.c. @type {(cost: Cost, sums: number[]) => number} */
+function spreadOf(cost, sums) {
+	const residues = [0, 0], squares = [0, 0];
+
+	for (const { side, fraction, amounts } of selection.view.batches) {
+		residues[side] += (cost(amounts) - sums[side] * fraction) ** 2;
+		squares[side] += fraction ** 2;
+	}
+	const worth = squares.map(sum => sum ? 1 / sum : 1), freedom = worth[0] + worth[1] - 2, slight = 1e-6;
+	const pooled = (residues[0] * worth[0] ** 2 + residues[1] * worth[1] ** 2) * (squares[0] + squares[1]) / freedom;
+	const apart = worth.reduce((sum, each, side) => sum + (each - 1 < slight ? 0 : residues[side] * each / (each - 1)), 0);
+
+	return freedom < slight ? 0 : Math.sqrt(Math.max(pooled, apart));
+}
+
 /** As op_noise() in opreport's comparison.c. @type {(cost: Cost) => {before: number, after: number, change: number, noise: number, verdict: string}} */
 function changeOf(cost) {
-	const { costs } = selection.view, { sides, deviations, period_variance: periodVariance } = profile.comparison;
+	const { costs } = selection.view, { sides, deviations, student, period_variance: periodVariance } = profile.comparison;
 	const before = cost(costs[1]), after = cost(costs[3]), change = after - before;
 	const samples = [cost(costs[0]), cost(costs[2])];
-	const grains = sides.map(({ grain, weight }, side) => grain * (samples[side] ? cost(costs[4 + side]) / samples[side] : weight));
+	const grains = sides.map(({ grain, divisor, weight }, side) =>
+		grain / divisor * (samples[side] ? cost(costs[4 + side]) / samples[side] : weight));
 	const [old, now] = grains;
 	const spread = sides.reduce((sum, { taken }, side) =>
 		sum + grains[side] * (1 - Math.min(samples[side] / taken, 1) * (1 - periodVariance)), 0);
 	const skew = (now - old) * (deviations ** 2 - 1) / 6;
-	const noise = deviations * Math.sqrt((before / old + after / now) / (1 / old + 1 / now) * spread) +
+	const sampling = deviations * Math.sqrt((before / old + after / now) / (1 / old + 1 / now) * spread) +
 		Math.max(change < 0 ? -skew : skew, 0);
+	const noise = Math.max(sampling, student * spreadOf(cost, [before, after]));
 
 	return { before, after, change, noise, verdict: Math.abs(change) <= noise ? "unchanged" : change > 0 ? "grew" : "shrank" };
 }

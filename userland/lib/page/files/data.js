@@ -35,6 +35,7 @@ const profile = JSON.parse(byId("profile").textContent);
  * @property {Float64Array} [period] The nanoseconds of one sample, at the speed of the CPUs that took it.
  * @property {Float64Array[]} [stored] If samples were lost: see write_stored().
  * @property {Float64Array[]} [costs] In a comparison: see put_costs().
+ * @property {{side: number, fraction: number, amounts: Float64Array}[]} [batches] See write_batches().
  * @property {{time: Float64Array, trace: Float64Array, weight: Float64Array, rounding: Float64Array,
  *             tid: Float64Array, cpu: Float64Array}} [moments]
  */
@@ -190,8 +191,12 @@ async function readComparison() {
 	const [starts, steps] = readStacks(await unpack(profile.stacks), costs[0].length, () => 0);
 	const entries = profile.functions.map(({ name, image }) =>
 		({ name: name ?? image, image: image ?? "", kind: name === null ? "group" : image === null ? "cut" : "program" }));
+	const divided = (amounts, side) => amounts.map(amount => amount / profile.comparison.sides[side].divisor);
+	const batches = await Promise.all(profile.batches.map(async ({ side, millionths, amounts }) =>
+		({ side, fraction: millionths / 1e6, amounts: divided((await unpack(amounts)).columns(1)[0], side) })));
 
-	return { facts: profile, entries, numbers: identify(entries), starts, steps: Uint32Array.from(steps), costs };
+	[costs[1], costs[3]] = [divided(costs[1], 0), divided(costs[3], 1)];
+	return { facts: profile, entries, numbers: identify(entries), starts, steps: Uint32Array.from(steps), costs, batches };
 }
 
 /** @type {() => Promise<void>} */

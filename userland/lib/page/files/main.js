@@ -14,6 +14,8 @@ function show(changed) {
 		showThreads();
 	}
 	showCommand();
+	if (profile.periods && any("period"))
+		showPeriods();
 	if (!byId("timeline").hidden && any("event", "process", "thread", "state", "idle", "span", "tracks", "size"))
 		showTracks();
 	if (!byId("timeline").hidden && any("range", "span"))

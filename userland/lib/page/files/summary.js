@@ -131,14 +131,14 @@ function showTrust() {
 	const taken = Math.round(selection.traces.reduce((sum, trace) => sum + selection.weights[trace] / facts.tasks[selection.view.task[trace]].weight, 0));
 	const thinned = taken < total ? ` (${grouped(taken)} taken)` : "", isFew = taken < ENOUGH_SAMPLES;
 	const time = event.period_ns ? `, ${duration(nanoseconds)} of ${isTaskTime(event) ? "tasks' time" : isWall(event) ? "threads' time" : "CPU"}` : "";
-	const { selection: part, recorded, tags } = profile.subject;
+	const { selection: part, recorded, labels, tags } = profile.subject;
 	const isWholeFile = part?.startsWith("archive:") && !part.includes(" --") && Object.values(tags).flat().length === 1;
 
 	fill(byId("about"), [
 		...part ? [isWholeFile ? aboutItem("", part) : aboutItem("part", `Only ${part}`)] : [],
 		aboutItem("period", `One sample every ${event.count ? `${grouped(event.count)} ${event.name}` : duration(event.period_ns)}`),
 		aboutItem("", [machine.cpu + (machine.khz ? ` at ${Math.round(machine.khz / 1000)} MHz` : ""), machine.architecture].filter(Boolean).join(", ")),
-		...recorded ? [aboutItem("", recorded)] : [],
+		...[recorded, labels].filter(Boolean).map(text => aboutItem("", text)),
 	]);
 	fill(byId("figures"), [
 		figure(grouped(total), `samples${thinned}${time}${isFew ? ", too few to rely on" : ""}`, isFew ? "doubt" : ""),
@@ -162,14 +162,15 @@ const remarksOnSide = ({ warnings, file_problems: problems, cuts, stacks }, name
 
 /** @type {() => void} */
 function showComparison() {
-	const sums = changeOf(costOf(selection.traces)), { unit, sides } = profile.comparison;
+	const sums = changeOf(costOf(selection.traces)), { unit, per, sides } = profile.comparison;
 
 	fill(byId("about"), sides.map(({ subject }, side) =>
 		aboutItem("", `${SIDES[side]}: ${subject.selection ?? subject.session}. ${subject.recorded ?? ""}`)));
 	fill(byId("figures"), [
-		figure(formatAmount(sums.before), unit === "nanoseconds" ? "old" : `${unit} old`), figure(formatAmount(sums.after), "new"),
+		figure(formatAmount(sums.before), [unit !== "nanoseconds" && unit, per && `per ${per}`, "old"].filter(Boolean).join(" ")),
+		figure(formatAmount(sums.after), "new"),
 		figure(relativeChange(sums), sums.verdict, { grew: "doubt", shrank: "good" }[sums.verdict]),
-		figure(formatAmount(sums.noise), "is the most that sampling alone explains"),
+		figure(formatAmount(sums.noise), `is the most that ${profile.batches.length ? "the spread between runs" : "sampling alone"} explains`),
 		...sides.flatMap(({ cut, stacks }, side) =>
 			cut ? [figure(percent(cut, stacks), `of ${SIDES[side].toLowerCase()} stacks are cut`, verdictOn(cut, stacks))] : []),
 	]);
