@@ -57,6 +57,7 @@ install-manual:
 	$(call install_files,644,$(DOCDIR)/examples,$(call manual,examples/*.*))
 	$(call install_files,644,$(DOCDIR)/internals,$(call manual,internals/*.md))
 	$(call install_files,644,$(DOCDIR)/images,$(call manual,images/*))
+	$(call install_files,644,$(DOCDIR)/init,$(wildcard $(SRC)/scripts/init/*))
 
 # Sessions and settings are the user's, and stay.
 uninstall:
@@ -66,8 +67,9 @@ uninstall:
 		$(call installed,$(DOCDIR),$(call manual,*.md)) \
 		$(call installed,$(DOCDIR)/examples,$(call manual,examples/*.*)) \
 		$(call installed,$(DOCDIR)/internals,$(call manual,internals/*.md)) \
-		$(call installed,$(DOCDIR)/images,$(call manual,images/*))
-	$(Q)rmdir $(call installed,$(DOCDIR),examples internals images) "$(DESTDIR)$(DOCDIR)" 2>/dev/null || :
+		$(call installed,$(DOCDIR)/images,$(call manual,images/*)) \
+		$(call installed,$(DOCDIR)/init,$(wildcard $(SRC)/scripts/init/*))
+	$(Q)rmdir $(call installed,$(DOCDIR),examples internals images init) "$(DESTDIR)$(DOCDIR)" 2>/dev/null || :
 	$(Q)$(update_module_list)
 
 DIST := oprofile-$(VERSION)

@@ -8,7 +8,10 @@ RECORDER_LIBS := base driver events session timeline python
 c_files = $(sort $(shell find $(addprefix $(SRC)/userland/,$(1)) -name '*.c' 2>/dev/null))
 objects = $(patsubst $(SRC)/userland/%.c,$(O)/obj/%.o,$(call c_files,$(1)))
 
-TOOL_PROGRAMS := $(filter-out $(RECORDER_PROGRAMS), \
+# oppush alone needs libcurl, and is built where the compiler finds that.
+OPPUSH ?= $(if $(filter 1,$(STATIC)),0,$(if $(filter /%,$(shell $(CC) -print-file-name=libcurl.so 2>/dev/null)),1,0))
+$(O)/bin/oppush: private override LDLIBS += -lcurl
+TOOL_PROGRAMS := $(filter-out $(RECORDER_PROGRAMS) $(if $(filter 1,$(OPPUSH)),,oppush), \
 	$(patsubst $(SRC)/userland/%/main.c,%,$(wildcard $(SRC)/userland/*/main.c)))
 PROGRAMS := $(RECORDER_PROGRAMS) $(TOOL_PROGRAMS)
 RECORDER_OBJECTS := $(call objects,$(addprefix lib/,$(RECORDER_LIBS)))
