@@ -33,6 +33,7 @@ static const char usage[] =
 	"  -c --callgraph     callers and callees of every function\n"
 	"  --callers=FUNCTION  --callees=FUNCTION  --tree[=callers|callees]\n"
 	"  --format=pstats|folded|callgrind|pprof|json|html|trace  -X --xml\n"
+	"  --format=llvm-sample|bolt|symbol-order  for a compiler or a linker\n"
 	"  --by=process|thread|process-tree|image|label:KEY|minute|hour|day  --no-idle\n"
 	"  --diff[=function|image|process|inclusive|tree]  --fail-above=PERCENT\n"
 	"  --per=run|second  --timeline[=ROWS] --marks  --watch[=SECONDS] --iterations=N\n"
@@ -433,7 +434,9 @@ static void settle_report(struct settings *settings)
 	}
 	/* The page leaves them out by itself, for each selection. */
 	options->keeps_dormant = settings->exports && settings->format == OP_EXPORT_HTML;
-	if (settings->graphs || settings->exports || settings->inclusive)
+	if (settings->exports && op_is_for_toolchain(settings->format))
+		options->detail = OP_DETAIL_FUNCTIONS;
+	else if (settings->graphs || settings->exports || settings->inclusive)
 		options->detail = OP_DETAIL_CALLERS;
 	else if (settings->slices || settings->symbols || settings->lines || settings->xml ||
 		 settings->watch_seconds > 0 || settings->periods)

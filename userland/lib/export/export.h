@@ -18,7 +18,16 @@ enum op_export_format {
 	OP_EXPORT_HTML,
 	/* Needs options.needs_timeline. */
 	OP_EXPORT_TRACE,
+	/* The rest are for compilers and linkers, and need only OP_DETAIL_FUNCTIONS. */
+	OP_EXPORT_LLVM_SAMPLE,
+	OP_EXPORT_BOLT,
+	OP_EXPORT_SYMBOL_ORDER,
 };
+
+static inline bool op_is_for_toolchain(enum op_export_format format)
+{
+	return format >= OP_EXPORT_LLVM_SAMPLE;
+}
 
 /* In that order, for op_parse_choice(). */
 extern const char *const op_export_names[];

@@ -83,6 +83,8 @@ struct op_inlined {
 	const char *name;
 	struct op_line line;
 	struct op_line declared;
+	/* Tells apart the blocks of code that share that line. Its meaning is the compiler's. */
+	unsigned int discriminator;
 };
 
 struct op_binary;
@@ -152,6 +154,8 @@ const struct op_symbol *op_binary_nth_symbol(struct op_binary *binary, size_t nt
 /* In CPython or an extension module: the built-in whose own code holds @address, or NULL. */
 const struct op_symbol *op_binary_python_method(struct op_binary *binary, uint64_t address);
 bool op_binary_line(struct op_binary *binary, uint64_t address, struct op_line *line);
+/* Where the row of the line table that holds @address ends; 0 if there is none. */
+uint64_t op_binary_row_end(struct op_binary *binary, uint64_t address);
 /* The line that opens the function which is at @start. */
 bool op_binary_first_line(struct op_binary *binary, uint64_t start, struct op_line *line);
 

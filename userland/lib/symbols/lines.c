@@ -10,6 +10,8 @@
 #define MAX_NESTING 256
 #define MAX_PATCH_AREA 32
 #define MAX_PROTOTYPE_LINES 16
+/* DW_AT_GNU_discriminator, which elfutils does not name. */
+#define CALL_DISCRIMINATOR 0x2136
 #define READS_PACKAGES _ELFUTILS_PREREQ(0, 191)
 
 struct range {
@@ -214,10 +216,45 @@ static const char *full_path(struct op_debug_index *index, struct unit *unit, co
 	return index->files[item].path;
 }
 
+static Dwarf_Line *row_at(struct unit *unit, uint64_t address)
+{
+	return unit && address >= unit->discarded_end ? dwarf_getsrc_die(&unit->die, address) : NULL;
+}
+
+/* The number of the first row at or after @address. */
+static size_t first_row_from(Dwarf_Lines *rows, size_t count, uint64_t address)
+{
+	size_t low = 0, high = count;
+	Dwarf_Addr at;
+
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+
+		if (!dwarf_lineaddr(dwarf_onesrcline(rows, middle), &at) && at < address)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
+}
+
+uint64_t op_binary_row_end(struct op_binary *binary, uint64_t address)
+{
+	struct unit *unit = unit_at(binary, address);
+	Dwarf_Lines *rows;
+	Dwarf_Addr end;
+	size_t count;
+
+	if (!row_at(unit, address) || dwarf_getsrclines(&unit->die, &rows, &count) ||
+	    dwarf_lineaddr(dwarf_onesrcline(rows, first_row_from(rows, count, address + 1)), &end))
+		return 0;
+	return end;
+}
+
 bool op_binary_line(struct op_binary *binary, uint64_t address, struct op_line *line)
 {
 	struct unit *unit = unit_at(binary, address);
-	Dwarf_Line *row = NULL;
+	Dwarf_Line *row = row_at(unit, address);
 	int number;
 
 	*line = (struct op_line){ 0 };
@@ -225,8 +262,6 @@ bool op_binary_line(struct op_binary *binary, uint64_t address, struct op_line *
 		*line = (struct op_line){ binary->image.name, address % OP_SCRIPT_LINES };
 		return true;
 	}
-	if (unit && address >= unit->discarded_end)
-		row = dwarf_getsrc_die(&unit->die, address);
 	if (!row || dwarf_lineno(row, &number))
 		return !unit && op_go_line(binary, address, line);
 	line->file = full_path(binary->debug_index, unit, dwarf_linesrc(row, NULL, NULL));
@@ -293,22 +328,15 @@ static struct op_line line_of(const struct op_binary *binary, struct unit *unit,
 static void move_to_brace(struct op_binary *binary, struct unit *unit, uint64_t address,
 			  struct op_line *line)
 {
-	size_t low = 0, high, count;
 	Dwarf_Lines *rows;
+	size_t count;
 	Dwarf_Addr at;
 
 	if (dwarf_getsrclines(&unit->die, &rows, &count))
 		return;
-	for (high = count; low < high;) {
-		size_t middle = low + (high - low) / 2;
-
-		if (!dwarf_lineaddr(dwarf_onesrcline(rows, middle), &at) && at < address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	for (; !dwarf_lineaddr(dwarf_onesrcline(rows, low), &at) && at == address; low++) {
-		Dwarf_Line *row = dwarf_onesrcline(rows, low);
+	for (size_t i = first_row_from(rows, count, address);
+	     !dwarf_lineaddr(dwarf_onesrcline(rows, i), &at) && at == address; i++) {
+		Dwarf_Line *row = dwarf_onesrcline(rows, i);
 		const char *file =
 			full_path(binary->debug_index, unit, dwarf_linesrc(row, NULL, NULL));
 		bool ends_sequence = true;
@@ -387,12 +415,21 @@ static const char *name_of(Dwarf_Die *die)
 	return "(unnamed)";
 }
 
+static unsigned int call_discriminator(Dwarf_Die *die)
+{
+	Dwarf_Attribute attribute;
+	Dwarf_Word value;
+
+	return dwarf_formudata(dwarf_attr(die, CALL_DISCRIMINATOR, &attribute), &value) ? 0 : value;
+}
+
 size_t op_binary_inlined(struct op_binary *binary, uint64_t address, struct op_inlined *chain,
 			 size_t capacity)
 {
 	struct unit *unit = unit_at(binary, address);
 	const Dwarf_Die *function = function_at(binary, unit, address);
 	Dwarf_Die scopes[MAX_NESTING], scope;
+	unsigned int discriminator = 0;
 	struct op_line line;
 	size_t depth = 1, length;
 
@@ -405,6 +442,7 @@ size_t op_binary_inlined(struct op_binary *binary, uint64_t address, struct op_i
 	}
 	length = depth < capacity ? depth : capacity;
 	op_binary_line(binary, address, &line);
+	dwarf_linediscriminator(row_at(unit, address), &discriminator);
 	/* Where they do not all fit, the innermost are left out. */
 	while (depth--) {
 		Dwarf_Die *die = &scopes[depth];
@@ -413,8 +451,10 @@ size_t op_binary_inlined(struct op_binary *binary, uint64_t address, struct op_i
 			chain[length - 1 - depth] =
 				(struct op_inlined){ name_of(die), line,
 						     line_of(binary, unit, die, DW_AT_decl_file,
-							     DW_AT_decl_line) };
+							     DW_AT_decl_line),
+						     discriminator };
 		line = line_of(binary, unit, die, DW_AT_call_file, DW_AT_call_line);
+		discriminator = call_discriminator(die);
 	}
 	return length;
 }
