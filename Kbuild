@@ -31,7 +31,8 @@ op-y += $(addprefix wall/,worker.o loop_list.o ticks.o look.o threads.o event_lo
 	sampler.o)
 op-y += $(addprefix sources/,pmu_info.o speed.o timer.o $(op-pmu-y))
 op-$(CONFIG_PERF_EVENTS) += sources/perf.o
-op-y += $(addprefix control/,hotplug.o selftest.o select.o counting.o charge.o marks.o reader.o session.o)
+op-y += $(addprefix control/,turns.o hotplug.o selftest.o select.o counting.o charge.o marks.o reader.o \
+	session.o)
 op-y += main.o
 
 oprofile-y := $(addprefix kmod/,$(op-y)) $(addprefix oprofilefs/,super.o settings.o status.o control.o \

@@ -119,10 +119,51 @@ static void add_settings(struct op_directory directory, void *values,
 		op_add_file(directory, settings->name, 0644, &setting_operations, (void *)settings);
 }
 
+/* How many numbered directories there are. Once mounted, the lock of the root's inode guards it. */
+static unsigned int nr_slots;
+
+static void add_slots(struct op_directory root, unsigned int wanted)
+{
+	char name[12];
+
+	while (nr_slots < wanted && !*root.error) {
+		snprintf(name, sizeof(name), "%u", nr_slots);
+		add_settings(op_add_directory(root, name), &op_settings.counters[nr_slots],
+			     per_counter, ARRAY_SIZE(per_counter));
+		WRITE_ONCE(nr_slots, nr_slots + 1);
+	}
+}
+
+static int slots_show(struct seq_file *out, void *unused)
+{
+	seq_printf(out, "%u\n", READ_ONCE(nr_slots));
+	return 0;
+}
+
+/* Classic scripts count the directories, so those beyond the counters are made only on request. */
+static ssize_t slots_write(struct file *file, const char __user *from, size_t size,
+			   loff_t *position)
+{
+	char buffer[OP_MAX_WRITE + 1], *text = op_written_text(buffer, from, size, *position);
+	int error = 0;
+	struct op_directory root = { file->f_path.dentry->d_parent, &error };
+	u32 wanted;
+
+	if (IS_ERR(text))
+		return PTR_ERR(text);
+	if (kstrtou32(text, 0, &wanted) || wanted > (op_nr_counters() ? OP_MAX_EVENTS : 0))
+		return -EINVAL;
+	inode_lock(d_inode(root.dentry));
+	add_slots(root, wanted);
+	inode_unlock(d_inode(root.dentry));
+	return error ?: size;
+}
+
+OP_DEFINE_FILE(slots, slots_write);
+
 void op_add_setting_files(struct op_directory root)
 {
-	unsigned int counter;
-	char name[12];
+	unsigned int slot;
 
 	/* No buffer can be open, as there was no mount to open it through. */
 	op_set(&op_settings.buffer_size, OP_DEFAULT_BUFFER_SIZE);
@@ -130,9 +171,9 @@ void op_add_setting_files(struct op_directory root)
 	op_set(&op_settings.cpu_buffer_size, OP_DEFAULT_CPU_BUFFER_SIZE);
 
 	add_settings(root, &op_settings, globals, ARRAY_SIZE(globals));
-	for (counter = 0; counter < op_nr_counters(); counter++) {
-		snprintf(name, sizeof(name), "%u", counter);
-		add_settings(op_add_directory(root, name), &op_settings.counters[counter],
-			     per_counter, ARRAY_SIZE(per_counter));
-	}
+	op_add_file(root, "event_slots", 0644, &slots_operations, NULL);
+	nr_slots = 0;
+	add_slots(root, op_nr_counters());
+	for (slot = nr_slots; slot < OP_MAX_EVENTS; slot++)
+		op_set(&op_settings.counters[slot].enabled, 0);
 }

@@ -71,6 +71,7 @@ enum op_record_type {
 	OP_RECORD_SPEEDS,
 	/* See python.h. */
 	OP_RECORD_THREAD_NAME,
+	OP_RECORD_COUNTERS,
 };
 
 struct op_record {
@@ -116,6 +117,27 @@ struct op_setup_record {
 	uint32_t unwind;
 	uint32_t nr_events;
 	struct op_stream_event events[];
+};
+
+#define OP_MAX_DESCRIBED_CPUS 2048
+
+struct op_stream_cpu {
+	/* The lowest CPU of the same kind. */
+	uint64_t first_alike;
+	/* Empty if it has no PMU that the module knows, or has never been online. */
+	char type[24];
+};
+
+/* Follows the setup, if that has several events of the PMU. They are its first nr_counters. */
+struct op_counters_record {
+	struct op_record head;
+	uint32_t nr_counters;
+	/* The mean length of a turn, or 0. */
+	uint32_t turn_ns;
+	/* By event: it has a counter for one turn in so many. Its count allows for that already. */
+	uint8_t turns[OP_MAX_EVENTS];
+	/* By CPU, to the end of the record. */
+	struct op_stream_cpu cpus[];
 };
 
 /*

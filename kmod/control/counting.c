@@ -23,6 +23,8 @@ struct totals {
 	/* Less than that by the intervals in which the registers were wiped. */
 	u64 counted_ns;
 	u64 counts[OP_MAX_EVENTS];
+	/* The part of counted_ns in which it was each event's turn. */
+	u64 event_ns[OP_MAX_EVENTS];
 };
 
 /* Only its own CPU touches it, with interrupts off, unless that CPU is offline. */
@@ -30,6 +32,8 @@ struct counting_cpu {
 	struct totals totals;
 	u64 collected_at;
 	u32 collected[OP_MAX_EVENTS];
+	/* The events that have a counter. */
+	u32 rows;
 	bool running;
 	struct hrtimer timer;
 };
@@ -57,9 +61,10 @@ static void collect(struct counting_cpu *cpu)
 		return;
 	}
 	cpu->totals.counted_ns += elapsed;
-	for (event = 0; event < counted.nr_counters; event++) {
+	op_for_each_row(event, cpu->rows) {
 		u32 value = pmu->read_counter(event);
 
+		cpu->totals.event_ns[event] += elapsed;
 		cpu->totals.counts[event] += value - cpu->collected[event];
 		cpu->collected[event] = value;
 	}
@@ -93,8 +98,15 @@ static void stop_cpu(void)
 	cpu->running = false;
 }
 
+static bool place(unsigned int cpu, u32 rows)
+{
+	per_cpu_ptr(counting_cpus, cpu)->rows = rows;
+	return !pmu->place || pmu->place(cpu, rows);
+}
+
 static struct op_source counting_source = {
 	.name = "counting",
+	.place = place,
 	.start_cpu = start_cpu,
 	.stop_cpu = stop_cpu,
 };
@@ -129,6 +141,8 @@ int op_counting_attach(const struct op_stream_event *events, unsigned int nr_eve
 	op_events_clear(&counted);
 	for (i = 0; i < nr_events; i++)
 		op_events_add(&counted, OP_KIND_COUNTED, events[i]);
+	/* For the seeds that turns are drawn from. */
+	op_periods_reset();
 	error = attach();
 	if (error)
 		op_verdict(OP_VERDICT_ERROR, "cannot count these events");
@@ -168,6 +182,8 @@ void op_show_counts(struct seq_file *out)
 		seq_printf(out, "%u %llu %llu", cpu, totals.enabled_ns, totals.counted_ns);
 		for (event = 0; event < counted.nr_counters; event++)
 			seq_printf(out, " %llu", totals.counts[event]);
+		for (event = 0; event < counted.nr_counters; event++)
+			seq_printf(out, " %llu", totals.event_ns[event]);
 		seq_putc(out, '\n');
 	}
 	cpus_read_unlock();

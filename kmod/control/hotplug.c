@@ -12,6 +12,7 @@
 #include "buffer/wakeup.h"
 #include "compat/compat.h"
 #include "control/hotplug.h"
+#include "control/turns.h"
 #include "images/requests.h"
 #include "sample/user_address.h"
 #include "sources/speed.h"
@@ -67,7 +68,7 @@ static void start_here(void *state)
 
 	cpu->running = true;
 	cpu->strikes = 0;
-	source->start_cpu();
+	op_turns_start_cpu();
 	if (source->is_armed)
 		mod_timer(&cpu->watchdog, jiffies + WATCHDOG_INTERVAL);
 }
@@ -77,7 +78,7 @@ static void stop_here(void *state)
 	struct cpu_state *cpu = state;
 
 	cpu->running = false;
-	source->stop_cpu();
+	op_turns_stop_cpu();
 }
 
 static void switch_cpu(unsigned int number, bool on)
@@ -155,32 +156,39 @@ static int claim_cpu(unsigned int number)
 	return error;
 }
 
+static void release_cpu(unsigned int number)
+{
+	struct cpu_state *cpu = per_cpu_ptr(&cpu_states, number);
+
+	if (cpu->claimed)
+		source->release_cpu(number);
+	cpu->claimed = false;
+}
+
 /* Never fails: a profiler has no business keeping a CPU offline. */
 static int attach_cpu(unsigned int number)
 {
 	/* Dynamic states have no set order, so that callback may not have run yet. */
 	identify_once(number);
-	if (claim_cpu(number))
+	if (claim_cpu(number) || op_turns_check(number)) {
+		release_cpu(number);
 		op_verdict(OP_VERDICT_WARNING, "CPU %u came online and is not sampled", number);
+	}
 	switch_cpu(number, running);
 	return 0;
 }
 
 static int detach_cpu(unsigned int number)
 {
-	struct cpu_state *cpu = per_cpu_ptr(&cpu_states, number);
-
 	switch_cpu(number, false);
-	if (cpu->claimed)
-		source->release_cpu(number);
-	cpu->claimed = false;
+	release_cpu(number);
 	op_user_address_sync(number);
 	op_wakeup_sync(number);
 	op_requests_sync(op_cpu_sampler(number));
 	return 0;
 }
 
-int op_cpus_attach(const struct op_source *chosen, const struct op_event_table *events)
+int op_cpus_attach(const struct op_source *chosen, struct op_event_table *events)
 {
 	unsigned int cpu;
 	int error;
@@ -196,6 +204,7 @@ int op_cpus_attach(const struct op_source *chosen, const struct op_event_table *
 	error = min(attach_state, 0);
 	for_each_online_cpu(cpu)
 		error = error ?: claim_cpu(cpu);
+	error = error ?: op_turns_plan(chosen, events);
 	cpus_read_unlock();
 	if (error)
 		op_cpus_detach();

@@ -10,7 +10,7 @@ int op_hotplug_init(void);
 void op_hotplug_exit(void);
 
 /* Claims @source for @events on every CPU, and on those that come online later. */
-int op_cpus_attach(const struct op_source *source, const struct op_event_table *events);
+int op_cpus_attach(const struct op_source *source, struct op_event_table *events);
 void op_cpus_detach(void);
 /* Starts or stops the attached source on every CPU. */
 void op_cpus_run(bool on);

@@ -70,7 +70,7 @@ static int gather_counters(struct op_event_table *events)
 {
 	unsigned int i;
 
-	for (i = 0; i < nr_counters; i++) {
+	for (i = 0; i < OP_MAX_EVENTS; i++) {
 		const struct op_counter_settings *counter = &op_settings.counters[i];
 		/* Scripts for the classic ARM driver, which ignored the modes, set neither. */
 		struct op_stream_event spec = {

@@ -16,6 +16,7 @@
 #include "control/reader.h"
 #include "control/select.h"
 #include "control/session.h"
+#include "control/turns.h"
 #include "images/kernel_symbols.h"
 #include "images/python_files.h"
 #include "images/requests.h"
@@ -94,13 +95,15 @@ static int post_setup(void)
 	setup->depth = op_active.depth;
 	setup->unwind = op_active.unwind;
 	setup->nr_events = session_events.nr_rows;
-	for (row = 0; row < session_events.nr_rows; row++)
+	for (row = 0; row < session_events.nr_rows; row++) {
 		setup->events[row] = session_events.rows[row].spec;
+		setup->events[row].count *= session_events.rows[row].turns;
+	}
 	error = op_metadata_post(0, &start, sizeof(start), NULL);
 	if (!error)
 		error = op_metadata_post(OP_RECORD_SETUP, setup, size, NULL);
 	kfree(setup);
-	return error ?: op_diagnosis_post_warnings();
+	return error ?: op_post_counters() ?: op_diagnosis_post_warnings();
 }
 
 static size_t metadata_limit(void)

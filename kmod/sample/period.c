@@ -66,15 +66,23 @@ u32 op_first_period(unsigned int cpu_number, unsigned int event)
 {
 	struct op_sampler *sampler = op_cpu_sampler(cpu_number);
 	const struct op_event_row *row = &op_events->rows[event];
-	u32 length;
+	const struct op_period *period = &sampler->periods[event];
+	u32 left;
 
 	/* The fast path stays off, as op_periods_reset() left it. */
 	if (row->kind == OP_KIND_SELF_TEST)
 		return row->spec.count;
-	set_throttle(sampler, event, throttle_of(&sampler->periods[event]));
-	length = op_next_period(sampler, &sampler->periods[event]);
-	/* Part of the way in, or regions shorter than a period would never be sampled. */
-	return op_active.jitter ? 1 + op_random_below(sampler, length) : length;
+	set_throttle(sampler, event, throttle_of(period));
+	if (!op_active.jitter && !op_events->turn_ns)
+		return period->shortest;
+	/*
+	 * What is left of a period at a moment chosen by chance, which long periods are the likelier
+	 * to hold. Turns and regions then get their due of samples, however short they are.
+	 */
+	do {
+		left = 1 + op_random_below(sampler, period->shortest + period->choices - 1);
+	} while (left > op_next_period(sampler, period));
+	return left;
 }
 
 void op_take_up_thinning(struct op_sampler *sampler, unsigned int event)

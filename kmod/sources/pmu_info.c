@@ -34,6 +34,17 @@ static bool same_core_type(unsigned int a, unsigned int b)
 	return !memcmp(op_pmu_of(a), op_pmu_of(b), sizeof(struct op_pmu_info));
 }
 
+unsigned int op_first_cpu_like(unsigned int cpu)
+{
+	unsigned int other;
+
+	for_each_possible_cpu(other) {
+		if (same_core_type(cpu, other))
+			break;
+	}
+	return other;
+}
+
 static void show_core_type(struct seq_file *out, const struct cpumask *cpus)
 {
 	const struct op_pmu_info *pmu = op_pmu_of(cpumask_first(cpus));
@@ -57,15 +68,14 @@ void op_show_pmus(struct seq_file *out)
 	if (!zalloc_cpumask_var(&alike, GFP_KERNEL))
 		return;
 	for_each_possible_cpu(cpu) {
-		if (!op_pmu_of(cpu)->cpu_type)
+		if (!op_pmu_of(cpu)->cpu_type || op_first_cpu_like(cpu) != cpu)
 			continue;
 		cpumask_clear(alike);
 		for_each_possible_cpu(other) {
 			if (same_core_type(cpu, other))
 				cpumask_set_cpu(other, alike);
 		}
-		if (cpumask_first(alike) == cpu)
-			show_core_type(out, alike);
+		show_core_type(out, alike);
 	}
 	free_cpumask_var(alike);
 }

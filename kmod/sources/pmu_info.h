@@ -11,6 +11,8 @@ struct op_pmu_info {
 	const char *cpu_type;
 	unsigned int nr_counters;
 	u32 cycles_event;
+	/* Tells apart the kinds of core that have the same type. */
+	u32 variant;
 	/* Events the CPU declares that it lacks, as OP_EVENT_KEY(). */
 	unsigned int nr_absent;
 	u32 absent[128];
@@ -23,6 +25,8 @@ void op_pmu_info_exit(void);
 
 /* cpu_type is NULL for a CPU that has no PMU of ours, or has never been online. */
 struct op_pmu_info *op_pmu_of(unsigned int cpu);
+/* The lowest CPU of the same kind. */
+unsigned int op_first_cpu_like(unsigned int cpu);
 void op_show_pmus(struct seq_file *out);
 
 /* The event number that means cycles on this machine. Fixed at load. */

@@ -43,6 +43,13 @@ struct op_source {
 	void (*release_cpu)(unsigned int cpu);
 
 	/*
+	 * Optional, and lets events take turns. Finds counters for just these @rows, a bit for each,
+	 * which are then all that the calls below deal with. False if they do not fit. In any
+	 * context, while @cpu is claimed and stopped; it touches no register.
+	 */
+	bool (*place)(unsigned int cpu, u32 rows);
+
+	/*
 	 * On the CPU with interrupts off, though an NMI may come. Starting assumes
 	 * nothing about the registers, so stop and start repair any loss.
 	 */

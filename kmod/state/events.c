@@ -18,7 +18,7 @@ bool op_events_add(struct op_event_table *table, enum op_event_kind kind,
 {
 	if (table->nr_rows == OP_MAX_EVENTS)
 		return false;
-	table->rows[table->nr_rows++] = (struct op_event_row){ spec, kind };
+	table->rows[table->nr_rows++] = (struct op_event_row){ spec, kind, .turns = 1 };
 	table->nr_counters += kind != OP_KIND_WALL;
 	return true;
 }

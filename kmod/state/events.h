@@ -6,6 +6,8 @@
 #ifndef OPROFILE_STATE_EVENTS_H
 #define OPROFILE_STATE_EVENTS_H
 
+#include <linux/bitops.h>
+
 #include "compat/compat.h"
 #include "oprofilefs/stream.h"
 
@@ -23,14 +25,23 @@ enum op_event_kind {
 struct op_event_row {
 	struct op_stream_event spec;
 	enum op_event_kind kind;
+	/* It has a counter for one turn in so many, and its count has been divided by that. */
+	unsigned int turns;
 };
 
 struct op_event_table {
 	unsigned int nr_rows;
 	/* The rows that the source serves. They come first. */
 	unsigned int nr_counters;
+	/* The mean length of a turn; 0 if they all have a counter at once. */
+	u32 turn_ns;
 	struct op_event_row rows[OP_MAX_EVENTS];
 };
+
+/* Sets @row to the number of each bit of @rows, from the lowest. */
+#define op_for_each_row(row, rows)                                                  \
+	for (u32 rows_left = (rows); rows_left && ((row) = __ffs(rows_left), true); \
+	     rows_left &= rows_left - 1)
 
 /* The table of the source that is attached. */
 extern const struct op_event_table *op_events;

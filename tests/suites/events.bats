@@ -153,10 +153,11 @@ names_of() { loudly ophelp "$@" | sed -n 's/: (counter: all)$//p'; }
 	assert_lacks "$output" $'\e'
 }
 
-@test "Arm's cycle counter is not offered to other events" {
+@test "there may be more events than counters, up to 32" {
 	pretend arm/armv8 'cpus=0-3 type=arm/armv8 counters=3 absent='
 	assert_equal "$(ophelp -e CPU_CYCLES:1 1:1 2:1)" '0 1 2'
-	refused 'Not enough hardware counters.' 1:1 2:1 3:1
+	assert_equal "$(ophelp -e 1:1 2:1 3:1 4:1)" '0 1 2 3'
+	refused 'The limit is 32 events.' {256..288}:1
 }
 
 @test "mixed cores: the listing and the error name those that lack an event" {

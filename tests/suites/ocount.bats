@@ -25,7 +25,8 @@ step status ocount -f /out/file sh -c 'echo own; exit 7'
 step killed ocount sh -c 'kill -9 $$'
 step missing ocount ./nothing
 step lacking ocount -e cache-misses true
-step crowded ocount -e 8,8,8,8,8,8,8 true
+step turns ocount -b -e 8,8,8,8,8,8,8,8,8,8,8,8,8,cycles ./known-count 200
+step metrics ocount --metrics ./known-count 10
 step offline ocount -C 1 true
 ./known-count 300 &
 step until_it_ends ocount -b -e instructions -p $!
@@ -158,6 +159,22 @@ is_about() { assert_between "$1" "${2}000000" "$(awk "BEGIN { print $2 * 10000 *
 	grep -E '^CPU_CYCLES,[0-9]{9,},100.00$' "$OUT/terminated"
 }
 
+@test "without perf, more events than counters take equal turns, and are scaled" {
+	local count percent
+	on bare turns
+	assert_equal "$status" 0
+	assert_equal "$(grep -c ^INST_RETIRED <<<"$output")" 13
+	while IFS=, read -r _ count percent; do
+		# Starting the command takes some instructions too. The last round may be cut short.
+		assert_between "$count" 197e6 209e6
+		[[ $percent == 100.00 ]] || assert_near "$percent" 33.3 1
+	done <<<"$output"
+	assert_equal "$(grep -c ',100.00$' <<<"$output")" 3
+	assert_contains "$stderr" 'of the time, so its count is an estimate'
+	on bare metrics
+	assert_contains "$output" '1.00 instructions per cycle'
+}
+
 @test "what cannot be counted is refused, with the cause" {
 	while read -r name cause; do
 		on bare "$name"
@@ -165,7 +182,6 @@ is_about() { assert_between "$1" "${2}000000" "$(awk "BEGIN { print $2 * 10000 *
 		assert_contains "$stderr" "$cause"
 	done <<-'TABLE'
 		lacking Event cache-misses is not implemented by CPUs 0
-		crowded CPU 0 has too few counters
 		offline CPU 1 is not online
 		second in use by another ocount
 		profile_meanwhile in use by ocount

@@ -12,7 +12,7 @@ EVENTS='-e CPU_CYLCES:1000|Did you mean CPU_CYCLES?
 -e L1D_CACHE:1000|not implemented by CPUs 0
 -e CPU_CYCLES:10 -e CPU_CYCLES:20|All events must be distinct.
 -e $(reboot):1|No such event
--e 0x100:9 -e 0x101:9 -e 0x102:9 -e 0x103:9 -e 0x104:9 -e 0x105:9 -e 0x106:9|Not enough hardware counters.
+--metrics --source=timer|--metrics needs the counters
 --start --source=timer -e INST_RETIRED:1000|timer'
 OPTIONS='--frobnicate|Unknown option "--frobnicate"
 -st|Unknown option "-st"

@@ -77,8 +77,12 @@ setup_file() {
 			opcontrol --shutdown >/dev/null
 		done
 
+		LENGTH=30
+		cp $MODEL/registers /out/crowded.before
+		profile crowded -e CYCLES:100000 -e 0x80:900000 -e 0x81:900000 -e 0x7d:900000:7
+		cp /dev/oprofile/diagnosis /out/crowded.diagnosis
+		cp $MODEL/registers /out/crowded.after
 		LENGTH=1
-		profile crowded -e CYCLES:100000 -e 0x80:9000 -e 0x81:9000 -e 0x7d:9000:7
 		profile wide -e 0x1c0:90000:0x12:1:0:0x1840000
 		use intel-v2
 		profile modes -e CYCLES:100000:0:0:1 -e LLC_MISSES:9000:0x41:1:0
@@ -172,11 +176,13 @@ selects() {
 	assert_equal "$(selects wide)" '- - - 0x101d612c0 - -'
 }
 
-@test "family 15h: events go to counters that can count them, or are refused" {
+@test "family 15h: events go to counters that can count them, or take turns" {
 	assert_equal "$(selects amd-core-two)" '0x5300c0 0x530076 - - - -'
+	# Four events want the same three counters.
 	load_step crowded
-	assert_equal "$status" 1
-	assert_contains "$stderr" 'too few suitable counters'
+	assert_equal "$status" 0
+	assert_contains "$(<"$OUT/crowded.diagnosis")" 'take turns in 2 groups'
+	assert_equal "$(<"$OUT/crowded.after")" "$(<"$OUT/crowded.before")"
 }
 
 @test "events that CPUID denies are not listed" {

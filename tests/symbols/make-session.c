@@ -5,6 +5,8 @@
  *   separate BITS | depth N | vmlinux PATH | filter LIST | note TEXT | stat NAME N
  *   run SECONDS HOST COMMAND    when, where and what
  *   event NAME COUNT [MASK [PERIOD_NS [EXTRA]]]  for the samples that follow
+ *   turns N NS | for-metrics    that event took turns; it was not named
+ *   counters TEXT               what was counted together, as in op_context
  *   wall PERIOD_NS | state N    the event WALL; an op_task_state
  *   thinning N                  the samples that follow were taken one in 2^N
  *   thread TID PROCESS THREAD   the names of the task, and its number in the timeline
@@ -206,6 +208,13 @@ static void set(const char *command)
 		tid = number(0);
 		context.process_name = op_session_add_task_name(&session, word());
 		context.thread_name = op_session_add_task_name(&session, rest);
+	} else if (!strcmp(command, "turns")) {
+		session.events[context.event].turns = number(0);
+		session.events[context.event].turn_ns = number(0);
+	} else if (!strcmp(command, "for-metrics")) {
+		session.events[context.event].is_for_metrics = true;
+	} else if (!strcmp(command, "counters")) {
+		context.counters = op_session_add_task_name(&session, word());
 	} else if (!strcmp(command, "state")) {
 		context.state = number(0);
 	} else if (!strcmp(command, "thinning")) {

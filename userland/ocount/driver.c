@@ -152,14 +152,18 @@ void read_driver_counters(struct counters *counters)
 	while (getline(&line, &size, file) > 0) {
 		int cpu = strtol(line, &rest, 10);
 		uint64_t enabled_ns = strtoull(rest, &rest, 10);
-		uint64_t counted_ns = strtoull(rest, &rest, 10);
 
+		/* The time for all the events together. Each one's own follows the counts. */
+		strtoull(rest, &rest, 10);
 		for (size_t i = 0; i < counters->nr_scopes; i++) {
 			struct scope *scope = &counters->scopes[i];
+			size_t count = scope->cpu == cpu ? counters->events->count : 0;
 
-			for (size_t j = 0; scope->cpu == cpu && j < counters->events->count; j++)
+			for (size_t j = 0; j < count; j++)
 				scope->readings[j] = (struct reading){ strtoull(rest, &rest, 10),
-								       enabled_ns, counted_ns };
+								       enabled_ns, 0 };
+			for (size_t j = 0; j < count; j++)
+				scope->readings[j].counted_ns = strtoull(rest, &rest, 10);
 		}
 	}
 	if (ferror(file))

@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "events/for_metrics.h"
+
 /* By perf's names where there are some, since those stand for each CPU's own. */
 static const struct {
 	const char *dividend;
@@ -35,10 +37,27 @@ static bool is_event(const struct event_list *events, size_t index, const char *
 	       spec->event.unit_mask == spec->row->unit_mask && !spec->event.extra;
 }
 
-static void add_ratio(struct event_list *events, size_t dividend, size_t divisor)
+static void add_ratio(struct event_list *events, size_t dividend, size_t divisor, const char *name,
+		      unsigned int scale)
+{
+	const struct op_stream_event *event = &events->specs[dividend].event;
+
+	*op_append(events->ratios, events->nr_ratios) = (struct ratio){
+		.name = op_format("%s%s", name,
+				  !event->kernel ? " in user mode" :
+				  !event->user	 ? " in the kernel" :
+						   ""),
+		.scale = scale,
+		.dividend = dividend,
+		.divisor = divisor,
+	};
+}
+
+static void find_ratio(struct event_list *events, size_t dividend, size_t divisor, bool metrics)
 {
 	const struct op_stream_event *a = &events->specs[dividend].event;
 	const struct op_stream_event *b = &events->specs[divisor].event;
+	const char *label = events->labels[dividend];
 
 	if (dividend == divisor || a->kernel != b->kernel || a->user != b->user)
 		return;
@@ -48,16 +67,18 @@ static void add_ratio(struct event_list *events, size_t dividend, size_t divisor
 		if (!is_event(events, dividend, known_ratios[i].dividend) ||
 		    !is_event(events, divisor, known_ratios[i].divisor))
 			continue;
-		*op_append(events->ratios, events->nr_ratios) = (struct ratio){
-			.name = op_format("%s%s", name,
-					  !a->kernel ? " in user mode" :
-					  !a->user   ? " in the kernel" :
-						       ""),
-			.percent = strstr(name, " rate"),
-			.dividend = dividend,
-			.divisor = divisor,
-		};
+		add_ratio(events, dividend, divisor, name, strstr(name, " rate") ? 100 : 1);
 		return;
+	}
+	if (!metrics || is_event(events, dividend, "cycles"))
+		return;
+	/* Cycles in which nothing was done; but the Neoverse cores count several slots in each. */
+	if (strstr(label, "SLOT") || !(strstr(label, "STALL") || strstr(label, "ISS_") == label)) {
+		if (is_event(events, divisor, "instructions"))
+			add_ratio(events, dividend, divisor,
+				  op_format("%s in 1,000 instructions", label), 1000);
+	} else if (is_event(events, divisor, "cycles")) {
+		add_ratio(events, dividend, divisor, op_format("of cycles in %s", label), 100);
 	}
 }
 
@@ -72,7 +93,20 @@ static int add_event(struct event_list *events, const char *text, struct op_erro
 	return 0;
 }
 
-void choose_events(struct event_list *events, const struct op_words *texts)
+static void add_metric_events(struct event_list *events)
+{
+	struct op_error error;
+	int count = op_add_metric_events(&events->machine, events->specs, events->count,
+					 OP_DEFAULT_COUNT, &error);
+
+	if (count < 0)
+		op_die("%s", error.text);
+	for (; (int)events->count < count; events->count++)
+		events->labels[events->count] = op_strdup(events->specs[events->count].row->name);
+	events->has_ratios_by_cpu_only = events->machine.nr_cores > 1;
+}
+
+void choose_events(struct event_list *events, const struct op_words *texts, bool metrics)
 {
 	struct op_error error;
 
@@ -90,8 +124,10 @@ void choose_events(struct event_list *events, const struct op_words *texts)
 	/* A CPU that cannot count these still gives its cycles. */
 	if (!texts->count)
 		add_event(events, "instructions", &error);
+	if (metrics)
+		add_metric_events(events);
 
 	for (size_t dividend = 0; dividend < events->count; dividend++)
 		for (size_t divisor = 0; divisor < events->count; divisor++)
-			add_ratio(events, dividend, divisor);
+			find_ratio(events, dividend, divisor, metrics);
 }

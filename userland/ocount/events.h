@@ -8,8 +8,8 @@
 
 struct ratio {
 	const char *name;
-	/* A share in percent, as against a plain quotient. */
-	bool percent;
+	/* What the quotient is multiplied by: 100 for a share in percent. */
+	unsigned int scale;
 	/* Indexes of events. */
 	size_t dividend;
 	size_t divisor;
@@ -23,9 +23,11 @@ struct event_list {
 	char *labels[OP_MAX_EVENTS];
 	struct ratio *ratios;
 	size_t nr_ratios;
+	/* The cores are of several kinds, and a ratio over them all would be true of none. */
+	bool has_ratios_by_cpu_only;
 };
 
 /* With no @texts, cycles and instructions. Ends the program if one cannot be counted here. */
-void choose_events(struct event_list *events, const struct op_words *texts);
+void choose_events(struct event_list *events, const struct op_words *texts, bool metrics);
 
 #endif

@@ -166,7 +166,11 @@ static void set_up(struct counting *counting)
 	hold_signals();
 	if (counting->by_driver)
 		need_driver();
-	choose_events(&counting->events, &options->events);
+	choose_events(&counting->events, &options->events, options->metrics);
+	if (counting->events.has_ratios_by_cpu_only && options->runs > 1)
+		op_warn("the cores are of several kinds, so --metrics gives no ratios with --repeat");
+	else
+		counting->options.separate_cpu |= counting->events.has_ratios_by_cpu_only;
 	counting->out = options->output_file ? fopen(options->output_file, "we") : stdout;
 	if (!counting->out)
 		op_die("cannot write %s: %s", options->output_file, strerror(errno));
@@ -197,7 +201,7 @@ int ocount_main(int argc, char *argv[])
 		 !counting.signal);
 
 	print_result(counting.out, result, &counting.events, options);
-	warn_of_result(result, &counting.events);
+	warn_of_result(result, &counting.events, options->metrics);
 	if (means.runs && means.runs < options->runs)
 		op_warn("stopped after %u of %u runs", means.runs, options->runs);
 	/* It may outlast the intervals that were asked for. */

@@ -15,6 +15,7 @@ enum {
 	REPEAT = 256,
 	JSON,
 	SOURCE,
+	METRICS,
 };
 
 static const char usage[] =
@@ -25,6 +26,7 @@ static const char usage[] =
 	"\n"
 	"  -e, --events=SPEC,...       EVENT[:UNITMASK[:KERNEL[:USER]]], or EVENT:u or EVENT:k;\n"
 	"                              ophelp lists them (default: cycles,instructions)\n"
+	"      --metrics               add the events that show why code is slow on this CPU\n"
 	"  -s, --system-wide           count every CPU\n"
 	"  -C, --cpu-list=CPUS         count those CPUs, as in 0,2-3\n"
 	"  -p, --process-list=PID,...  count those processes\n"
@@ -41,6 +43,7 @@ static const char usage[] =
 
 static const struct option long_options[] = {
 	{ "events", required_argument, NULL, 'e' },
+	{ "metrics", no_argument, NULL, METRICS },
 	{ "system-wide", no_argument, NULL, 's' },
 	{ "cpu-list", required_argument, NULL, 'C' },
 	{ "process-list", required_argument, NULL, 'p' },
@@ -120,6 +123,9 @@ static void take_option(struct count_options *options, int option, const char *w
 	switch (option) {
 	case 'e':
 		op_words_add_list(&options->events, optarg);
+		break;
+	case METRICS:
+		options->metrics = true;
 		break;
 	case 's':
 		take_target(options, TARGET_SYSTEM);

@@ -37,6 +37,7 @@ struct count_options {
 	char **command;
 
 	struct op_words events;
+	bool metrics;
 	enum source source;
 	bool separate_cpu;
 	bool separate_thread;

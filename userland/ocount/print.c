@@ -56,10 +56,10 @@ static bool is_scaled(const struct report *report)
 static bool ratio_of(const struct report *report, const struct ratio *ratio, const struct row *row,
 		     double *value)
 {
-	if (!row->counts[ratio->divisor] || report->result->percent_counted[ratio->dividend] <= 0)
+	if (!row->counts[ratio->divisor] || report->result->percent_counted[ratio->dividend] <= 0 ||
+	    (report->events->has_ratios_by_cpu_only && row->cpu == ANY))
 		return false;
-	*value = (ratio->percent ? 100.0 : 1.0) * row->counts[ratio->dividend] /
-		 row->counts[ratio->divisor];
+	*value = (double)ratio->scale * row->counts[ratio->dividend] / row->counts[ratio->divisor];
 	return true;
 }
 
@@ -99,7 +99,7 @@ static void print_table_row(const struct report *report, const struct row *row, 
 		const struct ratio *ratio = &report->events->ratios[i];
 
 		if (ratio_of(report, ratio, row, &value))
-			fprintf(out, "\t%.2f%s %s\n", value, ratio->percent ? "%" : "",
+			fprintf(out, "\t%.2f%s %s\n", value, ratio->scale == 100 ? "%" : "",
 				ratio->name);
 	}
 }
@@ -195,7 +195,7 @@ static void print_json_ratios(struct op_json *json, const struct report *report,
 			continue;
 		open_json_item(json, row);
 		op_json_text(json, "name", ratio->name);
-		op_json_real(json, ratio->percent ? "percent" : "value", value);
+		op_json_real(json, ratio->scale == 100 ? "percent" : "value", value);
 		op_json_close(json, '}');
 	}
 }
@@ -246,13 +246,13 @@ void print_result(FILE *out, const struct result *result, const struct event_lis
 		op_die("cannot write the counts: %s", strerror(errno));
 }
 
-void warn_of_result(const struct result *result, const struct event_list *events)
+void warn_of_result(const struct result *result, const struct event_list *events, bool metrics)
 {
 	for (size_t i = 0; i < events->count; i++) {
 		if (result->percent_counted[i] <= 0)
-			op_warn("%s was not counted: a profile or another user held the counters",
+			op_warn("%s was not counted: a profile or another user held the counters, or the run was over before its turn",
 				events->labels[i]);
-		else if (result->percent_counted[i] < WHOLE_PERCENT)
+		else if (result->percent_counted[i] < WHOLE_PERCENT && !metrics)
 			op_warn("%s had a counter for %.2f%% of the time, so its count is an estimate",
 				events->labels[i], result->percent_counted[i]);
 	}

@@ -9,6 +9,6 @@ void print_result(FILE *out, const struct result *result, const struct event_lis
 		  const struct count_options *options);
 
 /* Warns of whatever makes the counts less than exact. */
-void warn_of_result(const struct result *result, const struct event_list *events);
+void warn_of_result(const struct result *result, const struct event_list *events, bool metrics);
 
 #endif

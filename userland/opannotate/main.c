@@ -10,6 +10,7 @@
 enum {
 	INCLUDE_FILE = OP_FIRST_TOOL_OPTION,
 	EXCLUDE_FILE,
+	METRICS,
 	OBJDUMP,
 	OBJDUMP_PARAMS
 };
@@ -18,6 +19,7 @@ static const char usage[] =
 	"usage: opannotate --source|--assembly [OPTION...] [SRCDIR/] [SPECIFICATION...]\n"
 	"Shows the samples beside each line of source, each instruction, or both.\n"
 	"  -s --source  -a --assembly\n"
+	"  --metrics              misses and stalls, of a profile recorded with --metrics\n"
 	"  -C --context=N         only what lies within N lines of a sample\n"
 	"  -o --output-dir=DIR    write one annotated copy of each source under DIR\n"
 	"  -d --search-dirs=DIRS  look for sources here\n"
@@ -29,6 +31,7 @@ static const char usage[] =
 static const struct option long_options[] = {
 	{ "source", no_argument, NULL, 's' },
 	{ "assembly", no_argument, NULL, 'a' },
+	{ "metrics", no_argument, NULL, METRICS },
 	{ "context", required_argument, NULL, 'C' },
 	{ "output-dir", required_argument, NULL, 'o' },
 	{ "search-dirs", required_argument, NULL, 'd' },
@@ -59,6 +62,9 @@ static void take(void *data, int option, const char *value)
 		break;
 	case 'a':
 		settings->assembly = true;
+		break;
+	case METRICS:
+		settings->options.metrics = settings->options.any_groups = true;
 		break;
 	case 'C':
 		if (!op_parse_number(value, &settings->context) || settings->context > UINT32_MAX)
@@ -168,6 +174,8 @@ int main(int argc, char **argv)
 	parse_settings(&settings, argc, argv);
 	op_profile_load_or_exit(&annotation.profile, &settings.options,
 				&settings.options.request.new);
+	if (settings.options.metrics)
+		op_find_metrics_or_exit(&annotation.metrics, &annotation.profile);
 	add_up(&annotation);
 	annotation.out = stdout;
 	annotation.to_terminal = !settings.output_dir && isatty(STDOUT_FILENO);
@@ -176,6 +184,7 @@ int main(int argc, char **argv)
 	else
 		annotate_sources(&annotation);
 	op_close_output(stdout, NULL);
+	op_metrics_free(&annotation.metrics);
 	op_profile_finish(&annotation.profile);
 	return 0;
 }

@@ -19,10 +19,50 @@ void add_counts(const struct annotation *annotation, uint64_t *to, const uint64_
 		to[i] += counts[i];
 }
 
+/* For each kind of core: its samples of cycles, and then its metrics. NULL @counts gives blanks. */
+static void print_metrics(const struct annotation *annotation, const uint64_t *counts)
+{
+	FILE *out = annotation->out;
+
+	op_for_each_kind(kind, &annotation->metrics) {
+		struct op_figures figures =
+			counts ? op_work_out(kind, counts) : (struct op_figures){ 0 };
+
+		fputs(kind > annotation->metrics.kinds ? " " : "", out);
+		if (figures.samples)
+			fprintf(out, "%6" PRIu64 " %s", figures.samples,
+				op_percent_text(op_percent(figures.samples, kind->total)).text);
+		else
+			fprintf(out, "%*s", COUNTS_WIDTH, "");
+		op_for_each_metric(metric, kind)
+			fprintf(out, " %*s", OP_WIDTH_METRIC - 1,
+				op_metric_text(metric, &figures.of[metric]).text);
+	}
+}
+
+static void print_metrics_header(const struct annotation *annotation)
+{
+	FILE *out = annotation->out;
+
+	op_for_each_kind(kind, &annotation->metrics)
+		op_print_metrics_header(out, kind, " * ");
+	op_for_each_kind(kind, &annotation->metrics) {
+		fprintf(out, "%s",
+			kind > annotation->metrics.kinds ? " cycles       %" : " * cycles    %");
+		op_for_each_metric(metric, kind)
+			fprintf(out, " %*s", OP_WIDTH_METRIC - 1, op_metric_names[metric].title);
+	}
+	putc('\n', out);
+}
+
 void print_counts(const struct annotation *annotation, const uint64_t *counts)
 {
 	const struct op_profile *profile = &annotation->profile;
 
+	if (annotation->metrics.nr_kinds) {
+		print_metrics(annotation, counts);
+		return;
+	}
 	for (size_t i = 0; i < profile->nr_groups; i++)
 		fprintf(annotation->out, "%s%6" PRIu64 " %s", i ? " " : "", counts[i],
 			op_percent_text(op_percent(counts[i], profile->groups[i].total)).text);
@@ -41,6 +81,8 @@ static void print_counts_or_blanks(const struct annotation *annotation, const ui
 {
 	if (has_samples(annotation, counts))
 		print_counts(annotation, counts);
+	else if (annotation->metrics.nr_kinds)
+		print_metrics(annotation, NULL);
 	else
 		fprintf(annotation->out, "%*s",
 			(int)annotation->profile.nr_groups * (COUNTS_WIDTH + 1) - 1, "");
@@ -74,6 +116,14 @@ void print_total(const struct annotation *annotation, uint32_t function, const u
 	print_name(annotation, op_function_name(&annotation->profile, function));
 	fputs(" total: ", annotation->out);
 	print_counts(annotation, counts);
+	op_for_each_kind(kind, &annotation->metrics) {
+		const struct op_figures figures = op_work_out(kind, counts);
+		char *verdict = op_diagnose(kind, &figures);
+
+		if (verdict)
+			fprintf(annotation->out, " It %s", verdict);
+		free(verdict);
+	}
 	fputs(" */", annotation->out);
 }
 
@@ -122,6 +172,9 @@ void print_preamble(const struct annotation *annotation)
 		 !settings->exclude_files.count)
 		fputs(" * Output all files\n", out);
 	fputs(" * \n", out);
-	op_print_header(out, &annotation->profile, " * ");
+	if (annotation->metrics.nr_kinds)
+		print_metrics_header(annotation);
+	else
+		op_print_header(out, &annotation->profile, " * ");
 	fputs(" */\n", out);
 }

@@ -4,7 +4,7 @@
 
 #include "assembly/assembly.h"
 #include "profile/source_file.h"
-#include "report/table.h"
+#include "report/metrics.h"
 
 /* A line that every annotation holds. */
 #define INTERPRETATION " * Interpretation of command line:\n"
@@ -25,6 +25,8 @@ struct settings {
 struct annotation {
 	const struct settings *settings;
 	struct op_profile profile;
+	/* With --metrics, these take the place of the counts. */
+	struct op_metrics metrics;
 	/* A set of counts, one for each group, for each location and for each function. */
 	uint64_t *location_counts;
 	uint64_t *function_counts;

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/ranges.h"
+#include "events/for_metrics.h"
 #include "events/spec.h"
 #include "ophelp.h"
 
@@ -26,6 +27,7 @@ static const char usage[] =
 	"  -u, --unit-mask EVENT       print the default unit mask of EVENT\n"
 	"  -e, --check-events SPEC...  check the events, and print a counter for each\n"
 	"      --resolve SPEC...       the same, but print each in full and as numbers\n"
+	"      --metrics               print the events that --metrics records\n"
 	"  -?, --help; -v, --version\n"
 	"\n"
 	"SPEC is EVENT[:COUNT[:UNITMASK[:KERNEL[:USER]]]], as in CPU_CYCLES:100000:0:1:1.\n"
@@ -39,6 +41,7 @@ static const struct option options[] = { { "cpu-type", required_argument, NULL, 
 					 { "unit-mask", no_argument, NULL, 'u' },
 					 { "check-events", no_argument, NULL, 'e' },
 					 { "resolve", no_argument, NULL, RESOLVE },
+					 { "metrics", no_argument, NULL, 'm' },
 					 { "callgraph", required_argument, NULL, 'g' },
 					 { "help", no_argument, NULL, 'h' },
 					 { "version", no_argument, NULL, 'v' },
@@ -135,6 +138,18 @@ static void print_event(const struct op_machine *machine, char *name, bool unit_
 	printf("%d\n", unit_mask ? row->unit_mask : row->number);
 }
 
+static void print_metric_events(const struct op_machine *machine)
+{
+	struct op_event_spec specs[OP_MAX_EVENTS];
+	struct op_error error;
+	int count = op_add_metric_events(machine, specs, 0, OP_DEFAULT_COUNT, &error);
+
+	if (count < 0)
+		op_refuse("%s", error.text);
+	for (int i = 0; i < count; i++)
+		puts(specs[i].row->name);
+}
+
 static void run(int action, const char *cpu_type, char *words[], size_t count)
 {
 	static struct op_machine machine;
@@ -142,10 +157,12 @@ static void run(int action, const char *cpu_type, char *words[], size_t count)
 	op_machine_identify(&machine, cpu_type);
 	if (action == 'e' || action == RESOLVE)
 		check_events(&machine, words, count, action == RESOLVE);
-	else if (count > (action == 'r' || action == 'd' ? 0 : 1))
+	else if (count > (action == 'r' || action == 'd' || action == 'm' ? 0 : 1))
 		op_die("unexpected argument \"%s\"; see --help", words[count - 1]);
 	else if (action == 'r')
 		puts(machine.cpu->name);
+	else if (action == 'm')
+		print_metric_events(&machine);
 	else if (action == 'd')
 		print_default_event(&machine);
 	else if (count)

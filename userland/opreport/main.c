@@ -2,9 +2,22 @@
 /* opreport: where the samples fell, by image, function, line or stack. */
 #include "opreport.h"
 #include "page/page.h"
+#include "report/metrics.h"
 #include "report/periods.h"
 #include "report/tasks.h"
 #include "report/timeline.h"
+
+static void write_metrics(const struct op_profile *profile, const char *output)
+{
+	struct op_metrics metrics;
+	FILE *out;
+
+	op_find_metrics_or_exit(&metrics, profile);
+	out = op_open_output(output);
+	op_print_metrics(profile, &metrics, out);
+	op_close_output(out, output);
+	op_metrics_free(&metrics);
+}
 
 /* @old is NULL unless two profiles are compared. */
 static void write_report(const struct op_profile *profile, const struct op_profile *old,
@@ -56,6 +69,8 @@ int main(int argc, char **argv)
 	op_profile_load_or_exit(&profile, &settings.options, &request->new);
 	if (settings.compares_costs)
 		status = compare_costs(&old, &profile, &settings);
+	else if (settings.metrics)
+		write_metrics(&profile, settings.output);
 	else
 		write_report(&profile, request->is_diff ? &old : NULL, &settings);
 	if (request->is_diff)

@@ -27,6 +27,7 @@ struct settings {
 	bool exports;
 	bool lines;
 	bool xml;
+	bool metrics;
 	/* The summary is by task, not by image. */
 	bool tasks;
 	bool marks;

@@ -17,6 +17,7 @@ enum {
 	WATCH,
 	ITERATIONS,
 	LINES,
+	METRICS,
 	BY,
 	NO_IDLE,
 	TIMELINE,
@@ -30,10 +31,9 @@ static const char usage[] =
 	"usage: opreport [OPTION...] [SPECIFICATION...] [{ OLD } { NEW }]\n"
 	"Shows where the samples fell: by image, unless one of these says otherwise.\n"
 	"  -l --symbols  by function    -d --details  and by address    --lines  by line\n"
-	"  -c --callgraph     callers and callees of every function\n"
-	"  --callers=FUNCTION  --callees=FUNCTION  --tree[=callers|callees]\n"
+	"  -c --callgraph --callers=FUNCTION --callees=FUNCTION --tree[=callers|callees]\n"
 	"  --format=pstats|folded|callgrind|pprof|json|html|trace  -X --xml\n"
-	"  --format=llvm-sample|bolt|symbol-order  for a compiler or a linker\n"
+	"  --format=llvm-sample|bolt|symbol-order    --metrics  why a function is slow\n"
 	"  --by=process|thread|process-tree|image|label:KEY|minute|hour|day  --no-idle\n"
 	"  --diff[=function|image|process|inclusive|tree]  --fail-above=PERCENT\n"
 	"  --per=run|second  --timeline[=ROWS] --marks  --watch[=SECONDS] --iterations=N\n"
@@ -65,6 +65,7 @@ static const struct option long_options[] = {
 	{ "watch", optional_argument, NULL, WATCH },
 	{ "iterations", required_argument, NULL, ITERATIONS },
 	{ "lines", no_argument, NULL, LINES },
+	{ "metrics", no_argument, NULL, METRICS },
 	{ "by", required_argument, NULL, BY },
 	{ "no-idle", no_argument, NULL, NO_IDLE },
 	{ "timeline", optional_argument, NULL, TIMELINE },
@@ -190,6 +191,9 @@ static void take_long(struct settings *settings, int option, const char *value)
 		break;
 	case LINES:
 		settings->lines = true;
+		break;
+	case METRICS:
+		settings->metrics = settings->symbols = true;
 		break;
 	case BY:
 		take_grouping(&settings->options, value);
@@ -391,7 +395,7 @@ static void settle_periods(struct settings *settings, bool has_other_view)
 	options->only_current = settings->watch_seconds > 0;
 	/* These show addresses, which belong to one build. */
 	options->joins_builds = !options->show_address && !settings->xml &&
-				!(settings->exports && settings->format > OP_EXPORT_TRACE);
+				!(settings->exports && op_is_for_toolchain(settings->format));
 }
 
 /* The views of who ran and when, which have one layout each. */
@@ -418,6 +422,24 @@ static void settle_tasks(struct settings *settings)
 	/* These show where in the program a thread waited. */
 	if (settings->lines || (settings->tasks && options->by != OP_BY_PROCESS_TREE))
 		options->wall_detail = OP_DETAIL_STACKS;
+}
+
+static void settle_metrics(struct settings *settings)
+{
+	struct op_options *options = &settings->options;
+	bool has_columns =
+		settings->exports && !settings->compares_costs &&
+		(settings->format == OP_EXPORT_JSON || settings->format == OP_EXPORT_HTML);
+
+	settings->metrics &= !has_columns;
+	refuse_if(
+		settings->metrics && (settings->details || settings->graphs || settings->exports ||
+				      settings->lines || settings->xml ||
+				      settings->watch_seconds > 0 || settings->compares_costs ||
+				      options->request.is_diff || settings->nr_orders ||
+				      settings->graph.reverse || settings->graph.accumulated),
+		"--metrics is a report of its own, hottest first; opannotate --metrics gives lines");
+	options->metrics = settings->metrics || has_columns;
 }
 
 static void settle_report(struct settings *settings)
@@ -451,6 +473,7 @@ void parse_settings(struct settings *settings, int argc, char **argv)
 	options->folding = OP_FOLD_IF_FOREMOST;
 	op_parse_options(options, &tool, argc, argv);
 	settings->inclusive = has_order(settings, OP_ORDER_INCLUSIVE);
+	settle_metrics(settings);
 	settle_tasks(settings);
 	if (settings->compares_costs)
 		settle_diff(settings);
@@ -464,5 +487,6 @@ void parse_settings(struct settings *settings, int argc, char **argv)
 	if (options->folding == OP_FOLD_ALWAYS && options->detail < OP_DETAIL_STACKS)
 		options->detail = OP_DETAIL_STACKS;
 	options->any_groups = settings->exports || settings->xml || settings->compares_costs ||
-			      settings->tasks || settings->periods || options->needs_timeline;
+			      settings->tasks || settings->periods || options->needs_timeline ||
+			      settings->metrics;
 }

@@ -7,6 +7,7 @@
 #include "cpu_budget.h"
 #include "directory.h"
 #include "driver/oprofilefs.h"
+#include "events/for_metrics.h"
 #include "unwinder_process.h"
 
 #define DEFAULT_WALL_RATE 100
@@ -65,14 +66,30 @@ uint32_t wanted_source(const struct options *options)
 	return loaded.source;
 }
 
-int resolve_events(const struct op_words *events, struct op_event_spec specs[OP_MAX_EVENTS],
-		   struct op_error *error)
+static const struct op_machine *this_machine(void)
 {
 	static struct op_machine machine;
 
-	if (events->count && !machine.cpu)
+	if (!machine.cpu)
 		op_machine_identify(&machine, NULL);
-	return op_parse_events(&machine, events->items, events->count, specs, error);
+	return &machine;
+}
+
+int resolve_events(const struct op_words *events, struct op_event_spec specs[OP_MAX_EVENTS],
+		   struct op_error *error)
+{
+	return events->count ?
+		       op_parse_events(this_machine(), events->items, events->count, specs, error) :
+		       0;
+}
+
+int add_metric_events(const struct options *options, struct op_event_spec specs[OP_MAX_EVENTS],
+		      int count, struct op_error *error)
+{
+	if (!options->metrics || count < 0)
+		return count;
+	return op_add_metric_events(this_machine(), specs, count, first_cycles_count(options),
+				    error);
 }
 
 /* Returns how many there are, or -1. With none, the driver takes its own default. */
@@ -113,11 +130,15 @@ static int set_counter(size_t counter, const struct op_stream_event *event, stru
 static int set_counters(const struct options *options, struct op_error *error)
 {
 	struct op_event_spec specs[OP_MAX_EVENTS];
-	int count = choose_events(options, specs, error), counter;
+	int count = add_metric_events(options, specs, choose_events(options, specs, error), error),
+	    counter;
 	const char *enabled;
 
 	if (count < 0)
 		return -1;
+	/* Events beyond the counters take turns. With no counters, the driver refuses this. */
+	if (count > op_driver_number("event_slots"))
+		op_driver_write("event_slots", op_format("%d", count));
 	for (counter = 0; op_driver_number(enabled = op_format("%d/enabled", counter)) >= 0;
 	     counter++) {
 		if (set_number(enabled, counter < count, error) ||
@@ -151,7 +172,8 @@ int apply_settings(const struct options *options, struct op_error *error)
 	if (options->buffer_size && op_driver_number("buffer_watershed") >= options->buffer_size &&
 	    set_number("buffer_watershed", options->buffer_size / 4, error))
 		return -1;
-	return options->given[SETTING_events] ? set_counters(&fitted, error) : 0;
+	return options->given[SETTING_events] || options->metrics ? set_counters(&fitted, error) :
+								    0;
 }
 
 int ask_for_stream(struct options *options, struct op_error *error)

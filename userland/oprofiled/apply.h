@@ -17,5 +17,8 @@ void restore_driver(void);
 uint32_t wanted_source(const struct options *options);
 int resolve_events(const struct op_words *events, struct op_event_spec specs[OP_MAX_EVENTS],
 		   struct op_error *error);
+/* Under --metrics, adds its events to the @count @specs. Returns how many there then are, or -1. */
+int add_metric_events(const struct options *options, struct op_event_spec specs[OP_MAX_EVENTS],
+		      int count, struct op_error *error);
 
 #endif

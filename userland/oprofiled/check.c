@@ -137,6 +137,18 @@ static void check_events(struct options *options)
 		*options->events.items, first_timer_rate(options));
 }
 
+static void check_metrics(const struct options *options)
+{
+	struct op_event_spec specs[OP_MAX_EVENTS];
+	struct op_error error;
+
+	if (wanted_source(options) == SOURCE_TIMER)
+		op_refuse("--metrics needs the counters, and OProfile is in timer mode.");
+	if (resolve_events(&options->events, specs, &error) ||
+	    add_metric_events(options, specs, options->events.count, &error) < 0)
+		op_refuse("%s", error.text);
+}
+
 void check_settings(struct options *options)
 {
 	uint32_t buffer_size = options->buffer_size ?: op_driver_number("buffer_size");
@@ -156,4 +168,6 @@ void check_settings(struct options *options)
 		apply_frequency(options);
 	if (options->events.count)
 		check_events(options);
+	if (options->metrics)
+		check_metrics(options);
 }

@@ -49,7 +49,8 @@ static uint32_t flat_samples_in_one(const struct options *options)
 {
 	if (options->rotate)
 		return FLAT_SAMPLES_IN_ROTATION;
-	return options->callgraph || options->wall ? FLAT_SAMPLES_A_STACK : 1;
+	/* Each event of the metrics has about as many samples as cycles do, at the most. */
+	return (options->callgraph || options->wall ? FLAT_SAMPLES_A_STACK : 1) << options->metrics;
 }
 
 uint32_t first_cycles_count(const struct options *options)
@@ -90,6 +91,14 @@ void cpu_budget_start(struct cpu_budget *budget, const struct tally *tally, int 
 	tell_driver(budget, OP_COMMAND_THIN, 0);
 }
 
+/* Whether the counters' periods are all of one event, which stands for time. */
+static bool periods_tell_time(const struct tally *tally)
+{
+	const struct op_event *event = tally->session.events;
+
+	return event->period_ns && (tally->session.nr_events == 1 || op_is_elapsed_time(event + 1));
+}
+
 /* What has been spent since the last review. False if that is too little to judge by. */
 static bool take_spending(struct cpu_budget *budget, const struct tally *tally,
 			  struct spending *spent)
@@ -113,7 +122,8 @@ static bool take_spending(struct cpu_budget *budget, const struct tally *tally,
 		now.python - then->python,	  now.charged_ns - then->charged_ns,
 		now.enabled_ns - then->enabled_ns
 	};
-	if (spent->samples < LEAST_SAMPLES)
+	/* The driver does not add up the scheduler's figure for every pass. */
+	if (spent->samples < LEAST_SAMPLES || !(spent->charged_ns || periods_tell_time(tally)))
 		return false;
 	budget->judged = now;
 	return true;
@@ -136,9 +146,8 @@ static uint64_t sampled_ns(const struct tally *tally, const struct spending *spe
 {
 	const struct op_event *event = tally->session.events;
 	uint64_t period_ns = event->count * mean_cycle_fs(&tally->ledger.speeds) / 1000000;
-	bool is_alone = tally->session.nr_events == 1 || op_is_elapsed_time(event + 1);
 
-	if (is_alone && event->period_ns)
+	if (periods_tell_time(tally))
 		return spent->periods * (period_ns ?: event->period_ns);
 	/* Other events tell no time, and the scheduler's figure is a few milliseconds out. */
 	return spent->charged_ns / (spent->stored ?: 1) * spent->periods;

@@ -76,6 +76,39 @@ void take_setup(struct tally *tally, const struct op_setup_record *setup)
 		tally->event_of[i] = add_event(tally, setup, &setup->events[i]);
 }
 
+void take_counters(struct tally *tally, const struct op_counters_record *record)
+{
+	size_t nr_cpus = (record->head.size - sizeof(*record)) / sizeof(*record->cpus);
+	struct op_words names = { 0 };
+	char *list;
+
+	for (size_t i = 0; i < record->nr_counters; i++) {
+		struct op_event *event = &tally->session.events[tally->event_of[i]];
+
+		event->turns = record->turns[i] > 1 ? record->turns[i] : 0;
+		event->turn_ns = event->turns ? record->turn_ns : 0;
+		/* The events that were named come first. */
+		event->is_for_metrics = tally->options->metrics && event->unit == OP_UNIT_EVENTS &&
+					i >= tally->options->events.count;
+		op_words_add(&names, event->name);
+	}
+	list = op_words_join(&names, ",");
+	op_words_free(&tally->counters);
+	for (size_t i = 0; list && i < nr_cpus; i++) {
+		const struct op_stream_cpu *cpu = &record->cpus[i];
+		/* Where the module knows no PMU at all, the kernel's perf drives it. */
+		const char *type = *cpu->type	       ? cpu->type :
+				   *record->cpus->type ? "unknown" :
+							 tally->session.run.cpu_type;
+
+		op_words_take(&tally->counters,
+			      op_format("%.*s,%u,%s", (int)sizeof(cpu->type), type,
+					(unsigned int)cpu->first_alike, list));
+		tally->has_mixed_cores |= cpu->first_alike;
+	}
+	free(list);
+}
+
 uint32_t add_task_event(struct op_session *session, uint32_t wall_event)
 {
 	struct op_event event = session->events[wall_event];

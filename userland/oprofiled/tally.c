@@ -99,6 +99,7 @@ void tally_free(struct tally *tally)
 	seen_clear(&tally->seen);
 	op_index_free(&tally->cookie_index);
 	free(tally->cookies);
+	op_words_free(&tally->counters);
 	tasks_free(&tally->tasks);
 	codes_free(&tally->codes);
 	free(tally->ledger.speeds.cycle_fs);
@@ -111,8 +112,13 @@ static uint32_t find_context(struct tally *tally, const struct op_sample_record 
 	const struct task nameless = { .program = sample->application };
 	const struct task *task = tasks_find(&tally->tasks, sample->application) ?: &nameless;
 	bool by_thread = tally->options->separate & OP_SEPARATE_THREAD;
+	bool is_counted =
+		sample->cpu < tally->counters.count &&
+		!op_is_elapsed_time(&tally->session.events[tally->event_of[sample->event]]);
 	const struct op_context context = {
 		.event = tally->event_of[sample->event],
+		.counters = op_session_add_task_name(
+			&tally->session, is_counted ? tally->counters.items[sample->cpu] : ""),
 		.application = image_of(tally, task->program),
 		.tgid = by_thread ? sample->tgid : OP_ALL,
 		.tid = by_thread || sample->state == OP_STATE_LONG_SLEEP ? sample->tid : OP_ALL,
@@ -225,7 +231,8 @@ static void add_python_to_key(struct sample_key *key, const struct op_python_att
 /* The separations that add to what is stored. */
 static uint32_t stored_separations(const struct tally *tally)
 {
-	return tally->options->separate & (OP_SEPARATE_THREAD | OP_SEPARATE_CPU);
+	return (tally->options->separate & (OP_SEPARATE_THREAD | OP_SEPARATE_CPU)) |
+	       (tally->has_mixed_cores ? OP_SEPARATE_CPU : 0);
 }
 
 /* Counts the run of samples that were seen before, which is nearly all of a stream. */
@@ -439,6 +446,8 @@ static void take_other(struct tally *tally, const struct op_record *record)
 {
 	if (record->type == OP_RECORD_SETUP)
 		take_setup(tally, (const void *)record);
+	else if (record->type == OP_RECORD_COUNTERS)
+		take_counters(tally, (const void *)record);
 	else if (record->type == OP_RECORD_IMAGE)
 		take_image(tally, (const void *)record);
 	else if (record->type == OP_RECORD_SYMBOL)

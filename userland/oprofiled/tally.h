@@ -42,6 +42,9 @@ struct tally {
 		uint32_t number;
 	} last_context;
 	uint32_t event_of[OP_MAX_EVENTS];
+	/* By CPU, the text of its contexts' "counters"; and whether those differ. */
+	struct op_words counters;
+	bool has_mixed_cores;
 	size_t symbol_bytes;
 
 	/* The samples that tally_read() leaves to its caller: those with a stack copy, */

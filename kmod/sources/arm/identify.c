@@ -96,6 +96,7 @@ bool op_arm_identify(struct op_pmu_info *info)
 		if (cores[i].core == (read_cpuid_id() & CORE_MASK))
 			info->cpu_type = cores[i].cpu_type;
 	}
+	info->variant = read_cpuid_id() & CORE_MASK;
 	info->cycles_event = armv8 ? ARMV8_CYCLES : ARMV7_CYCLES;
 	info->nr_counters = FIELD_GET(PMCR_COUNTERS, pmu_read_control()) + 1;
 	if (armv8)

@@ -27,6 +27,8 @@ struct arm_cpu {
 	u32 live;
 	/* Those of the events, and the cycle counter if it polls. */
 	u32 counters;
+	/* The events that have one. */
+	u32 rows;
 	u8 cycles_event;
 	bool polls;
 	bool running;
@@ -73,7 +75,7 @@ static noinline u32 serve_event_counters(struct arm_cpu *cpu, u32 overflowed)
 {
 	unsigned int event;
 
-	for (event = 0; event < op_events->nr_counters; event++) {
+	op_for_each_row(event, cpu->rows) {
 		unsigned int counter = cpu->counter_of[event];
 		u32 count;
 
@@ -160,6 +162,12 @@ static void silence(u32 counters)
 	isb();
 }
 
+/* The cycle counter takes only the filter. */
+static u32 register_of(const struct arm_cpu *cpu, unsigned int event)
+{
+	return cpu->type_of[event] & ~(cpu->counter_of[event] == CYCLE_COUNTER ? EVENT_CYCLES : 0);
+}
+
 static void run_counters(struct arm_cpu *cpu)
 {
 	unsigned long control = pmu_read_control() & ~(PMCR_RESET_BITS | PMCR_DIVIDE_CYCLES);
@@ -170,12 +178,12 @@ static void run_counters(struct arm_cpu *cpu)
 		op_arm_allow_secure_counting();
 	/* With no other driver, nothing has reset the counters that we do not use. */
 	silence(cpu->borrowed ? cpu->counters : U32_MAX);
-	for (event = 0; event < op_events->nr_counters; event++) {
+	op_for_each_row(event, cpu->rows) {
 		unsigned int counter = cpu->counter_of[event];
 
 		if (counter != CYCLE_COUNTER || cpu->version > OP_ARM_PMU_V1) {
 			pmu_select(counter);
-			pmu_write_selected_type(cpu->type_of[event]);
+			pmu_write_selected_type(register_of(cpu, event));
 		}
 		overflow_after(counter, cpu->left[event]);
 	}
@@ -201,7 +209,7 @@ static void arm_start_cpu(void)
 	struct arm_cpu *cpu = this_cpu_ptr(&arm_cpus);
 	unsigned int event;
 
-	for (event = 0; event < op_events->nr_counters; event++)
+	op_for_each_row(event, cpu->rows)
 		cpu->left[event] = counting ? 0 : op_first_period(smp_processor_id(), event);
 	run_counters(cpu);
 	/* The self-test must see the PMU's own interrupt, and not this timer's. */
@@ -232,7 +240,7 @@ static bool arm_is_armed(void)
 		return false;
 	if (cpu->polls && (s32)read_count(CYCLE_COUNTER) >= 0)
 		return false;
-	for (event = 0; event < op_events->nr_counters; event++) {
+	op_for_each_row(event, cpu->rows) {
 		unsigned int counter = cpu->counter_of[event];
 
 		/* Past zero, and no poll will come for it: its overflow was lost. */
@@ -259,7 +267,7 @@ static void save_counters(struct arm_cpu *cpu)
 	pmu_write_enable_clear(cpu->counters);
 	isb();
 	WRITE_ONCE(cpu->live, 0);
-	for (event = 0; event < op_events->nr_counters; event++) {
+	op_for_each_row(event, cpu->rows) {
 		s32 count = read_count(cpu->counter_of[event]);
 
 		/* An overflow that was waiting comes at once on waking. */
@@ -345,19 +353,20 @@ static u32 mode_filter(const struct arm_cpu *cpu, bool kernel, bool user)
 	return cpu->version > OP_ARM_PMU_V1 ? filter : 0;
 }
 
-static int assign_counters(struct arm_cpu *cpu, unsigned int number)
+static bool suits_cycle_counter(const struct arm_cpu *cpu, unsigned int event)
+{
+	return op_counts_cycles(&op_events->rows[event].spec) &&
+	       !(cpu->quirks & OP_ARM_COUNTS_IDLE_CYCLES);
+}
+
+static int encode_events(struct arm_cpu *cpu, unsigned int number)
 {
 	enum op_arm_version version = cpu->version;
 	u32 highest = version == OP_ARM_PMU_V3P1 ? 0xffff : version == OP_ARM_PMU_V3 ? 0x3ff : 0xfe;
-	/* Downwards, away from the counter that the kernel's driver gives to our placeholder. */
-	int next = op_pmu_of(number)->nr_counters - 2;
 	unsigned int i;
 
-	cpu->counters = 0;
 	for (i = 0; i < op_events->nr_counters; i++) {
 		const struct op_stream_event *event = &op_events->rows[i].spec;
-		bool dedicated = op_counts_cycles(event) && !(cpu->counters & BIT(CYCLE_COUNTER)) &&
-				 !(cpu->quirks & OP_ARM_COUNTS_IDLE_CYCLES);
 		u32 type = op_counts_cycles(event) ? EVENT_CYCLES : event->number;
 
 		/* A sample's mode can be told afterwards, but not a count's. */
@@ -370,24 +379,44 @@ static int assign_counters(struct arm_cpu *cpu, unsigned int number)
 				   event->number, event->unit_mask);
 			return -EINVAL;
 		}
-		if (!dedicated && next < 0) {
-			op_finding("CPU %u has too few counters", number);
-			return -EINVAL;
-		}
+		cpu->type_of[i] = type | mode_filter(cpu, event->kernel, event->user);
+	}
+	set_up_looking(cpu);
+	return 0;
+}
+
+/* -1 if there is none. The count includes the cycle counter. */
+static int last_event_counter(unsigned int number)
+{
+	return op_pmu_of(number)->nr_counters - 2;
+}
+
+static bool arm_place(unsigned int number, u32 rows)
+{
+	struct arm_cpu *cpu = per_cpu_ptr(&arm_cpus, number);
+	/* Downwards, away from the counter that the kernel's driver gives to our placeholder. */
+	int next = last_event_counter(number);
+	unsigned int event;
+
+	cpu->rows = rows;
+	cpu->counters = 0;
+	op_for_each_row(event, rows) {
+		bool dedicated =
+			!(cpu->counters & BIT(CYCLE_COUNTER)) && suits_cycle_counter(cpu, event);
+
+		if (!dedicated && next < 0)
+			return false;
 		if (dedicated)
-			cpu->cycles_event = i;
-		cpu->counter_of[i] = dedicated ? CYCLE_COUNTER : next--;
-		cpu->type_of[i] =
-			(dedicated ? 0 : type) | mode_filter(cpu, event->kernel, event->user);
-		cpu->counters |= BIT(cpu->counter_of[i]);
+			cpu->cycles_event = event;
+		cpu->counter_of[event] = dedicated ? CYCLE_COUNTER : next--;
+		cpu->counters |= BIT(cpu->counter_of[event]);
 	}
 	/* The cycle counter loses none, and each of its interrupts looks at the others. */
 	cpu->polls = cpu->quirks & OP_ARM_LOSES_EVENT_OVERFLOWS && !counting &&
 		     !(cpu->counters & BIT(CYCLE_COUNTER));
 	if (cpu->polls)
 		cpu->counters |= BIT(CYCLE_COUNTER);
-	set_up_looking(cpu);
-	return 0;
+	return true;
 }
 
 static void inspect_here(void *state)
@@ -413,16 +442,17 @@ static void try_event_counter_here(void *counts)
 {
 	struct arm_cpu *cpu = this_cpu_ptr(&arm_cpus);
 
-	*(bool *)counts =
-		op_arm_event_counter_counts(__ffs(cpu->counters), mode_filter(cpu, true, true));
+	*(bool *)counts = op_arm_event_counter_counts(last_event_counter(smp_processor_id()),
+						      mode_filter(cpu, true, true));
 }
 
 /* The self-test cannot tell: it uses the cycle counter, which needs no permission. */
 static int check_permission(struct arm_cpu *cpu, unsigned int number)
 {
+	bool only_cycles = op_events->nr_counters == 1 && suits_cycle_counter(cpu, 0);
 	bool counts = true;
 
-	if (cpu->counters & ~BIT(CYCLE_COUNTER))
+	if (!only_cycles && last_event_counter(number) >= 0)
 		smp_call_function_single(number, try_event_counter_here, &counts, true);
 	if (counts)
 		return 0;
@@ -472,7 +502,7 @@ static int arm_claim_cpu(unsigned int number)
 		return -ENODEV;
 	}
 	smp_call_function_single(number, inspect_here, cpu, true);
-	error = assign_counters(cpu, number) ?: take_pmu(cpu, number);
+	error = encode_events(cpu, number) ?: take_pmu(cpu, number);
 	if (error)
 		return error;
 	error = check_permission(cpu, number);
@@ -495,7 +525,7 @@ static u32 arm_measure_khz(unsigned int event)
 		pmu_write_cycle_filter(mode_filter(cpu, true, true));
 	khz = op_time_counter(arm_read_counter, event);
 	if (skips_kernel)
-		pmu_write_cycle_filter(cpu->type_of[event]);
+		pmu_write_cycle_filter(register_of(cpu, event));
 	return khz;
 }
 
@@ -507,6 +537,7 @@ const struct op_source op_pmu_source = {
 	.release = arm_release,
 	.claim_cpu = arm_claim_cpu,
 	.release_cpu = arm_release_cpu,
+	.place = arm_place,
 	.start_cpu = arm_start_cpu,
 	.stop_cpu = arm_stop_cpu,
 	.is_armed = arm_is_armed,

@@ -28,7 +28,6 @@
 	" is in use, probably by firmware: turn off its power or performance monitoring"
 
 struct counter {
-	unsigned int index;
 	u64 select;
 	/* How much longer the current period is than the one that was asked for. */
 	u32 stretch;
@@ -38,9 +37,13 @@ struct counter {
 
 struct cpu_pmu {
 	struct op_x86_layout layout;
-	/* By event. */
 	struct counter counters[OP_X86_MAX_COUNTERS];
+	/* The events that have a counter, and which each has. */
+	u32 rows;
+	u8 index_of[OP_MAX_EVENTS];
 	u64 in_use;
+	/* The counters that have been written to since they were saved. */
+	u8 touched;
 	bool running;
 
 	/* NMIs that may yet come for overflows which have been dealt with. */
@@ -77,12 +80,12 @@ static u64 read_msr(u32 msr)
 
 static u64 counter_value(const struct cpu_pmu *pmu, unsigned int event)
 {
-	return read_msr(counter_msr(&pmu->layout, pmu->counters[event].index));
+	return read_msr(counter_msr(&pmu->layout, pmu->index_of[event]));
 }
 
 static void write_select(const struct cpu_pmu *pmu, unsigned int event, u64 value)
 {
-	op_x86_write_msr(select_msr(&pmu->layout, pmu->counters[event].index), value);
+	op_x86_write_msr(select_msr(&pmu->layout, pmu->index_of[event]), value);
 }
 
 static void write_global_control(const struct cpu_pmu *pmu, u64 value)
@@ -95,10 +98,10 @@ static void write_global_control(const struct cpu_pmu *pmu, u64 value)
 static void load_period(struct cpu_pmu *pmu, unsigned int event, u32 wanted)
 {
 	u32 period = op_x86_safe_period(&pmu->layout, &op_events->rows[event].spec, wanted);
-	struct counter *counter = &pmu->counters[event];
+	unsigned int index = pmu->index_of[event];
 
-	counter->stretch = period > wanted ? period - wanted : 0;
-	op_x86_write_msr(counter_msr(&pmu->layout, counter->index),
+	pmu->counters[index].stretch = period > wanted ? period - wanted : 0;
+	op_x86_write_msr(counter_msr(&pmu->layout, index),
 			 -(u64)period & GENMASK_ULL(pmu->layout.width - 1, 0));
 }
 
@@ -116,8 +119,8 @@ static u64 read_overflows(const struct cpu_pmu *pmu)
 
 	if (layout->global_status)
 		status = read_msr(layout->global_status) & (pmu->in_use | layout->also_clear);
-	for (event = 0; event < op_events->nr_counters; event++) {
-		u64 bit = BIT_ULL(pmu->counters[event].index);
+	op_for_each_row(event, pmu->rows) {
+		u64 bit = BIT_ULL(pmu->index_of[event]);
 
 		if (!(status & bit) && !(counter_value(pmu, event) & BIT_ULL(layout->width - 1)))
 			status |= bit;
@@ -158,10 +161,10 @@ static int handle_overflows(unsigned int type, struct pt_regs *regs)
 	write_global_control(pmu, 0);
 	status = read_overflows(pmu);
 	clear_overflows(pmu, status);
-	for (event = 0; event < op_events->nr_counters; event++) {
-		const struct counter *counter = &pmu->counters[event];
+	op_for_each_row(event, pmu->rows) {
+		const struct counter *counter = &pmu->counters[pmu->index_of[event]];
 
-		if (!(status & BIT_ULL(counter->index)))
+		if (!(status & BIT_ULL(pmu->index_of[event])))
 			continue;
 		load_period(pmu, event,
 			    op_overflow(regs, event, counter_value(pmu, event) + counter->stretch));
@@ -206,20 +209,21 @@ static void start_cpu(void)
 	struct cpu_pmu *pmu = this_cpu_ptr(&cpu_pmus);
 	unsigned int event;
 
-	for (event = 0; event < op_events->nr_counters; event++) {
+	op_for_each_row(event, pmu->rows) {
 		write_select(pmu, event, 0);
 		if (counting)
-			op_x86_write_msr(counter_msr(&pmu->layout, pmu->counters[event].index), 0);
+			op_x86_write_msr(counter_msr(&pmu->layout, pmu->index_of[event]), 0);
 		else
 			load_period(pmu, event, op_first_period(smp_processor_id(), event));
 	}
+	pmu->touched |= pmu->in_use;
 	clear_overflows(pmu, pmu->in_use);
 	op_x86_write_lvt(APIC_DM_NMI);
 
 	/* From here on, an NMI finds only counters that have been loaded. */
 	WRITE_ONCE(pmu->running, !counting);
-	for (event = 0; event < op_events->nr_counters; event++)
-		write_select(pmu, event, pmu->counters[event].select);
+	op_for_each_row(event, pmu->rows)
+		write_select(pmu, event, pmu->counters[pmu->index_of[event]].select);
 	write_global_control(pmu, pmu->in_use);
 }
 
@@ -229,7 +233,7 @@ static void stop_cpu(void)
 	unsigned int event;
 
 	/* The handler never writes these, so it cannot restart what they have stopped. */
-	for (event = 0; event < op_events->nr_counters; event++)
+	op_for_each_row(event, pmu->rows)
 		write_select(pmu, event, 0);
 	if (!counting)
 		expect_late_nmis(pmu, hweight64(read_overflows(pmu) & pmu->in_use));
@@ -248,8 +252,8 @@ static bool is_armed(void)
 		return false;
 	if (layout->global_control && ~read_msr(layout->global_control) & pmu->in_use)
 		return false;
-	for (event = 0; event < op_events->nr_counters; event++)
-		if (!(read_msr(select_msr(layout, pmu->counters[event].index)) & SELECT_ENABLE))
+	op_for_each_row(event, pmu->rows)
+		if (!(read_msr(select_msr(layout, pmu->index_of[event])) & SELECT_ENABLE))
 			return false;
 	return counting || !(read_overflows(pmu) & pmu->in_use);
 }
@@ -263,7 +267,7 @@ static u64 read_counter(unsigned int event)
 static u32 measure_khz(unsigned int event)
 {
 	const struct cpu_pmu *pmu = this_cpu_ptr(&cpu_pmus);
-	u64 select = pmu->counters[event].select;
+	u64 select = pmu->counters[pmu->index_of[event]].select;
 	u32 khz;
 
 	if (!(select & SELECT_KERNEL))
@@ -282,27 +286,36 @@ static u64 encode_event(const struct op_stream_event *event)
 	       SELECT_ENABLE;
 }
 
-/* Finds counters for the events from @event on, going back on a choice that leaves none. */
-static bool assign_counters(struct cpu_pmu *pmu, unsigned int event, unsigned long taken)
+/* Finds counters for @rows, going back on a choice that leaves none. */
+static bool assign_counters(struct cpu_pmu *pmu, u32 rows, unsigned long taken)
 {
+	unsigned int event, index;
 	unsigned long usable;
-	unsigned int index;
 
-	if (event == op_events->nr_counters) {
+	if (!rows) {
 		pmu->in_use = taken;
 		return true;
 	}
+	event = __ffs(rows);
 	usable = op_x86_usable_counters(&pmu->layout, &op_events->rows[event].spec) & ~taken;
 	for_each_set_bit(index, &usable, OP_X86_MAX_COUNTERS) {
-		pmu->counters[event].index = index;
-		pmu->counters[event].select = encode_event(&op_events->rows[event].spec);
-		if (assign_counters(pmu, event + 1, taken | BIT(index)))
+		pmu->index_of[event] = index;
+		pmu->counters[index].select = encode_event(&op_events->rows[event].spec);
+		if (assign_counters(pmu, rows & ~BIT(event), taken | BIT(index)))
 			return true;
 	}
 	return false;
 }
 
-static int place_events(struct cpu_pmu *pmu, unsigned int cpu)
+static bool place(unsigned int cpu, u32 rows)
+{
+	struct cpu_pmu *pmu = per_cpu_ptr(&cpu_pmus, cpu);
+
+	pmu->rows = rows;
+	return hweight32(rows) <= pmu->layout.nr_counters && assign_counters(pmu, rows, 0);
+}
+
+static int check_events(const struct cpu_pmu *pmu, unsigned int cpu)
 {
 	unsigned int i;
 
@@ -316,11 +329,7 @@ static int place_events(struct cpu_pmu *pmu, unsigned int cpu)
 			cpu, event->number, event->unit_mask, event->extra);
 		return -EINVAL;
 	}
-	if (op_events->nr_counters <= pmu->layout.nr_counters && assign_counters(pmu, 0, 0))
-		return 0;
-	op_finding("CPU %u has too few suitable counters for these %u events", cpu,
-		   op_events->nr_counters);
-	return -EINVAL;
+	return 0;
 }
 
 struct inspection {
@@ -387,14 +396,13 @@ static void save_here(void *state)
 {
 	struct cpu_pmu *pmu = state;
 	const struct op_x86_layout *layout = &pmu->layout;
-	unsigned int event;
+	unsigned int index;
 
-	for (event = 0; event < op_events->nr_counters; event++) {
-		struct counter *counter = &pmu->counters[event];
-
-		counter->saved_select = read_msr(select_msr(layout, counter->index));
-		counter->saved_value = counter_value(pmu, event);
+	for (index = 0; index < layout->nr_counters; index++) {
+		pmu->counters[index].saved_select = read_msr(select_msr(layout, index));
+		pmu->counters[index].saved_value = read_msr(counter_msr(layout, index));
 	}
+	pmu->touched = 0;
 	if (layout->global_control)
 		pmu->saved_control = read_msr(layout->global_control);
 	pmu->saved_lvt = op_x86_read_lvt();
@@ -403,13 +411,14 @@ static void save_here(void *state)
 static void restore_here(void *state)
 {
 	const struct cpu_pmu *pmu = state;
-	unsigned int event;
+	unsigned long touched = pmu->touched;
+	unsigned int index;
 
-	for (event = 0; event < op_events->nr_counters; event++) {
-		const struct counter *counter = &pmu->counters[event];
+	for_each_set_bit(index, &touched, OP_X86_MAX_COUNTERS) {
+		const struct counter *counter = &pmu->counters[index];
 
-		op_x86_write_msr(counter_msr(&pmu->layout, counter->index), counter->saved_value);
-		write_select(pmu, event, counter->saved_select);
+		op_x86_write_msr(counter_msr(&pmu->layout, index), counter->saved_value);
+		op_x86_write_msr(select_msr(&pmu->layout, index), counter->saved_select);
 	}
 	write_global_control(pmu, pmu->saved_control);
 	op_x86_write_lvt(pmu->saved_lvt);
@@ -418,7 +427,7 @@ static void restore_here(void *state)
 static int claim_cpu(unsigned int cpu)
 {
 	struct cpu_pmu *pmu = per_cpu_ptr(&cpu_pmus, cpu);
-	int err = check_usable(&pmu->layout, cpu) ?: place_events(pmu, cpu);
+	int err = check_usable(&pmu->layout, cpu) ?: check_events(pmu, cpu);
 
 	return err ?: smp_call_function_single(cpu, save_here, pmu, true);
 }
@@ -525,6 +534,7 @@ const struct op_source op_pmu_source = {
 	.release = release,
 	.claim_cpu = claim_cpu,
 	.release_cpu = release_cpu,
+	.place = place,
 	.start_cpu = start_cpu,
 	.stop_cpu = stop_cpu,
 	.is_armed = is_armed,

@@ -22,6 +22,7 @@
 #define FEATURES_ECX_GFNI BIT(8)
 #define FEATURES_EDX_RTM_ALWAYS_ABORT BIT(11)
 #define FEATURES_EDX_TSX_FORCE_ABORT BIT(13)
+#define FEATURES_EDX_HYBRID BIT(15)
 #define CORE_TYPE_ATOM 0x20
 #define AMD_FEATURES_ECX_CORE_COUNTERS BIT(23)
 #define AMD_PERFMON_EAX_V2 BIT(0)
@@ -105,6 +106,8 @@ static bool identify_intel(struct op_x86_layout *layout, struct op_pmu_info *inf
 
 	info->cpu_type = "i386/arch_perfmon";
 	info->cycles_event = 0x3c;
+	if (op_x86_cpuid(LEAF_FEATURES).edx & FEATURES_EDX_HYBRID)
+		info->variant = op_x86_cpuid(LEAF_INTEL_CORE_TYPE).eax;
 	info->nr_absent = 0;
 	for (i = 0; i < ARRAY_SIZE(intel_events); i++)
 		if (i >= known_events || perfmon.ebx & BIT(i))

@@ -267,6 +267,17 @@ static bool accept_thread_name(const struct op_stream_reader *reader,
 	return record->name_size <= record->head.size - sizeof(*record);
 }
 
+static bool accept_counters(const struct op_stream_reader *reader,
+			    struct op_counters_record *record)
+{
+	if (record->head.size < sizeof(*record))
+		return false;
+	to_native(reader, &record->nr_counters, "44", 1);
+	to_native(reader, record->cpus, "8sss",
+		  (record->head.size - sizeof(*record)) / sizeof(*record->cpus));
+	return record->nr_counters <= reader->nr_events;
+}
+
 static bool accept_other(struct op_stream_reader *reader, struct op_record *record)
 {
 	if (record->type == OP_RECORD_SETUP)
@@ -274,6 +285,8 @@ static bool accept_other(struct op_stream_reader *reader, struct op_record *reco
 	if (!reader->nr_events)
 		return false;
 	switch (record->type) {
+	case OP_RECORD_COUNTERS:
+		return accept_counters(reader, (struct op_counters_record *)record);
 	case OP_RECORD_IMAGE:
 		return accept_image(reader, (struct op_image_record *)record);
 	case OP_RECORD_SYMBOL:

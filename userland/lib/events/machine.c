@@ -30,13 +30,10 @@ static void ask_driver_for_cores(struct op_machine *machine)
 		return;
 	while (getline(&line, &size, file) > 0) {
 		struct op_core *core = op_append(machine->cores, machine->nr_cores);
-		char *counters = value_of(line, "counters=");
 
 		core->cpus = value_of(line, "cpus=");
 		core->type = value_of(line, "type=");
 		core->absent = value_of(line, "absent=");
-		core->counters = strtoul(counters, NULL, 10);
-		free(counters);
 	}
 	free(line);
 	fclose(file);
@@ -71,8 +68,6 @@ static void ask_kernel_for_cores(struct op_machine *machine)
 		core->cpus = op_strdup(pmus[i].cpus);
 		core->type = op_strdup(op_cpuinfo_type(core->cpus) ?: "perf/generic");
 		core->absent = absent_from(&pmus[i], op_find_cpu(core->type));
-		/* The kernel does not say. */
-		core->counters = OP_MAX_EVENTS;
 	}
 }
 

@@ -10,7 +10,6 @@ struct op_core {
 	char *cpus;
 	char *type;
 	char *absent;
-	unsigned int counters;
 };
 
 struct op_machine {

@@ -301,28 +301,14 @@ int op_parse_event_spec(const struct op_machine *machine, const char *text, enum
 	return check_implemented(machine, text, spec, error);
 }
 
-static int check_counters(const struct op_machine *machine, const struct op_event_spec *specs,
-			  size_t count, struct op_error *error)
+static int check_distinct(const struct op_event_spec *specs, size_t count, struct op_error *error)
 {
-	/* One of Arm's counters counts nothing but cycles. */
-	bool one_idle =
-		machine->cpu->family == OP_CPU_ARMV7 || machine->cpu->family == OP_CPU_ARMV8;
-
 	for (size_t i = 0; i < count; i++) {
-		if (specs[i].row && specs[i].row->kind == OP_ROW_CYCLES)
-			one_idle = false;
 		for (size_t j = 0; j < i; j++)
 			if (specs[i].event.number == specs[j].event.number &&
 			    specs[i].event.unit_mask == specs[j].event.unit_mask)
 				return op_fail(error, "All events must be distinct.");
 	}
-	for (size_t i = 0; i < machine->nr_cores; i++)
-		if (count + one_idle > machine->cores[i].counters)
-			return op_fail(
-				error,
-				"Not enough hardware counters. Need %zu, but CPUs %s have %u%s.",
-				count, machine->cores[i].cpus, machine->cores[i].counters,
-				one_idle ? ", one of them for cycles alone" : "");
 	return 0;
 }
 
@@ -341,5 +327,5 @@ int op_parse_events(const struct op_machine *machine, char *const texts[], size_
 				texts[i]);
 		return -1;
 	}
-	return count ? check_counters(machine, specs, count, error) : 0;
+	return check_distinct(specs, count, error);
 }

@@ -33,7 +33,7 @@ const struct op_event_row *op_event_by_name(const struct op_machine *machine, co
 int op_parse_event_spec(const struct op_machine *machine, const char *text, enum op_spec_form form,
 			struct op_event_spec *spec, struct op_error *error);
 
-/* Events that are to be sampled together. Refuses more than the counters can take. */
+/* Events that are to be sampled together. */
 int op_parse_events(const struct op_machine *machine, char *const texts[], size_t count,
 		    struct op_event_spec specs[OP_MAX_EVENTS], struct op_error *error);
 

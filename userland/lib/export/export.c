@@ -6,8 +6,9 @@
 #include "export/model.h"
 #include "export/toolchain.h"
 
-const char *const op_export_names[] = { "pstats", "folded", "callgrind", "pprof",
-					"json", "html", "trace", "llvm-sample", "bolt", "symbol-order", NULL };
+const char *const op_export_names[] = { "pstats", "folded",	  "callgrind", "pprof",
+					"json",	  "html",	  "trace",     "llvm-sample",
+					"bolt",	  "symbol-order", NULL };
 
 static void export_for_toolchain(const struct op_profile *profile, enum op_export_format format,
 				 FILE *out)

@@ -83,6 +83,8 @@ void op_write_json_setup(struct op_json *json, const struct op_model *model)
 		op_json_number(json, "count", event->count);
 		op_json_number(json, "unit_mask", event->unit_mask);
 		op_json_number(json, "period_ns", event->period_ns);
+		if (event->turns)
+			op_json_number(json, "turns", event->turns);
 		op_json_text(json, "source", event->source);
 		op_json_text(json, "interrupt", event->interrupt);
 		op_json_number(json, "samples", model->columns.totals[i]);
@@ -344,6 +346,7 @@ void op_write_json(struct op_model *model)
 	op_write_json_images(&json, model->profile);
 	write_texts(&json, "files", lines.files.items, lines.files.count);
 	write_functions(&json, model, &lines);
+	op_write_json_metrics(&json, model, model->cut_node);
 	write_arcs(&json, model);
 	write_stacks(&json, model);
 	if (model->profile->recording.session.task_names.count)

@@ -64,6 +64,9 @@ void op_write_trace(struct op_model *model);
 /* Members of the JSON that the HTML report has too: machine, depth and events; and images. */
 void op_write_json_setup(struct op_json *json, const struct op_model *model);
 void op_write_json_images(struct op_json *json, const struct op_profile *profile);
+/* The member "metrics", if there are any. Functions go by their nodes, leaving out @skipped_node. */
+void op_write_json_metrics(struct op_json *json, const struct op_model *model,
+			   uint32_t skipped_node);
 /* The members "run", "selection", "window" and "trust", which every kind of JSON has. */
 void op_write_json_subject(struct op_json *json, const struct op_profile *profile);
 /* The members "cut" and "cuts". Returns the samples that they are a part of. */

@@ -102,9 +102,9 @@ static void gather(struct op_hot_code *code, const struct op_profile *profile,
 		    function->symbol->plt || !op_is_plain_symbol(function->symbol->name))
 			continue;
 		if (!number_of[key->parent]) {
-			*op_append(code->functions, code->nr_functions) = (struct op_hot_function){
-				.symbol = function->symbol, .binary = function->binary
-			};
+			*op_append(code->functions, code->nr_functions) =
+				(struct op_hot_function){ .symbol = function->symbol,
+							  .binary = function->binary };
 			number_of[key->parent] = code->nr_functions;
 		}
 		hot = &code->functions[number_of[key->parent] - 1];

@@ -27,6 +27,7 @@ static const unsigned char scripts[] = {
 #include "lib/page/files/range.js.bytes"
 #include "lib/page/files/tree.js.bytes"
 #include "lib/page/files/flame.js.bytes"
+#include "lib/page/files/metrics.js.bytes"
 #include "lib/page/files/table.js.bytes"
 #include "lib/page/files/code.js.bytes"
 #include "lib/page/files/detail.js.bytes"

@@ -214,6 +214,7 @@ void op_write_view(struct op_json *json, struct op_model *model, struct op_excer
 	write_cut_causes(json);
 	write_locations(json, model, excerpts);
 	write_functions(json, model);
+	op_write_json_metrics(json, model, OP_NOT_FOUND);
 	write_tasks(json, profile);
 	write_traces(json, model);
 	op_write_instructions(json, model);

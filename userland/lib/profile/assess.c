@@ -124,7 +124,8 @@ static void assess_silent_events(struct op_quality *quality, const struct op_ses
 	op_for_each_stack(stack, &session->stacks)
 		is_sampled[session->contexts[stack->context].event] |= !!stack->count;
 	for (size_t i = 0; i < session->nr_events; i++) {
-		if (!is_sampled[i] && session->events[i].count)
+		if (!is_sampled[i] && session->events[i].count &&
+		    !session->events[i].is_for_metrics)
 			op_add_warning(quality, OP_ON_SAMPLES, OP_WHOLE_PROFILE,
 				       "%s was counted, and has 0 samples at a count of %" PRIu32
 				       ".",

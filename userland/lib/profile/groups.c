@@ -20,18 +20,21 @@ static int compare_events(const struct member *a, const struct member *b)
 	const struct op_event *x = a->group.event, *y = b->group.event;
 
 	/* The timer has no count: its period stands in. */
-	return strcmp(x->name, y->name)		      ?:
-		       op_compare(x->count, y->count) ?:
+	return op_compare(x->is_for_metrics, y->is_for_metrics) ?:
+		       strcmp(x->name, y->name)			?:
+		       op_compare(x->count, y->count)		?:
 		       op_compare(x->count ? 0 : x->period_ns, y->count ? 0 : y->period_ns) ?:
 		       op_compare(a->unit_mask, b->unit_mask);
 }
 
 static int compare_groups(const struct member *a, const struct member *b)
 {
-	return compare_events(a, b)				?:
-		       op_compare(a->group.tgid, b->group.tgid) ?:
-		       op_compare(a->group.tid, b->group.tid)	?:
-		       op_compare(a->group.cpu, b->group.cpu);
+	return compare_events(a, b)					?:
+		       op_compare(a->group.tgid, b->group.tgid)		?:
+		       op_compare(a->group.tid, b->group.tid)		?:
+		       op_compare(a->group.cpu, b->group.cpu)		?:
+		       op_compare(a->group.counters, b->group.counters) ?:
+		       op_compare(a->group.thinning, b->group.thinning);
 }
 
 static int compare_members(const void *left, const void *right)
@@ -55,6 +58,7 @@ static struct member *list_members(const struct op_profile *profile, size_t *cou
 	for (size_t i = 0; i < session->nr_contexts; i++) {
 		const struct op_context *context = &session->contexts[i];
 		const struct op_event *event = &session->events[context->event];
+		bool has_metrics = profile->options->metrics && context->counters;
 
 		if (!totals[i])
 			continue;
@@ -63,6 +67,8 @@ static struct member *list_members(const struct op_profile *profile, size_t *cou
 				   .tgid = merge & OP_MERGE_TGID ? OP_ALL : context->tgid,
 				   .tid = merge & OP_MERGE_TID ? OP_ALL : context->tid,
 				   .cpu = merge & OP_MERGE_CPU ? OP_ALL : context->cpu,
+				   .counters = has_metrics ? context->counters : 0,
+				   .thinning = has_metrics ? context->thinning : 0,
 				   .total = totals[i] },
 			.unit_mask = merge & OP_MERGE_UNIT_MASK ?
 					     0 :

@@ -94,6 +94,8 @@ struct op_options {
 	unsigned int separate;
 	bool separate_given;
 	bool exclude_dependent;
+	/* Takes the events that are there for metrics too, and keeps kinds of core in groups apart. */
+	bool metrics;
 	/* Leaves out the samples of idle CPUs. */
 	bool no_idle;
 	/* Threads that slept throughout are never left out. */

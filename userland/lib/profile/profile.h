@@ -69,6 +69,9 @@ struct op_group {
 	uint32_t tgid;
 	uint32_t tid;
 	uint32_t cpu;
+	/* As in op_context, where options.metrics has a use for them; or else 0. */
+	uint32_t counters;
+	uint32_t thinning;
 	/* "CPU_CYCLES:100000", "cpu:1" and the like. */
 	char *title;
 	uint64_t total;

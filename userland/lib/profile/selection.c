@@ -53,6 +53,9 @@ static bool allows_context(const struct selector *selector, const struct op_cont
 				 op_task_name(selector->images, session, context, tag)))
 			return false;
 	}
+	if (event->is_for_metrics && !selector->options->metrics &&
+	    !specification->values[OP_TAG_EVENT].count)
+		return false;
 	return allows_event(specification, event) &&
 	       op_specification_allows(specification, OP_TAG_COUNT, event->count) &&
 	       op_specification_allows(specification, OP_TAG_UNIT_MASK, event->unit_mask) &&

@@ -129,6 +129,18 @@ static char *describe_event(const struct op_event *event, unsigned int merge)
 		*event->mask_description ? event->mask_description : "No unit mask", event->count);
 }
 
+/* Takes @text, and gives a new string. */
+static char *with_turns(char *text, const struct op_event *event)
+{
+	char *longer = event->turns ?
+			       op_format("%s, taking turns: counted 1/%u of the time, and scaled",
+					 text, event->turns) :
+			       op_strdup(text);
+
+	free(text);
+	return longer;
+}
+
 static char *describe_group(const struct op_group *group, enum op_axis axis)
 {
 	const char *what = axis == OP_AXIS_CPU ? "Samples on CPU" :
@@ -157,7 +169,7 @@ void op_print_event_header(FILE *out, const struct op_profile *profile,
 {
 	if (is_first)
 		print_cpu(out, profile, "");
-	op_print_line(out, "", describe_event(event, profile->options->merge));
+	op_print_line(out, "", with_turns(describe_event(event, profile->options->merge), event));
 }
 
 void op_print_header(FILE *out, const struct op_profile *profile, const char *prefix)
@@ -166,9 +178,10 @@ void op_print_header(FILE *out, const struct op_profile *profile, const char *pr
 	for (size_t i = 0; i < profile->nr_groups; i++) {
 		if (!i || (profile->axis == OP_AXIS_EVENT &&
 			   profile->groups[i].event != profile->groups[i - 1].event))
-			op_print_line(
-				out, prefix,
-				describe_event(profile->groups[i].event, profile->options->merge));
+			op_print_line(out, prefix,
+				      with_turns(describe_event(profile->groups[i].event,
+								profile->options->merge),
+						 profile->groups[i].event));
 	}
 	for (size_t i = 0; profile->axis > OP_AXIS_EVENT && i < profile->nr_groups; i++)
 		op_print_line(out, prefix, describe_group(&profile->groups[i], profile->axis));

@@ -138,6 +138,11 @@ static void get_event_fields(struct decoder *decoder, struct op_input *in, void 
 	} else if (event->period_ns) {
 		event->unit = event->count ? OP_UNIT_CYCLES : OP_UNIT_CPU_TIME;
 	}
+	if (decoder->version > 1 && op_has_more(in)) {
+		event->turns = op_get_u32(in);
+		event->turn_ns = op_get_u32(in);
+		event->is_for_metrics = !!op_get_u32(in);
+	}
 }
 
 static void get_event(struct decoder *decoder, struct op_input *in)
@@ -295,6 +300,8 @@ static void get_context_fields(struct decoder *decoder, struct op_input *in, voi
 		context->python_gap = get_choice(in, OP_NR_PYTHON_GAPS, OP_GAP_NONE);
 	if (decoder->version > 1 && op_has_more(in))
 		context->thinning = get_choice(in, OP_MAX_THINNING + 1, 0);
+	if (decoder->version > 1 && op_has_more(in))
+		context->counters = get_task_name_number(decoder, in);
 }
 
 static void get_context(struct decoder *decoder, struct op_input *in)

@@ -136,6 +136,11 @@ static void put_events(struct output *out, const struct op_session *session)
 		put_number(out, event->number);
 		put_number(out, event->extra);
 		put_number(out, event->unit);
+		if (event->turns || event->is_for_metrics) {
+			put_number(out, event->turns);
+			put_number(out, event->turn_ns);
+			put_number(out, event->is_for_metrics);
+		}
 		end_group(out, group);
 	}
 	end_section(out);
@@ -247,10 +252,12 @@ static void put_contexts(struct output *out, const struct op_session *session)
 		put_number(out, context->ancestors);
 		put_number(out, session->paces[i].periods);
 		put_number(out, op_mean_cycle_fs(&session->paces[i]));
-		if (context->python_gap || context->thinning)
+		if (context->python_gap || context->thinning || context->counters)
 			put_number(out, context->python_gap);
-		if (context->thinning)
+		if (context->thinning || context->counters)
 			put_number(out, context->thinning);
+		if (context->counters)
+			put_number(out, context->counters);
 		end_group(out, group);
 	}
 	end_section(out);

@@ -96,6 +96,7 @@ static uint32_t context_in_copy(struct merge *merge, uint32_t number)
 		context.process_name = task_name_in_copy(merge, context.process_name);
 		context.thread_name = task_name_in_copy(merge, context.thread_name);
 		context.ancestors = task_name_in_copy(merge, context.ancestors);
+		context.counters = task_name_in_copy(merge, context.counters);
 		merge->contexts[number] = op_session_add_context(merge->to, &context);
 		op_pace_add(&merge->to->paces[merge->contexts[number]], pace->periods,
 			    op_mean_cycle_fs(pace));

@@ -104,6 +104,11 @@ uint32_t op_session_add_event(struct op_session *session, const struct op_event 
 			known->number = event->number;
 			known->unit = event->unit ?: known->unit;
 		}
+		if (event->turns > known->turns) {
+			known->turns = event->turns;
+			known->turn_ns = event->turn_ns;
+		}
+		known->is_for_metrics &= event->is_for_metrics;
 		return i;
 	}
 	copy = op_append(session->events, session->nr_events);
@@ -180,7 +185,8 @@ uint32_t op_session_add_image(struct op_session *session, const struct op_image_
 
 static uint64_t hash_context(const struct op_context *context)
 {
-	uint64_t hash = op_hash_word(context->cpu, (uint64_t)context->tgid << 32 | context->tid);
+	uint64_t hash = op_hash_word(context->cpu ^ context->counters << 16,
+				     (uint64_t)context->tgid << 32 | context->tid);
 
 	hash = op_hash_word(hash + context->state + (context->python_gap << 8) +
 				    (context->thinning << 16) +

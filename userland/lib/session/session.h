@@ -122,6 +122,11 @@ struct op_event {
 	uint32_t number;
 	uint32_t extra;
 	uint32_t unit;
+	/* It had a counter for one turn in so many, of this mean length; or else they are 0. */
+	uint32_t turns;
+	uint32_t turn_ns;
+	/* Only --metrics asked for it, so other reports leave it out unless it is named. */
+	uint32_t is_for_metrics;
 };
 
 static inline bool op_is_cpu_time(const struct op_event *event)
@@ -173,6 +178,11 @@ struct op_context {
 	uint32_t state;
 	/* The process's ancestors from the outermost, as one task name with separators between. */
 	uint32_t ancestors;
+	/*
+	 * Where several events were counted together, a task name that lists, with commas between:
+	 * the CPU's type, the lowest CPU of its kind, and the names of those events. Otherwise 0.
+	 */
+	uint32_t counters;
 	/* An op_python_gap. */
 	uint32_t python_gap;
 	/* To keep to the CPU budget, one sample was taken for each 2^thinning that are counted. */

@@ -218,7 +218,8 @@ static const char *full_path(struct op_debug_index *index, struct unit *unit, co
 
 static Dwarf_Line *row_at(struct unit *unit, uint64_t address)
 {
-	return unit && address >= unit->discarded_end ? dwarf_getsrc_die(&unit->die, address) : NULL;
+	return unit && address >= unit->discarded_end ? dwarf_getsrc_die(&unit->die, address) :
+							NULL;
 }
 
 /* The number of the first row at or after @address. */

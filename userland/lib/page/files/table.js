@@ -6,21 +6,25 @@ const ROWS_AT_A_TIME = 100;
 /** The numbers of the functions that the search leaves, in order. @type {number[]} */
 let listed = [];
 
+/** The columns after the image. @type {MetricColumn[]} */
+let shownMetrics = [];
+
 /** The address has a column's name, after a minus sign if its order is the unusual one. @type {() => {column: string, descending: boolean}} */
 function tableOrder() {
-	const named = state.sort.replace(/^-/, ""), column = ["inclusive", "name", "image"].includes(named) ? named : "self";
+	const named = state.sort.replace(/^-/, ""), known = ["inclusive", "name", "image", ...shownMetrics.map(({ id }) => id)];
+	const column = known.includes(named) ? named : "self";
 
-	return { column, descending: (column === "self" || column === "inclusive") !== state.sort.startsWith("-") };
+	return { column, descending: (column !== "name" && column !== "image") !== state.sort.startsWith("-") };
 }
 
 /** @type {() => number[]} */
 function listFunctions() {
 	const { entries } = selection.view, { inclusive } = tally(selection.weights), { column, descending } = tableOrder();
-	const matches = searchMatches(), keys = new Array(entries.length);
+	const matches = searchMatches(), keys = new Array(entries.length), metric = shownMetrics.find(({ id }) => id === column);
 	const numbers = [...entries.keys()].filter(number => inclusive[number] && matches[number]);
 
 	for (const number of numbers)
-		keys[number] = column === "name" ? entries[number].name :
+		keys[number] = metric ? metric.of(number).value : column === "name" ? entries[number].name :
 			column === "image" ? baseName(entries[number].image) : sizeOf(functionCost(column, number));
 	return numbers.sort((a, b) => (descending ? -1 : 1) * (Number(keys[a] > keys[b]) - Number(keys[a] < keys[b])) ||
 		inclusive[b] - inclusive[a]);
@@ -29,7 +33,8 @@ function listFunctions() {
 /** @type {(number: number) => HTMLElement} */
 const functionRow = number => element("tr", "", costCell(functionCost("self", number), selection.total),
 	costCell(functionCost("inclusive", number), selection.total), nameCell(number),
-	element("td", "image", baseName(selection.view.entries[number].image)));
+	element("td", "image", baseName(selection.view.entries[number].image)),
+	...shownMetrics.map(column => metricCell(column, number)));
 
 /** @type {() => void} */
 function showMoreRows() {
@@ -40,7 +45,15 @@ function showMoreRows() {
 
 /** @type {() => void} */
 function showTable() {
-	const table = byId("functions"), { column, descending } = tableOrder();
+	const table = byId("functions"), metrics = metricColumns();
+
+	// Titles that stay keep the focus.
+	if (`${metrics.map(({ id }) => id)}` !== `${shownMetrics.map(({ id }) => id)}`) {
+		table.tHead.querySelectorAll(".metric").forEach(title => title.remove());
+		table.tHead.rows[0].append(...metrics.map(metricTitle));
+	}
+	shownMetrics = metrics;
+	const { column, descending } = tableOrder();
 
 	for (const title of table.tHead.rows[0].cells) {
 		if (title.dataset.column === column)
