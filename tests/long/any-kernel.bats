@@ -12,14 +12,13 @@ setup() { OUT=$BATS_TEST_TMPDIR/out; }
 
 # gives_everything BOARD ARCH
 gives_everything() {
-	boot_python "$1" "$2" 3.11 --shift 4 --timeout 120 --workload split --workload waits <<-'GUEST'
+	boot_python "$1" "$2" 3.11 --shift 4 --timeout 60 --workload backdate --workload split --workload waits <<-'GUEST'
 		set -e
 		record split '--event=CPU_CYCLES:1600000 --callgraph=32 --cpu-limit=50' ./split 8000 5
 		# Files that are alike in size and times, each made once the one before has been freed.
 		copies() {
 			for n in 1 2 3 4; do
-				cp split /tmp/copy$n
-				until date -s @1000 >/dev/null; chmod +x /tmp/copy$n; stat -c %z /tmp/copy$n | grep -q '40\.000000000'; do :; done
+				cp split /tmp/copy$n && ./backdate /tmp/copy$n || return
 				/tmp/copy$n 300 && rm /tmp/copy$n && sleep 1 || return
 			done
 		}
@@ -31,7 +30,7 @@ gives_everything() {
 		step count ocount ./split 100
 		grep -h oprofile /proc/modules /proc/mounts >/out/left || :
 	GUEST
-	local n stacks
+	local n stacks whole all
 	symbols split -x image:/work/split | assert_split 50
 	assert_accounted split
 	stacks=$(report split --format=folded image:/work/split 2>/dev/null | grep -E ';(sixty|thirty|ten) [0-9]+$')
@@ -40,7 +39,8 @@ gives_everything() {
 		assert_samples "$(report copies --no-header -x 2>/dev/null | samples_of copy$n)" 180..200
 	done
 	assert_wall_shares
-	assert_chain python
+	read -r whole all < <(folded_python python | loudly "$JUDGE" chain)
+	TRULY=99.5 assert_mostly "$whole" "$all" 96
 	load_step check
 	assert_equal "$status $(grep -cE '^[a-z]+ +ok ' <<<"$output")" '0 4'
 	load_step count
