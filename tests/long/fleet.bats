@@ -18,10 +18,15 @@ teardown() { stop_stand_in; }
 # An instruction takes 64 ns, or the day would take the host an hour. So this board is very slow,
 # and it is the budget that holds the cost down. $HALF_HOURS shortens the day.
 @test "on armv7 with 64 MB, a day costs at most 0.5%, keeps its bounds, and adds up exactly" {
-	local rounds=${HALF_HOURS:-48} keep=256 bare all cost files
-	boot armv7 --memory 64 --shift 6 --timeout 1200 --tools --workload measure --workload loop <<GUEST
+	local rounds=${HALF_HOURS:-48} keep=256 programs bare all cost files
+	# The root is in memory, and has no room for the report tools or for debug information.
+	programs=$("$TOP/tests/rig/board" armv7 --tools --print programs)
+	mkdir bin && cp "$programs"/{oprofiled,opunwind,opcontrol} "$("$TOP/tests/rig/board" armv7 --print module)" bin
+	arm-linux-gnueabihf-strip --strip-unneeded bin/{oprofiled,opunwind,oprofile.ko}
+	ln -s oprofiled bin/ophelp
+	boot armv7 --memory 64 --append cma=0 --shift 6 --timeout 1200 --no-profiler --add bin:usr/bin --package libdw1 \
+		--workload measure --workload loop <<GUEST
 set -e
-rm /usr/bin/opannotate /usr/bin/oparchive /usr/bin/opgprof /usr/bin/opreport /usr/bin/opstack
 mkdir -p /out/all /var/lib/oprofile/spool
 cat >rounds <<'SCRIPT'
 seconds() { read -r now _ </proc/uptime && now=\${now%.*}; }
@@ -37,6 +42,7 @@ for round in \$(seq \$1); do
 		\$(awk '/^(VmallocUsed|SUnreclaim)/ { sum += \$2 } END { print sum }' /proc/meminfo) >>/out/sizes
 done
 SCRIPT
+insmod /usr/bin/oprofile.ko
 opcontrol --init
 ./measure bare sh rounds 1
 rm /out/sizes
