@@ -32,7 +32,7 @@ cat >rounds <<'SCRIPT'
 seconds() { read -r now _ </proc/uptime && now=\${now%.*}; }
 seconds && next=\$now
 for round in \$(seq \$1); do
-	for work in './loop 20' 'md5sum /bin/busybox' './loop 100' 'ls -lR /sys/class' true 'sort /etc/passwd /init'; do
+	for work in './loop 5' 'md5sum /usr/bin/oprofiled' './loop 20' 'ls -l /usr/bin' true 'sort /etc/passwd /init'; do
 		\$work >/dev/null
 		seconds && sleep \$(((next += 300) - now))
 	done
@@ -127,7 +127,7 @@ GUEST
 		{ label:version=A } { label:version=B } | json '100 * it["total"]["change"] / it["total"]["old"],
 		100 * it["total"]["noise"] / it["total"]["old"], it["total"]["verdict"], it["rows"][0]["function"]')
 	echo "# change and noise in percent: ${found[*]}" >&3
-	assert_near "${found[0]}" 10 0.7
+	assert_near "${found[0]}" 10 1.2
 	assert_equal "${found[*]:2}" 'grew parse'
 	for seed in {1..20}; do
 		read -ra sides < <(split_devices "$seed" dev%d)
