@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0
 # Many profiles read as one: choosing, adding up and comparing. Every draw is seeded. No board is needed.
-# shellcheck disable=SC1083
+# shellcheck disable=SC1083,SC2153
 
 load ../lib/common
 load ../lib/programs

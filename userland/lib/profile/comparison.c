@@ -510,8 +510,9 @@ static void add_traces(struct op_changes *changes, struct op_comparison *compari
 			changes->starts[side] = op_calloc(profile->nr_traces + 1, sizeof(size_t));
 		op_for_each_trace(trace, profile) {
 			if (is_compared(comparison, side, trace))
-				add_trace(&(struct adding){ changes, &comparison->pairing, sums, is_listed,
-							    side, trace, keeps_links ? &nr_links : NULL });
+				add_trace(&(struct adding){ changes, &comparison->pairing, sums,
+							    is_listed, side, trace,
+							    keeps_links ? &nr_links : NULL });
 			if (keeps_links)
 				changes->starts[side][trace - profile->traces + 1] = nr_links;
 		}
