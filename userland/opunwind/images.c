@@ -88,7 +88,10 @@ struct image *images_find(struct images *images, uint64_t cookie)
 	uint32_t item =
 		op_index_find(&images->index, op_hash_word(0, cookie), has_cookie, images, &cookie);
 
-	return item == OP_NOT_FOUND ? images->unknown : images->items[item];
+	if (item == OP_NOT_FOUND)
+		return images->unknown;
+	images->items[item]->is_in_use = true;
+	return images->items[item];
 }
 
 void images_add(struct images *images, const struct op_image_record *record)
@@ -199,13 +202,13 @@ bool images_tidy(struct images *images)
 	for (size_t i = 0; i < images->count; i++) {
 		struct image *image = images->items[i];
 
-		if (image->code.opened &&
-		    (image->code.nr_sites == image->nr_sites_before || nr_open == MAX_OPEN_IMAGES))
+		if (image->code.opened && (!image->is_in_use || nr_open == MAX_OPEN_IMAGES))
 			close_files(images, image);
+		image->is_in_use = false;
 		nr_open += image->code.opened;
 		if (nr_sites + image->code.nr_sites > MAX_SITES)
 			op_code_forget_sites(&image->code);
-		nr_sites += image->nr_sites_before = image->code.nr_sites;
+		nr_sites += image->code.nr_sites;
 	}
 	return nr_open;
 }

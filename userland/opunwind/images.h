@@ -24,8 +24,8 @@ struct image {
 	uint64_t last_sample;
 	/* Grows with each frame that had no record, and shrinks with each sample. */
 	unsigned int doubt;
-	/* At the last images_tidy(). */
-	size_t nr_sites_before;
+	/* Since the last images_tidy(). */
+	bool is_in_use;
 };
 
 struct images {
@@ -63,8 +63,8 @@ void images_forget_sites(struct images *images);
 void images_close_files(struct images *images);
 
 /*
- * Keeps memory bounded. A file is closed if no new address in it has been studied since
- * the last call, so that it can be unmounted. True if some are still open.
+ * Keeps memory bounded. A file is closed if no sample has had it since the last call,
+ * so that it can be unmounted. True if some are still open.
  */
 bool images_tidy(struct images *images);
 

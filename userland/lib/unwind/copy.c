@@ -37,6 +37,10 @@ bool op_cursor_start(struct op_cursor *cursor, const struct op_setup_record *set
 	cursor->in_python = false;
 	cursor->mapping = NULL;
 	cursor->flags = OP_SITE_MODE_KNOWN;
+	cursor->own_words_end = 0;
+	if (cursor->isa && cursor->isa->word == sizeof(long) && copy->size >= sizeof(long) &&
+	    !!setup->big_endian == (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__))
+		cursor->own_words_end = copy->size - sizeof(long) + 1;
 	if (cursor->isa && copy->flags & cursor->isa->compact_flag)
 		cursor->flags |= OP_SITE_COMPACT;
 	return cursor->isa;
@@ -162,6 +166,58 @@ static bool apply(struct op_cursor *cursor, const struct op_rule *rule)
 	return land(cursor, return_address);
 }
 
+/* For apply_quickly(): where in the copy a saved value is. Past its end, if that is not so simple. */
+static inline uint32_t slot_of(const struct op_cursor *cursor, struct op_place place, uint32_t sp,
+			       uint32_t cfa)
+{
+	if (place.where != OP_IN_MEMORY)
+		return UINT32_MAX;
+	return place.base == OP_BASE_CFA     ? cfa + place.offset :
+	       place.base == cursor->isa->sp ? sp + place.offset :
+					       UINT32_MAX;
+}
+
+static inline unsigned long own_word_at(const struct op_cursor *cursor, uint32_t slot)
+{
+	unsigned long word;
+
+	memcpy(&word, op_copy_bytes(cursor->copy) + slot, sizeof(word));
+	return word;
+}
+
+/*
+ * As apply(), for nearly every caller's frame: one that has a fixed size, and lies within the copy.
+ * Offsets of 32 bits halve the work on a small CPU. False, with nothing changed, for any other.
+ */
+static inline bool apply_quickly(struct op_cursor *cursor, const struct op_rule *rule,
+				 uint64_t *return_address)
+{
+	const struct op_isa *isa = cursor->isa;
+	uint64_t depth = cursor->registers[isa->sp] - cursor->copy->address;
+	uint32_t end = cursor->own_words_end, sp = depth, cfa = sp + rule->cfa.offset;
+	uint32_t link = slot_of(cursor, rule->return_address, sp, cfa), slots[OP_NR_KEPT];
+	uint32_t known = 1U << isa->sp;
+
+	if (cursor->innermost || depth >= end || link >= end || rule->cfa.where != OP_COMPUTED ||
+	    rule->cfa.base != isa->sp || rule->cfa.offset <= 0 || rule->cfa_terms.scale ||
+	    rule->cfa_terms.addend || rule->cfa_terms.index)
+		return false;
+	for (size_t i = 0; i < OP_NR_KEPT; i++) {
+		slots[i] = slot_of(cursor, rule->kept[i], sp, cfa);
+		if (slots[i] >= end && !op_is_unchanged(rule->kept[i], isa->kept[i]))
+			return false;
+		known |= (slots[i] < end ? UINT32_MAX : cursor->known) & 1U << isa->kept[i];
+	}
+	for (size_t i = 0; i < OP_NR_KEPT; i++) {
+		if (slots[i] < end)
+			cursor->registers[isa->kept[i]] = own_word_at(cursor, slots[i]);
+	}
+	cursor->registers[isa->sp] += rule->cfa.offset;
+	cursor->known = known;
+	*return_address = own_word_at(cursor, link);
+	return true;
+}
+
 /* The same rule, counted from the frame pointer. Only arm64's tables need this done. */
 static struct op_rule from_frame_pointer(const struct op_isa *isa, const struct op_rule *rule)
 {
@@ -224,6 +280,7 @@ static bool step_anonymous(struct op_cursor *cursor)
 bool op_cursor_step(struct op_cursor *cursor, const struct op_site *site)
 {
 	bool needs_fp = cursor->sp_is_lower_bound && site->rule.cfa.base == cursor->isa->sp;
+	uint64_t return_address;
 	struct op_rule rule;
 
 	if (site->role == OP_SITE_ANONYMOUS)
@@ -231,6 +288,8 @@ bool op_cursor_step(struct op_cursor *cursor, const struct op_site *site)
 	if (site->role != OP_SITE_ORDINARY)
 		return fail(cursor, op_end_at(site));
 	cursor->sp_is_lower_bound = site->cfa_is_lower_bound;
+	if (!needs_fp && apply_quickly(cursor, &site->rule, &return_address))
+		return land(cursor, return_address);
 	if (!needs_fp)
 		return apply(cursor, &site->rule);
 	if (site->fp_use != OP_FP_OWN_RECORD)

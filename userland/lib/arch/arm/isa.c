@@ -3,6 +3,7 @@
 
 #define A32_MOV_LR_PC 0xe1a0e00f
 #define LITERAL_REACH 1024
+#define KNOWN_BLOCKS 128
 #define THUMB_SAMPLE_WORDS 16
 #define HELPER_CMPXCHG64 0xf60
 #define HELPER_MEMORY_BARRIER 0xfa0
@@ -77,36 +78,63 @@ static inline bool may_load_literal(const uint8_t *bytes, bool thumb)
 	return thumb ? (bytes[1] & 0x48) == 0x48 : bytes[2] == 0x9f;
 }
 
-/* Whether the @size bytes of code at @address load a constant from @pool. */
-static inline __attribute__((always_inline)) bool
-loads_from(const uint8_t *bytes, size_t size, uint32_t address, uint32_t pool, bool thumb)
+/* The words that one block of code loads as constants, from itself and from the next block. */
+struct literals {
+	/* The number of its op_text; 0 if that has none, or the slot is free. */
+	uint32_t text;
+	/* Its address, with the lowest bit set for Thumb. */
+	uint32_t block;
+	uint32_t words[2 * LITERAL_REACH / 4 / 32];
+};
+
+static inline __attribute__((always_inline)) void
+find_literals(struct literals *found, const struct op_text *text, uint32_t block, bool thumb)
 {
 	const unsigned int step = thumb ? 2 : 4;
+	int64_t offset = (int64_t)block - (int64_t)text->start, left = text->size - offset - 3;
+	uint32_t at = offset < 0 ? (-offset + 3) & ~3 : 0;
+	uint32_t end = left < 0 ? 0 : left < LITERAL_REACH ? left : LITERAL_REACH;
 
-	for (const uint8_t *at = bytes; at <= bytes + size - 4; at += step) {
-		int32_t offset = may_load_literal(at, thumb) ? literal_offset(at, thumb) : -1;
+	for (const uint8_t *bytes = text->bytes + (offset + at); at < end;
+	     at += step, bytes += step) {
+		int32_t ahead = may_load_literal(bytes, thumb) ? literal_offset(bytes, thumb) : -1;
+		uint32_t target = ((at + 2 * step) & ~3U) + ahead;
 
-		if (offset >= 0 &&
-		    ((address + (uint32_t)(at - bytes) + 2 * step) & ~3U) + offset == pool)
-			return true;
+		if (ahead >= 0 && !(target % 4) && target < 2 * LITERAL_REACH)
+			found->words[target / 4 / 32] |= 1U << target / 4 % 32;
 	}
-	return false;
+}
+
+/* Calls lie close together, so each block is read once for many of them. */
+static bool block_loads_from(const struct op_point *point, uint32_t block, uint32_t pool)
+{
+	static struct literals known[KNOWN_BLOCKS];
+	const struct op_text *text = point->text;
+	struct literals *found = &known[(block / LITERAL_REACH + text->number) % KNOWN_BLOCKS];
+	uint32_t word = (pool - block) / 4;
+
+	if (!text->number || found->text != text->number ||
+	    found->block != (block | point->compact)) {
+		*found = (struct literals){ .text = text->number, .block = block | point->compact };
+		if (point->compact)
+			find_literals(found, text, block, true);
+		else
+			find_literals(found, text, block, false);
+	}
+	return found->words[word / 32] >> word % 32 & 1;
 }
 
 static bool is_literal_pool(const struct op_point *point)
 {
-	size_t reach = point->resume < LITERAL_REACH ? point->resume & ~3U : LITERAL_REACH;
-	uint64_t pool = (point->resume + 3) & ~3ULL;
-	const uint8_t *bytes;
+	uint32_t pool = (point->resume + 3) & ~3U, block = pool - pool % LITERAL_REACH;
 
 	if (pool != point->resume && !op_resumes_with(point, thumb_paddings + 1))
 		return false;
-	while (!(bytes = op_bytes_before(point, reach)) && reach)
-		reach = reach / 8 * 4;
-	if (!bytes || reach < 4)
+	/* That also makes point->text the segment's. */
+	if (!op_bytes_before(point, 4))
 		return false;
-	return point->compact ? loads_from(bytes, reach, point->resume - reach, pool, true) :
-				loads_from(bytes, reach, point->resume - reach, pool, false);
+	return block_loads_from(point, block, pool) ||
+	       (block && block_loads_from(point, block - LITERAL_REACH, pool));
 }
 
 /* Sessions keep no Thumb bit. Nearly every A32 instruction has the condition "always". */
