@@ -7,7 +7,7 @@ load ../lib/programs
 load ../lib/page
 
 setup_file() {
-	build $ARM64 "$WORK/shares" shares.c
+	build "$ARM64" "$WORK/shares" shares.c
 	counted arm/armv8-ca53 0 <<-'TABLE' | make_session "$WORK/a53"
 		CPU_CYCLES 100000 40000 20000 10 10000
 		INST_RETIRED 100000 10000 16000 5 12000
@@ -168,7 +168,7 @@ metrics() { report "$1" --metrics --no-header "${@:2}" 2>/dev/null | tr -s ' '; 
 	assert_equal "$output" $'outer\nmain'
 	assert_contains "$stderr" "one image, and $PWD/small was taken"
 	assert_equal "$(report "$PWD/session" --format=symbol-order shares 2>/dev/null)" sixty
-	$ARM64-strip --strip-debug small
+	"$ARM64-strip" --strip-debug small
 	run -1 opreport --session-dir=session --format=llvm-sample small
 	assert_contains "$output" 'build with -gline-tables-only -fdebug-info-for-profiling'
 }
