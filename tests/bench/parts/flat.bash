@@ -4,16 +4,16 @@
 measure() {
 	on_board arm64 "${SQLITE[@]}" --package linux-perf --workload loop <<-'GUEST'
 		./forks 1
-		for workload in 'loop 100' 'orders 2' 'forks 100'; do
+		for workload in 'loop 1000' 'orders 6' 'forks 400'; do
 			set -- $workload
 			bare $1 ./$workload
-			by_opcontrol $1.ours --event=CPU_CYCLES:12000 ./$workload
-			by_perf $1.perf '-a -e cycles -c 12000' ./$workload
+			by_opcontrol $1.ours --event=CPU_CYCLES:20000 ./$workload
+			by_perf $1.perf '-a -e cycles -c 20000' ./$workload
 			perf report --stdio -q -g none --no-children --sort symbol >/out/$1.perf.report 2>/dev/null
 		done
-		by_opcontrol timed '--event=CPU_CYCLES:12000 --timeline' ./orders 2
+		by_opcontrol timed '--event=CPU_CYCLES:20000 --timeline' ./orders 6
 		result timeline.bytes "$(wc -c </out/timed/samples/current/timeline)"
-		by_opcontrol threads --event=CPU_CYCLES:20000 ./loop 10 4
+		by_opcontrol threads --event=CPU_CYCLES:100000 ./loop 100 4
 	GUEST
 	for name in loop orders forks; do
 		opreport -l --no-header --session-dir="$files/$name.ours" --root="$files/root" \

@@ -3,10 +3,10 @@
 
 measure() {
 	on_board arm64 --package linux-perf --workload loop <<-'GUEST'
-		bare loop ./loop 500
-		by_opcontrol fp '--event=CPU_CYCLES:20000 --callgraph=64 --unwind=fp' ./loop 500
-		by_opcontrol auto '--event=CPU_CYCLES:20000 --callgraph=64' ./loop 500
-		by_perf perf '-a -g -e cycles -c 20000' ./loop 500
+		bare loop ./loop 1000
+		by_opcontrol fp '--event=CPU_CYCLES:20000 --callgraph=64 --unwind=fp' ./loop 1000
+		by_opcontrol auto '--event=CPU_CYCLES:20000 --callgraph=64' ./loop 1000
+		by_perf perf '-a -g -e cycles -c 20000' ./loop 1000
 	GUEST
 	figures <<-'AWK'
 		beside_perf("fp", cost("fp", "loop"), cost("perf", "loop"))
