@@ -7,11 +7,14 @@ op-top := $(if $(wildcard $(src)/kmod/main.c),$(src),$(srctree)/$(src))
 op-name := oprofile$(if $(filter y,$(CONFIG_OPROFILE)),2)
 obj-$(if $(KBUILD_EXTMOD),m,$(CONFIG_OPROFILE2)) += $(op-name).o
 
-op-arch := $(if $(filter arm64 arm x86,$(SRCARCH)),$(SRCARCH),generic)
+op-known := arm64 arm x86 $(if $(CONFIG_64BIT),$(if $(CONFIG_MMU),riscv),mips)
+op-arch := $(or $(filter $(op-known),$(SRCARCH)),generic)
 op-arm := $(addprefix arm/,pmu.o identify.o permission.o line.o $(if $(CONFIG_ARM_PMU),borrow.o))
 op-pmu-$(CONFIG_ARM64) := $(op-arm)
 op-pmu-$(CONFIG_CPU_V7) := $(op-arm)
 op-pmu-$(CONFIG_X86_64) := $(addprefix x86/,pmu.o access.o vendors.o)
+op-pmu-$(if $(filter mips,$(op-arch)),y) := mips/pmu.o mips/access.o
+op-pmu-$(if $(filter riscv,$(op-arch)),$(CONFIG_RISCV_SBI)) := riscv/pmu.o riscv/firmware.o
 
 # In layers: a folder may use only those before it.
 op-y := $(addprefix state/,config.o events.o sampler.o stats.o)
@@ -20,6 +23,7 @@ op-y += arch/limits.o arch/$(op-arch)/kernel_stack.o
 op-$(CONFIG_ARM) += $(addprefix arch/arm/,prologue.o user_abi.o user_pages.o)
 op-$(CONFIG_ARM64) += arch/arm/user_abi.o arch/arm64/user_abi.o
 op-$(CONFIG_X86_64) += arch/x86/user_abi.o
+op-y += $(filter arch/$(op-arch)/%,arch/mips/frame.o arch/mips/user_abi.o arch/riscv/user_abi.o)
 op-$(or $(CONFIG_ARM64),$(CONFIG_ARM_MODULE_PLTS)) += arch/$(op-arch)/veneers.o
 op-y += $(addprefix images/,cookie.o requests.o user_images.o elf_identity.o file_identity.o \
 	python_files.o kallsyms.o generated_text.o kernel_symbols.o)

@@ -37,10 +37,12 @@ static inline const struct op_architecture *op_architectures(void)
 		{ "ARM", EM_ARM, 4, OP_CAN_DO_ALL },
 		{ "x86-64", EM_X86_64, 8, OP_CAN_DO_ALL },
 		{ "i386", EM_386, 4, OP_CAN_WALK_KERNEL },
-		{ "MIPS", EM_MIPS, 0, 0 },
+		{ "MIPS", EM_MIPS, 4, OP_CAN_DO_ALL },
+		{ "64-bit MIPS", EM_MIPS, 8, 0 },
 		{ "PowerPC", EM_PPC, 4, 0 },
 		{ "64-bit PowerPC", EM_PPC64, 8, 0 },
-		{ "RISC-V", EM_RISCV, 0, 0 },
+		{ "RISC-V", EM_RISCV, 8, OP_CAN_DO_ALL },
+		{ "32-bit RISC-V", EM_RISCV, 4, 0 },
 		{ "an unlisted architecture", EM_NONE, 0, 0 },
 	};
 

@@ -162,7 +162,7 @@ enum op_fixed_cookie {
  *   kernel      the address less the image's base; init_task is at OP_KERNEL_ANCHOR
  *   module      the offset in its text, or OP_MODULE_INIT plus that in its init text
  *   script      the function's first line times OP_SCRIPT_LINES, plus the line, or 0 for none
- * A caller's offset is its return address less one, without a Thumb bit, so that
+ * A caller's offset is its return address less one, without a Thumb or MIPS16 bit, so that
  * every offset lies inside the instruction that it stands for.
  */
 #define OP_OFFSET_BITS 40
@@ -340,6 +340,8 @@ enum op_abi {
 	OP_ABI_ARM,
 	OP_ABI_X86_64,
 	OP_ABI_I386,
+	OP_ABI_MIPS32,
+	OP_ABI_RISCV64,
 };
 
 /*
@@ -350,7 +352,8 @@ enum op_abi {
  * flag, the registers are the user task's own and the last frame is its pc.
  */
 #define OP_COPY_CONTINUES 1
-#define OP_COPY_THUMB 2
+/* The task was running Thumb or MIPS16 code. */
+#define OP_COPY_COMPACT 2
 /* Every byte of a page that could not be read, such as the untouched part of a large array. */
 #define OP_COPY_FILLER 0xff
 

@@ -76,7 +76,7 @@ $(O)/obj/%.bytes: $(SRC)/userland/%
 $(O)/obj/librecorder.a: $(RECORDER_OBJECTS)
 $(O)/obj/libtools.a: $(TOOL_OBJECTS) $(RECORDER_OBJECTS)
 # Without the demangler, the unwinder needs no libiberty.
-$(O)/obj/libunwinder.a: $(filter-out %/demangle.o %/folding.o,$(call objects,lib/tar lib/symbols lib/arch lib/unwind)) \
+$(O)/obj/libunwinder.a: $(filter-out %/demangle.o %/folding.o %/unpack.o,$(call objects,lib/tar lib/symbols lib/arch lib/unwind)) \
 	$(RECORDER_OBJECTS)
 $(O)/obj/%.a:
 	$(Q)rm -f $@ && $(AR) qcs $@ $^

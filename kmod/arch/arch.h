@@ -30,6 +30,18 @@
 #include "buffer/frames.h"
 #include "compat/compat.h"
 
+/* A MIPS frame pointer marks the bottom of its frame, and leads to no other. */
+#define OP_HAS_FRAME_RECORDS (!IS_ENABLED(CONFIG_MIPS))
+/* RISC-V's points just past its record. There, gcc gives a leaf only the record's second word. */
+#define OP_RECORD_BELOW_FP (IS_ENABLED(CONFIG_RISCV) ? 2 * sizeof(long) : 0)
+/* MIPS keeps the instruction set in the pc, even of a task that was interrupted. */
+#define OP_PC_MODE_BIT (IS_ENABLED(CONFIG_MIPS) ? 1UL : 0)
+
+static inline unsigned long op_pc_of(struct pt_regs *regs)
+{
+	return instruction_pointer(regs) & ~OP_PC_MODE_BIT;
+}
+
 struct op_record_reader;
 
 /* How the programs of one instruction set use their stacks, and call the kernel. */

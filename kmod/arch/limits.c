@@ -14,6 +14,9 @@ void op_warn_of_architecture(bool wants_stacks)
 		op_verdict(OP_VERDICT_WARNING, "%s cannot be walked on %s, so they have no callers",
 			   own->abilities & OP_CAN_WALK_KERNEL ? "programs' stacks" : "stacks",
 			   own->name);
+	else if (wants_stacks && IS_ENABLED(CONFIG_RISCV) && !IS_ENABLED(CONFIG_FRAME_POINTER))
+		op_verdict(OP_VERDICT_WARNING,
+			   "the kernel's stacks are cut, as it lacks CONFIG_FRAME_POINTER");
 	if (IS_ENABLED(CONFIG_PREEMPT_RT) && !(own->abilities & OP_CAN_READ_TABLES))
 		op_verdict(OP_VERDICT_WARNING,
 			   "with PREEMPT_RT on %s, all programs' code is \"address space busy\"",

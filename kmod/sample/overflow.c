@@ -122,7 +122,7 @@ static __always_inline u32 fast_overflow(struct pt_regs *regs, unsigned int even
 	/* Or the compiler works it out afresh for each field. */
 	OPTIMIZER_HIDE_VAR(period);
 	if (unlikely(overshoot >= period->fast_below[user] || period->window_left == 1 ||
-		     !store_fast(sampler, instruction_pointer(regs), event, user, timed, now)))
+		     !store_fast(sampler, op_pc_of(regs), event, user, timed, now)))
 		return op_general_overflow(regs, event, overshoot);
 	period->window_left--;
 	return op_next_period(sampler, period) - overshoot;

@@ -74,7 +74,7 @@ static noinline void add_callers(struct op_sample_record *sample, struct op_scra
 static inline enum op_stat find_leaf(struct op_address_space *space, struct pt_regs *regs,
 				     struct op_stream_frame *leaf)
 {
-	unsigned long pc = instruction_pointer(regs);
+	unsigned long pc = op_pc_of(regs);
 	const struct op_region *region;
 
 	*leaf = (struct op_stream_frame){ pc };

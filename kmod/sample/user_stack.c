@@ -141,7 +141,8 @@ static inline enum op_stack_end follow_records(struct op_user_walk *walk, struct
 	const unsigned long site_mask = address_bits(abi), misalignment = abi->word_size - 1;
 	const bool has_modes = abi->mode_mask;
 	unsigned long lowest = walk->reader.frame.sp - abi->record_depth;
-	unsigned long fp = walk->reader.frame.fp, data = 0, data_size = 0;
+	/* From here on, this is the address of the record that the frame pointer leads to. */
+	unsigned long fp = walk->reader.frame.fp - OP_RECORD_BELOW_FP, data = 0, data_size = 0;
 	struct op_trace *trace = walk->trace;
 	struct op_stream_frame *frames = trace->sample->frames, *next = frames + trace->nr_frames;
 	struct op_stream_frame *const first = next, *const last = next + trace->room;
@@ -150,7 +151,7 @@ static inline enum op_stack_end follow_records(struct op_user_walk *walk, struct
 	struct op_region code = {};
 	bool sound = true;
 
-	while (fp) {
+	while (fp + OP_RECORD_BELOW_FP) {
 		unsigned long record[2], site;
 
 		if (unlikely(fp < lowest || fp & misalignment)) {
@@ -179,6 +180,13 @@ static inline enum op_stack_end follow_records(struct op_user_walk *walk, struct
 			if (!record[0] && !record[1])
 				break;
 			code = *op_find_region(walk->space, site);
+			/* A leaf's short record has its caller's frame pointer in this word. */
+			if (OP_RECORD_BELOW_FP && next == first && code.kind == OP_REGION_DATA) {
+				lowest = fp + 1;
+				fp = record[1] - OP_RECORD_BELOW_FP;
+				code.size = 0;
+				continue;
+			}
 			if (code.kind != OP_REGION_CODE) {
 				walk->space->sampler->stats[OP_STAT_BT_LOST_NO_MAPPING]++;
 				end = code.kind == OP_REGION_BUSY ? OP_END_UNREADABLE :
@@ -211,7 +219,7 @@ static inline enum op_stack_end follow_records(struct op_user_walk *walk, struct
 			return hand_over(walk, regs, fp, record[0], record[1]);
 		}
 		lowest = fp + 1;
-		fp = record[0];
+		fp = record[0] - OP_RECORD_BELOW_FP;
 	}
 	trace->nr_frames = next - frames;
 	return end;
@@ -257,7 +265,9 @@ enum op_stack_end op_walk_user(struct op_trace *trace, struct op_address_space *
 		return OP_END_WHOLE;
 	}
 
-	if (walk->method != OP_UNWIND_TABLES && !needs_tables(walk, leaf)) {
+	if (!OP_HAS_FRAME_RECORDS && walk->method == OP_UNWIND_FP)
+		return OP_END_NO_FRAME_POINTER;
+	if (OP_HAS_FRAME_RECORDS && walk->method != OP_UNWIND_TABLES && !needs_tables(walk, leaf)) {
 		u64 candidate = add_candidate(walk);
 
 		if (candidate == OP_COOKIE_NONE || !needs_tables(walk, candidate)) {

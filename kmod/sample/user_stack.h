@@ -24,8 +24,8 @@ static inline unsigned long op_user_entry_point(struct pt_regs *regs)
 
 	if (abi && call.entered &&
 	    (call.number == abi->exit_call || call.number == abi->exit_group_call))
-		return instruction_pointer(regs) - abi->call_size;
-	return instruction_pointer(regs);
+		return op_pc_of(regs) - abi->call_size;
+	return op_pc_of(regs);
 }
 
 /* Adds the callers of the user pc that is already in @trace, or else a stack copy. */

@@ -4,6 +4,7 @@
 #include <linux/perf_event.h>
 
 #include "compat/compat.h"
+#include "sources/riscv/events.h"
 #include "sources/speed.h"
 
 struct perf_counter {
@@ -101,6 +102,8 @@ static void describe(const struct op_stream_event *event, unsigned int cpu,
 		attr->config = PERF_COUNT_HW_CPU_CYCLES;
 	} else if (!op_pmu_of(cpu)->cpu_type && event->number < PERF_COUNT_HW_MAX) {
 		attr->type = PERF_TYPE_HARDWARE;
+	} else if (IS_ENABLED(CONFIG_RISCV)) {
+		attr->type = op_riscv_perf_event(event, &attr->config);
 	} else if (IS_ENABLED(CONFIG_X86)) {
 		/* As in an event-select register. */
 		attr->config = (event->number & 0xff) | event->unit_mask << 8 | event->extra |

@@ -73,6 +73,10 @@ struct op_source {
 /* What to check when a counter's interrupt does not come. */
 #ifdef CONFIG_X86
 #define OP_INTERRUPT_SUSPECTS "the local APIC and the hypervisor's PMU settings"
+#elif defined(CONFIG_RISCV)
+#define OP_INTERRUPT_SUSPECTS "that the firmware knows of Sscofpmf, and delegates its interrupt"
+#elif defined(CONFIG_MIPS)
+#define OP_INTERRUPT_SUSPECTS "the platform's get_c0_perfcount_int(), and its interrupt controller"
 #else
 #define OP_INTERRUPT_SUSPECTS "the interrupts and interrupt-affinity of the device tree's PMU node"
 #endif

@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * compare-rules FILE ROOT <ADDRESSES: at each instruction, holds the rule that following the
- * code gives against the compiler's own table. An address is in hex, plus one for Thumb.
+ * code gives against the compiler's own table. An address is in hex, plus one for compact code.
+ * With AT_CALLS set, only return addresses are judged, as the frames of callers.
  */
 #include <elfutils/libdwelf.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "unwind/cfi.h"
@@ -14,7 +16,7 @@
 
 static struct op_binary *open_binary(const char *path, const struct op_search *search)
 {
-	static struct op_image image;
+	struct op_image image = { 0 };
 	const void *id;
 
 	elf_version(EV_CURRENT);
@@ -46,19 +48,23 @@ int main(int argc, char **argv)
 	const struct op_search search = { .root = argv[argc - 1] };
 	struct op_text text = { 0 };
 	struct op_point point = { open_binary(argv[1], &search), .text = &text };
-	bool is_arm64 = gelf_getclass(op_binary_elf(point.binary)) == ELFCLASS64;
-	Dwarf_CFI *cfi = is_arm64 ? dwarf_getcfi_elf(op_binary_elf(point.binary)) :
-				    dwarf_getcfi(op_binary_dwarf(point.binary));
+	Elf *elf = op_binary_elf(point.binary);
+	Dwarf *dwarf = op_binary_dwarf(point.binary);
+	Dwarf_CFI *eh_frame = dwarf_getcfi_elf(elf), *debug_frame = dwarf_getcfi(dwarf);
 	unsigned long compared = 0, unknown = 0, differing = 0, other_base = 0;
 	struct op_rule table, code;
 
-	point.isa = op_isa_of_abi(is_arm64 ? OP_ABI_ARM64 : OP_ABI_ARM);
+	point.isa = op_isa_of_elf(elf);
+	point.in_call = getenv("AT_CALLS");
 	while (scanf("%" SCNx64, &point.resume) == 1) {
 		point.compact = point.resume & 1;
 		point.resume -= point.compact;
-		if (op_rule_from_cfi(&point, cfi, &table) != OP_FOUND_RULE)
+		if ((point.in_call && !point.isa->follows_call(&point)) ||
+		    (op_rule_from_cfi(&point, debug_frame, &table) ?:
+			     op_rule_from_cfi(&point, eh_frame, &table)) != OP_FOUND_RULE)
 			continue;
 		if (!op_rule_from_code(&point, &code) && !op_rule_from_prologue(&point, &code)) {
+			fprintf(stderr, "%" PRIx64 ": unknown\n", point.resume);
 			unknown++;
 		} else if (table.cfa.base != code.cfa.base) {
 			/* Right only while the frame has not grown. */

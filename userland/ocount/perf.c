@@ -10,6 +10,7 @@
 #include "base/ranges.h"
 #include "counters.h"
 #include "events/perf_pmus.h"
+#include "kmod/sources/riscv/events.h"
 #include "perf_abi.h"
 
 bool perf_is_usable(void)
@@ -48,6 +49,9 @@ static void describe(struct perf_event_attr *attr, const struct event_list *even
 		/* As in an event-select register. */
 		attr->config = (event->number & 0xff) | event->unit_mask << 8 | event->extra |
 			       (uint64_t)(event->number >> 8) << 32;
+		break;
+	case OP_CPU_RISCV:
+		attr->type = op_riscv_perf_event(event, &attr->config);
 		break;
 	default:
 		break;

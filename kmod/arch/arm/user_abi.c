@@ -59,7 +59,7 @@ const struct op_user_abi op_abi_a32 = {
 };
 
 const struct op_user_abi op_abi_thumb = {
-	COMMON_MEMBERS, .copy_flags = OP_COPY_THUMB, .fp_register = 7, .mode = 1, .call_size = 2,
+	COMMON_MEMBERS, .copy_flags = OP_COPY_COMPACT, .fp_register = 7, .mode = 1, .call_size = 2,
 };
 
 #ifdef CONFIG_KUSER_HELPERS

@@ -3,6 +3,7 @@
 #include "arch/instruction.h"
 
 #define BODY_LOOKAHEAD 32
+#define MAX_PAIRS 64
 #define MAX_FUNCTION_SIZE 65536
 /* A shorter search is not worth remembering. */
 #define LONG_SEARCH 1024
@@ -16,13 +17,27 @@ bool op_decode(const struct op_point *point, uint64_t address, bool compact,
 	/* Not by an initialiser, which calls memset() on 32-bit ARM. */
 	instruction->action = OP_DOES_NOTHING;
 	instruction->size = 4;
-	instruction->conditional = false;
+	instruction->conditional = instruction->annuls = false;
 	instruction->governs = instruction->delay_slot = 0;
 	instruction->base = instruction->nr_registers = 0;
 	instruction->registers[0] = 0;
 	instruction->offset = instruction->step = 0;
 	instruction->target = 0;
 	return bytes && point->isa->decode(bytes, available, address, compact, instruction);
+}
+
+/* A halfword that cannot begin a pair ends an instruction, so count back to one of those. */
+bool op_starts_instruction(const struct op_point *point, uint64_t address)
+{
+	bool (*may_begin_pair)(const uint8_t *) = point->isa->may_begin_pair[point->compact];
+	size_t available, count = 0;
+	const uint8_t *bytes;
+
+	while (may_begin_pair && count < MAX_PAIRS &&
+	       (bytes = op_text_at(point, address - 2 * (count + 1), &available)) &&
+	       available >= 2 && may_begin_pair(bytes))
+		count++;
+	return count % 2 == 0;
 }
 
 /* The remembered stretch that starts closest below @address. */
@@ -74,7 +89,8 @@ bool op_follows_decoded_call(const struct op_point *point)
 		return false;
 	for (size_t size = step; size <= point->isa->longest_call; size += step) {
 		if (op_decode(point, point->resume - size, point->compact, &call) &&
-		    call.action == OP_CALLS && call.size == size)
+		    call.action == OP_CALLS && call.size == size &&
+		    op_starts_instruction(point, point->resume - size))
 			return true;
 	}
 	return false;

@@ -7,7 +7,10 @@
 
 enum op_action {
 	OP_DOES_NOTHING,
-	/* registers[0] = base + offset. A base of OP_NO_REGISTER is any other value. */
+	/*
+	 * registers[0] = base + offset + step * registers[1]. A base of OP_NO_REGISTER is any
+	 * other value, and step is -1, 0 or 1.
+	 */
 	OP_ADDS,
 	/* The registers, a word each, upwards from base + offset; then base += step. */
 	OP_LOADS,
@@ -31,6 +34,8 @@ struct op_instruction {
 	uint8_t governs;
 	/* Unless 0, @size includes a delay slot, which is this far in and takes effect first. */
 	uint8_t delay_slot;
+	/* The slot is skipped if the branch is not taken. */
+	bool annuls;
 	uint8_t base;
 	uint8_t nr_registers;
 	uint8_t registers[16];
@@ -46,6 +51,9 @@ uint64_t op_previous_link_store(const struct op_point *point, uint64_t from,
 /* False where @point's file has no code at @address. */
 bool op_decode(const struct op_point *point, uint64_t address, bool compact,
 	       struct op_instruction *instruction);
+
+/* False for the middle of an instruction, where those have two sizes and that can be told. */
+bool op_starts_instruction(const struct op_point *point, uint64_t address);
 
 /* follows_call(), for an instruction set that has a decoder. */
 bool op_follows_decoded_call(const struct op_point *point);
@@ -64,6 +72,28 @@ static inline void op_set_add(struct op_instruction *instruction, uint8_t to, ui
 	instruction->registers[0] = to;
 	instruction->base = from;
 	instruction->offset = amount;
+}
+
+/* This and the next two are for a machine with a zero register, which cannot be written. */
+static inline void op_set_result(struct op_instruction *instruction, uint8_t to, uint8_t from,
+				 int32_t amount)
+{
+	op_set_add(instruction, to ?: OP_NO_REGISTER, from, amount);
+}
+
+static inline void op_set_clobber(struct op_instruction *instruction, uint8_t reg)
+{
+	op_set_result(instruction, reg, OP_NO_REGISTER, 0);
+}
+
+static inline void op_set_sum(struct op_instruction *instruction, uint8_t to, uint8_t left,
+			      uint8_t right, bool subtracts)
+{
+	bool is_move = !right || (!left && !subtracts);
+
+	op_set_result(instruction, to, is_move ? left | right : left, 0);
+	instruction->registers[1] = right;
+	instruction->step = is_move ? 0 : subtracts ? -1 : 1;
 }
 
 static inline void op_set_call(struct op_instruction *instruction, uint64_t target)
@@ -91,6 +121,13 @@ static inline void op_set_transfer(struct op_instruction *instruction, bool load
 static inline void op_add_register(struct op_instruction *instruction, uint8_t reg)
 {
 	instruction->registers[instruction->nr_registers++] = reg;
+}
+
+static inline void op_set_word_transfer(struct op_instruction *instruction, bool loads, uint8_t reg,
+					uint8_t base, int32_t offset)
+{
+	op_set_transfer(instruction, loads, base, offset, true, false);
+	op_add_register(instruction, reg ?: OP_NO_REGISTER);
 }
 
 /* -1 if @instruction does not transfer @reg. */
@@ -136,7 +173,7 @@ static inline uint64_t op_scan_for_link_store(const struct op_point *point, uint
 		    may_store(text->bytes + (address - text->start), point->compact) &&
 		    op_decode(point, address, point->compact, store) &&
 		    store->action == OP_STORES && store->base == isa->sp &&
-		    op_position_of(store, isa->lr) >= 0)
+		    op_position_of(store, isa->lr) >= 0 && op_starts_instruction(point, address))
 			return address;
 	}
 	return 0;

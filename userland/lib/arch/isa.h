@@ -23,6 +23,8 @@ enum op_callee {
 struct op_isa {
 	const struct op_target *target;
 	enum op_abi abi;
+	/* Needed where one ELF machine has two word sizes. */
+	uint8_t elf_class;
 	/* Of its instructions. Data goes by the file's order, and a stack by the recording's. */
 	bool big_endian;
 	uint8_t word;
@@ -37,6 +39,15 @@ struct op_isa {
 	uint8_t compact_flag;
 	/* The top bits of a return address may hold a signature. */
 	bool signs_returns;
+	/* There is no such thing as a frame record. */
+	bool has_no_records;
+	/* How many bytes below the frame pointer a frame record starts. */
+	uint8_t record_below_fp;
+	/*
+	 * libdw refuses the tables of a machine whose default rules it lacks, so it is told that they
+	 * are this one's. It then calls lr undefined where a table only says nothing of it.
+	 */
+	uint16_t stand_in_machine;
 	/* A frame record may lie anywhere in its frame, and not only at the top. */
 	bool record_floats;
 	/* CPython's trampolines make no frame record. */
@@ -83,6 +94,12 @@ struct op_isa {
 	/* In bytes: the shortest instruction, and the longest call with any delay slot. */
 	uint8_t alignment[2];
 	uint8_t longest_call;
+	/* Whether the halfword at @bytes, if an instruction starts there, is the first of two. */
+	bool (*may_begin_pair[2])(const uint8_t *bytes);
+	/* Register 0 reads as zero, so a constant is that register plus an offset. */
+	bool has_zero_register;
+	/* A prologue moves sp first, and may store lr well after that. */
+	bool makes_room_first;
 	/* The pc's number, if loads and stores can name it. */
 	uint8_t pc;
 	/* A prologue that pushes the pc has first copied sp to this register. */

@@ -19,7 +19,7 @@ struct op_rule op_entry_rule(const struct op_isa *isa)
 struct op_rule op_record_rule(const struct op_isa *isa, unsigned int fp)
 {
 	struct op_rule rule = {
-		.cfa = { OP_COMPUTED, isa->kept[fp], 2 * isa->word },
+		.cfa = { OP_COMPUTED, isa->kept[fp], 2 * isa->word - isa->record_below_fp },
 		.return_address = { OP_IN_MEMORY, OP_BASE_CFA, -isa->word },
 	};
 

@@ -64,7 +64,7 @@ static inline bool op_is_unchanged(struct op_place place, uint8_t reg)
 
 /* The rule on a function's first instruction. */
 struct op_rule op_entry_rule(const struct op_isa *isa);
-/* The rule while kept[@fp] points at its own saved value, with the return address above. */
+/* The rule while kept[@fp] leads to its own saved value, with the return address above. */
 struct op_rule op_record_rule(const struct op_isa *isa, unsigned int fp);
 
 /* No instruction stores lr between the one at @store and @end. */

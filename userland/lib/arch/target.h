@@ -30,6 +30,10 @@ struct op_target {
 	uint16_t elf_machine;
 	/* An odd address of code selects a compact instruction set, such as Thumb or MIPS16. */
 	bool has_mode_bit;
+	/* A symbol whose st_other has all of these is of compact code, even at an even address. */
+	uint8_t compact_symbol_bits;
+	/* With any of these in e_flags, only an objdump that sees the header can read the code. */
+	uint32_t other_encoding_flags;
 	/* A big-endian file's instructions are big-endian too, unless e_flags has this flag. */
 	bool has_big_endian_code;
 	uint32_t little_endian_code_flag;

@@ -103,7 +103,7 @@ static char *name_target(const struct job *job, const char *text)
 	/* tbz and tbnz have a number before their target. */
 	if (number && number[-1] == '#')
 		number = strstr(number + 2, "0x");
-	if (!number || !strchr("bcjt", *mnemonic) || !isblank((unsigned char)number[-1]))
+	if (!number || !strchr("bcjt", *mnemonic) || !strchr(" \t,", number[-1]))
 		return op_strdup(text);
 	target = strtoull(number, &end, 16);
 	if (!*end || isblank((unsigned char)*end))
@@ -313,7 +313,8 @@ static int disassemble(const struct op_profile *profile, const struct op_objdump
 	job.objdump = objdump->program ?: op_find_objdump(job.target, error);
 	if (!job.objdump)
 		return -1;
-	job.raw = job.target->objdump_reads_raw && op_binary_is_stripped(job.binary);
+	job.raw = job.target->objdump_reads_raw && op_binary_is_stripped(job.binary) &&
+		  !(header.e_flags & job.target->other_encoding_flags);
 	job.fd = op_binary_open(job.binary, error);
 	if (job.fd < 0)
 		return -1;

@@ -67,13 +67,17 @@ void op_list_frames(struct op_binary *binary, struct op_extents *frames)
 	while (at + 4 <= data.d_size && op_le32(bytes + at) &&
 	       !dwarf_next_cfi(ident, &data, true, at, &at, &entry)) {
 		const uint8_t *fields = entry.fde.start;
+		uint64_t start;
+		bool compact;
 
 		if (dwarf_cfi_cie_p(&entry) || entry.fde.end - fields < 8 ||
 		    signed_word(elf, fields + 4) <= 0 ||
 		    !has_relative_addresses(ident, &data, entry.fde.CIE_pointer))
 			continue;
+		start = address + (fields - bytes) + signed_word(elf, fields);
+		compact = isa && op_has_compact_set(isa) && start & 1;
 		*op_append(frames->items, frames->count) =
-			(struct op_symbol){ address + (fields - bytes) + signed_word(elf, fields),
-					    .size = signed_word(elf, fields + 4) };
+			(struct op_symbol){ start - compact, signed_word(elf, fields + 4),
+					    .compact = compact };
 	}
 }

@@ -86,6 +86,22 @@ static const char amd_zen[] =
 #include "tables/amd-zen.def"
 	;
 
+static const char mips_events[] =
+#include "tables/mips.def"
+	;
+
+static const char mips_24k_events[] =
+#include "tables/mips-24k.def"
+	;
+
+static const char mips_74k_events[] =
+#include "tables/mips-74k.def"
+	;
+
+static const char riscv_events[] =
+#include "tables/riscv.def"
+	;
+
 /* Those that hold a cycles event come first. */
 enum table {
 	ARMV7,
@@ -93,6 +109,8 @@ enum table {
 	INTEL,
 	AMD,
 	PERF,
+	MIPS_COMMON,
+	RISCV,
 	ARM_COMMON,
 	ARM_PMUV2,
 	ARMV8,
@@ -105,6 +123,8 @@ enum table {
 	CORTEX_PREFETCH,
 	AMD_K8,
 	AMD_ZEN,
+	MIPS_24K,
+	MIPS_74K,
 };
 
 static struct table_rows {
@@ -129,12 +149,17 @@ static struct table_rows {
 	[CORTEX_PREFETCH] = { .text = cortex_prefetch },
 	[AMD_K8] = { .text = amd_k8 },
 	[AMD_ZEN] = { .text = amd_zen },
+	[MIPS_COMMON] = { .text = mips_events },
+	[MIPS_24K] = { .text = mips_24k_events },
+	[MIPS_74K] = { .text = mips_74k_events },
+	[RISCV] = { .text = riscv_events },
 };
 
 #define BIT(n) (1U << (n))
 #define PMUV1 (BIT(ARMV7) | BIT(ARM_COMMON))
 #define PMUV2 (PMUV1 | BIT(ARM_PMUV2))
 #define PMUV3 (BIT(ARMV8_CYCLES) | BIT(ARM_COMMON) | BIT(ARM_PMUV2) | BIT(ARMV8))
+#define LIKE_24K (BIT(MIPS_COMMON) | BIT(MIPS_24K))
 #define BEFORE_ZEN (BIT(AMD) | BIT(AMD_K8))
 
 /* Which of the recommended events each core has. Later cores share the list of an earlier one. */
@@ -225,6 +250,12 @@ const struct op_cpu op_cpus[] = {
 	OTHER_CPU("x86-64/family15h", "AMD64 family15h", OP_CPU_AMD, BEFORE_ZEN),
 	OTHER_CPU("x86-64/generic", "AMD64 generic", OP_CPU_AMD, BEFORE_ZEN),
 	OTHER_CPU("x86-64/zen", "AMD Zen", OP_CPU_AMD, BIT(AMD) | BIT(AMD_ZEN)),
+	OTHER_CPU("mips/24K", "MIPS 24K", OP_CPU_MIPS, LIKE_24K),
+	OTHER_CPU("mips/34K", "MIPS 34K", OP_CPU_MIPS, LIKE_24K),
+	OTHER_CPU("mips/1004K", "MIPS 1004K", OP_CPU_MIPS, LIKE_24K),
+	OTHER_CPU("mips/interAptiv", "MIPS interAptiv", OP_CPU_MIPS, LIKE_24K),
+	OTHER_CPU("mips/74K", "MIPS 74K", OP_CPU_MIPS, BIT(MIPS_COMMON) | BIT(MIPS_74K)),
+	OTHER_CPU("riscv/sbi", "RISC-V with SBI counters", OP_CPU_RISCV, BIT(RISCV)),
 	OTHER_CPU("perf/generic", "CPU with kernel perf counters", OP_CPU_PERF, BIT(PERF)),
 	{}
 };

@@ -31,6 +31,8 @@ enum op_cpu_family {
 	OP_CPU_ARMV8,
 	OP_CPU_INTEL,
 	OP_CPU_AMD,
+	OP_CPU_MIPS,
+	OP_CPU_RISCV,
 	OP_CPU_PERF
 };
 

@@ -38,6 +38,8 @@ static const struct {
 	[OP_CPU_ARMV8] = { 0xffff, 0, 0 },
 	[OP_CPU_INTEL] = { 0xff, 0xff, X86_EXTRA_BITS },
 	[OP_CPU_AMD] = { 0xfff, 0xff, X86_EXTRA_BITS },
+	[OP_CPU_MIPS] = { 0xff, 0, 0 },
+	[OP_CPU_RISCV] = { UINT32_MAX, 0x81, 0 },
 	[OP_CPU_PERF] = { 0xf, 0, 0 },
 };
 

@@ -111,7 +111,7 @@ static char *put_character(char *to, uint32_t character)
 	return to;
 }
 
-/* Characters are little-endian numbers, as no other interpreter is described to the module. */
+/* Characters are numbers in our own byte order, as the interpreter ran on this machine. */
 char *op_python_text(const uint8_t *bytes, size_t size, size_t width)
 {
 	char *text = op_calloc(2 * size + 1, 1), *to = text;
@@ -119,8 +119,11 @@ char *op_python_text(const uint8_t *bytes, size_t size, size_t width)
 	for (size_t at = 0; width && width <= sizeof(uint32_t) && at + width <= size; at += width) {
 		uint32_t character = 0;
 
-		for (size_t i = 0; i < width; i++)
-			character |= (uint32_t)bytes[at + i] << 8 * i;
+		for (size_t i = 0; i < width; i++) {
+			size_t byte = __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? i : width - 1 - i;
+
+			character = character << 8 | bytes[at + byte];
+		}
 		to = put_character(to, character);
 	}
 	return text;

@@ -20,6 +20,7 @@ enum op_python_obstacle {
 	OP_OBSTACLE_HIDDEN_STATE,
 	/* The detail is the ELF machine, plus the word size times 65,536. */
 	OP_OBSTACLE_ARCHITECTURE,
+	/* Only in the sessions of earlier releases. */
 	OP_OBSTACLE_BIG_ENDIAN,
 	OP_OBSTACLE_NO_SYMBOLS,
 	OP_OBSTACLE_NOT_OPENED,

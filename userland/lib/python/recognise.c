@@ -6,6 +6,10 @@
 #include "python/python.h"
 #include "python/static_symbols.h"
 
+/* Only files in our own byte order are opened. */
+#define IS_BIG_ENDIAN (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__)
+#define TEXT_WIDTH_BITS 3
+
 static const struct version {
 	struct op_python_layout layout;
 	/* Where _PyRuntime has its first interpreter, and before 3.12 the GIL. */
@@ -42,13 +46,14 @@ static bool has(const struct file *file, const char *name)
 /* 0 for any version before 3.9. */
 static unsigned int minor_version(const struct file *file)
 {
+	size_t minor_at = IS_BIG_ENDIAN ? file->exports.word_size - 3 : 2;
 	Elf64_Sym symbol;
-	uint8_t bytes[3];
+	uint8_t minor;
 
-	/* Its bytes are the release level, micro, minor and major, from the lowest. */
+	/* A word, whose bytes are the release level, micro, minor and major, from the lowest. */
 	if (find(file, "Py_Version", &symbol))
-		return op_exports_read(&file->exports, symbol.st_value, bytes, sizeof(bytes)) ?
-			       bytes[2] :
+		return op_exports_read(&file->exports, symbol.st_value + minor_at, &minor, 1) ?
+			       minor :
 			       0;
 	return has(file, "Py_NewRef") ? 10 : has(file, "PyFrame_GetBack") ? 9 : 0;
 }
@@ -86,6 +91,11 @@ static bool describe(const struct file *file, const struct version *version,
 	    !find(file, "_PyEval_EvalFrameDefault", &evaluator))
 		return false;
 	*layout = version->layout;
+	/* The table is of little-endian builds. In the others, bit fields start at a byte's top. */
+	if (IS_BIG_ENDIAN) {
+		layout->text_width_shift = 8 - TEXT_WIDTH_BITS - layout->text_width_shift;
+		layout->text_short_flag = 0x80 / layout->text_short_flag;
+	}
 	if (version->head_in_table &&
 	    !(ask_table(file, runtime.st_value, version->head_in_table, &head) &&
 	      ask_table(file, runtime.st_value, version->next_in_table,
@@ -122,8 +132,6 @@ static enum op_python_obstacle examine(const struct file *file, struct op_python
 		return OP_OBSTACLE_ARCHITECTURE;
 	}
 	finding->detail = minor;
-	if (__BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__)
-		return OP_OBSTACLE_BIG_ENDIAN;
 	if (has(file, "_Py_DecRefShared"))
 		return OP_OBSTACLE_FREE_THREADED;
 	/* From 3.13, tracing references changes no layout. */

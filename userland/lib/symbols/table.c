@@ -245,8 +245,9 @@ static bool may_name_code(const char *name, const GElf_Sym *symbol)
 
 	if (!name || !*name || symbol->st_shndx == SHN_UNDEF || symbol->st_shndx == SHN_ABS)
 		return false;
-	/* Mapping symbols, such as $t and $x.1, and the assembler's local labels. */
-	if ((name[0] == '$' && name[1] && (!name[2] || name[2] == '.')) || !strncmp(name, ".L", 2))
+	/* Mapping symbols, such as $t, $x.1 and $xrv64gc, and the assembler's local labels. */
+	if ((name[0] == '$' && name[1] && (!name[2] || name[2] == '.')) ||
+	    !strncmp(name, "$xrv", 4) || !strncmp(name, ".L", 2))
 		return false;
 	return type == STT_FUNC || type == STT_GNU_IFUNC || type == STT_NOTYPE;
 }
@@ -257,7 +258,7 @@ struct section_facts {
 	GElf_Word index;
 	bool holds_functions;
 	bool holds_descriptors;
-	bool has_mode_bit;
+	const struct op_target *target;
 	uint64_t start;
 	uint64_t end;
 };
@@ -270,7 +271,7 @@ static void study_section(struct section_facts *facts, const struct op_binary *b
 	GElf_Shdr header;
 	size_t names;
 
-	*facts = (struct section_facts){ elf, index, .has_mode_bit = target->has_mode_bit };
+	*facts = (struct section_facts){ elf, index, .target = target };
 	if (!gelf_getshdr(elf_getscn(elf, index), &header)) {
 		facts->holds_functions = !binary->file.header.e_shnum;
 		facts->end = UINT64_MAX;
@@ -313,6 +314,14 @@ static bool follow_descriptor(const struct op_binary *binary, uint64_t *address,
 	return false;
 }
 
+static bool is_compact(const struct op_target *target, const GElf_Sym *symbol)
+{
+	uint8_t bits = target->compact_symbol_bits;
+
+	return target->has_mode_bit &&
+	       (symbol->st_value & 1 || (bits && (symbol->st_other & bits) == bits));
+}
+
 static void add_symbol(struct op_binary *binary, int index, struct section_facts *section)
 {
 	struct op_table_symbol *entry;
@@ -329,8 +338,8 @@ static void add_symbol(struct op_binary *binary, int index, struct section_facts
 		return;
 	if (section->elf != elf || section->index != section_index)
 		study_section(section, binary, elf, section_index);
-	compact = section->has_mode_bit && symbol.st_value & 1;
-	address = symbol.st_value - compact;
+	compact = is_compact(section->target, &symbol);
+	address = symbol.st_value & ~(GElf_Addr)compact;
 	if (section->holds_descriptors && !follow_descriptor(binary, &address, section))
 		return;
 	if (binary->file.header.e_type == ET_REL)

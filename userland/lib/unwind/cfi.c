@@ -231,7 +231,8 @@ static enum op_finding read_frame(const struct op_point *point, Dwarf_Frame *fra
 	if (is_signal)
 		return OP_FOUND_SIGNAL;
 	rule->return_address = find_register(point, frame, return_register, &undefined);
-	if (undefined)
+	/* Any other function that has made a call has saved it. */
+	if (undefined && (point->in_call || !point->isa->stand_in_machine))
 		return OP_FOUND_OUTERMOST;
 	if (rule->return_address.where == OP_LOST || dwarf_frame_cfa(frame, &ops, &nr_ops))
 		return OP_FOUND_NOTHING;
@@ -249,12 +250,37 @@ static enum op_finding read_frame(const struct op_point *point, Dwarf_Frame *fra
 	return OP_FOUND_RULE;
 }
 
+/* Changes the machine in @elf's header, unless @machine is 0. Gives what will change it back. */
+static uint16_t swap_machine(Elf *elf, uint16_t machine)
+{
+	GElf_Ehdr header;
+	uint16_t former;
+
+	if (!machine || !gelf_getehdr(elf, &header))
+		return 0;
+	former = header.e_machine;
+	header.e_machine = machine;
+	gelf_update_ehdr(elf, &header);
+	return former;
+}
+
+/* The addresses in a table of MIPS16 code may be odd. */
+static bool find_frame(const struct op_point *point, Dwarf_CFI *cfi, Dwarf_Frame **frame)
+{
+	Elf *elf = op_binary_elf(point->binary);
+	uint16_t machine = swap_machine(elf, point->isa->stand_in_machine);
+	bool found = !dwarf_cfi_addrframe(cfi, op_point_address(point) | point->compact, frame);
+
+	swap_machine(elf, machine);
+	return found;
+}
+
 enum op_finding op_rule_from_cfi(const struct op_point *point, Dwarf_CFI *cfi, struct op_rule *rule)
 {
 	enum op_finding finding;
 	Dwarf_Frame *frame;
 
-	if (!cfi || dwarf_cfi_addrframe(cfi, op_point_address(point), &frame))
+	if (!cfi || !find_frame(point, cfi, &frame))
 		return OP_FOUND_NOTHING;
 	finding = read_frame(point, frame, rule);
 	free(frame);

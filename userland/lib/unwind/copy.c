@@ -218,7 +218,7 @@ static inline bool apply_quickly(struct op_cursor *cursor, const struct op_rule 
 	return true;
 }
 
-/* The same rule, counted from the frame pointer. Only arm64's tables need this done. */
+/* The same rule, counted from the frame pointer. Only arm64's and RISC-V's need this done. */
 static struct op_rule from_frame_pointer(const struct op_isa *isa, const struct op_rule *rule)
 {
 	struct op_rule result = *rule;
@@ -228,7 +228,8 @@ static struct op_rule from_frame_pointer(const struct op_isa *isa, const struct 
 		return result;
 	if (record.base == isa->sp)
 		record.offset -= rule->cfa.offset;
-	result.cfa = (struct op_place){ OP_COMPUTED, isa->kept[0], -record.offset };
+	result.cfa = (struct op_place){ OP_COMPUTED, isa->kept[0],
+					-record.offset - isa->record_below_fp };
 	result.kept[0] = (struct op_place){ OP_IN_MEMORY, OP_BASE_CFA, record.offset };
 	result.return_address =
 		(struct op_place){ OP_IN_MEMORY, OP_BASE_CFA, record.offset + isa->word };
@@ -249,7 +250,9 @@ static bool anonymous_is_frameless(struct op_cursor *cursor, const struct op_rul
 	link = cursor->registers[isa->lr];
 	mapping = find_mapping(cursor, without_signature(cursor, link));
 	return mapping && mapping != find_mapping(cursor, cursor->copy->pc) &&
-	       read_word(cursor, cursor->registers[record->cfa.base] + isa->word, &saved) &&
+	       read_word(cursor,
+			 cursor->registers[record->cfa.base] + record->cfa.offset - isa->word,
+			 &saved) &&
 	       saved != link;
 }
 
@@ -268,6 +271,8 @@ static bool step_anonymous(struct op_cursor *cursor)
 {
 	struct op_rule rule = op_record_rule(cursor->isa, !!(cursor->flags & OP_SITE_COMPACT));
 
+	if (cursor->isa->has_no_records)
+		return fail(cursor, OP_END_NO_TABLES);
 	if (cursor->in_python && cursor->isa->has_bare_trampolines && !cursor->sp_is_lower_bound &&
 	    cursor->registers[rule.cfa.base] != cursor->registers[cursor->isa->sp])
 		return step_trampoline(cursor);
@@ -307,6 +312,7 @@ bool op_cursor_resume(struct op_cursor *cursor, const struct op_site *site)
 	cursor->innermost = false;
 	cursor->sp_is_lower_bound = true;
 	set_register(cursor, isa->sp, record);
-	set_register(cursor, isa->kept[!!(cursor->flags & OP_SITE_COMPACT)], record);
+	set_register(cursor, isa->kept[!!(cursor->flags & OP_SITE_COMPACT)],
+		     record + isa->record_below_fp);
 	return op_cursor_step(cursor, site);
 }

@@ -14,6 +14,7 @@
 #define MAX_STEPS 1024
 #define MAX_PATHS 48
 #define MAX_LEAD_IN 8
+#define MAX_SAVES_BYTES 128
 #define MAX_PROLOGUE_BYTES 256
 #define VISITED_SIZE (2 * MAX_STEPS)
 
@@ -121,7 +122,8 @@ static void jump(struct search *search, const struct op_code_path *path, uint8_t
 	search->met_computed_jump |= settle(search, path);
 	if (reg == isa->lr || link_popped)
 		arrive(search, path, link, OP_FOUND_RULE);
-	else if (isa->stub_registers >> reg & 1)
+	else if (isa->stub_registers >> reg & 1 ||
+		 (isa->makes_room_first && sp.base == isa->sp && sp.offset > 0))
 		arrive(search, path, link, OP_FOUND_LIKELY);
 }
 
@@ -165,6 +167,26 @@ static bool loads_pc(const struct search *search, const struct op_instruction *i
 	       instruction->registers[instruction->nr_registers - 1] == search->isa->pc;
 }
 
+static bool is_constant_value(struct op_place value)
+{
+	return value.where == OP_COMPUTED && !value.base;
+}
+
+/* A frame that is too large for an immediate is made, and undone, with a constant in a register. */
+static struct op_place sum(const struct op_code_path *path,
+			   const struct op_instruction *instruction)
+{
+	struct op_place left = path->registers[instruction->base], right;
+
+	if (!instruction->step)
+		return op_plus(left, instruction->offset);
+	right = path->registers[instruction->registers[1]];
+	if (is_constant_value(right))
+		return op_plus(left, instruction->step * right.offset);
+	return is_constant_value(left) && instruction->step > 0 ? op_plus(right, left.offset) :
+								  OP_PLACE_LOST;
+}
+
 /* False if the path does not simply go on to the next instruction. */
 static bool execute(struct search *search, struct op_code_path *path,
 		    const struct op_instruction *instruction)
@@ -176,8 +198,7 @@ static bool execute(struct search *search, struct op_code_path *path,
 		path->has_restored_sp |= instruction->registers[0] == search->isa->sp &&
 					 instruction->base != search->isa->sp;
 		if (instruction->registers[0] != OP_NO_REGISTER)
-			path->registers[instruction->registers[0]] =
-				op_plus(path->registers[instruction->base], instruction->offset);
+			path->registers[instruction->registers[0]] = sum(path, instruction);
 		return true;
 	case OP_LOADS:
 	case OP_STORES:
@@ -337,6 +358,12 @@ static void follow(struct search *search, struct op_code_path *path)
 			search->prologue &&
 			(search->point->in_call ? next : path->address) == search->point->resume;
 
+		if (instruction.annuls && !arrives) {
+			path->address = next;
+			postpone(search, path);
+			path->address = next - instruction.size;
+			conditional = instruction.conditional = false;
+		}
 		/* A call that is under way has run its delay slot. An interrupted branch has not. */
 		if (instruction.delay_slot && (!arrives || search->point->in_call) &&
 		    !execute_delay_slot(search, path, instruction.delay_slot))
@@ -424,6 +451,8 @@ static enum op_finding search_from(const struct op_point *point, uint64_t prolog
 	search.settled.cfa.where = OP_LOST;
 	search.met_computed_jump = false;
 
+	if (isa->has_zero_register)
+		path.registers[0] = op_unchanged(0);
 	path.registers[isa->sp] = op_unchanged(isa->sp);
 	for (size_t i = 0; i < OP_NR_KEPT; i++)
 		path.registers[isa->kept[i]] = op_unchanged(isa->kept[i]);
@@ -479,6 +508,20 @@ static uint64_t start_of_prologue(const struct op_point *point, uint64_t link_st
 	return start;
 }
 
+/* Where sp was moved to make room for the store at @link_store, which may be that itself; or 0. */
+static uint64_t find_room_making(const struct op_point *point, uint64_t link_store)
+{
+	struct op_instruction earlier;
+
+	for (uint64_t at = link_store; link_store - at <= MAX_SAVES_BYTES;
+	     at -= op_alignment_at(point)) {
+		if (op_decode(point, at, point->compact, &earlier) &&
+		    op_stack_step(&earlier, point->isa->sp) && op_starts_instruction(point, at))
+			return op_stack_step(&earlier, point->isa->sp) < 0 ? at : 0;
+	}
+	return 0;
+}
+
 static enum op_finding search_from_prologue(const struct op_point *point, uint64_t prologue,
 					    struct op_rule *rule)
 {
@@ -497,6 +540,37 @@ static bool is_constant(const struct op_point *point, uint64_t address)
 	return point->isa->is_literal_pool && point->isa->is_literal_pool(&word);
 }
 
+/* The store of lr that @point is about to run into; or 0. */
+static uint64_t next_link_store(const struct op_point *point)
+{
+	struct op_instruction next;
+
+	for (uint64_t at = point->resume; at - point->resume < MAX_SAVES_BYTES; at += next.size) {
+		if (!op_decode(point, at, point->compact, &next) || next.action > OP_STORES)
+			break;
+		if (next.action == OP_STORES && next.base == point->isa->sp &&
+		    op_position_of(&next, point->isa->lr) >= 0)
+			return at;
+	}
+	return 0;
+}
+
+static enum op_finding search_from_room_making(const struct op_point *point, struct op_rule *rule)
+{
+	uint64_t at = point->in_call ? 0 : next_link_store(point);
+	uint64_t start = at ? find_room_making(point, at) : 0;
+	struct op_instruction store;
+
+	if (start >= point->resume) {
+		*rule = op_entry_rule(point->isa);
+		return OP_FOUND_RULE;
+	}
+	/* A large function also uses lr for its own values, and spills those. */
+	for (at = point->resume; !start && (at = op_previous_link_store(point, at, &store));)
+		start = find_room_making(point, at);
+	return start ? search_from_prologue(point, start, rule) : OP_FOUND_NOTHING;
+}
+
 enum op_finding op_rule_from_prologue(const struct op_point *point, struct op_rule *rule)
 {
 	const struct op_symbol *symbol = op_binary_symbol(point->binary, op_point_address(point));
@@ -508,6 +582,8 @@ enum op_finding op_rule_from_prologue(const struct op_point *point, struct op_ru
 		return strstr(symbol->name, ".cold") ?
 			       OP_FOUND_NOTHING :
 			       search_from_prologue(point, symbol->address, rule);
+	if (point->isa->makes_room_first)
+		return search_from_room_making(point, rule);
 	do
 		at = op_previous_link_store(point, at, &store);
 	while (at && point->isa->pushes_link && (!store.step || is_constant(point, at)));

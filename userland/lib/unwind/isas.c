@@ -18,6 +18,14 @@ const struct op_isa *op_isa_of_abi(enum op_abi abi)
 	return *row;
 }
 
+static bool reads(const struct op_isa *isa, const GElf_Ehdr *header)
+{
+	return isa->target == op_target_of(header) &&
+	       isa->big_endian == op_code_is_big_endian(header) &&
+	       (!isa->elf_class || isa->elf_class == header->e_ident[EI_CLASS]) &&
+	       !(header->e_flags & isa->target->other_encoding_flags);
+}
+
 const struct op_isa *op_isa_of_elf(Elf *elf)
 {
 	const struct op_isa *const *row = isas;
@@ -25,8 +33,7 @@ const struct op_isa *op_isa_of_elf(Elf *elf)
 
 	if (!elf || !gelf_getehdr(elf, &header))
 		return NULL;
-	while (*row && ((*row)->target != op_target_of(&header) ||
-			(*row)->big_endian != op_code_is_big_endian(&header)))
+	while (*row && !reads(*row, &header))
 		row++;
 	return *row;
 }

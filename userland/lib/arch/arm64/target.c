@@ -2,6 +2,8 @@
 #include "arch/target.h"
 
 #define ADRP_PAGE 4096
+/* musl does not name it. */
+#define RELOCATION_IRELATIVE 1032
 
 static size_t decode_stub(const struct op_stub *stub, uint64_t *slot)
 {
@@ -39,7 +41,7 @@ const struct op_target op_target_arm64 = {
 	.elf_machine = EM_AARCH64,
 	.decode_stub = decode_stub,
 	.stub_alignment = 4,
-	.irelative = R_AARCH64_IRELATIVE,
+	.irelative = RELOCATION_IRELATIVE,
 	.erratum_alignment = erratum_alignment,
 	.objdump_reads_raw = true,
 	.name_glob = "aarch64*",
