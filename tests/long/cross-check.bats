@@ -12,3 +12,6 @@ cross_check() { "$TOP/tests/cross-check/run" "$BATS_TEST_TMPDIR" "$@"; }
 @test "armv7, two CPUs" { cross_check armv7 2; }
 @test "x86, one CPU" { cross_check x86 1; }
 @test "x86, two CPUs" { cross_check x86 2; }
+@test "mipsel" { cross_check mipsel 1 'sqlite httpd pipeline'; }
+@test "riscv64" { cross_check riscv64 1 'sqlite httpd pipeline'; }
+@test "mips-router" { cross_check mips-router 1 'httpd pipeline'; }

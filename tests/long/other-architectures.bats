@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0
-# Architectures whose PMU the module does not drive. Each is read on this machine, as a cross host.
+# Boards whose PMU the module does not drive. Each is read on this machine, as a cross host.
 
 load ../lib/common
 
@@ -19,7 +19,7 @@ record zeros '' dd if=/dev/zero of=/dev/null bs=64k count=4000
 opcontrol --deinit
 GUEST
 	assert_equal "$(driver plain active_source)" "$2"
-	assert_contains "$(warnings plain)" 'there is no driver for this architecture'
+	assert_contains "$(warnings plain)" "$REASON"
 	assert_accounted plain
 	symbols zeros | head -n 1 | grep -E ' vmlinux +_*(arch_|asm_)?(clear_user|bzero|read_zero)'
 }
@@ -34,7 +34,7 @@ compiles() {
 }
 
 @test "POWER gives 60/30/10 and the right total, with user and kernel names" {
-	profiles ppc64 timer './split 8000' --shift 3
+	REASON='there is no driver for this architecture' profiles ppc64 timer './split 8000' --shift 3
 	symbols plain | assert_split
 	assert_total plain 1000000
 }
@@ -45,7 +45,7 @@ compiles() {
 # The share of the kernel and the vDSO follows the emulator's speed, and is left out.
 @test "32-bit MIPS gives the shares that the program timed, and names, on the host's clock" {
 	local rows name timed
-	profiles mipsel timer 'clocked_until_samples 160000'
+	REASON='the core has no working counters' profiles mipsel timer 'clocked_until_samples 160000'
 	rows=$(split_of plain | awk '{ $1 = int($1 / 5 + 0.5); print }')
 	for name in sixty thirty ten; do
 		timed=$(awk -v name="$name" '{ all += $1 } $2 == name { own += $1 }
@@ -54,23 +54,23 @@ compiles() {
 	done
 }
 
-@test "MIPS says that it has neither stacks nor Python frames, and blames no file" {
-	"$("$TOP/tests/rig/board" mipsel --print triple)-gcc" -O2 -rdynamic -DMINOR=11 \
+@test "POWER says that it has neither stacks nor Python frames, and blames no file" {
+	"$("$TOP/tests/rig/board" ppc64 --print triple)-gcc" -O2 -rdynamic -DMINOR=11 \
 		-o "$BATS_TEST_TMPDIR/python3.11" "$TOP/tests/python/impostor.c"
-	boot mipsel --add "$BATS_TEST_TMPDIR/python3.11" --workload split <<'GUEST'
+	boot ppc64 --shift 3 --add "$BATS_TEST_TMPDIR/python3.11" --workload split <<'GUEST'
 step graph operf -g -d /out/graph sh -c './python3.11 300; ./split 300'
 GUEST
-	assert_contains "$(<"$OUT/graph.err")" 'stacks cannot be walked on MIPS'
+	assert_contains "$(<"$OUT/graph.err")" 'stacks cannot be walked on 64-bit PowerPC'
 	run -0 --separate-stderr report graph -c
-	assert_contains "$stderr" 'stacks cannot be walked on MIPS'
+	assert_contains "$stderr" 'stacks cannot be walked on 64-bit PowerPC'
 	assert_contains "$stderr" 'stacks cannot be walked on this architecture'
-	assert_contains "$stderr" '/work/python3.11 is a Python for MIPS'
+	assert_contains "$stderr" '/work/python3.11 is a Python for 64-bit PowerPC'
 	assert_lacks "$stderr" 'could not be read'
 	assert_lacks "$stderr" 'build the kernel with an unwinder'
 }
 
 @test "64-bit RISC-V gives them from its counters, through perf" {
-	profiles riscv64 perf './split 8000' --shift 3
+	REASON="the kernel's own driver holds" profiles riscv64 perf './split 8000' --shift 3
 	symbols plain | assert_split
 	assert_equal "$(driver plain sample_throttled)" 0
 }

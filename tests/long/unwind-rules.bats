@@ -44,6 +44,32 @@ compare() {
 	assert_between "$differing" 0 $((compared / 1000))
 }
 
+# compare_cross TRIPLE: at each instruction of that compiler's C library, but for MIPS's delay slots.
+compare_cross() {
+	local library=/usr/$1/lib/libc.so.6
+	"$TOP/tests/rig/need-packages" long-other-architectures
+	read -r compared _ differing _ unknown _ < <("$1-objdump" -d "$library" |
+		SLOTS=${1/riscv*/} perl -ne 'next unless ($at, $name) = /^ *([0-9a-f]+):\t[^\t]*\t(\S+)/;
+			print "$at\n" unless $is_slot || $name =~ /^(\.|nop|unimp)/;
+			$is_slot = $ENV{SLOTS} && $name =~ /^(j|b(?!reak))/' |
+		"$WORK/compare-rules" "$library" '' 2>/dev/null)
+	echo "# $1: $compared compared, $differing differing, $unknown unknown" >&3
+	assert_between "$compared" 50000 1000000
+	assert_between "$unknown" 0 $((compared / 25))
+	assert_between "$differing" 0 $((compared / 1000))
+}
+
+@test "on RISC-V they agree at 99.9% of instructions" { compare_cross riscv64-linux-gnu; }
+@test "on MIPS32 they agree at 99.9% of instructions" { compare_cross mipsel-linux-gnu; }
+
+@test "corrupt MIPS and RISC-V code does no harm" {
+	local fuzzer
+	for fuzzer in unwind stripped; do
+		FUZZ_COMPILERS='mips-linux-gnu,-mips16,-msoft-float mipsel-linux-gnu riscv64-linux-gnu' \
+			run -0 "$TOP/tests/fuzz/run" $fuzzer -seed="${OPROFILE_SEED:-1}" -runs="${FUZZ_RUNS:-10000}"
+	done
+}
+
 @test "one rule of 20,000 is found without keeping the others, whichever linker laid them out" {
 	seq 20000 | sed 's/.*/.globl f&; f&: .cfi_startproc; ret; .cfi_endproc/' >"$WORK/many.s"
 	for linker in bfd gold; do

@@ -51,7 +51,7 @@ build_programs() {
 	# The toolchain's libc comes first: the sysroot's is a script that names absolute paths.
 	building_in "$dir" make -C "$TOP" -j"$(nproc)" O="$dir" CROSS_COMPILE="$TRIPLE-" \
 		TOOL_CPPFLAGS="-idirafter $root/usr/include" \
-		TOOL_LDLIBS="-L/usr/$TRIPLE/lib -L$libs -Wl,-rpath-link,$libs:$root/lib/$TRIPLE -ldw -lelf -lz -llzma -liberty -lm -ldl" \
+		TOOL_LDLIBS="-L/usr/$TRIPLE/lib -L$libs -Wl,-rpath-link,$libs:$root/lib/$TRIPLE -ldw -lelf -lz -llzma -liberty -lm -ldl ${NEWER_LOADER:+$libs/libc.so.6 $libs/$NEWER_LOADER}" \
 		"$@"
 	echo "$dir/bin"
 }

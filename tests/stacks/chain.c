@@ -18,7 +18,7 @@ FRAME static unsigned int leaf(unsigned int value)
 }
 
 /* Its frame has a size that no table can give from the stack pointer. */
-FRAME static unsigned int roomy(unsigned int value)
+FRAME OTHER_SET static unsigned int roomy(unsigned int value)
 {
 	volatile unsigned int room[value % 8 + 40];
 
@@ -39,7 +39,7 @@ FRAME static unsigned int callback(unsigned int value)
 	return folded_in(value) + sink;
 }
 
-FRAME static unsigned int descend(unsigned int depth, unsigned int value)
+FRAME OTHER_SET static unsigned int descend(unsigned int depth, unsigned int value)
 {
 	value = depth > 1 ? descend(depth - 1, value) : library_enter(callback, value);
 	sink = value;

@@ -9,6 +9,11 @@
 #define FRAME __attribute__((noipa))
 #endif
 
+/* A build may put these functions in another instruction set than their callers and callees. */
+#ifndef OTHER_SET
+#define OTHER_SET
+#endif
+
 typedef unsigned int step_fn(unsigned int value);
 
 unsigned int library_enter(step_fn *step, unsigned int value);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* kernel_errands packets|calls ROUNDS: work that is nearly all the kernel's. */
+/* kernel_errands packets|calls|pages ROUNDS: work that is nearly all the kernel's. */
 #include <arpa/inet.h>
 #include <fcntl.h>
 #include <stdlib.h>
@@ -40,9 +40,33 @@ FRAME static int make_calls(int rounds)
 	return fd < 0;
 }
 
+/* A client for a web server on port 8080, which then has most of the work. */
+static int fetch_pages(int rounds)
+{
+	static const char request[] = "GET /page HTTP/1.0\r\n\r\n";
+	const struct sockaddr_in server = {
+		AF_INET, htons(8080), { htonl(INADDR_LOOPBACK) }, { 0 }
+	};
+	static char answer[4096];
+
+	while (rounds--) {
+		int fd = socket(AF_INET, SOCK_STREAM, 0);
+
+		if (connect(fd, (const void *)&server, sizeof(server)) ||
+		    write(fd, request, sizeof(request) - 1) < 0)
+			return 1;
+		while (read(fd, answer, sizeof(answer)) > 0)
+			;
+		close(fd);
+	}
+	return 0;
+}
+
 int main(int argc, char **argv)
 {
 	if (argc != 3)
 		return 2;
+	if (!strcmp(argv[1], "pages"))
+		return fetch_pages(atoi(argv[2]));
 	return (strcmp(argv[1], "packets") ? make_calls : send_packets)(atoi(argv[2])) != 0;
 }

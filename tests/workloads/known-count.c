@@ -12,6 +12,8 @@ static void run_a_million(void)
 	__asm__ volatile("1: .rept 48\n nop\n .endr\n"
 #ifdef __x86_64__
 			 "dec %0\n jnz 1b"
+#elif defined(__riscv)
+			 "addi %0, %0, -1\n bnez %0, 1b"
 #else
 			 "subs %0, %0, #1\n bne 1b"
 #endif

@@ -4,6 +4,8 @@
 
 # Several CPUs follow the host's clock, on which a job and a sample both take far longer.
 SLOWER=$(($(nproc) > 1 ? 10 : 1))
+# So do the MIPS boards.
+[ "$(uname -m)" != mips ] || SLOWER=10
 
 # profile PROGRAM MODE RATE OPTION...
 profile() {
@@ -32,9 +34,13 @@ profile() {
 # whole system, as perf stops following a process before its exit has freed its memory.
 profile_with_perf() {
 	event=cycles
-	[ "$(uname -m)" != x86_64 ] || event=cpu-clock
+	case $(uname -m) in x86_64 | mips) event=cpu-clock ;; esac
 	# The judge knows the jobs by their process ids, which are higher than this one.
 	sh -c 'echo $$' >/out/last-other-pid
+	if ! command -v perf >/dev/null; then
+		for program; do FACTS=/out/$program-perf.facts ./witness "$program"; done
+		return
+	fi
 	# shellcheck disable=SC2016
 	perf record -q -N -B -k mono -g -a -e $event -c $((100003 * SLOWER)) -o /tmp/perf.data -- \
 		sh -c 'for program; do FACTS=/out/$program-perf.facts ./witness $program; done' - "$@" &&
@@ -49,11 +55,11 @@ cross_check() {
 	# Python compiles these on the first run.
 	case $1 in *pool* | *gunicorn*) python3.11 -m py_compile timed.py site_of_flask.py ;; esac
 	# perf would otherwise lower its rate for good, on finding its interrupts slow.
-	echo 0 >/proc/sys/kernel/perf_cpu_time_max_percent
+	[ ! -e /proc/sys/kernel/perf_cpu_time_max_percent ] || echo 0 >/proc/sys/kernel/perf_cpu_time_max_percent
 	# shellcheck disable=SC2086
 	profile_with_perf $1 2>/out/perf.err || return
 	# The driver stays loaded between the runs, and operf has no report tool to run.
-	opcontrol --init && rm /usr/bin/opreport || return
+	opcontrol --init && rm -f /usr/bin/opreport || return
 	for each in $1; do
 		for mode in $2; do
 			# shellcheck disable=SC2046

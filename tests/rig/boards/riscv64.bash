@@ -7,6 +7,9 @@
 DEBIAN_ARCH=riscv64 KERNEL_ARCH=riscv TRIPLE=riscv64-linux-gnu CONSOLE=ttyS0
 QEMU=(qemu-system-riscv64 -M virt -cpu "rv64,sscofpmf=true")
 PROGRAM_SUITE=${NEWER_SUITE%-backports}
+TOOL_LIBRARIES=(libdw1t64 libelf1t64 liblzma5 zlib1g)
+# That release's libiberty calls functions that our toolchain's C library lacks, so we link with its own.
+NEWER_LOADER=ld-linux-riscv64-lp64d.so.1
 use_newer_kernel riscv64
 
 fill_riscv_kernel() {
