@@ -1,4 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
+# shellcheck disable=SC2034
 # For the suites on MIPS and RISC-V. Needs programs.bash and stacks.bash.
 
 NO_TABLES=(-fomit-frame-pointer -fno-asynchronous-unwind-tables -fno-unwind-tables)
