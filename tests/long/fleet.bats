@@ -67,7 +67,7 @@ GUEST
 	((rounds < 48)) || assert_lacks "$(<"$OUT/kept")" 00000001-
 	# Once two hours have shown it the board's code.
 	assert_equal "$(awk 'NR == 4 { user = $2; kernel = $3 } NR > 4 && ($2 > user + 200 || $3 > kernel + 300)' "$OUT/sizes")" ''
-	assert_between "$(<"$OUT/unwinder")" 1 100000
+	assert_between "$(wc -w <"$OUT/unwinder")" 1 2
 	assert_lacks "$(warnings all)" 'accounted for'
 }
 
