@@ -19,7 +19,7 @@ op-pmu-$(if $(filter riscv,$(op-arch)),$(CONFIG_RISCV_SBI)) := riscv/pmu.o riscv
 # In layers: a folder may use only those before it.
 op-y := $(addprefix state/,config.o events.o sampler.o stats.o)
 op-y += $(addprefix buffer/,ring_memory.o metadata.o wakeup.o dump.o diagnosis.o)
-op-y += arch/limits.o arch/$(op-arch)/kernel_stack.o
+op-y += arch/limits.o arch/blocked_call.o arch/$(op-arch)/kernel_stack.o
 op-$(CONFIG_ARM) += $(addprefix arch/arm/,prologue.o user_abi.o user_pages.o)
 op-$(CONFIG_ARM64) += arch/arm/user_abi.o arch/arm64/user_abi.o
 op-$(CONFIG_X86_64) += arch/x86/user_abi.o
@@ -31,10 +31,10 @@ op-$(CONFIG_MODULES) += images/module_list.o
 op-y += $(addprefix sample/,overflow.o period.o record.o user_address.o user_stack.o stack_copy.o \
 	user_memory.o fp_allowlist.o scratch.o task.o interpreters.o python_memory.o python_objects.o \
 	python_threads.o python_code.o python_stack.o python_tasks.o)
-op-y += $(addprefix wall/,worker.o loop_list.o ticks.o look.o threads.o event_loops.o rounds.o \
-	sampler.o)
+op-y += $(addprefix wall/,worker.o loop_list.o ticks.o look.o descriptors.o futexes.o objects.o \
+	threads.o holders.o event_loops.o rounds.o sampler.o)
 op-y += $(addprefix sources/,pmu_info.o speed.o timer.o $(op-pmu-y))
-op-$(CONFIG_PERF_EVENTS) += sources/perf.o
+op-$(CONFIG_PERF_EVENTS) += sources/perf.o sources/software.o
 op-y += $(addprefix control/,turns.o hotplug.o selftest.o select.o counting.o charge.o marks.o reader.o \
 	session.o)
 op-y += main.o

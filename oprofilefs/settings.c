@@ -58,9 +58,12 @@ static const struct setting globals[] = {
 	GLOBAL(wall_rate, 0, 10000),
 };
 
+/* A software event has just the first so many. */
+#define NR_COMMON_SETTINGS 4
+
 static const struct setting per_counter[] = {
-	COUNTER(enabled, 0, 1),	       COUNTER(event, 0, U32_MAX), COUNTER(count, 0, OP_MAX_PERIOD),
-	COUNTER(unit_mask, 0, U8_MAX), COUNTER(kernel, 0, 1),	   COUNTER(user, 0, 1),
+	COUNTER(enabled, 0, 1),	    COUNTER(count, 0, OP_MAX_PERIOD), COUNTER(kernel, 0, 1),
+	COUNTER(user, 0, 1),	    COUNTER(event, 0, U32_MAX),	      COUNTER(unit_mask, 0, U8_MAX),
 #ifdef OP_HAVE_EXTRA_BITS
 	COUNTER(extra, 0, U32_MAX),
 #endif
@@ -161,6 +164,16 @@ static ssize_t slots_write(struct file *file, const char __user *from, size_t si
 
 OP_DEFINE_FILE(slots, slots_write);
 
+static void add_software_events(struct op_directory root)
+{
+	static const char names[][20] = { OP_SOFTWARE_EVENTS(OP_SOFTWARE_DIRECTORY) };
+	unsigned int event;
+
+	for (event = 0; IS_ENABLED(CONFIG_PERF_EVENTS) && event < ARRAY_SIZE(names); event++)
+		add_settings(op_add_directory(root, names[event]), &op_settings.software[event],
+			     per_counter, NR_COMMON_SETTINGS);
+}
+
 void op_add_setting_files(struct op_directory root)
 {
 	unsigned int slot;
@@ -171,6 +184,7 @@ void op_add_setting_files(struct op_directory root)
 	op_set(&op_settings.cpu_buffer_size, OP_DEFAULT_CPU_BUFFER_SIZE);
 
 	add_settings(root, &op_settings, globals, ARRAY_SIZE(globals));
+	add_software_events(root);
 	op_add_file(root, "event_slots", 0644, &slots_operations, NULL);
 	nr_slots = 0;
 	add_slots(root, op_nr_counters());

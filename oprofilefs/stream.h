@@ -90,6 +90,22 @@ enum op_unwind_method {
 /* The number of the event that samples threads by elapsed time. Its count is in nanoseconds. */
 #define OP_EVENT_WALL 0xfffffffeU
 
+/* The kernel's own events, each with its directory in oprofilefs. The scheduler's come last. */
+#define OP_SOFTWARE_EVENTS(X)                                        \
+	X(PAGE_FAULTS, "page-faults", "Page faults")                 \
+	X(MAJOR_FAULTS, "major-faults", "Page faults that need I/O") \
+	X(CONTEXT_SWITCHES, "context-switches", "Context switches")  \
+	X(CPU_MIGRATIONS, "cpu-migrations", "Moves to another CPU")
+
+#define OP_SOFTWARE_ENUM(id, directory, text) OP_SOFTWARE_##id,
+#define OP_SOFTWARE_DIRECTORY(id, directory, text) directory,
+enum op_software_event {
+	OP_SOFTWARE_EVENTS(OP_SOFTWARE_ENUM) OP_NR_SOFTWARE_EVENTS
+};
+
+/* The number of the first of them. */
+#define OP_EVENT_SOFTWARE 0xffffff00U
+
 struct op_stream_event {
 	uint32_t number;
 	uint32_t unit_mask;
@@ -281,6 +297,29 @@ enum op_attachment_type {
 	OP_ATTACHMENT_TIME,
 	/* See python.h. */
 	OP_ATTACHMENT_PYTHON,
+	/* An op_wait_attachment: what the thread waits for. */
+	OP_ATTACHMENT_WAIT,
+	/*
+	 * Another: a mutex that the thread holds and that others wait for. The sample stands for the
+	 * time that this lasted, and is no part of the thread's wall time, which has its own samples.
+	 */
+	OP_ATTACHMENT_HELD_LOCK,
+};
+
+#define OP_MAX_WAIT_TEXT 512
+#define OP_MAX_WAIT_SIZE (sizeof(struct op_wait_attachment) + OP_MAX_WAIT_TEXT)
+
+/*
+ * The text is a kind, and perhaps a space and a name, which is untrusted:
+ *   futex ADDRESS    in hex. With a cookie, it is an offset in that image, reckoned as for its code
+ *   file PATH | pipe [PATH] | socket [PROTOCOL [on|to port N]]
+ *   descriptor N     when it is not certain which file the thread has by that number
+ *   child [NAME] | thread NAME | poll | epoll | sleep | signal
+ */
+struct op_wait_attachment {
+	struct op_record head;
+	uint64_t cookie;
+	char text[];
 };
 
 /* CLOCK_MONOTONIC. For OP_EVENT_WALL, the end of the periods that the sample stands for. */

@@ -29,6 +29,8 @@ static unsigned long largest_record(void)
 	if (op_active.unwind != OP_UNWIND_FP)
 		size += sizeof(struct op_record) + sizeof(struct op_stack_copy) +
 			op_active.copy_size + OP_MAX_COPY_MAPPINGS * sizeof(struct op_copy_mapping);
+	if (op_settings.wall_rate)
+		size += 2 * OP_MAX_WAIT_SIZE;
 	if (op_active.timeline)
 		size += sizeof(struct op_time_attachment);
 	if (op_active.python_frames)

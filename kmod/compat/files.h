@@ -103,6 +103,13 @@ static inline void op_add_dentry(struct dentry *dentry, struct inode *inode)
 #define OP_FILESYSTEM "oprofilefs"
 #endif
 
+/* A pipe's readers and writers once shared a wait queue. */
+#if !OP_HAS_TWO_PIPE_QUEUES
+#define op_pipe_queue(pipe, member) (&(pipe)->wait)
+#else
+#define op_pipe_queue(pipe, member) (&(pipe)->member)
+#endif
+
 /* The path that the user opened, where overlayfs maps another file. */
 static inline const struct path *op_file_path(struct file *file)
 {

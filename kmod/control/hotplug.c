@@ -15,6 +15,7 @@
 #include "control/turns.h"
 #include "images/requests.h"
 #include "sample/user_address.h"
+#include "sources/software.h"
 #include "sources/speed.h"
 #include "wall/sampler.h"
 
@@ -85,8 +86,9 @@ static void switch_cpu(unsigned int number, bool on)
 {
 	struct cpu_state *cpu = per_cpu_ptr(&cpu_states, number);
 
-	/* Wall time needs no counter. */
+	/* These need no counter. */
 	op_wall_switch_cpu(number, on);
+	op_software_switch_cpu(number, on);
 	if (!cpu->claimed || cpu->running == on)
 		return;
 	if (!on)

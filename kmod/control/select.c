@@ -66,33 +66,51 @@ const char *op_interrupt_kind(void)
 	return op_active_source();
 }
 
+static int gather_event(struct op_event_table *events, enum op_event_kind kind,
+			const struct op_counter_settings *settings, unsigned int place)
+{
+	/* Scripts for the classic ARM driver, which ignored the modes, set neither. */
+	struct op_stream_event spec = {
+		.number = OP_EVENT_SOFTWARE + place,
+		.count = settings->count,
+		.kernel = settings->kernel || !settings->user,
+		.user = settings->user || !settings->kernel,
+	};
+
+	if (!settings->enabled)
+		return 0;
+	if (kind == OP_KIND_SAMPLED) {
+		spec.number = settings->event;
+		spec.unit_mask = settings->unit_mask;
+		spec.extra = settings->extra;
+	}
+	if (!settings->count)
+		op_verdict(OP_VERDICT_ERROR, "%s %u is enabled with a count of 0",
+			   kind == OP_KIND_SAMPLED ? "counter" : "software event", place);
+	else if (!op_events_add(events, kind, spec))
+		op_verdict(OP_VERDICT_ERROR, "there may be only %d events", OP_MAX_EVENTS);
+	else
+		return 0;
+	return -EINVAL;
+}
+
 static int gather_counters(struct op_event_table *events)
 {
+	bool has_software = false;
 	unsigned int i;
+	int error = 0;
 
-	for (i = 0; i < OP_MAX_EVENTS; i++) {
-		const struct op_counter_settings *counter = &op_settings.counters[i];
-		/* Scripts for the classic ARM driver, which ignored the modes, set neither. */
-		struct op_stream_event spec = {
-			.number = counter->event,
-			.unit_mask = counter->unit_mask,
-			.extra = counter->extra,
-			.count = counter->count,
-			.kernel = counter->kernel || !counter->user,
-			.user = counter->user || !counter->kernel,
-		};
-
-		if (!counter->enabled)
-			continue;
-		if (!counter->count) {
-			op_verdict(OP_VERDICT_ERROR, "counter %u is enabled with a count of 0", i);
-			return -EINVAL;
-		}
-		op_events_add(events, OP_KIND_SAMPLED, spec);
-	}
-	if (!events->nr_rows)
+	for (i = 0; i < OP_MAX_EVENTS; i++)
+		error = error ?: gather_event(events, OP_KIND_SAMPLED, &op_settings.counters[i], i);
+	for (i = 0; i < OP_NR_SOFTWARE_EVENTS; i++)
+		has_software |= op_settings.software[i].enabled;
+	/* With no counters, there is no other way to ask for the timer. */
+	if (!events->nr_rows && !(has_software && nr_counters))
 		op_events_add(events, OP_KIND_SAMPLED, op_cycles_spec(DEFAULT_COUNT));
-	return 0;
+	for (i = 0; i < OP_NR_SOFTWARE_EVENTS; i++)
+		error = error ?:
+				gather_event(events, OP_KIND_SOFTWARE, &op_settings.software[i], i);
+	return error;
 }
 
 int op_gather_events(struct op_event_table *events)
@@ -178,6 +196,18 @@ static void announce(enum op_source_choice choice, bool fell_back)
 			   descriptions[choice], by_nmi ? "NMI" : "IRQ", num_online_cpus());
 }
 
+/* Perf's source then has no counter to serve, and so nothing to test. */
+static int select_for_software(struct op_event_table *events)
+{
+	int error = op_cpus_attach(sources[OP_SOURCE_PERF], events);
+
+	by_nmi = false;
+	WRITE_ONCE(active, error ? OP_SOURCE_AUTO : OP_SOURCE_PERF);
+	if (!error)
+		op_verdict(OP_VERDICT_OK, "sampling software events");
+	return error;
+}
+
 int op_select_source(struct op_event_table *events)
 {
 	bool forced = op_settings.source != OP_SOURCE_AUTO;
@@ -185,6 +215,8 @@ int op_select_source(struct op_event_table *events)
 	enum op_source_choice choice, last = first;
 	int error = 0;
 
+	if (IS_ENABLED(CONFIG_PERF_EVENTS) && !events->nr_counters)
+		return select_for_software(events);
 	if (!forced && timer_can_stand_in(events))
 		last = OP_SOURCE_TIMER;
 	else if (!forced && sources[OP_SOURCE_PERF])

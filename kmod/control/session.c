@@ -22,6 +22,7 @@
 #include "images/requests.h"
 #include "sample/fp_allowlist.h"
 #include "sample/python_stack.h"
+#include "sources/software.h"
 #include "state/stats.h"
 #include "user.h"
 #include "wall/sampler.h"
@@ -140,7 +141,7 @@ static int set_up(bool answers)
 		op_verdict(OP_VERDICT_ERROR, "cannot start the thread that samples wall time");
 		goto free_rings;
 	}
-	error = op_select_source(&session_events);
+	error = op_software_open(&session_events) ?: op_select_source(&session_events);
 	if (error)
 		goto close_wall;
 	op_warn_of_architecture(op_active.depth);
@@ -166,6 +167,7 @@ close_metadata:
 	op_cpus_detach();
 	op_metadata_close();
 close_wall:
+	op_software_close();
 	op_wall_close();
 free_rings:
 	op_rings_free();
@@ -178,6 +180,7 @@ static void tear_down(void)
 	op_marks_accept(false);
 	/* First, so that nothing below is still being fed. */
 	op_cpus_detach();
+	op_software_close();
 	op_wall_close();
 	op_python_close();
 	op_kernel_symbols_close();

@@ -37,7 +37,7 @@ noinline u32 op_general_overflow(struct pt_regs *regs, unsigned int event, u64 o
 	if (unlikely(row->kind == OP_KIND_SELF_TEST))
 		return count_test_overflow(sampler, row);
 	/* This NMI came within the profiler's own work, which is left out like the handler's. */
-	if (unlikely(READ_ONCE(sampler->in_tick)))
+	if (unlikely(READ_ONCE(sampler->in_tick)) && row->kind != OP_KIND_SOFTWARE)
 		return period->shortest + period->choices / 2;
 	if (unlikely(!--period->window_left || op_active.times_every_sample))
 		began = ktime_get_mono_fast_ns();
@@ -45,7 +45,7 @@ noinline u32 op_general_overflow(struct pt_regs *regs, unsigned int event, u64 o
 	op_begin_update(sampler);
 	if (unlikely(weight > 1))
 		sampler->stats[OP_STAT_THROTTLED] += weight - BIT(period->thinning);
-	period->nr_overdue += overshoot >= mean / 2;
+	period->nr_overdue += 2 * overshoot >= mean;
 	if (unlikely(overshoot >= mean)) {
 		weight += op_late_weight(sampler, event, overshoot);
 		overshoot -= div_u64(overshoot, mean) * mean;

@@ -54,8 +54,8 @@ static void set_throttle(struct op_sampler *sampler, unsigned int event, u64 thr
 	period->shortest = mean - spread;
 	period->choices = 2 * spread + 1;
 
-	/* The fast path does not look for a tick of wall time that it may have interrupted. */
-	fast = op_events_find(op_events, OP_KIND_WALL) < 0 && throttle == 1 &&
+	/* The fast path does not look for a tick or a software event that it may have interrupted. */
+	fast = op_events->nr_rows == op_events->nr_counters && throttle == 1 &&
 	       period->factor == sampler->fast_weight && !op_active.depth &&
 	       !op_active.times_every_sample;
 	period->fast_below[0] = fast && wanted->kernel ? period->shortest : 0;
@@ -121,7 +121,9 @@ void op_throttle(struct op_sampler *sampler, unsigned int event, u64 began)
 	u64 now = ktime_get_mono_fast_ns();
 	u32 took = op_time_sample(sampler, began, now);
 	u64 elapsed = clamp_t(s64, now - period->window_start, 1, NSEC_PER_SEC);
-	unsigned int parts = sampler->shares_limit ? op_events->nr_rows : op_events->nr_counters;
+	unsigned int parts = sampler->shares_limit ?
+				     op_events->nr_rows :
+				     op_events->nr_counters + op_events->nr_software;
 	u64 allowed = div_u64(elapsed * op_active.cpu_limit, 100 * parts) + 1;
 	u64 used;
 

@@ -60,7 +60,9 @@ static noinline void add_callers(struct op_sample_record *sample, struct op_scra
 	if (user_mode(regs)) {
 		end = op_walk_user(trace, space, regs);
 	} else {
-		end = op_walk_kernel(trace, regs);
+		/* The registers that perf makes up in the scheduler are not fit to walk from. */
+		end = space->sampler->in_scheduler ? OP_END_KERNEL_UNWINDER :
+						     op_walk_kernel(trace, regs);
 		sample->nr_kernel = trace->nr_frames;
 		/* Past a gap, user frames would seem to have called the wrong function. */
 		if (end == OP_END_WHOLE)
@@ -130,7 +132,8 @@ static enum op_stat build_waiting(struct op_sample_record *sample, struct op_scr
 
 	op_fill_sample(sample, task, event, 1, who, false);
 	/* A flat sample is where the program entered the kernel, but a worker has no such place. */
-	if ((op_active.depth || op_is_user_worker(task)) && add_waiting_stack(sample, scratch)) {
+	if ((op_active.depth || op_is_user_worker(task)) && task != current &&
+	    add_waiting_stack(sample, scratch)) {
 		if (!op_active.depth)
 			sample->end = OP_END_NOT_WALKED;
 		return OP_STAT_STORED;

@@ -46,7 +46,8 @@ enum op_stat op_record_sample(struct op_sampler *sampler, struct pt_regs *regs, 
 /*
  * The same for a task that is off its CPU. Its address space must be the current one, and it must
  * be kept from exiting. The sample is built at @sample, which has room for the largest record.
- * Only the records that explain it go into the ring.
+ * Only the records that explain it go into the ring. If @task is the current one, it gets no
+ * kernel frames.
  */
 enum op_stat op_build_waiting(struct op_sampler *sampler, struct task_struct *task,
 			      unsigned int event, struct op_sample_record *sample);

@@ -48,7 +48,8 @@ static inline void op_address_space_begin(struct op_address_space *space,
 	space->sampler = sampler;
 	space->task = task;
 	space->mm = mm;
-	space->tried_lock = false;
+	/* Unlocking may wake a writer. */
+	space->tried_lock = sampler->in_scheduler;
 	space->locked = false;
 	space->faulting_page = 0;
 	space->code.size = 0;

@@ -72,6 +72,7 @@ struct op_settings {
 	u32 wall_rate;
 	u32 script_frames;
 	struct op_counter_settings counters[OP_MAX_EVENTS];
+	struct op_counter_settings software[OP_NR_SOFTWARE_EVENTS];
 	/* The module's parameter. */
 	bool time_every_sample;
 };

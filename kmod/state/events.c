@@ -11,6 +11,7 @@ void op_events_clear(struct op_event_table *table)
 {
 	table->nr_rows = 0;
 	table->nr_counters = 0;
+	table->nr_software = 0;
 }
 
 bool op_events_add(struct op_event_table *table, enum op_event_kind kind,
@@ -19,7 +20,8 @@ bool op_events_add(struct op_event_table *table, enum op_event_kind kind,
 	if (table->nr_rows == OP_MAX_EVENTS)
 		return false;
 	table->rows[table->nr_rows++] = (struct op_event_row){ spec, kind, .turns = 1 };
-	table->nr_counters += kind != OP_KIND_WALL;
+	table->nr_counters += kind < OP_KIND_SOFTWARE;
+	table->nr_software += kind == OP_KIND_SOFTWARE;
 	return true;
 }
 

@@ -18,6 +18,8 @@ enum op_event_kind {
 	OP_KIND_COUNTED,
 	/* A counter whose overflows are only noted. Its count is the period, with no jitter. */
 	OP_KIND_SELF_TEST,
+	/* One of OP_SOFTWARE_EVENTS. */
+	OP_KIND_SOFTWARE,
 	/* Elapsed time, which needs no counter. */
 	OP_KIND_WALL,
 };
@@ -35,6 +37,8 @@ struct op_event_table {
 	unsigned int nr_counters;
 	/* The mean length of a turn; 0 if they all have a counter at once. */
 	u32 turn_ns;
+	/* The rows of software events, which come next. */
+	unsigned int nr_software;
 	struct op_event_row rows[OP_MAX_EVENTS];
 };
 
@@ -47,7 +51,7 @@ struct op_event_table {
 extern const struct op_event_table *op_events;
 
 void op_events_clear(struct op_event_table *table);
-/* False if the table is full. Counters must be added before any other kind. */
+/* False if the table is full. Kinds must be added in their order. */
 bool op_events_add(struct op_event_table *table, enum op_event_kind kind,
 		   struct op_stream_event spec);
 /* The number of the first row of that kind, or -ENOENT. */

@@ -89,8 +89,10 @@ struct op_sampler {
 	u32 fast_weight;
 	u8 fast_flags;
 	u32 longest_sample_ns;
-	/* A tick of wall time is using this sampler, and an NMI must not. */
+	/* A tick of wall time, or a software event, is using this sampler, and an NMI must not. */
 	bool in_tick;
+	/* The sample is of a context switch, so nothing may be done that could wake a task. */
+	bool in_scheduler;
 	/* Wall time is about to be thinned out, so the counters must leave it its part of the limit. */
 	bool shares_limit;
 	/* What the profiler has spent on this CPU since its last tick of wall time. */

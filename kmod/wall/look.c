@@ -1,14 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Walks a thread from its saved registers, and believes that only if it stayed off the CPUs. */
 #include <linux/kthread.h>
+#include <linux/pid_namespace.h>
 #include <linux/sched/task.h>
 #include <linux/slab.h>
+#include <linux/smp.h>
 
 #include "images/kernel_symbols.h"
 #include "sample/record.h"
 #include "sample/python_stack.h"
+#include "sample/user_memory.h"
 #include "state/stats.h"
 #include "wall/look.h"
+#include "wall/ticks.h"
 #include "wall/worker.h"
 
 /* Each passes a few dozen of a process's mappings. */
@@ -19,6 +23,16 @@ static struct op_sample_record *sample;
 /* The address space that the worker has made its own, to read stacks in. */
 static struct mm_struct *borrowed;
 
+struct task_struct *op_get_task(pid_t pid)
+{
+	struct task_struct *task;
+
+	rcu_read_lock();
+	task = get_pid_task(find_pid_ns(pid, &init_pid_ns), PIDTYPE_PID);
+	rcu_read_unlock();
+	return task;
+}
+
 void op_done_looking(void)
 {
 	if (!borrowed)
@@ -28,10 +42,10 @@ void op_done_looking(void)
 	borrowed = NULL;
 }
 
-static bool borrow_address_space(struct task_struct *task)
+struct mm_struct *op_borrow_memory(struct task_struct *task)
 {
 	if (borrowed && READ_ONCE(task->mm) == borrowed)
-		return true;
+		return borrowed;
 	op_done_looking();
 	borrowed = get_task_mm(task);
 	if (borrowed)
@@ -55,12 +69,36 @@ static void stop_reading(struct task_struct *task) __releases(&task->alloc_lock)
 	task_unlock(task);
 }
 
+static bool read_memory(struct task_struct *task, void *to, unsigned long address, size_t size)
+{
+	struct op_address_space space;
+	bool is_read;
+
+	op_address_space_begin(&space, &op_wall_sampler, task, task->mm);
+	is_read = op_read_user(&space, to, address, size);
+	if (space.locked)
+		op_address_space_unlock(&space);
+	return is_read;
+}
+
+bool op_peek(struct task_struct *task, void *to, unsigned long address, size_t size)
+{
+	bool is_read;
+
+	if (!op_borrow_memory(task))
+		return false;
+	start_reading(task);
+	is_read = task->mm == borrowed && read_memory(task, to, address, size);
+	stop_reading(task);
+	return is_read;
+}
+
 static bool walk(struct task_struct *task)
 {
 	enum op_stat fate = OP_STAT_LOST_NO_MM;
 	unsigned int steps = 0;
 
-	if (!borrow_address_space(task))
+	if (!op_borrow_memory(task))
 		return false;
 	start_reading(task);
 	while (task->mm == borrowed && op_search_for_python(&op_wall_sampler, task) &&
@@ -94,11 +132,41 @@ struct op_sample_record *op_look_at(struct task_struct *task, unsigned long swit
 	return sample;
 }
 
+struct interruption {
+	struct task_struct *task;
+	unsigned long address;
+	u32 *word;
+	bool is_sampled;
+};
+
+/* The worker waits for this, so its sampler is free. */
+static void sample_interrupted(void *argument)
+{
+	struct interruption *asked = argument;
+
+	if (current != asked->task || !op_has_wall_time(current))
+		return;
+	op_begin_update(&op_wall_sampler);
+	asked->is_sampled =
+		read_memory(current, asked->word, asked->address, sizeof(*asked->word)) &&
+		op_build_waiting(&op_wall_sampler, current, wall_event, sample) == OP_STAT_STORED;
+	op_end_update(&op_wall_sampler);
+}
+
+struct op_sample_record *op_look_at_running(struct task_struct *task, unsigned long address,
+					    u32 *word)
+{
+	struct interruption asked = { task, address, word };
+
+	smp_call_function_single(task_cpu(task), sample_interrupted, &asked, true);
+	return asked.is_sampled ? sample : ERR_PTR(-EAGAIN);
+}
+
 struct op_sample_record *op_look_for_task(struct task_struct *thread, struct op_task_walk *walk)
 {
 	enum op_task_step step = OP_TASKS_ENDED;
 
-	if (borrow_address_space(thread)) {
+	if (op_borrow_memory(thread)) {
 		start_reading(thread);
 		if (thread->mm == borrowed)
 			step = op_step_to_task(&op_wall_sampler, thread, walk, wall_event, sample);

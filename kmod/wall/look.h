@@ -47,10 +47,22 @@ void op_look_close(void);
  */
 struct op_sample_record *op_look_at(struct task_struct *task, unsigned long switches);
 /*
+ * The same for a task that is on another CPU, with no kernel frames. @word gets what was at
+ * @address in its memory as it was interrupted.
+ */
+struct op_sample_record *op_look_at_running(struct task_struct *task, unsigned long address,
+					    u32 *word);
+/*
  * The same for the next step through the asyncio tasks of @thread, which may be running. Gives
  * NULL if that found none that is suspended, and an error once the walk has ended.
  */
 struct op_sample_record *op_look_for_task(struct task_struct *thread, struct op_task_walk *walk);
+/* Makes @task's memory the worker's own until the next look. NULL if it has none. */
+struct mm_struct *op_borrow_memory(struct task_struct *task);
+/* Reads @task's memory. False unless the bytes are ordinary memory, and present. */
+bool op_peek(struct task_struct *task, void *to, unsigned long address, size_t size);
+/* A reference to the task that has this number in the first pid namespace, or NULL. */
+struct task_struct *op_get_task(pid_t pid);
 /* Ends a series of looks, and must come before any sleep. */
 void op_done_looking(void);
 

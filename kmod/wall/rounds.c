@@ -13,8 +13,10 @@
 #include "sample/python_stack.h"
 #include "sample/task.h"
 #include "wall/event_loops.h"
+#include "wall/holders.h"
 #include "wall/look.h"
 #include "wall/loop_list.h"
+#include "wall/objects.h"
 #include "wall/rounds.h"
 #include "wall/threads.h"
 #include "wall/worker.h"
@@ -94,6 +96,15 @@ static noinline void plan_visit(struct op_thread *thread, struct task_struct *ta
 	round->end_of_visits = &thread->next_to_visit;
 }
 
+/* A child that was just forked takes a new name when it execs. Reviews get ever rarer. */
+static noinline void watch(struct op_thread *thread, const struct task_struct *task)
+{
+	if (thread->lock.owner)
+		op_note_waiter(task, &thread->lock);
+	else if (thread->waited > thread->review_at)
+		thread->generation--;
+}
+
 static __always_inline void count_thread(struct task_struct *task, struct round *round)
 {
 	struct op_thread *thread = op_find_or_add_thread(task->pid);
@@ -121,9 +132,12 @@ static __always_inline void count_thread(struct task_struct *task, struct round 
 		   thread->held->weight <= U32_MAX - weight)) {
 		thread->held->weight += weight;
 		thread->waited += weight;
+		if (unlikely(thread->is_watched))
+			watch(thread, task);
 		return;
 	}
 	thread->owed += (s64)weight - thread->ran;
+	thread->has_run = thread->ran;
 	thread->ran = 0;
 	thread->seen_state = state;
 	thread->seen_switches = switches;
@@ -183,6 +197,7 @@ static bool take_census(struct round *round)
 static void look_at(struct op_thread *thread, const struct round *round)
 {
 	unsigned long switches = op_task_switches(thread->task);
+	struct op_awaited awaited = {};
 	struct op_sample_record *sample;
 	enum op_task_state state;
 
@@ -196,7 +211,10 @@ static void look_at(struct op_thread *thread, const struct round *round)
 	/* Only a wait that is being looked at again is still held, and this is another. */
 	if (thread->held && switches != thread->switches)
 		return;
-	sample = op_look_at(thread->task, switches);
+	if (thread->seen_state == OP_STATE_WAITING_FOR_CPU)
+		sample = op_look_at(thread->task, switches);
+	else
+		sample = op_look_at_wait(thread->task, switches, thread->seen_state, &awaited);
 	thread->generation = round->generation;
 	if (IS_ERR(sample)) {
 		if (PTR_ERR(sample) != -EAGAIN) {
@@ -218,10 +236,15 @@ static void look_at(struct op_thread *thread, const struct round *round)
 		thread->waited = 0;
 	thread->switches = switches;
 	thread->state = thread->seen_state;
+	thread->is_watched = awaited.lock.owner || awaited.may_be_renamed;
+	thread->lock = awaited.lock;
+	thread->review_at = 2 * thread->waited;
+	if (thread->lock.owner)
+		op_note_waiter(thread->task, &thread->lock);
 	op_hold_wait(thread, sample, &round->tick);
 }
 
-/* The thread has stood still, but a new look may find Python's frames where the last could not. */
+/* The thread has stood still, but a new look may find Python's frames, or a new name. */
 static bool is_outdated(const struct op_thread *thread, const struct round *round)
 {
 	return thread->task && thread->generation != round->generation &&
@@ -313,6 +336,7 @@ void op_do_round(void)
 
 	for (thread = round.to_visit; thread; thread = thread->next_to_visit)
 		visit(thread, &round);
+	op_sample_holders(&latest.tick, &round.tick, round.weight);
 	op_sample_event_loops(&round.tick, round.weight);
 	op_done_looking();
 	free_threads(&missing);
@@ -335,6 +359,7 @@ void op_flush_waits(bool stopped)
 			op_worker_give_way();
 		}
 	}
+	op_flush_holders(&latest.tick);
 	op_flush_event_loops(&latest.tick);
 	op_done_looking();
 }
@@ -345,6 +370,7 @@ void op_forget_threads(void)
 
 	/* After this there are no more, as the ticks have stopped. */
 	op_note_sightings();
+	op_flush_holders(&latest.tick);
 	list_missing(latest.number + 1 ?: 1, &all);
 	free_threads(&all);
 	latest = (struct round){};

@@ -10,6 +10,7 @@
 #include <linux/list.h>
 
 #include "oprofilefs/stream.h"
+#include "wall/futexes.h"
 #include "wall/ticks.h"
 
 #define OP_THREAD_BUCKETS 1024
@@ -30,6 +31,8 @@ struct op_thread {
 	s64 owed;
 	/* Ticks' sightings that "owed" does not reflect yet. */
 	u32 ran;
+	/* Whether the last census found any. */
+	bool has_run;
 
 	/* Its present wait: in what state, as of which switch, and how long since its first look. */
 	enum op_task_state state;
@@ -39,6 +42,11 @@ struct op_thread {
 	struct op_sample_record *held;
 	/* The op_interpreters_generation() that the look was good for. */
 	unsigned int generation;
+	/* Whether either of the next two needs attention in each round. */
+	bool is_watched;
+	struct op_lock lock;
+	/* Unless there is a lock: once it has waited so long, it is looked at again. */
+	u64 review_at;
 
 	/* In the list of those that have run of late, or else empty; and the last round that saw so. */
 	struct list_head active;
@@ -66,7 +74,7 @@ static inline struct hlist_head *op_bucket_of(pid_t pid)
 /* NULL if there are too many, or memory is short. It does not sleep. */
 struct op_thread *op_add_thread(pid_t pid);
 
-static inline struct op_thread *op_find_or_add_thread(pid_t pid)
+static inline struct op_thread *op_find_thread(pid_t pid)
 {
 	struct op_thread *thread;
 
@@ -74,7 +82,12 @@ static inline struct op_thread *op_find_or_add_thread(pid_t pid)
 		if (likely(thread->pid == pid))
 			return thread;
 	}
-	return op_add_thread(pid);
+	return NULL;
+}
+
+static inline struct op_thread *op_find_or_add_thread(pid_t pid)
+{
+	return op_find_thread(pid) ?: op_add_thread(pid);
 }
 
 /* In any process context, before the worker starts. */

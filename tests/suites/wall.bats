@@ -56,8 +56,8 @@ setup_file() {
 	load_step shares
 	assert_equal "$status" 0
 	assert_contains "$stderr" 'running  runnable asleep   io       thread'
-	assert_contains "$stderr" '% asleep in nap, at '
-	assert_contains "$stderr" '% asleep in take_lock, at '
+	assert_contains "$stderr" '% asleep in take_lock, at waits.c:'
+	assert_contains "$(report shares --by=thread event:WALL 2>/dev/null)" '% asleep in nap, at '
 	assert_lacks "$stderr" 'operf --wall shows'
 }
 

@@ -27,7 +27,7 @@ static uint32_t file_number(struct sources *sources, const char *name, struct op
 	if (number == sources->nr_files)
 		*op_append(sources->files, sources->nr_files) =
 			(struct file){ name, binary,
-				       .shows_inclusive = is_script || sources->has_wall_time };
+				       .shows_inclusive = is_script || sources->shows_calls };
 	return number;
 }
 
@@ -61,7 +61,7 @@ static bool add_frame(struct sources *sources, const struct op_trace *trace, siz
 	const struct op_chain *chain;
 	bool has_line = false;
 
-	if (!sources->has_wall_time)
+	if (!sources->shows_calls)
 		return add_line(sources, trace, location, sources->line_at[location], !frame);
 	chain = op_chain_at(&sources->inlines, location);
 	for (size_t i = 0; i < chain->length; i++)
@@ -75,7 +75,7 @@ static void add_trace(struct sources *sources, const struct op_trace *trace)
 	bool is_listed = false, has_line = false;
 
 	for (size_t i = 0; i < trace->nr_frames; i++) {
-		bool is_measured = !i || sources->has_wall_time, found;
+		bool is_measured = !i || sources->shows_calls, found;
 
 		if (!is_annotated(profile, op_trace_function(profile, trace, i)) ||
 		    !(is_measured || is_in_script(profile, trace->frames[i])))
@@ -92,10 +92,11 @@ static void add_traces(struct sources *sources, const struct annotation *annotat
 {
 	const struct op_profile *profile = sources->profile;
 
+	sources->shows_calls = annotation->settings->inclusive;
 	for (size_t i = 0; i < profile->nr_groups; i++)
-		sources->has_wall_time |= op_is_elapsed_time(profile->groups[i].event);
+		sources->shows_calls |= op_is_elapsed_time(profile->groups[i].event);
 	sources->line_at = op_calloc(profile->nr_locations, sizeof(*sources->line_at));
-	for (size_t i = 0; !sources->has_wall_time && i < profile->nr_locations; i++) {
+	for (size_t i = 0; !sources->shows_calls && i < profile->nr_locations; i++) {
 		op_progress("Reading debug information", i, profile->nr_locations);
 		if (is_annotated(profile, profile->locations[i].function) &&
 		    (is_in_script(profile, i) || has_samples(annotation, counts_at(annotation, i))))
@@ -103,7 +104,7 @@ static void add_traces(struct sources *sources, const struct annotation *annotat
 	}
 	op_inlines_init(&sources->inlines, profile);
 	for (size_t i = 0; i < profile->nr_traces; i++) {
-		if (sources->has_wall_time)
+		if (sources->shows_calls)
 			op_progress("Reading debug information", i, profile->nr_traces);
 		add_trace(sources, &profile->traces[i]);
 	}
@@ -167,7 +168,7 @@ static void rank_files(struct sources *sources)
 
 		file->weight = file->counts =
 			i < sums->count ? op_self(sums, i) : sources->no_counts;
-		if (i < sums->count && sources->has_wall_time)
+		if (i < sums->count && sources->shows_calls)
 			file->weight = op_inclusive(sums, i);
 	}
 	if (sources->nr_files)

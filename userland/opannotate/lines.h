@@ -26,14 +26,14 @@ struct file {
 	const struct mark *marks;
 	size_t nr_marks;
 	const uint64_t *counts;
-	/* What files are ranked by: those counts, or under wall time the inclusive ones. */
+	/* What files are ranked by: those counts, or where calls are shown the inclusive ones. */
 	const uint64_t *weight;
 };
 
 struct sources {
 	const struct op_profile *profile;
-	/* A thread waits in the kernel, so what matters is the line that made the call. */
-	bool has_wall_time;
+	/* With --inclusive; and for wall time, where what matters is the line that made the call. */
+	bool shows_calls;
 	struct op_inlines inlines;
 	/* By location, when inlined functions are not needed. */
 	struct op_line *line_at;

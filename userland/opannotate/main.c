@@ -11,6 +11,7 @@ enum {
 	INCLUDE_FILE = OP_FIRST_TOOL_OPTION,
 	EXCLUDE_FILE,
 	METRICS,
+	INCLUSIVE,
 	OBJDUMP,
 	OBJDUMP_PARAMS
 };
@@ -20,6 +21,7 @@ static const char usage[] =
 	"Shows the samples beside each line of source, each instruction, or both.\n"
 	"  -s --source  -a --assembly\n"
 	"  --metrics              misses and stalls, of a profile recorded with --metrics\n"
+	"  --inclusive            also count what each source line calls\n"
 	"  -C --context=N         only what lies within N lines of a sample\n"
 	"  -o --output-dir=DIR    write one annotated copy of each source under DIR\n"
 	"  -d --search-dirs=DIRS  look for sources here\n"
@@ -32,6 +34,7 @@ static const struct option long_options[] = {
 	{ "source", no_argument, NULL, 's' },
 	{ "assembly", no_argument, NULL, 'a' },
 	{ "metrics", no_argument, NULL, METRICS },
+	{ "inclusive", no_argument, NULL, INCLUSIVE },
 	{ "context", required_argument, NULL, 'C' },
 	{ "output-dir", required_argument, NULL, 'o' },
 	{ "search-dirs", required_argument, NULL, 'd' },
@@ -65,6 +68,9 @@ static void take(void *data, int option, const char *value)
 		break;
 	case METRICS:
 		settings->options.metrics = settings->options.any_groups = true;
+		break;
+	case INCLUSIVE:
+		settings->inclusive = true;
 		break;
 	case 'C':
 		if (!op_parse_number(value, &settings->context) || settings->context > UINT32_MAX)
@@ -143,7 +149,9 @@ static void parse_settings(struct settings *settings, int argc, char **argv)
 		op_die("--base-dirs needs --search-dirs");
 	if (options->request.is_diff)
 		op_die("two profiles cannot be compared here: use opreport --diff");
-	options->detail = OP_DETAIL_FUNCTIONS;
+	if (settings->inclusive && settings->assembly)
+		op_die("--inclusive cannot be combined with --assembly");
+	options->detail = settings->inclusive ? OP_DETAIL_CALLERS : OP_DETAIL_FUNCTIONS;
 	if (!settings->assembly) {
 		options->wall_detail = OP_DETAIL_STACKS;
 		options->folding = OP_FOLD_IF_SCRIPTS;

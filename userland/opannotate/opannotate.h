@@ -13,6 +13,7 @@ struct settings {
 	struct op_options options;
 	bool source;
 	bool assembly;
+	bool inclusive;
 	const char *output_dir;
 	/* --context: only what lies within so many lines of a sample is shown. */
 	bool has_context;
@@ -30,7 +31,7 @@ struct annotation {
 	/* A set of counts, one for each group, for each location and for each function. */
 	uint64_t *location_counts;
 	uint64_t *function_counts;
-	/* For a script, and for wall time, a set of inclusive counts follows the others. */
+	/* For a script, wall time and --inclusive, a set of inclusive counts follows the others. */
 	bool shows_inclusive;
 	/* Those made in --output-dir. */
 	struct op_words links;

@@ -90,6 +90,12 @@ static void add_binaries(struct archive *archive, const struct op_profile *profi
 
 		for (size_t frame = 0; frame < stack->nr_frames; frame++)
 			used[stack->frames[frame].image] = true;
+		for (size_t role = 0; role < OP_NR_OBJECT_ROLES; role++) {
+			uint32_t image = session->contexts[stack->context].objects[role].image;
+
+			if (image)
+				used[image - 1] = true;
+		}
 	}
 	for (size_t i = 0; i < session->nr_images; i++) {
 		op_progress("Copying programs", i, session->nr_images);

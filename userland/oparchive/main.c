@@ -194,6 +194,7 @@ int main(int argc, char **argv)
 		check_directory(archive.directory);
 	options.detail = OP_DETAIL_STACKS;
 	options.any_groups = options.no_header = options.keeps_dormant = true;
+	options.keeps_holders = true;
 	/* It holds kernel addresses, and perhaps files that others may not read. */
 	umask(077);
 

@@ -6,6 +6,7 @@
 #include "report/periods.h"
 #include "report/tasks.h"
 #include "report/timeline.h"
+#include "report/waits.h"
 
 static void write_metrics(const struct op_profile *profile, const char *output)
 {
@@ -37,6 +38,8 @@ static void write_report(const struct op_profile *profile, const struct op_profi
 		op_print_marks(profile, out);
 	else if (settings->periods)
 		op_print_periods(profile, out);
+	else if (settings->waits)
+		op_print_waits(profile, out);
 	else if (settings->tasks)
 		op_print_tasks(profile, out);
 	else if (settings->exports && settings->format == OP_EXPORT_HTML)

@@ -30,6 +30,7 @@ struct settings {
 	bool metrics;
 	/* The summary is by task, not by image. */
 	bool tasks;
+	bool waits;
 	bool marks;
 	/* The summary is by period or label. */
 	bool periods;

@@ -22,6 +22,7 @@ enum {
 	NO_IDLE,
 	TIMELINE,
 	MARKS,
+	WAITS,
 	DIFF,
 	PER,
 	FAIL_ABOVE
@@ -30,7 +31,7 @@ enum {
 static const char usage[] =
 	"usage: opreport [OPTION...] [SPECIFICATION...] [{ OLD } { NEW }]\n"
 	"Shows where the samples fell: by image, unless one of these says otherwise.\n"
-	"  -l --symbols  by function    -d --details  and by address    --lines  by line\n"
+	"  -l --symbols  by function    -d --details  by address  --lines  --waits\n"
 	"  -c --callgraph --callers=FUNCTION --callees=FUNCTION --tree[=callers|callees]\n"
 	"  --format=pstats|folded|callgrind|pprof|json|html|trace  -X --xml\n"
 	"  --format=llvm-sample|bolt|symbol-order    --metrics  why a function is slow\n"
@@ -70,6 +71,7 @@ static const struct option long_options[] = {
 	{ "no-idle", no_argument, NULL, NO_IDLE },
 	{ "timeline", optional_argument, NULL, TIMELINE },
 	{ "marks", no_argument, NULL, MARKS },
+	{ "waits", no_argument, NULL, WAITS },
 	{ "diff", optional_argument, NULL, DIFF },
 	{ "per", required_argument, NULL, PER },
 	{ "fail-above", required_argument, NULL, FAIL_ABOVE },
@@ -214,6 +216,9 @@ static void take_long(struct settings *settings, int option, const char *value)
 	case MARKS:
 		settings->marks = true;
 		break;
+	case WAITS:
+		settings->waits = true;
+		break;
 	case DIFF:
 		settings->compares_costs = true;
 		if (value)
@@ -303,10 +308,11 @@ static void check_combination(const struct settings *settings)
 			    options->show_address),
 		"--watch has one layout, and takes only the options that select samples and find files");
 	refuse_if(
-		settings->lines && (settings->graphs || settings->details || settings->exports ||
-				    settings->xml || watches || is_diff || settings->nr_orders ||
-				    settings->graph.accumulated),
-		"--lines is a report of its own, hottest first, and takes neither --sort nor --accumulated");
+		settings->lines &&
+			(settings->graphs || settings->details || settings->exports ||
+			 settings->xml || watches || is_diff ||
+			 settings->nr_orders > settings->inclusive || settings->graph.accumulated),
+		"--lines is a report of its own, hottest first, and takes neither --sort nor --accumulated, except for --sort=inclusive");
 	refuse_if(
 		settings->xml &&
 			(settings->exports || settings->graph.view != OP_VIEW_BLOCKS || watches ||
@@ -407,6 +413,10 @@ static void settle_tasks(struct settings *settings)
 			      settings->compares_costs || options->request.is_diff;
 	bool is_timed = settings->slices || settings->marks;
 
+	refuse_if(settings->waits && (has_other_view || is_timed || options->by),
+		  "--waits is a report of its own");
+	if (settings->waits)
+		options->by = OP_BY_THREAD;
 	settle_periods(settings, has_other_view || is_timed);
 	settings->tasks = options->by && !has_other_view;
 	refuse_if(
@@ -416,7 +426,7 @@ static void settle_tasks(struct settings *settings)
 	refuse_if(options->by == OP_BY_PROCESS_TREE && has_other_view,
 		  "--by=process-tree is a report of its own");
 	refuse_if((is_timed || settings->tasks) && (settings->nr_orders || settings->graph.reverse),
-		  "--by, --timeline and --marks take neither --sort nor --reverse-sort");
+		  "--by, --waits, --timeline and --marks take neither --sort nor --reverse-sort");
 	options->needs_timeline =
 		is_timed || (settings->exports && settings->format == OP_EXPORT_TRACE);
 	/* These show where in the program a thread waited. */
@@ -456,6 +466,7 @@ static void settle_report(struct settings *settings)
 	}
 	/* The page leaves them out by itself, for each selection. */
 	options->keeps_dormant = settings->exports && settings->format == OP_EXPORT_HTML;
+	options->keeps_holders = settings->waits || options->keeps_dormant;
 	if (settings->exports && op_is_for_toolchain(settings->format))
 		options->detail = OP_DETAIL_FUNCTIONS;
 	else if (settings->graphs || settings->exports || settings->inclusive)

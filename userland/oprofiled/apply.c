@@ -111,20 +111,49 @@ static int choose_events(const struct options *options, struct op_event_spec *sp
 	return count;
 }
 
-static int set_counter(size_t counter, const struct op_stream_event *event, struct op_error *error)
+static int set_counter(const char *directory, const struct op_stream_event *event,
+		       struct op_error *error)
 {
 	const uint32_t values[] = { event->number, event->count, event->unit_mask,
 				    event->kernel, event->user,	 event->extra };
 
 	for (size_t i = 0; i < ARRAY_SIZE(values); i++) {
 		const char *name = op_format(
-			"%zu/%s", counter, nth_word("event|count|unit_mask|kernel|user|extra", i));
+			"%s/%s", directory, nth_word("event|count|unit_mask|kernel|user|extra", i));
 
-		/* Only x86 has "extra". */
+		/* Only x86 has "extra", and a software event has no number or mask. */
 		if (op_driver_number(name) >= 0 && set_number(name, values[i], error))
 			return -1;
 	}
 	return 0;
+}
+
+/* Takes them out of @specs, and returns how many events are left, or -1. */
+static int set_software_events(struct op_event_spec *specs, int count, struct op_error *error)
+{
+	static const char directories[][20] = { OP_SOFTWARE_EVENTS(OP_SOFTWARE_DIRECTORY) };
+
+	for (uint32_t event = 0; event < OP_NR_SOFTWARE_EVENTS; event++) {
+		const char *enabled = op_format("%s/enabled", directories[event]);
+		bool is_offered = op_driver_number(enabled) >= 0;
+		int i = 0;
+
+		while (i < count && specs[i].event.number != OP_EVENT_SOFTWARE + event)
+			i++;
+		if (is_offered && set_number(enabled, i < count, error))
+			return -1;
+		if (i >= count)
+			continue;
+		if (!is_offered)
+			return op_fail(
+				error,
+				"Only perf tells of %s, and this kernel lacks CONFIG_PERF_EVENTS.",
+				directories[event]);
+		if (set_counter(directories[event], &specs[i].event, error))
+			return -1;
+		memmove(specs + i, specs + i + 1, (--count - i) * sizeof(*specs));
+	}
+	return count;
 }
 
 static int set_counters(const struct options *options, struct op_error *error)
@@ -136,13 +165,17 @@ static int set_counters(const struct options *options, struct op_error *error)
 
 	if (count < 0)
 		return -1;
+	count = set_software_events(specs, count, error);
+	if (count < 0)
+		return -1;
 	/* Events beyond the counters take turns. With no counters, the driver refuses this. */
 	if (count > op_driver_number("event_slots"))
 		op_driver_write("event_slots", op_format("%d", count));
 	for (counter = 0; op_driver_number(enabled = op_format("%d/enabled", counter)) >= 0;
 	     counter++) {
 		if (set_number(enabled, counter < count, error) ||
-		    (counter < count && set_counter(counter, &specs[counter].event, error)))
+		    (counter < count &&
+		     set_counter(op_format("%d", counter), &specs[counter].event, error)))
 			return -1;
 	}
 	/* With no counters at all, the timer stands in. */

@@ -7,6 +7,7 @@
 #include "check.h"
 #include "cpu_budget.h"
 #include "driver/oprofilefs.h"
+#include "events/software.h"
 
 void check_vmlinux(const char *path)
 {
@@ -118,6 +119,7 @@ static void apply_frequency(struct options *options)
 static void check_events(struct options *options)
 {
 	struct op_event_spec specs[OP_MAX_EVENTS];
+	const struct op_event_spec *spec = specs;
 	struct op_error error;
 
 	if (options->given[SETTING_events] && wanted_source(options) == SOURCE_TIMER)
@@ -128,13 +130,15 @@ static void check_events(struct options *options)
 	/* Spelt in full, an event would have a count. */
 	for (size_t i = 0; !counts_follow_budget(options) && i < options->events.count; i++)
 		options->events.items[i] = op_strdup(specs[i].text);
-	if (op_driver_number("0/enabled") >= 0)
+	while (spec < specs + options->events.count && op_software_row(spec->event.number))
+		spec++;
+	if (op_driver_number("0/enabled") >= 0 || spec == specs + options->events.count)
 		return;
-	if (!specs->event.kernel || !specs->event.user)
+	if (!spec->event.kernel || !spec->event.user)
 		op_refuse("Only the timer works here, and it samples kernel and user mode alike.");
 	fprintf(stderr,
 		"note: there are no counters here, so the timer stands in for %s, at %u Hz.\n",
-		*options->events.items, first_timer_rate(options));
+		options->events.items[spec - specs], first_timer_rate(options));
 }
 
 static void check_metrics(const struct options *options)

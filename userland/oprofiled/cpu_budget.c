@@ -4,6 +4,7 @@
 
 #include "cpu_budget.h"
 #include "driver/oprofilefs.h"
+#include "events/spec.h"
 
 #define WHOLE_CPU 10000
 #define AUTO_SHARE 100
@@ -39,7 +40,9 @@ bool has_count(const char *event)
 bool counts_follow_budget(const struct options *options)
 {
 	for (size_t i = 0; i < options->events.count; i++) {
-		if (has_count(options->events.items[i]))
+		/* The budget is of CPU time, and a task that mostly sleeps would get next to no samples. */
+		if (has_count(options->events.items[i]) ||
+		    op_software_event_named(options->events.items[i]))
 			return false;
 	}
 	return options->cpu_budget;

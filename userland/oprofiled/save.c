@@ -64,6 +64,10 @@ static uint8_t *encode_within_limits(struct op_session *session, const struct op
 	static const struct op_image_facts unknown = { .kind = OP_IMAGE_UNKNOWN };
 	struct op_shrink shrink = { 0 };
 
+	if (session->wait_texts.count > OP_MAX_WAIT_TEXTS) {
+		op_session_drop_rare_objects(session);
+		drop_unused_names(session);
+	}
 	for (;;) {
 		bool is_flat = shrink.stage == OP_SHRINK_DONE;
 

@@ -31,7 +31,7 @@ static uint32_t add_event(struct tally *tally, const struct op_setup_record *set
 		event.period_ns = event.count;
 		event.count = 0;
 		event.unit = OP_UNIT_WALL_TIME;
-	} else if (!strcmp(setup->source, "timer")) {
+	} else if (!strcmp(setup->source, "timer") && from->number < OP_EVENT_SOFTWARE) {
 		label = (struct op_event_label){ "TIMER", "Timer interrupt", "", false };
 		event.period_ns = event.count;
 		event.count = 0;
@@ -109,12 +109,16 @@ void take_counters(struct tally *tally, const struct op_counters_record *record)
 	free(list);
 }
 
-uint32_t add_task_event(struct op_session *session, uint32_t wall_event)
+uint32_t add_derived_event(struct op_session *session, uint32_t wall_event, enum op_unit unit)
 {
 	struct op_event event = session->events[wall_event];
+	bool is_of_tasks = unit == OP_UNIT_TASK_TIME;
 
-	event.name = "WALL_TASKS";
-	event.description = "Elapsed time of each asyncio task";
-	event.unit = OP_UNIT_TASK_TIME;
+	if (event.unit != OP_UNIT_WALL_TIME)
+		return wall_event;
+	event.name = is_of_tasks ? "WALL_TASKS" : "WALL_HOLDERS";
+	event.description = is_of_tasks ? "Elapsed time of each asyncio task" :
+					  "Time for which a contended lock was held";
+	event.unit = unit;
 	return op_session_add_event(session, &event);
 }

@@ -6,6 +6,7 @@
 #include "session/shrink.h"
 #include "python_stack.h"
 #include "setup.h"
+#include "waits.h"
 
 /* OP_COOKIE_NONE, which is added first, so a zeroed recent_cookie is a true one. */
 #define SHRUNK_IMAGE 0
@@ -165,8 +166,8 @@ static uint32_t refine_context(struct tally *tally, uint32_t number, uint8_t fla
 		if (context.tgid == OP_ALL)
 			context.tid = OP_ALL;
 	}
-	if (flags & OP_PYTHON_OF_TASK && session->events[context.event].unit == OP_UNIT_WALL_TIME)
-		context.event = add_task_event(session, context.event);
+	if (flags & OP_PYTHON_OF_TASK)
+		context.event = add_derived_event(session, context.event, OP_UNIT_TASK_TIME);
 	return op_session_add_context(session, &context);
 }
 
@@ -303,6 +304,8 @@ static size_t add_stack(struct tally *tally, const struct op_sample_record *samp
 			.image = image_of(tally, sample->frames[i].cookie),
 		};
 	}
+	if (has_objects(sample))
+		stack->context = add_objects(tally, sample, stack->context);
 	if (python)
 		stack->context = refine_context(tally, stack->context, python->flags,
 						merge_python_frames(tally, sample, python, stack));
@@ -315,6 +318,8 @@ void tally_add_sample(struct tally *tally, const struct op_sample_record *sample
 	const struct op_time_attachment *time = attached ? op_sample_time(sample) : NULL;
 	const struct op_python_attachment *python =
 		attached > (time ? sizeof(*time) : 0) ? op_sample_python(sample) : NULL;
+	/* The key lacks objects, and the tid that the context of a long sleep has. */
+	bool is_keyed = sample->state != OP_STATE_LONG_SLEEP && !(attached && has_objects(sample));
 	struct sample_key key = key_of(sample, stored_separations(tally));
 	struct op_session *session = &tally->session;
 	const struct sighting *sighting;
@@ -324,11 +329,12 @@ void tally_add_sample(struct tally *tally, const struct op_sample_record *sample
 	if (python) {
 		if (session->events[tally->event_of[sample->event]].unit != OP_UNIT_WALL_TIME)
 			tally->python_periods += sample->weight;
-		else if (python->nr_task_frames)
+		else if (python->nr_task_frames &&
+			 !op_find_attachment(sample, OP_ATTACHMENT_HELD_LOCK))
 			tally_add_sample(tally, sample_of_running_task(sample, python, time));
 		add_python_to_key(&key, python);
 	}
-	sighting = tally->seen.slots ? seen_find(&tally->seen, &key) : NULL;
+	sighting = is_keyed && tally->seen.slots ? seen_find(&tally->seen, &key) : NULL;
 	word = sighting ? sighting->stack : add_stack(tally, sample, python);
 	stack = op_stack_at(&session->stacks, word);
 	stack->count += sample->weight;
@@ -341,8 +347,7 @@ void tally_add_sample(struct tally *tally, const struct op_sample_record *sample
 	}
 	if (sighting)
 		return;
-	/* Its context has the tid, which its key may not. */
-	if (sample->state != OP_STATE_LONG_SLEEP)
+	if (is_keyed)
 		seen_add(&tally->seen, &key, word, stack->context, table_budget(tally->options));
 	if (op_session_table_bytes(session) > table_budget(tally->options))
 		shrink_to_fit(tally);
@@ -521,6 +526,8 @@ void tally_clear(struct tally *tally)
 {
 	op_timeline_seal(&tally->timeline, &tally->session);
 	op_session_drop_tables(&tally->session);
+	op_strings_free(&tally->session.wait_texts);
+	tally->session.wait_texts = (struct op_strings){ 0 };
 	seen_clear(&tally->seen);
 	forget_last_context(tally);
 	tally->weight = 0;

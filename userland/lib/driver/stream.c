@@ -118,6 +118,15 @@ static bool accept_python(const struct op_stream_reader *reader,
 	return python->nr_task_frames <= op_nr_python_frames(python);
 }
 
+static bool accept_named(const struct op_stream_reader *reader, struct op_record *record,
+			 size_t fixed_size, const char *layout)
+{
+	if (record->size <= fixed_size)
+		return false;
+	to_native(reader, record + 1, layout, 1);
+	return memchr((char *)record + fixed_size, 0, record->size - fixed_size);
+}
+
 static bool accept_attachments(const struct op_stream_reader *reader,
 			       struct op_sample_record *sample)
 {
@@ -133,6 +142,9 @@ static bool accept_attachments(const struct op_stream_reader *reader,
 		    !accept_copy(reader, (void *)(head + 1), head->size - sizeof(*head)))
 			return false;
 		if (head->type == OP_ATTACHMENT_PYTHON && !accept_python(reader, (void *)head))
+			return false;
+		if ((head->type == OP_ATTACHMENT_WAIT || head->type == OP_ATTACHMENT_HELD_LOCK) &&
+		    !accept_named(reader, head, sizeof(struct op_wait_attachment), "8"))
 			return false;
 		if (head->type == OP_ATTACHMENT_TIME) {
 			if (head->size < sizeof(struct op_time_attachment))
@@ -212,15 +224,6 @@ struct op_stats_record op_stats_of(const struct op_record *record)
 
 	memcpy(&stats, record, record->size < sizeof(stats) ? record->size : sizeof(stats));
 	return stats;
-}
-
-static bool accept_named(const struct op_stream_reader *reader, struct op_record *record,
-			 size_t fixed_size, const char *layout)
-{
-	if (record->size <= fixed_size)
-		return false;
-	to_native(reader, record + 1, layout, 1);
-	return memchr((char *)record + fixed_size, 0, record->size - fixed_size);
 }
 
 static bool accept_image(const struct op_stream_reader *reader, struct op_image_record *image)

@@ -5,6 +5,7 @@
 #include "base/ranges.h"
 #include "events/cpus.h"
 #include "events/events.h"
+#include "events/software.h"
 
 /*
  * A line of tables/NAME.def gives number, unit mask, name and description. A table is kept
@@ -356,11 +357,10 @@ bool op_event_label(const char *cpu_type, uint32_t number, uint32_t unit_mask,
 		    struct op_event_label *label)
 {
 	const struct op_cpu *cpu = op_find_cpu(cpu_type);
-	const struct op_event_row *event;
+	const struct op_event_row *event = op_software_row(number);
 
-	if (!cpu || cpu->family == OP_CPU_TIMER)
-		return false;
-	event = op_event_by_number(cpu, number, unit_mask);
+	if (!event && cpu && cpu->family != OP_CPU_TIMER)
+		event = op_event_by_number(cpu, number, unit_mask);
 	if (!event)
 		return false;
 	label->name = event->name;

@@ -15,6 +15,8 @@ enum op_row_kind {
 	OP_ROW_MASKED,
 	/* A name for one unit mask of the event with the same number. */
 	OP_ROW_MASK,
+	/* See software.h. */
+	OP_ROW_SOFTWARE,
 };
 
 struct op_event_row {

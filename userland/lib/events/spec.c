@@ -4,6 +4,7 @@
 #include <strings.h>
 
 #include "base/ranges.h"
+#include "events/software.h"
 #include "events/spec.h"
 
 enum field {
@@ -63,6 +64,17 @@ static bool is_name(const char *typed, const char *known)
 	return !*typed && !*known;
 }
 
+const struct op_event_row *op_software_event_named(const char *text)
+{
+	char name[OP_MAX_SPEC + 1];
+
+	snprintf(name, sizeof(name), "%.*s", (int)strcspn(text, ":"), text);
+	for (size_t i = 0; i < OP_NR_SOFTWARE_EVENTS; i++)
+		if (is_name(name, op_software_events[i].name))
+			return &op_software_events[i];
+	return NULL;
+}
+
 static const struct op_event_row *find_event(const struct op_cpu *cpu, const char *name)
 {
 	const struct op_event_row *row;
@@ -70,7 +82,7 @@ static const struct op_event_row *find_event(const struct op_cpu *cpu, const cha
 	for (size_t i = 0; (row = op_event_row(cpu, i)); i++)
 		if (row->kind != OP_ROW_MASK && is_name(name, row->name))
 			return row;
-	return NULL;
+	return op_software_event_named(name);
 }
 
 static size_t smaller(size_t a, size_t b)
@@ -190,6 +202,10 @@ static int parse_name(const struct op_machine *machine, const char *name,
 		return -1;
 	spec->event.number = spec->row->number;
 	spec->event.unit_mask = spec->row->unit_mask;
+	if (spec->row->kind == OP_ROW_SOFTWARE) {
+		spec->event.number += OP_EVENT_SOFTWARE;
+		spec->event.count = 1;
+	}
 	return 0;
 }
 
@@ -298,9 +314,15 @@ int op_parse_event_spec(const struct op_machine *machine, const char *text, enum
 
 	if (parse_fields(machine, text, field, spec, error))
 		return -1;
-	spec->row = op_event_by_number(machine->cpu, spec->event.number, spec->event.unit_mask);
+	if (!op_software_row(spec->event.number))
+		spec->row =
+			op_event_by_number(machine->cpu, spec->event.number, spec->event.unit_mask);
 	write_text(spec);
-	return check_implemented(machine, text, spec, error);
+	if (!op_software_row(spec->event.number))
+		return check_implemented(machine, text, spec, error);
+	if (form == OP_SPEC_COUNTED)
+		return op_fail(error, "%s is not an event of the PMU; operf -e counts it", text);
+	return 0;
 }
 
 static int check_distinct(const struct op_event_spec *specs, size_t count, struct op_error *error)

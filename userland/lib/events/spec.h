@@ -29,6 +29,9 @@ enum op_spec_form {
 const struct op_event_row *op_event_by_name(const struct op_machine *machine, const char *name,
 					    struct op_error *error);
 
+/* The software event that a specification begins with, or NULL. */
+const struct op_event_row *op_software_event_named(const char *text);
+
 /* "default" stands for cycles. Refuses an event that any core lacks. Returns 0 or -1. */
 int op_parse_event_spec(const struct op_machine *machine, const char *text, enum op_spec_form form,
 			struct op_event_spec *spec, struct op_error *error);

@@ -29,6 +29,7 @@ static const unsigned char scripts[] = {
 #include "lib/page/files/flame.js.bytes"
 #include "lib/page/files/metrics.js.bytes"
 #include "lib/page/files/table.js.bytes"
+#include "lib/page/files/waits.js.bytes"
 #include "lib/page/files/code.js.bytes"
 #include "lib/page/files/detail.js.bytes"
 #include "lib/page/files/main.js.bytes"

@@ -57,6 +57,9 @@ void op_write_view(struct op_json *json, struct op_model *model, struct op_excer
 void op_write_moments(struct op_json *json, const struct op_profile *profile,
 		      const uint32_t *place_of);
 
+/* waits.c. The members "waits", and "wait_of" with one of those plus one, or 0, for each of @order. */
+void op_write_waits(struct op_json *json, const struct op_model *model, const uint32_t *order);
+
 /* losses.c. Members of "timeline", whose times count from @base. */
 void op_write_losses(struct op_json *json, const struct op_profile *profile, uint64_t base);
 

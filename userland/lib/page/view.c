@@ -197,6 +197,8 @@ static void write_traces(struct op_json *json, const struct op_model *model)
 	}
 	op_write_packed(json, "stacks", &packer.numbers);
 	op_write_packed(json, "traces", &facts);
+	if (op_has_wall_time(&profile->recording.session))
+		op_write_waits(json, model, order);
 	if (profile->recording.timeline.nr_moments)
 		op_write_moments(json, profile, place_of);
 	free(place_of);

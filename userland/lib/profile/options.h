@@ -100,6 +100,8 @@ struct op_options {
 	bool no_idle;
 	/* Threads that slept throughout are never left out. */
 	bool keeps_dormant;
+	/* Adds the holders of the locks that the selected threads waited for. */
+	bool keeps_holders;
 
 	/* Resolving. The second is the least detail for a session that has wall time. */
 	enum op_detail detail;

@@ -137,11 +137,15 @@ static bool is_scheduler(const struct op_profile *profile, struct op_frame frame
 static size_t count_scheduler_frames(const struct resolver *resolver, const struct op_stack *stack)
 {
 	const struct op_profile *profile = resolver->profile;
-	uint32_t state = profile->recording.session.contexts[stack->context].state;
+	const struct op_context *context = &profile->recording.session.contexts[stack->context];
+	uint32_t state = context->state;
+	/* A holder that was running may have been looked at as it made way for the sampler. */
+	bool is_preempted = state == OP_STATE_WAITING_FOR_CPU ||
+			    (state == OP_STATE_RUNNING && context->objects[OP_HELD].text);
 	size_t count = 0;
 
 	/* The kernel is not what holds such a thread up: it is shown where its program will go on. */
-	if (state == OP_STATE_WAITING_FOR_CPU && stack->nr_kernel < stack->nr_frames)
+	if (is_preempted && stack->nr_kernel < stack->nr_frames)
 		return stack->nr_kernel;
 	if (state == OP_STATE_RUNNING || resolver->detail == OP_DETAIL_IMAGES ||
 	    profile->images.hides_kernel)

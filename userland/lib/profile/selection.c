@@ -112,6 +112,36 @@ static void narrow_by_state(struct selector *selector)
 	}
 }
 
+/* Their time overlaps their threads' own, so they are left out unless they are asked for. */
+static void choose_holders(struct selector *selector)
+{
+	const struct op_words *events = &selector->selection->specification.values[OP_TAG_EVENT];
+	const struct op_session *session = &selector->recording->session;
+	bool *is_awaited = op_calloc(session->wait_texts.count + 1, sizeof(bool));
+	bool is_narrowed = false;
+
+	for (size_t i = 0; i < session->nr_contexts; i++) {
+		const struct op_context *context = &session->contexts[i];
+
+		if (session->events[context->event].unit != OP_UNIT_WALL_TIME)
+			continue;
+		is_awaited[context->objects[OP_AWAITED].text] |= selector->allowed[i];
+		is_narrowed |= !selector->allowed[i];
+	}
+	for (size_t i = 0; i < session->nr_contexts; i++) {
+		const struct op_context *context = &session->contexts[i];
+		const struct op_event *event = &session->events[context->event];
+		uint32_t lock = context->objects[OP_HELD].text;
+
+		if (event->unit != OP_UNIT_HOLD_TIME ||
+		    (events->count && allows_event(&selector->selection->specification, event)))
+			continue;
+		selector->allowed[i] = selector->options->keeps_holders &&
+				       (!is_narrowed || (lock && is_awaited[lock]));
+	}
+	free(is_awaited);
+}
+
 /*
  * A word with no tag selects the code that is listed under that program. It also selects all of the
  * program's call graphs, which make sense only whole, and its code that has no file.
@@ -231,6 +261,7 @@ int op_select(struct op_selection *selection, const struct op_recording *recordi
 	for (size_t i = 0; i < session->nr_contexts; i++)
 		selector.allowed[i] = allows_context(&selector, &session->contexts[i]);
 	narrow_by_state(&selector);
+	choose_holders(&selector);
 	selection->stacks = op_calloc(session->stacks.nr_stacks, sizeof(uint32_t));
 	op_for_each_stack(stack, &session->stacks) {
 		if (stack->count && selects(&selector, stack))

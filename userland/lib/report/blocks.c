@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "profile/own_code.h"
 #include "report/layout.h"
 
 #define RULE_WIDTH 79
@@ -16,6 +17,11 @@ struct report {
 	struct op_graph graph;
 	/* By function: whether --callers or --callees names it. */
 	bool *named;
+	/* For --callers -g. The parent is an arc to such a function, and the subject a line's number. */
+	struct op_aggregate calls;
+	struct op_families calls_of;
+	struct op_strings line_keys;
+	struct op_line *lines;
 	/* For --accumulated, by column: over the blocks so far, and within one list. */
 	uint64_t *running;
 	uint64_t *running_in_list;
@@ -26,6 +32,8 @@ struct neighbour {
 	uint32_t node;
 	const uint64_t *samples;
 	bool is_self;
+	/* Unless its file is NULL: the row is for the calls from this line alone. */
+	struct op_line call;
 };
 
 static void print_rule(const struct report *report)
@@ -91,8 +99,81 @@ static void print_row(const struct report *report, const struct neighbour *row,
 			op_share_cells(layout, op_inclusive(nodes, row->node)[i] - row->samples[i],
 				       totals[i]);
 	}
-	op_finish_row(layout, &(struct op_row_names){ key->subject, key->detail,
-						      .suffix = row->is_self ? " [self]" : NULL });
+	op_finish_row(
+		layout,
+		&(struct op_row_names){
+			key->subject, key->detail,
+			row->call.file ? op_function_name(layout->profile, key->subject) : NULL,
+			row->call, .suffix = row->is_self ? " [self]" : NULL });
+}
+
+static uint32_t node_at(const struct report *report, const struct op_trace *trace,
+			uint32_t location)
+{
+	const struct op_profile *profile = report->layout->profile;
+	uint32_t function = profile->locations[location].function;
+
+	return op_aggregate_find(
+		&report->graph.nodes,
+		(struct op_key){ 0, function,
+				 op_owner(profile, trace, profile->functions[function].object) });
+}
+
+static void add_call(struct report *report, const struct op_trace *trace, uint32_t caller,
+		     uint32_t callee, struct op_line line)
+{
+	struct op_key arc = { node_at(report, trace, caller), node_at(report, trace, callee), 0 };
+	size_t count = report->line_keys.count;
+	const struct op_key key = { op_aggregate_find(&report->graph.arcs, arc),
+				    op_strings_take(
+					    &report->line_keys,
+					    op_format("%s:%u", line.file ?: "", line.number)),
+				    0 };
+
+	if (key.subject == count)
+		*op_append(report->lines, count) = line;
+	op_aggregate_add(&report->calls, key, trace, false);
+}
+
+static void count_calls(struct report *report)
+{
+	const struct op_profile *profile = report->layout->profile;
+	struct op_inlines inlines;
+	struct op_call_path path;
+
+	op_inlines_init(&inlines, profile);
+	report->calls.columns = &report->layout->columns;
+	op_for_each_trace(trace, profile) {
+		op_path_of(profile, trace, &path);
+		for (size_t i = 1; i < path.length; i++) {
+			if (report->named[profile->locations[path.locations[i - 1]].function])
+				add_call(report, trace, path.locations[i], path.locations[i - 1],
+					 op_call_line(&inlines, path.locations[i]));
+		}
+	}
+	op_list_families(&report->calls_of, &report->calls, report->graph.arcs.count, false);
+	op_inlines_free(&inlines);
+}
+
+/* A row for each line of each caller. The caller frees the list. */
+static struct neighbour *list_calls(const struct report *report, uint32_t node, size_t *count)
+{
+	size_t nr_arcs, nr_calls;
+	const uint32_t *arcs = op_family(&report->graph.callers, node, &nr_arcs);
+	struct neighbour *list = NULL;
+
+	*count = 0;
+	for (size_t i = 0; i < nr_arcs; i++) {
+		const uint32_t *calls = op_family(&report->calls_of, arcs[i], &nr_calls);
+
+		for (size_t j = 0; j < nr_calls; j++)
+			*op_append(list, *count) = (struct neighbour){
+				report->graph.arcs.items[arcs[i]].key.parent,
+				op_inclusive(&report->calls, calls[j]),
+				.call = report->lines[report->calls.items[calls[j]].key.subject],
+			};
+	}
+	return list;
 }
 
 /* With the most samples first. The caller frees the list. */
@@ -102,7 +183,7 @@ static struct neighbour *list_neighbours(const struct report *report, uint32_t n
 	const struct op_graph *graph = &report->graph;
 	const uint32_t *arcs = op_family(callers ? &graph->callers : &graph->callees, node, count);
 	struct neighbour *list = op_calloc(*count + 1, sizeof(*list));
-	struct neighbour self = { node, op_self(&graph->nodes, node), true };
+	struct neighbour self = { node, op_self(&graph->nodes, node), .is_self = true };
 	size_t at;
 
 	for (size_t i = 0; i < *count; i++) {
@@ -144,7 +225,8 @@ static void print_neighbours(const struct report *report, uint32_t node, bool ca
 	bool ascending = callers && report->view != OP_VIEW_CALLERS_OF;
 	struct op_layout *layout = report->layout;
 	size_t count;
-	struct neighbour *list = list_neighbours(report, node, callers, &count);
+	struct neighbour *list = report->lines ? list_calls(report, node, &count) :
+						 list_neighbours(report, node, callers, &count);
 	uint64_t *totals = list_totals(report, node, list, count);
 
 	memset(report->running_in_list, 0, layout->columns.count * sizeof(uint64_t));
@@ -167,7 +249,7 @@ static void print_block(const struct report *report, uint32_t node)
 	const struct op_aggregate *nodes = &report->graph.nodes;
 	bool is_half = report->layout->options->function;
 	struct neighbour row = { node, is_half ? op_inclusive(nodes, node) : op_self(nodes, node),
-				 false };
+				 .is_self = false };
 
 	if (!is_half)
 		print_neighbours(report, node, true);
@@ -258,6 +340,8 @@ void op_print_blocks(struct op_layout *layout)
 		op_die("no stack holds a function called \"%s\"; opreport -l --sort=inclusive lists those that do, and --tree shows inlined ones",
 		       layout->options->function);
 	op_sort_numbers(nodes, count, compare_nodes, &report);
+	if (report.view == OP_VIEW_CALLERS_OF && layout->profile->options->debug_info)
+		count_calls(&report);
 
 	report.running = op_calloc(layout->columns.count, 2 * sizeof(uint64_t));
 	report.running_in_list = report.running + layout->columns.count;
@@ -266,6 +350,10 @@ void op_print_blocks(struct op_layout *layout)
 		print_block(&report, nodes[i]);
 	free(report.running);
 	free(report.named);
+	free(report.lines);
+	op_strings_free(&report.line_keys);
+	op_families_free(&report.calls_of);
+	op_aggregate_free(&report.calls);
 	free(nodes);
 	op_graph_free(&report.graph);
 }

@@ -1,15 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
-/* opreport --lines: source lines by their own samples. Debug information is enough. */
+/* opreport --lines: source lines by their samples. Debug information is enough. */
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/progress.h"
 #include "base/strings.h"
-#include "profile/inlines.h"
+#include "profile/own_code.h"
 #include "report/layout.h"
 
 struct table {
 	struct op_layout *layout;
+	/* A line counts what it calls too. Otherwise its inclusive samples are its own. */
+	bool has_calls;
 	/* The parent is the function's owner, the subject the function, and the detail a line. */
 	struct op_aggregate rows;
 	/* Distinct lines, and their texts, numbered alike. */
@@ -50,31 +52,28 @@ static uint32_t *number_leaves(struct table *table)
 	return numbers;
 }
 
-static bool is_system_header(const char *path)
-{
-	return strstr(path, "/usr/include/") || strstr(path, "/include/c++/");
-}
-
-/* Moves @key to the innermost line of the program's own that the stack passes through, if any. */
-static void move_to_own_call(struct table *table, struct op_inlines *inlines,
-			     const struct op_trace *trace, struct op_key *key)
+static void add_line(struct table *table, const struct op_trace *trace, uint32_t function,
+		     uint32_t line, bool is_leaf)
 {
 	const struct op_profile *profile = table->layout->profile;
+	const struct op_key key = { op_owner(profile, trace, profile->functions[function].object),
+				    function, line };
 
-	for (size_t frame = trace->nr_kernel; frame < trace->nr_frames; frame++) {
-		uint32_t function = op_trace_function(profile, trace, frame);
-		const struct op_chain *chain;
+	if (op_function_is_listed(profile, function))
+		op_aggregate_add(&table->rows, key, trace, is_leaf);
+}
 
-		if (op_is_c_library(op_function_object(profile, function)))
-			continue;
-		chain = op_chain_at(inlines, trace->frames[frame]);
+/* Counts @trace for each line that it passes through, those of inlined calls too. */
+static void add_calls(struct table *table, struct op_inlines *inlines, const struct op_trace *trace)
+{
+	for (size_t frame = 0; frame < trace->nr_frames; frame++) {
+		const struct op_chain *chain = op_chain_at(inlines, trace->frames[frame]);
+
 		for (size_t i = 0; i < chain->length; i++) {
-			if (chain->links[i].line.file &&
-			    !is_system_header(chain->links[i].line.file)) {
-				key->subject = function;
-				key->detail = number_line(table, chain->links[i].line);
-				return;
-			}
+			if (chain->links[i].line.file)
+				add_line(table, trace,
+					 op_trace_function(inlines->profile, trace, frame),
+					 number_line(table, chain->links[i].line), false);
 		}
 	}
 }
@@ -87,15 +86,18 @@ static void add_traces(struct table *table)
 
 	op_inlines_init(&inlines, profile);
 	op_for_each_trace(trace, profile) {
-		struct op_key key = { 0, op_trace_function(profile, trace, 0),
-				      line_of[trace->frames[0]] };
+		struct op_own_line own = { 0 };
 
 		/* Every wait ends in the kernel, which says nothing of what the program waits for. */
-		if (op_trace_context(profile, trace)->state != OP_STATE_RUNNING)
-			move_to_own_call(table, &inlines, trace, &key);
-		key.parent = op_owner(profile, trace, profile->functions[key.subject].object);
-		if (op_function_is_listed(profile, key.subject))
-			op_aggregate_add(&table->rows, key, trace, true);
+		if (op_trace_context(profile, trace)->state != OP_STATE_RUNNING &&
+		    op_next_own_line(&inlines, trace, &own))
+			add_line(table, trace, own.function, number_line(table, own.link->line),
+				 true);
+		else
+			add_line(table, trace, op_trace_function(profile, trace, 0),
+				 line_of[trace->frames[0]], true);
+		if (table->has_calls)
+			add_calls(table, &inlines, trace);
 	}
 	op_inlines_free(&inlines);
 	free(line_of);
@@ -104,7 +106,7 @@ static void add_traces(struct table *table)
 static int hottest_first(const void *context, uint32_t a, uint32_t b)
 {
 	const struct table *table = context;
-	int result = op_compare(op_self(&table->rows, b)[0], op_self(&table->rows, a)[0]);
+	int result = op_compare(op_inclusive(&table->rows, b)[0], op_inclusive(&table->rows, a)[0]);
 
 	return table->layout->options->reverse ? -result : result;
 }
@@ -115,8 +117,13 @@ static void print_row(const struct table *table, uint32_t row)
 	struct op_layout *layout = table->layout;
 
 	op_start_row(layout, key->subject);
-	for (size_t i = 0; i < layout->columns.count; i++)
-		op_share_cells(layout, op_self(&table->rows, row)[i], layout->columns.totals[i]);
+	for (size_t i = 0; i < layout->columns.count; i++) {
+		op_share_cells(layout, op_inclusive(&table->rows, row)[i],
+			       layout->columns.totals[i]);
+		if (table->has_calls)
+			op_share_cells(layout, op_self(&table->rows, row)[i],
+				       layout->columns.totals[i]);
+	}
 	op_finish_row(layout, &(struct op_row_names){
 				      key->subject, key->parent,
 				      .name = op_function_name(layout->profile, key->subject),
@@ -125,13 +132,14 @@ static void print_row(const struct table *table, uint32_t row)
 
 void op_print_lines(struct op_layout *layout)
 {
-	struct table table = { layout, .rows.columns = &layout->columns };
+	struct table table = { layout, layout->options->order == OP_ORDER_INCLUSIVE,
+			       .rows.columns = &layout->columns };
 	uint32_t *rows = NULL;
 	size_t count = 0;
 
 	add_traces(&table);
 	for (size_t i = 0; i < table.rows.count; i++) {
-		if (op_is_hot(layout->profile, op_self(&table.rows, i), NULL))
+		if (op_is_hot(layout->profile, op_inclusive(&table.rows, i), NULL))
 			*op_append(rows, count) = i;
 	}
 	op_sort_numbers(rows, count, hottest_first, &table);
@@ -139,7 +147,7 @@ void op_print_lines(struct op_layout *layout)
 		op_warn("no sampled line passes --threshold, --include-symbols and --exclude-symbols.");
 	else if (table.keys.count == 1 && !table.lines[0].file)
 		op_warn("no sample has a line: build with -g, or give the debug files with --root or --image-path.");
-	op_print_titles(layout, false);
+	op_print_titles(layout, table.has_calls);
 	for (size_t i = 0; i < count; i++)
 		print_row(&table, rows[i]);
 	free(rows);

@@ -118,6 +118,10 @@ static char *describe_event(const struct op_event *event, unsigned int merge)
 		return op_format(
 			"Sampled WALL_TASKS time (running or suspended) of each asyncio task every %g ms",
 			event->period_ns / 1e6);
+	if (event->unit == OP_UNIT_HOLD_TIME)
+		return op_format(
+			"Sampled WALL_HOLDERS time (holding a lock that others wait for) of each thread every %g ms",
+			event->period_ns / 1e6);
 	if (!event->count)
 		return op_strdup("Profiling through timer interrupt");
 	if (merge & OP_MERGE_UNIT_MASK && event->unit_mask)

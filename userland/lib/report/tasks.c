@@ -2,8 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "profile/aggregate.h"
-#include "python/python.h"
+#include "profile/own_code.h"
 #include "report/table.h"
 #include "report/tasks.h"
 
@@ -11,6 +10,9 @@
 #define WAITS_SHOWN 3
 /* Of the task's own time, in percent. */
 #define SMALLEST_WAIT 5.0
+/* Under --waits. */
+#define DESCRIBED_WAITS_SHOWN 8
+#define SMALLEST_DESCRIBED_WAIT 1.0
 #define STATE_BITS 4
 
 _Static_assert(OP_NR_TASK_STATES <= 1 << STATE_BITS, "a wait's key holds its state");
@@ -24,6 +26,8 @@ static const enum op_task_state shown_states[] = {
 struct table {
 	const struct op_profile *profile;
 	const struct op_event *event;
+	/* NULL unless waits are shown by line and object. */
+	const struct op_waits *described;
 	uint64_t total;
 	struct op_row row;
 	/* Every trace counts in column 0, as only this event's are added. */
@@ -37,7 +41,10 @@ struct table {
 	/* Under each task: a subject is a state. */
 	struct op_aggregate states;
 	bool has_state[OP_NR_TASK_STATES];
-	/* Under each task: the program's function, and as detail the innermost one and the state. */
+	/*
+	 * Under each task: the program's function, and as detail the innermost one and the state. If
+	 * they are described, the place, and as detail the object plus one and the state.
+	 */
 	struct op_aggregate waits;
 	struct op_families waits_of;
 	struct op_families states_of;
@@ -55,38 +62,18 @@ static int state_width(enum op_task_state state)
 	return state == OP_STATE_SUSPENDED ? SECONDS_WIDTH : OP_WIDTH_NUMBER;
 }
 
-/* The innermost function of the program itself, or failing that of user space. */
-static uint32_t own_function(const struct op_profile *profile, const struct op_trace *trace)
-{
-	uint32_t program = profile->images.object_of[op_trace_context(profile, trace)->application];
-
-	for (size_t frame = 0; profile->recording.session.run.python && frame < trace->nr_frames;
-	     frame++) {
-		uint32_t function = op_trace_function(profile, trace, frame);
-		const struct op_object *object = op_function_object(profile, function);
-
-		if (object->kind == OP_IMAGE_SCRIPT && !op_is_python_library(object->name))
-			return function;
-	}
-	for (size_t frame = trace->nr_kernel; frame < trace->nr_frames; frame++) {
-		const struct op_function *function =
-			&profile->functions[op_trace_function(profile, trace, frame)];
-
-		if (function->object == program && function->symbol)
-			return op_trace_function(profile, trace, frame);
-	}
-	return op_trace_function(profile, trace,
-				 trace->nr_kernel < trace->nr_frames ? trace->nr_kernel : 0);
-}
-
 static void add_wait(struct table *table, const struct op_trace *trace, uint32_t task)
 {
 	const struct op_profile *profile = table->profile;
 	uint32_t state = op_trace_context(profile, trace)->state,
-		 own = own_function(profile, trace);
+		 own = op_own_function(profile, trace);
 	bool is_blocked = state != OP_STATE_RUNNING && state != OP_STATE_WAITING_FOR_CPU;
 	uint32_t innermost = is_blocked ? op_trace_function(profile, trace, 0) : own;
 
+	if (table->described) {
+		own = op_trace_wait(table->described, trace)->place;
+		innermost = is_blocked ? op_trace_wait(table->described, trace)->object + 1 : 0;
+	}
 	if (state == OP_STATE_DORMANT)
 		state = OP_STATE_ASLEEP;
 	table->has_state[state] = true;
@@ -193,30 +180,45 @@ static char *describe_function(const struct op_profile *profile, uint32_t functi
 	return op_format("[%s]", op_object_name(profile, profile->functions[function].object));
 }
 
+static char *describe_wait(const struct table *table, const struct op_key *key)
+{
+	uint32_t detail = key->detail >> STATE_BITS;
+	char *own, *innermost, *text;
+
+	if (table->described) {
+		char **texts = table->described->texts.items;
+
+		return op_format("%s%s%s", texts[key->subject], detail ? ": " : "",
+				 detail ? texts[detail - 1] : "");
+	}
+	own = describe_function(table->profile, key->subject);
+	innermost = describe_function(table->profile, detail);
+	text = detail == key->subject ? op_format("in %s", own) :
+					op_format("in %s, at %s", own, innermost);
+	free(innermost);
+	free(own);
+	return text;
+}
+
 static void print_waits(struct table *table, uint32_t task)
 {
-	size_t count;
+	size_t count, most = table->described ? DESCRIBED_WAITS_SHOWN : WAITS_SHOWN;
 	const uint32_t *waits = op_family(&table->waits_of, task, &count);
 
-	for (size_t i = 0; i < count && i < WAITS_SHOWN; i++) {
+	for (size_t i = 0; i < count && i < most; i++) {
 		const struct op_key *key = &table->waits.items[waits[i]].key;
 		double share = op_percent(*op_self(&table->waits, waits[i]),
 					  *op_self(&table->tasks, task));
-		bool is_own = key->detail >> STATE_BITS == key->subject;
-		char *own, *innermost, *line;
+		char *text;
 
-		if (share < SMALLEST_WAIT)
+		if (share < (table->described ? SMALLEST_DESCRIBED_WAIT : SMALLEST_WAIT))
 			break;
-		own = describe_function(table->profile, key->subject);
-		innermost = describe_function(table->profile, key->detail >> STATE_BITS);
-		line = op_format("    - %4.1f%% %s in %s%s%s", share,
-				 op_state_names[key->detail & ((1 << STATE_BITS) - 1)], own,
-				 is_own ? "" : ", at ", is_own ? "" : innermost);
-		op_cell(&table->row, 0, line);
-		op_end_row(&table->row);
-		free(line);
-		free(innermost);
-		free(own);
+		text = describe_wait(table, key);
+		op_print_line(table->row.out, "    - ",
+			      op_format("%4.1f%% %s %s", share,
+					op_state_names[key->detail & ((1 << STATE_BITS) - 1)],
+					text));
+		free(text);
 	}
 }
 
@@ -263,10 +265,11 @@ static void print_family(struct table *table, size_t parent, int depth)
 	}
 }
 
-static void print_event(const struct op_columns *events, size_t column, FILE *out)
+void op_print_event_tasks(const struct op_columns *events, size_t column,
+			  const struct op_waits *described, bool is_first, FILE *out)
 {
 	const struct op_profile *profile = events->profile;
-	struct table table = { profile, events->events[column], events->totals[column],
+	struct table table = { profile, events->events[column], described, events->totals[column],
 			       .row.out = out };
 
 	table.columns =
@@ -281,8 +284,12 @@ static void print_event(const struct op_columns *events, size_t column, FILE *ou
 	op_list_families(&table.children, &table.tasks, table.tasks.count, false);
 	op_list_families(&table.states_of, &table.states, table.tasks.count, false);
 	op_list_families(&table.waits_of, &table.waits, table.tasks.count, false);
-	if (!profile->options->no_header)
+	if (!is_first)
+		putc('\n', out);
+	if (!profile->options->no_header) {
+		op_print_event_header(out, profile, table.event, is_first);
 		print_titles(&table);
+	}
 	print_family(&table, table.tasks.count, 0);
 
 	op_families_free(&table.waits_of);
@@ -301,12 +308,7 @@ void op_print_tasks(const struct op_profile *profile, FILE *out)
 	struct op_columns events;
 
 	op_columns_by_event(&events, profile);
-	for (size_t i = 0; i < events.count; i++) {
-		if (i)
-			putc('\n', out);
-		if (!profile->options->no_header)
-			op_print_event_header(out, profile, events.events[i], !i);
-		print_event(&events, i, out);
-	}
+	for (size_t i = 0; i < events.count; i++)
+		op_print_event_tasks(&events, i, NULL, !i, out);
 	op_columns_free(&events);
 }

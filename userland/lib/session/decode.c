@@ -23,6 +23,8 @@ struct decoder {
 	struct op_session *session;
 	uint32_t version;
 	struct renumbering events, images, task_names, contexts;
+	/* That section, which is read along with the contexts. */
+	struct op_input objects;
 	uint64_t total;
 	uint64_t stated_total;
 	size_t damaged_bytes;
@@ -304,6 +306,17 @@ static void get_context_fields(struct decoder *decoder, struct op_input *in, voi
 		context->counters = get_task_name_number(decoder, in);
 }
 
+static void get_object(struct decoder *decoder, struct op_wait_object *object)
+{
+	const char *text = op_get_text(&decoder->objects);
+	uint32_t image = op_get_u32(&decoder->objects);
+
+	if (decoder->objects.bad || !*text)
+		return;
+	object->text = op_session_add_wait_text(decoder->session, text);
+	object->image = image ? image_numbered(decoder, image - 1) + 1 : 0;
+}
+
 static void get_context(struct decoder *decoder, struct op_input *in)
 {
 	struct stored_context stored = { 0 };
@@ -314,6 +327,8 @@ static void get_context(struct decoder *decoder, struct op_input *in)
 		op_reject(in);
 		return;
 	}
+	for (size_t role = 0; role < OP_NR_OBJECT_ROLES && op_has_more(&decoder->objects); role++)
+		get_object(decoder, &stored.context.objects[role]);
 	number = op_session_add_context(decoder->session, &stored.context);
 	op_pace_add(&decoder->session->paces[number], stored.periods, stored.cycle_fs);
 	renumber(&decoder->contexts, decoder->contexts.count, number);
@@ -414,6 +429,9 @@ static void get_section(struct decoder *decoder, struct op_input *in)
 		while (op_has_more(in))
 			renumber(&decoder->task_names, decoder->task_names.count,
 				 op_session_add_task_name(decoder->session, op_get_text(in)));
+		break;
+	case SECTION_OBJECTS:
+		decoder->objects = *in;
 		break;
 	case SECTION_CONTEXTS:
 		while (op_has_more(in))

@@ -233,6 +233,20 @@ static void put_task_names(struct output *out, const struct op_strings *names)
 	end_section(out);
 }
 
+static void put_objects(struct output *out, const struct op_session *session)
+{
+	if (!session->wait_texts.count)
+		return;
+	begin_section(out, SECTION_OBJECTS);
+	for (size_t i = 0; i < session->nr_contexts * OP_NR_OBJECT_ROLES; i++) {
+		const struct op_wait_object *object = op_nth_object(session, i);
+
+		put_text(out, op_session_wait_text(session, object->text));
+		put_number(out, object->image);
+	}
+	end_section(out);
+}
+
 static void put_contexts(struct output *out, const struct op_session *session)
 {
 	begin_section(out, SECTION_CONTEXTS);
@@ -352,6 +366,7 @@ static uint8_t *encode(const struct op_session *session, bool in_order, size_t *
 	for (size_t i = 0; i < session->nr_images; i++)
 		put_image(&out, &session->images[i], i);
 	put_task_names(&out, &session->task_names);
+	put_objects(&out, session);
 	put_contexts(&out, session);
 	total = put_stacks(&out, &session->stacks, in_order);
 	begin_section(&out, SECTION_END);

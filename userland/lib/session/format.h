@@ -33,6 +33,7 @@ enum section_type {
 	SECTION_TASK_NAMES,
 	SECTION_INTERVALS,
 	SECTION_ORIGIN,
+	SECTION_OBJECTS,
 };
 
 uint32_t op_crc32(const uint8_t *bytes, size_t size);

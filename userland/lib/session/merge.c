@@ -84,6 +84,14 @@ static uint32_t task_name_in_copy(struct merge *merge, uint32_t number)
 	return op_session_add_task_name(merge->to, op_session_task_name(merge->from, number));
 }
 
+static void copy_object(struct merge *merge, struct op_wait_object *object)
+{
+	object->text = op_session_add_wait_text(merge->to,
+						op_session_wait_text(merge->from, object->text));
+	if (object->image)
+		object->image = image_in_copy(merge, object->image - 1) + 1;
+}
+
 static uint32_t context_in_copy(struct merge *merge, uint32_t number)
 {
 	const struct op_pace *pace = &merge->from->paces[number];
@@ -97,6 +105,8 @@ static uint32_t context_in_copy(struct merge *merge, uint32_t number)
 		context.thread_name = task_name_in_copy(merge, context.thread_name);
 		context.ancestors = task_name_in_copy(merge, context.ancestors);
 		context.counters = task_name_in_copy(merge, context.counters);
+		for (size_t role = 0; role < OP_NR_OBJECT_ROLES; role++)
+			copy_object(merge, &context.objects[role]);
 		merge->contexts[number] = op_session_add_context(merge->to, &context);
 		op_pace_add(&merge->to->paces[merge->contexts[number]], pace->periods,
 			    op_mean_cycle_fs(pace));

@@ -77,6 +77,7 @@ void op_session_free(struct op_session *session)
 	free(session->notes);
 	free(session->damage);
 	op_strings_free(&session->task_names);
+	op_strings_free(&session->wait_texts);
 	op_stacks_free(&session->stacks);
 	op_index_free(&session->image_index);
 	op_index_free(&session->context_index);
@@ -192,6 +193,7 @@ static uint64_t hash_context(const struct op_context *context)
 				    (context->thinning << 16) +
 				    ((uint64_t)context->ancestors << 32),
 			    (uint64_t)context->process_name << 32 | context->thread_name);
+	hash += context->objects[OP_AWAITED].text + (context->objects[OP_HELD].text << 16);
 	return op_hash_word(hash, (uint64_t)context->event << 32 | context->application);
 }
 
@@ -237,6 +239,23 @@ uint32_t op_session_add_task_name(struct op_session *session, const char *name)
 const char *op_session_task_name(const struct op_session *session, uint32_t number)
 {
 	return number ? session->task_names.items[number - 1] : "";
+}
+
+uint32_t op_session_add_wait_text(struct op_session *session, const char *text)
+{
+	return *text ? op_strings_add(&session->wait_texts, text) + 1 : 0;
+}
+
+const char *op_session_wait_text(const struct op_session *session, uint32_t number)
+{
+	return number ? session->wait_texts.items[number - 1] : "";
+}
+
+struct op_wait_object op_session_add_wait_kind(struct op_session *session, const char *text)
+{
+	char *kind = op_format("%.*s " OP_UNLISTED_OBJECTS, (int)strcspn(text, " "), text);
+
+	return (struct op_wait_object){ .text = op_strings_take(&session->wait_texts, kind) + 1 };
 }
 
 void op_session_add_note(struct op_session *session, const char *text)

@@ -25,6 +25,9 @@
 #define OP_MAX_COMMAND_TEXT 4096
 /* 2020. An earlier date is that of a clock which had not been set. */
 #define OP_EARLIEST_DATE 1577836800
+/* Paths and addresses come without end, so a stored session keeps only the commonest. */
+#define OP_MAX_WAIT_TEXTS 2048
+#define OP_UNLISTED_OBJECTS "(one of many)"
 #define OP_AMBIGUOUS_SYMBOL "(ambiguous: address reused)"
 
 /* A tgid, tid or cpu that was not separated. */
@@ -94,6 +97,8 @@ enum op_unit {
 	OP_UNIT_WALL_TIME,
 	/* The wall time of asyncio's tasks, which is no part of their threads'. */
 	OP_UNIT_TASK_TIME,
+	/* The time for which threads held locks that others waited for. It overlaps their wall time. */
+	OP_UNIT_HOLD_TIME,
 	OP_NR_UNITS
 };
 
@@ -137,7 +142,8 @@ static inline bool op_is_cpu_time(const struct op_event *event)
 /* Its samples have states, each stands for a stretch of time, and no counter took them. */
 static inline bool op_is_elapsed_time(const struct op_event *event)
 {
-	return event->unit == OP_UNIT_WALL_TIME || event->unit == OP_UNIT_TASK_TIME;
+	return event->unit == OP_UNIT_WALL_TIME || event->unit == OP_UNIT_TASK_TIME ||
+	       event->unit == OP_UNIT_HOLD_TIME;
 }
 
 static inline bool op_is_kernel_kind(enum op_image_kind kind)
@@ -164,6 +170,21 @@ struct op_image {
 	size_t contents_size;
 };
 
+/* Something that can be waited for: see op_wait_attachment. Zeroed, it is nothing. */
+struct op_wait_object {
+	/* See op_session_wait_text(). */
+	uint32_t text;
+	/* The number of the image whose data holds it, plus one; or 0. */
+	uint32_t image;
+};
+
+/* What an object is to a thread, in the order of the stream's attachments. */
+enum op_object_role {
+	OP_AWAITED,
+	OP_HELD,
+	OP_NR_OBJECT_ROLES
+};
+
 struct op_context {
 	uint32_t event;
 	/* An image number. */
@@ -187,6 +208,7 @@ struct op_context {
 	uint32_t python_gap;
 	/* To keep to the CPU budget, one sample was taken for each 2^thinning that are counted. */
 	uint32_t thinning;
+	struct op_wait_object objects[OP_NR_OBJECT_ROLES];
 };
 
 /* How fast the CPUs ran for a context's samples. Zeroed, that was not measured. */
@@ -259,6 +281,7 @@ struct op_session {
 	size_t nr_contexts;
 	/* See op_session_task_name(). */
 	struct op_strings task_names;
+	struct op_strings wait_texts;
 	struct op_stack_table stacks;
 	struct op_named_count *stats;
 	size_t nr_stats;
@@ -326,6 +349,18 @@ uint32_t op_session_add_context(struct op_session *session, const struct op_cont
 /* The empty name is always number 0. */
 uint32_t op_session_add_task_name(struct op_session *session, const char *name);
 const char *op_session_task_name(const struct op_session *session, uint32_t number);
+
+/* The same for the text of an op_wait_object. */
+uint32_t op_session_add_wait_text(struct op_session *session, const char *text);
+const char *op_session_wait_text(const struct op_session *session, uint32_t number);
+/* The object that stands for all of the same kind as @text, where there is no room for names. */
+struct op_wait_object op_session_add_wait_kind(struct op_session *session, const char *text);
+
+/* Counts through each context's objects in turn. */
+static inline struct op_wait_object *op_nth_object(const struct op_session *session, size_t nth)
+{
+	return &session->contexts[nth / OP_NR_OBJECT_ROLES].objects[nth % OP_NR_OBJECT_ROLES];
+}
 
 /* Whether it is that of an idle CPU. */
 bool op_is_idle(const struct op_session *session, const struct op_context *context);

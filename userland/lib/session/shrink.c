@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdlib.h>
+#include <string.h>
 
 #include "session/shrink.h"
 
@@ -23,6 +24,7 @@ static void shrink_stack(struct op_stack *stack, struct op_context *context,
 		return;
 	context->ancestors = 0;
 	context->python_gap = OP_GAP_NONE;
+	memset(context->objects, 0, sizeof(context->objects));
 	context->tgid = context->tid = context->cpu = OP_ALL;
 	stack->nr_frames = 1;
 	stack->nr_kernel = !!stack->nr_kernel;
@@ -52,6 +54,32 @@ static bool is_crowded_by_sleepers(const struct op_session *session)
 	for (size_t i = 0; i < session->nr_contexts; i++)
 		count += has_tid_for_sleep(&session->contexts[i]);
 	return count > session->stacks.nr_stacks / 4;
+}
+
+void op_session_drop_rare_objects(struct op_session *session)
+{
+	size_t nr_texts = session->wait_texts.count, nr_kept = nr_texts;
+	uint64_t *totals = op_calloc(nr_texts + 1, sizeof(*totals)), least = 1;
+
+	op_for_each_stack(stack, &session->stacks) {
+		for (size_t role = 0; role < OP_NR_OBJECT_ROLES; role++)
+			totals[session->contexts[stack->context].objects[role].text] +=
+				stack->count;
+	}
+	while (nr_kept > OP_MAX_WAIT_TEXTS / 2) {
+		least *= 2;
+		nr_kept = 0;
+		for (size_t text = 1; text <= nr_texts; text++)
+			nr_kept += totals[text] >= least;
+	}
+	for (size_t i = 0; i < session->nr_contexts * OP_NR_OBJECT_ROLES; i++) {
+		struct op_wait_object *object = op_nth_object(session, i);
+
+		if (object->text && totals[object->text] < least)
+			*object = op_session_add_wait_kind(
+				session, op_session_wait_text(session, object->text));
+	}
+	free(totals);
 }
 
 bool op_session_shrink(struct op_session *session, struct op_shrink *shrink, uint32_t shrunk_image)

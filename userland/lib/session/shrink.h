@@ -29,6 +29,12 @@ static inline size_t op_session_table_bytes(const struct op_session *session)
 
 void op_session_drop_tables(struct op_session *session);
 
+/*
+ * Takes the names from the objects that were waited for least, until half of OP_MAX_WAIT_TEXTS
+ * have one. The session is then fit only to be merged into another, which joins equal contexts.
+ */
+void op_session_drop_rare_objects(struct op_session *session);
+
 /* Takes one more step, which renumbers contexts. False if nothing is left to give up. */
 bool op_session_shrink(struct op_session *session, struct op_shrink *shrink, uint32_t shrunk_image);
 

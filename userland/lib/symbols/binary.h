@@ -149,6 +149,9 @@ Dwarf *op_binary_dwarf(struct op_binary *binary);
 bool op_binary_address(struct op_binary *binary, uint64_t offset, uint64_t *address);
 /* The function that holds @address, or NULL: never a neighbour. */
 const struct op_symbol *op_binary_symbol(struct op_binary *binary, uint64_t address);
+/* The variable that holds an op_wait_object's @offset, and how far @within it that lies. */
+bool op_binary_variable(struct op_binary *binary, uint64_t offset, struct op_symbol *variable,
+			uint64_t *within);
 /* The file's functions in order of address, and then NULL. */
 const struct op_symbol *op_binary_nth_symbol(struct op_binary *binary, size_t nth);
 /* In CPython or an extension module: the built-in whose own code holds @address, or NULL. */

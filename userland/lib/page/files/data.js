@@ -33,6 +33,7 @@ const profile = JSON.parse(byId("profile").textContent);
  * @property {Float64Array} [task]
  * @property {Float64Array} [count]
  * @property {Float64Array} [period] The nanoseconds of one sample, at the speed of the CPUs that took it.
+ * @property {Float64Array} [wait] With wall time: one of facts.waits plus one, or 0.
  * @property {Float64Array[]} [stored] If samples were lost: see write_stored().
  * @property {Float64Array[]} [costs] In a comparison: see put_costs().
  * @property {{side: number, fraction: number, amounts: Float64Array}[]} [batches] See write_batches().
@@ -173,6 +174,8 @@ async function readView(facts) {
 	/** @type {View} */
 	const view = { facts, entries, numbers: identify(entries), starts, steps, places, lines, event, task, count, period };
 
+	if (facts.waits)
+		[view.wait] = (await unpack(facts.wait_of)).columns(1);
 	if (facts.timeline) {
 		const [time, trace, weight, zigzag, tid, cpu] = (await unpack(facts.timeline.moments)).columns(6);
 

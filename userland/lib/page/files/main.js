@@ -12,6 +12,7 @@ function show(changed) {
 	if (reselects && !profile.comparison) {
 		showMenus();
 		showThreads();
+		showWaits();
 	}
 	showCommand();
 	if (profile.periods && any("period"))

@@ -37,7 +37,7 @@ const eventLabel = event => isTaskTime(event) ? "Wall time of asyncio tasks" : i
 
 /** @type {() => void} */
 function showMenus() {
-	const { events, has_names: hasNames, tasks } = views[0].facts;
+	const { has_names: hasNames, tasks } = views[0].facts, events = offeredEvents();
 
 	setMenu("event", events.map(event => [eventKey(event), eventLabel(event)]), eventKey(selection.event), events.length > 1);
 	setMenu("process", [["", "All processes"], ...taskChoices("process", "")], state.process, hasNames);

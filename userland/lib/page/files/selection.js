@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-// The samples that the state selects. It follows opreport's window.c and waits.c.
+// The samples that the state selects. It follows opreport's window.c and sleeps.c.
 
 const SELECTING_KEYS = ["event", "process", "thread", "state", "idle", "interpreter", "range"];
 
@@ -24,7 +24,13 @@ const eventKey = event => [event.name, event.count, event.unit_mask].filter(Bool
 const isTaskTime = event => event.name === "WALL_TASKS";
 
 /** @type {(event: any) => boolean} */
-const isWall = event => event.name === "WALL" || isTaskTime(event);
+const isHoldTime = event => event.name === "WALL_HOLDERS";
+
+/** Holders are shown under their locks, and not as an event, unless there is no other. @type {() => any[]} */
+const offeredEvents = () => views[0].facts.events.filter((event, _, all) => !isHoldTime(event) || all.length === 1);
+
+/** @type {(event: any) => boolean} */
+const isWall = event => event.name === "WALL" || isTaskTime(event) || isHoldTime(event);
 
 /** @type {() => boolean} */
 const isFolded = () => state.interpreter ? state.interpreter === "hidden" : profile.folds;
@@ -102,7 +108,7 @@ function selectStates(elapsed) {
 /** @type {() => void} */
 function weighSamples() {
 	const range = parseTimes(state.range), view = selection.view = viewFor(range !== null);
-	const { events } = views[0].facts;
+	const events = offeredEvents();
 
 	// With no timeline, wall time is the only view that shows what each thread did.
 	selection.event = events.find(event => eventKey(event) === state.event) ??
