@@ -19,7 +19,7 @@ for_samples() {
 }
 
 every_chain() {
-	for program in chain-*; do for_samples 2000 "./$program" "$ROUNDS"; done
+	for program in chain-*; do for_samples 2400 "./$program" "$ROUNDS"; done
 }
 
 every_errand() {
@@ -57,10 +57,11 @@ lua_by_default() {
 }
 
 common_work() {
+	# First, as the driver keeps the size of ring that the others ask for.
+	lua_by_default
 	record chains "$GRAPH" every_chain
 	record errands "$GRAPH" every_errand
 	record lua "$GRAPH" for_samples 1500 lua5.4 strings.lua 10
-	lua_by_default
 	step waits operf --wall=200 --timeline -d /out/waits ./waits shares 300 0
 }
 

@@ -41,7 +41,6 @@ bool op_mips_overflow_is_pending(void)
 			return counter ? read_c0_##reg##1() : read_c0_##reg##0(); \
 		return counter == 2 ? read_c0_##reg##2() : read_c0_##reg##3();    \
 	}                                                                         \
-                                                                                  \
 	void op_mips_write_##name(unsigned int counter, u32 value)                \
 	{                                                                         \
 		if (counter == 0)                                                 \

@@ -34,29 +34,18 @@ static DEFINE_PER_CPU(struct riscv_cpu, riscv_cpus);
 static bool counting;
 static unsigned int irq;
 
-#define READ_1(n) \
-	case n:   \
-		return csr_read(CSR_CYCLE + (n))
-#define READ_4(n)        \
-	READ_1(n);       \
-	READ_1((n) + 1); \
-	READ_1((n) + 2); \
-	READ_1((n) + 3)
-#define READ_16(n)       \
-	READ_4(n);       \
-	READ_4((n) + 4); \
-	READ_4((n) + 8); \
-	READ_4((n) + 12)
+/* A register's number is part of the instruction, so each has a branch of its own. */
+#define READ_2(csr, n) ((csr)&1 ? csr_read(CSR_CYCLE + (n) + 1) : csr_read(CSR_CYCLE + (n)))
+#define READ_4(csr, n) ((csr)&2 ? READ_2(csr, (n) + 2) : READ_2(csr, n))
+#define READ_8(csr, n) ((csr)&4 ? READ_4(csr, (n) + 4) : READ_4(csr, n))
+#define READ_16(csr, n) ((csr)&8 ? READ_8(csr, (n) + 8) : READ_8(csr, n))
 
 /* The low half is enough: periods are shorter than that, and so is any overshoot. */
 static u32 read_count(const struct riscv_cpu *cpu, unsigned int event)
 {
-	/* A register's number is part of the instruction. */
-	switch (cpu->counters.csr[cpu->counter_of[event]]) {
-		READ_16(0);
-		READ_16(16);
-	}
-	return 0;
+	unsigned int csr = cpu->counters.csr[cpu->counter_of[event]];
+
+	return csr & 16 ? READ_16(csr, 16) : READ_16(csr, 0);
 }
 
 /* With every upper bit set, a counter overflows on time whatever its width. */
@@ -261,8 +250,7 @@ static unsigned int find_irq(void)
 {
 	struct device_node *node;
 
-	for_each_compatible_node(node, NULL, "riscv,cpu-intc")
-	{
+	for_each_compatible_node(node, NULL, "riscv,cpu-intc") {
 		struct irq_domain *domain = irq_find_host(node);
 
 		if (domain) {

@@ -63,6 +63,15 @@ static uint32_t word_at(const struct op_point *point, uint64_t address)
 	return bytes && available >= 4 ? op_u32_at(bytes, point->isa->big_endian) : 0;
 }
 
+/* The stubs follow the last function, whose own end must not be taken for their start. */
+static bool may_be_in_stub(const struct op_point *point, uint64_t address)
+{
+	struct op_instruction instruction;
+
+	return op_decode(point, address, false, &instruction) && instruction.action <= OP_LOADS &&
+	       instruction.base != OP_MIPS_SP;
+}
+
 /* A stub calls the lazy binder with the return address in t7, and that call does not return. */
 static bool rule_from_binder_stub(const struct op_point *point, struct op_rule *rule)
 {
@@ -75,10 +84,9 @@ static bool rule_from_binder_stub(const struct op_point *point, struct op_rule *
 			*rule = op_entry_rule(point->isa);
 			return true;
 		}
-		/* Anything else that names sp or ra, other than as part of a constant, is no stub. */
 		if (word == KEEP_LINK || word == KEEP_LINK_BY_SUM)
 			keeps_link = true;
-		else if (i >= 0 && op_bits(word, 21, 5) >= OP_MIPS_SP)
+		else if (i >= 0 && !may_be_in_stub(point, point->resume + 4 * i))
 			break;
 	}
 	return false;
