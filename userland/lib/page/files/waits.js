@@ -3,14 +3,14 @@
 
 const MOST_OBJECTS = 50, MOST_PLACES = 8;
 
-/** @typedef {{name: string, process: string, total: number, places: Map<string, any>, holders: Map<string, any>}} Awaited */
+/** @typedef {{name: string, process: string, total: number, places: Map<string, any>, holders: Map<string, any>}} AwaitedThing */
 
 /** @type {(places: Map<string, any>, text: string, wait: any, count: number) => void} */
 function addPlace(places, text, wait, count) {
 	(places.get(text) ?? places.set(text, { text, function: wait.function, count: 0 }).get(text)).count += count;
 }
 
-/** A lock's holders are shown whatever thread or state is chosen. @type {() => Awaited[]} */
+/** A lock's holders are shown whatever thread or state is chosen. @type {() => AwaitedThing[]} */
 function findAwaited() {
 	const { view, weights } = selection, objects = new Map(), range = parseTimes(state.range);
 	const counts = range ? countsWithin(view, range) : view.count;
