@@ -118,16 +118,16 @@ static enum op_stack_end unwind(struct walk *walk)
 	frame->stacks[0] = (unsigned long)task_stack_page(walk->task);
 	frame->stacks[1] = ALIGN_DOWN(frame->sp, THREAD_SIZE);
 	for (steps = 0; goes_on && steps < OP_MAX_KERNEL_FRAMES; steps++) {
-		if (!walk->interrupted && is_past_start_of_idle(walk))
-			return walk->full ? OP_END_DEPTH : OP_END_WHOLE;
 		if (walk->interrupted) {
 			walk->interrupted = false;
 			/* This is entry code, or a function that it called and that has no frame. */
 			goes_on =
 				frame->sp != (unsigned long)top && op_mips_leave_interrupted(frame);
-		} else {
-			goes_on = leave_caller(walk);
+			continue;
 		}
+		if (is_past_start_of_idle(walk))
+			return walk->full ? OP_END_DEPTH : OP_END_WHOLE;
+		goes_on = leave_caller(walk);
 	}
 	if (frame->sp != (unsigned long)top || !op_mips_read_code(frame, frame->pc, &word)) {
 		walk->trace->nr_frames = walk->nr_proven;
