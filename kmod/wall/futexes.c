@@ -57,12 +57,13 @@ static struct vm_area_struct *find_image(struct mm_struct *mm, unsigned long add
 	return code;
 }
 
-void op_name_futex(struct task_struct *task, unsigned long address, struct op_wait_attachment *wait)
+bool op_name_futex(struct task_struct *task, unsigned long address, struct op_wait_attachment *wait)
 {
 	struct mm_struct *mm = op_borrow_memory(task);
+	bool is_locked = mm && mmap_read_trylock(mm);
 	struct vm_area_struct *code;
 
-	if (mm && mmap_read_trylock(mm)) {
+	if (is_locked) {
 		code = find_image(mm, address);
 		if (code) {
 			wait->cookie = op_file_cookie(code->vm_file->f_mapping->host);
@@ -73,6 +74,7 @@ void op_name_futex(struct task_struct *task, unsigned long address, struct op_wa
 		mmap_read_unlock(mm);
 	}
 	snprintf(wait->text, OP_MAX_WAIT_TEXT, "futex %#lx", address);
+	return is_locked;
 }
 
 struct task_struct *op_find_neighbour(struct task_struct *task, pid_t id)

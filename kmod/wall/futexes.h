@@ -13,8 +13,11 @@ struct op_lock {
 	unsigned long owner;
 };
 
-/* Sets the cookie and the text of @wait, for the futex at @address in @task's memory. */
-void op_name_futex(struct task_struct *task, unsigned long address,
+/*
+ * Sets the cookie and the text of @wait, for the futex at @address in @task's memory. False if
+ * the mappings were being changed, so that the futex has only its address for now.
+ */
+bool op_name_futex(struct task_struct *task, unsigned long address,
 		   struct op_wait_attachment *wait);
 
 /* Gives op_lock.owner for the futex that @task sleeps on in @call. */

@@ -95,8 +95,8 @@ static void sample_holder(struct contended_lock *each, struct task_struct *waite
 	if (!task)
 		return;
 	sample = look_at_holder(each, task, &owner_then);
-	if (!IS_ERR(sample) && !((owner ^ owner_then) & FUTEX_TID_MASK)) {
-		op_attach_lock(sample, task, each->lock.futex);
+	if (!IS_ERR(sample) && !((owner ^ owner_then) & FUTEX_TID_MASK) &&
+	    op_attach_lock(sample, task, each->lock.futex)) {
 		sample->weight = periods;
 		op_hold_wait(&each->holder, sample, tick);
 	}

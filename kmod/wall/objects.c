@@ -124,7 +124,7 @@ static void name_sleep(struct task_struct *task, const struct op_blocked_call *c
 		if (awaited->may_be_renamed)
 			return;
 		awaited->lock = (struct op_lock){ arguments[0], op_find_owner_word(task, call) };
-		op_name_futex(task, arguments[0], &named.wait);
+		awaited->may_improve = !op_name_futex(task, arguments[0], &named.wait);
 	}
 }
 
@@ -164,9 +164,11 @@ struct op_sample_record *op_look_at_wait(struct task_struct *task, unsigned long
 	return sample;
 }
 
-void op_attach_lock(struct op_sample_record *sample, struct task_struct *task, unsigned long futex)
+bool op_attach_lock(struct op_sample_record *sample, struct task_struct *task, unsigned long futex)
 {
 	begin_name(OP_CALL_FUTEX);
-	op_name_futex(task, futex, &named.wait);
+	if (!op_name_futex(task, futex, &named.wait))
+		return false;
 	attach_name(sample, OP_ATTACHMENT_HELD_LOCK);
+	return true;
 }

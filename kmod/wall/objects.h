@@ -11,6 +11,8 @@ struct op_awaited {
 	struct op_lock lock;
 	/* The name of the child or thread that it is for. */
 	bool may_be_renamed;
+	/* Its object could not be named, for a reason that will pass. */
+	bool may_improve;
 };
 
 /*
@@ -20,7 +22,10 @@ struct op_awaited {
 struct op_sample_record *op_look_at_wait(struct task_struct *task, unsigned long switches,
 					 enum op_task_state state, struct op_awaited *awaited);
 
-/* Marks @sample, which is the latest look's, as that of @task holding the lock at @futex. */
-void op_attach_lock(struct op_sample_record *sample, struct task_struct *task, unsigned long futex);
+/*
+ * Marks @sample, which is the latest look's, as that of @task holding the lock at @futex.
+ * False if the lock cannot be named just now.
+ */
+bool op_attach_lock(struct op_sample_record *sample, struct task_struct *task, unsigned long futex);
 
 #endif

@@ -223,7 +223,7 @@ static void look_at(struct op_thread *thread, const struct round *round)
 		}
 		return;
 	}
-	if (op_python_may_improve(&op_wall_sampler))
+	if (awaited.may_improve || op_python_may_improve(&op_wall_sampler))
 		thread->generation--;
 	op_note_event_loop(&op_wall_sampler, thread->task);
 	op_retract_wait(thread);
