@@ -44,6 +44,13 @@ static int open_or_die(const char *path, int flags)
 	return fd;
 }
 
+/* The descriptor stays open, as the lock goes with it. */
+static inline __attribute__((always_inline)) int hold_file(const char *path)
+{
+	/* cppcheck-suppress leakNoVarFunctionCall */
+	return flock(open_or_die(path, O_RDWR), LOCK_EX);
+}
+
 DISTINCT static void *take_locks(void *name)
 {
 	name_thread(name);
@@ -137,8 +144,8 @@ static void *poll_pipe(void *unused)
 static void *lock_file(void *unused)
 {
 	name_thread("flock");
-	flock(open_or_die("journal.db", O_RDWR), LOCK_EX);
-	returned = flock(open_or_die("journal.db", O_RDWR), LOCK_EX);
+	hold_file("journal.db");
+	returned = hold_file("journal.db");
 	return unused;
 }
 
@@ -166,10 +173,12 @@ static void *listen_on_loopback(void *unused)
 	name_thread("listener");
 	if (bind(listener, (const void *)&port, sizeof(port)) || listen(listener, 1) ||
 	    connect(client, (const void *)&port, sizeof(port)))
-		return unused;
+		goto out;
 	start_thread(receive, client);
 	start_thread(serve, accept(listener, NULL, NULL));
 	returned = accept(listener, NULL, NULL);
+out:
+	close(listener);
 	return unused;
 }
 
@@ -273,7 +282,7 @@ static void reuse_descriptors(void)
 
 	mkfifo("slow-fifo", 0600);
 	mkfifo("decoy-fifo", 0600);
-	flock(open_or_die("slow-file", O_RDONLY), LOCK_EX);
+	hold_file("slow-file");
 	locked = open_or_die("slow-file", O_RDONLY);
 	fifo = open_or_die("slow-fifo", O_RDWR);
 	decoy_fifo = open_or_die("decoy-fifo", O_RDWR | O_NONBLOCK);
@@ -296,17 +305,21 @@ static void reuse_descriptors(void)
 	}
 }
 
+static void *map_anonymous(size_t bytes, int flags)
+{
+	/* cppcheck-suppress invalidFunctionArg */
+	return mmap(NULL, bytes, PROT_READ | PROT_WRITE, flags | MAP_ANONYMOUS, -1, 0);
+}
+
 static void time_exits(size_t bytes)
 {
-	uint64_t *left_at = mmap(NULL, sizeof(*left_at), PROT_READ | PROT_WRITE,
-				 MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	uint64_t *left_at = map_anonymous(sizeof(*left_at), MAP_SHARED);
 	uint64_t total = 0;
 
 	for (int i = 0; i < EXITS; i++) {
 		if (!fork()) {
 			name_thread("leaver");
-			mmap(NULL, bytes, PROT_READ | PROT_WRITE,
-			     MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
+			returned = (long)map_anonymous(bytes, MAP_PRIVATE | MAP_POPULATE);
 			*left_at = now_ns();
 			_exit(0);
 		}

@@ -19,6 +19,7 @@ static inline __attribute__((always_inline)) void touch(size_t pages)
 {
 	size_t size = getpagesize();
 
+	/* cppcheck-suppress invalidFunctionArg */
 	kept = mmap(NULL, pages * size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 	madvise(kept, pages * size, MADV_NOHUGEPAGE);
 	while (pages--)
