@@ -23,8 +23,8 @@ setup_file() {
 		cp files/*.op /out/
 		step full operf -o /dev/full ./split 30
 		cp -r /tmp/operf.* /out/full
-		{ echo '# dmesg -n 1; echo BEGIN; base64 /tmp/app.op; echo END'
-		  echo BEGIN; base64 files/app.op; echo END; echo '# '; } | unix2dos >/out/serial.log
+		{ echo '# dmesg -n 1; echo BEGIN; hexdump /tmp/app.op; echo END'
+		  echo BEGIN; hexdump -v -e '32/1 "%02X" "\n"' files/app.op; echo END; echo '# '; } | unix2dos >/out/serial.log
 
 		echo precious >/root/settings
 		as_user 'cd /tmp && ln -s /root/settings link.op && ln -s /root up && mkfifo pipe.op'
