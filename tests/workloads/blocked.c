@@ -305,7 +305,7 @@ static void reuse_descriptors(void)
 	}
 }
 
-static void *map_anonymous(size_t bytes, int flags)
+static void *map_writable(size_t bytes, int flags)
 {
 	/* cppcheck-suppress invalidFunctionArg */
 	return mmap(NULL, bytes, PROT_READ | PROT_WRITE, flags | MAP_ANONYMOUS, -1, 0);
@@ -313,13 +313,13 @@ static void *map_anonymous(size_t bytes, int flags)
 
 static void time_exits(size_t bytes)
 {
-	uint64_t *left_at = map_anonymous(sizeof(*left_at), MAP_SHARED);
+	uint64_t *left_at = map_writable(sizeof(*left_at), MAP_SHARED);
 	uint64_t total = 0;
 
 	for (int i = 0; i < EXITS; i++) {
 		if (!fork()) {
 			name_thread("leaver");
-			returned = (long)map_anonymous(bytes, MAP_PRIVATE | MAP_POPULATE);
+			returned = (long)map_writable(bytes, MAP_PRIVATE | MAP_POPULATE);
 			*left_at = now_ns();
 			_exit(0);
 		}
