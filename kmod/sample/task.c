@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Writes task records. Tasks are freed through RCU, and the handler is a read-side section. */
+#include <linux/sched/signal.h>
 #include <linux/sched/task.h>
 
 #include "buffer/ring.h"
