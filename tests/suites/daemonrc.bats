@@ -59,11 +59,12 @@ setup_file() {
 		step together opcontrol --status
 		for n in 1 2 3 4; do step "start$n" opcontrol --start & done
 		wait
-		step daemons pidof oprofiled
+		# The daemon has brief children of its own name.
+		step daemons sh -c 'for pid in $(pidof oprofiled); do grep -ls "^PPid:.1$" /proc/$pid/status; done'
 
 		sleep 1000 &
 		bystander=$!
-		kill -9 "$(pidof oprofiled)"
+		kill -9 "$(cat /dev/oprofile/reader_pid)"
 		while [ "$(cat /dev/oprofile/reader_pid)" != 0 ]; do sleep 0.1; done
 		echo $bystander >/var/lib/oprofile/lock
 		echo "$bystander 1" >/dev/.oprofile/queue

@@ -26,7 +26,7 @@ set -e
 record flat '' ./split 300
 step refused opcontrol --transient --cpu-buffer-size=1048576 --start
 opcontrol --transient "$(grep -o -- '--cpu-buffer-size=[0-9]*' /out/refused.err)" --start
-cat "/proc/$(pidof oprofiled)/oom_score_adj" >/out/oom_score
+cat "/proc/$(cat /dev/oprofile/reader_pid)/oom_score_adj" >/out/oom_score
 GUEST
 	assert_accounted flat
 	assert_equal "$(driver flat sample_stored)" "$(driver flat sample_received)"

@@ -62,17 +62,17 @@ setup_file() {
 		wait; left rivals
 
 		opcontrol --start --transient --session-dir=/tmp/dead
-		kill -s STOP "$(pidof oprofiled)"
-		(sleep 0.5; kill -s KILL "$(pidof oprofiled)") &
+		kill -s STOP "$(cat /dev/oprofile/reader_pid)"
+		(sleep 0.5; kill -s KILL "$(cat /dev/oprofile/reader_pid)") &
 		step died_in_dump opcontrol --dump
 		opcontrol --start --transient --session-dir=/tmp/dead
-		kill -s KILL "$(pidof oprofiled)" && sleep 0.1
+		kill -s KILL "$(cat /dev/oprofile/reader_pid)" && sleep 0.1
 		step dead_shutdown opcontrol --shutdown
 		step no_start opcontrol --start --transient --source=perf --wall --timeline --callgraph=4
 		step withdrawn cat /dev/oprofile/timeline /dev/oprofile/wall_rate /dev/oprofile/script_frames
 		step diagnosed opcontrol --diagnose --source=perf
 		opcontrol --start --transient --session-dir=/tmp/dead
-		echo 1000 >"/proc/$(pidof oprofiled)/oom_score_adj"
+		echo 1000 >"/proc/$(cat /dev/oprofile/reader_pid)/oom_score_adj"
 		dd if=/dev/zero of=/dev/null bs=80M count=1
 		step oom_dump opcontrol --dump
 		step oom_status opcontrol --status
