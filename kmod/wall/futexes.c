@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Ties a futex to the image whose data holds it, and knows the mutexes of glibc and musl. */
-#include <linux/futex.h>
 #include <linux/mmap_lock.h>
 #include <linux/pid_namespace.h>
 #include <linux/sched/signal.h>
 #include <linux/sched/task.h>
+#include <uapi/linux/futex.h>
 
 #include "images/cookie.h"
 #include "images/requests.h"

@@ -4,8 +4,8 @@
  * is believed only if the mutex named it while it stood still for its stack to be read. Its
  * sample is held, and gains weight, for as long as it does not run.
  */
-#include <linux/futex.h>
 #include <linux/sched/task.h>
+#include <uapi/linux/futex.h>
 
 #include "wall/holders.h"
 #include "wall/look.h"
