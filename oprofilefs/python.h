@@ -6,7 +6,7 @@
 #ifndef OPROFILE_PYTHON_H
 #define OPROFILE_PYTHON_H
 
-#include "stream.h"
+#include "commands.h"
 
 /* A file with CPython in it is larger than this, whatever its name. */
 #define OP_SMALLEST_PYTHON (1 << 20)

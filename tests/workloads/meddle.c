@@ -7,7 +7,7 @@
  */
 #include <stdio.h>
 
-#include "../../oprofilefs/stream.h"
+#include "../../oprofilefs/commands.h"
 #include "driver.h"
 #include "spin.h"
 

@@ -9,7 +9,7 @@
 #define OP_DRIVER_OPROFILEFS_H
 
 #include "base/base.h"
-#include "oprofilefs/stream.h"
+#include "oprofilefs/commands.h"
 
 /* The mount point: $OPROFILEFS, or /dev/oprofile. */
 const char *op_driver_directory(void);

@@ -13,7 +13,7 @@
 #ifndef OP_DRIVER_UNWIND_SERVICE_H
 #define OP_DRIVER_UNWIND_SERVICE_H
 
-#include "oprofilefs/stream.h"
+#include "oprofilefs/commands.h"
 
 /* Its exit status when the tables in use do not fit its --memory-limit. */
 #define OP_UNWINDER_OUT_OF_MEMORY 3
