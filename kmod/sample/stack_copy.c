@@ -91,6 +91,7 @@ static struct op_not_code *recall(struct op_address_space *space)
 		known->lowest = bottom->kind == OP_REGION_CODE ? 0 : bottom->size;
 		known->size = 0;
 		known->must_scan = false;
+		known->list.count = 0;
 	}
 	return known;
 }
@@ -169,8 +170,7 @@ static bool list_if_cheaper(const struct scan *scan, size_t size)
 
 	if (scan->known->must_scan || READ_ONCE(space->mm->map_count) > worth)
 		return false;
-	/* That leaves room for the two registers. */
-	scan->copy->nr_mappings = op_list_code(space, scan->mappings, OP_MAX_COPY_MAPPINGS - 2);
+	scan->copy->nr_mappings = op_list_code(space, scan->mappings, &scan->known->list);
 	scan->known->must_scan = !scan->copy->nr_mappings;
 	return scan->copy->nr_mappings;
 }

@@ -15,6 +15,7 @@ struct op_not_code {
 	unsigned long salt;
 	/* Listing its code was tried, and failed. */
 	bool must_scan;
+	struct op_code_list list;
 	/* Nothing is mapped below this. */
 	unsigned long lowest;
 	/* The largest other range that was seen. */

@@ -305,33 +305,68 @@ bool op_next_mapping(struct op_address_space *space, unsigned long from, struct 
 	return true;
 }
 
-unsigned int op_list_code(struct op_address_space *space, struct op_copy_mapping *mappings,
-			  unsigned int room)
+/* False unless @vma is a file's code or the vDSO. */
+static bool describe_code(struct op_address_space *space, struct vm_area_struct *vma,
+			  struct op_copy_mapping *mapping)
+{
+	const struct op_region *region;
+
+	if (has_code_file(vma))
+		region = found_file(space, vma, vma);
+	else if (is_vdso(vma))
+		region = found_code(space, vma->vm_start, vma->vm_end - vma->vm_start,
+				    vdso_cookie(space->task), 0);
+	else
+		return false;
+	*mapping = (struct op_copy_mapping){ vma->vm_start, vma->vm_end, region->cookie,
+					     region->offset };
+	return region->kind == OP_REGION_CODE;
+}
+
+static unsigned int list_all(struct op_address_space *space, struct op_copy_mapping *mappings,
+			     unsigned long *starts)
 {
 	OP_VMA_ITERATOR(iterator, space->mm);
-	const struct op_region *region;
 	struct vm_area_struct *vma;
 	unsigned int count = 0;
 
-	if (!try_lock(space))
-		return 0;
 	op_for_each_vma(iterator, vma) {
 		if (!(vma->vm_flags & VM_EXEC))
 			continue;
-		if (has_code_file(vma))
-			region = found_file(space, vma, vma);
-		else if (is_vdso(vma))
-			region = found_code(space, vma->vm_start, vma->vm_end - vma->vm_start,
-					    vdso_cookie(space->task), 0);
+		if (count == OP_MAX_LISTED)
+			return 0;
+		if (describe_code(space, vma, &mappings[count]))
+			starts[count++] = vma->vm_start;
 		/* Such as 32-bit ARM's page of signal returns, which makes no calls. */
-		else if (name_of_special(vma))
-			continue;
-		else
+		else if (!name_of_special(vma))
 			return 0;
-		if (region->kind != OP_REGION_CODE || count == room)
-			return 0;
-		mappings[count++] = (struct op_copy_mapping){ vma->vm_start, vma->vm_end,
-							      region->cookie, region->offset };
 	}
 	return count;
+}
+
+static bool list_again(struct op_address_space *space, struct op_copy_mapping *mappings,
+		       const struct op_code_list *list)
+{
+	unsigned int i;
+
+	for (i = 0; i < list->count; i++) {
+		struct vm_area_struct *vma = op_find_vma(space->mm, list->starts[i]);
+
+		if (!vma || vma->vm_start != list->starts[i] || !(vma->vm_flags & VM_EXEC) ||
+		    !describe_code(space, vma, &mappings[i]))
+			return false;
+	}
+	return list->count;
+}
+
+unsigned int op_list_code(struct op_address_space *space, struct op_copy_mapping *mappings,
+			  struct op_code_list *list)
+{
+	if (!try_lock(space))
+		return 0;
+	if (list->map_count != space->mm->map_count || !list_again(space, mappings, list)) {
+		list->map_count = space->mm->map_count;
+		list->count = list_all(space, mappings, list->starts);
+	}
+	return list->count;
 }

@@ -95,11 +95,22 @@ static inline bool op_trace_add_user(struct op_trace *trace, const struct op_reg
  */
 bool op_next_mapping(struct op_address_space *space, unsigned long from, struct op_region *region);
 
+/* That leaves a stack copy room for what two registers point into. */
+#define OP_MAX_LISTED (OP_MAX_COPY_MAPPINGS - 2)
+
+/* Where a process's code was when it was last listed, which spares passing its other mappings. */
+struct op_code_list {
+	int map_count;
+	unsigned int count;
+	unsigned long starts[OP_MAX_LISTED];
+};
+
 /*
  * Lists all the code that a return address can lie in, and gives the number of mappings. That
- * is 0 if the address space is busy, or has more than @room, or has code that no file holds.
+ * is 0 if the address space is busy, or has too many, or has code that no file holds.
+ * The caller empties @list for another address space, or a change in its amount of code.
  */
 unsigned int op_list_code(struct op_address_space *space, struct op_copy_mapping *mappings,
-			  unsigned int room);
+			  struct op_code_list *list);
 
 #endif

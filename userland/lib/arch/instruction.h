@@ -166,15 +166,21 @@ static inline uint64_t op_scan_for_link_store(const struct op_point *point, uint
 {
 	const struct op_isa *isa = point->isa;
 	const struct op_text *text = point->text;
-	unsigned int step = op_alignment_at(point);
+	const unsigned int step = op_alignment_at(point);
+	const uint8_t *bytes = text->bytes;
+	const size_t lowest = floor > text->start ? floor - text->start : 0;
+	const size_t size = text->size;
+	const uint64_t start = text->start;
+	const bool compact = point->compact;
 
-	for (uint64_t address = from - step; address >= floor && address < from; address -= step) {
-		if (address - text->start + 4 <= text->size &&
-		    may_store(text->bytes + (address - text->start), point->compact) &&
-		    op_decode(point, address, point->compact, store) &&
-		    store->action == OP_STORES && store->base == isa->sp &&
-		    op_position_of(store, isa->lr) >= 0 && op_starts_instruction(point, address))
-			return address;
+	/* By offsets, which are half the work of addresses on a 32-bit CPU. */
+	for (size_t at = from - start; at >= lowest + step;) {
+		at -= step;
+		if (at + 4 <= size && may_store(bytes + at, compact) &&
+		    op_decode(point, start + at, compact, store) && store->action == OP_STORES &&
+		    store->base == isa->sp && op_position_of(store, isa->lr) >= 0 &&
+		    op_starts_instruction(point, start + at))
+			return start + at;
 	}
 	return 0;
 }

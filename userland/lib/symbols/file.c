@@ -218,7 +218,11 @@ int op_file_open(struct op_file *file, const char *path, struct op_error *error)
 		return op_fail(error, "%s",
 			       errno == EINVAL ? "it is not a regular file" : strerror(errno));
 	result = map(file, fd, error) ?: op_file_unpack(file, fd, error) ?: parse(file, error);
-	close(fd);
+	/* A process that is handed its files may have no right to look at their paths. */
+	if (op_file_opener && file->mapping)
+		file->mapping->fd = fd;
+	else
+		close(fd);
 	errno = EINVAL;
 	return result;
 }

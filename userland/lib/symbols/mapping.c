@@ -71,7 +71,7 @@ struct op_mapping *op_map(int fd, struct op_error *error)
 	}
 	catch_lost_pages();
 	mapping = op_calloc(1, sizeof(*mapping));
-	*mapping = (struct op_mapping){ NULL, status.st_size, status, .next = mappings };
+	*mapping = (struct op_mapping){ NULL, status.st_size, status, -1, .next = mappings };
 	mapping->bytes = bytes;
 	mappings = mapping;
 	return mapping;
@@ -85,7 +85,14 @@ void op_unmap(struct op_mapping *mapping)
 		link = &(*link)->next;
 	*link = mapping->next;
 	munmap(mapping->bytes, mapping->size);
+	if (mapping->fd >= 0)
+		close(mapping->fd);
 	free(mapping);
+}
+
+static bool is_same_time(struct timespec a, struct timespec b)
+{
+	return a.tv_sec == b.tv_sec && a.tv_nsec == b.tv_nsec;
 }
 
 bool op_mapping_has_changed(const struct op_mapping *mapping, const char *path)
@@ -95,9 +102,13 @@ bool op_mapping_has_changed(const struct op_mapping *mapping, const char *path)
 
 	if (mapping->lost_pages)
 		return true;
-	if (stat(path, &now) || now.st_ino != then->st_ino || now.st_dev != then->st_dev)
+	if (mapping->fd >= 0 ? fstat(mapping->fd, &now) : stat(path, &now))
 		return false;
-	/* Not the time of modification, which "cp -p" sets back. */
-	return now.st_size != then->st_size || now.st_ctim.tv_sec != then->st_ctim.tv_sec ||
-	       now.st_ctim.tv_nsec != then->st_ctim.tv_nsec;
+	if (now.st_ino != then->st_ino || now.st_dev != then->st_dev)
+		return false;
+	if (now.st_size != then->st_size || !is_same_time(now.st_mtim, then->st_mtim))
+		return true;
+	/* "cp -p" sets the time of modification back. A rename changes the status too, and no byte. */
+	return !is_same_time(now.st_ctim, then->st_ctim) && !stat(path, &now) &&
+	       now.st_ino == then->st_ino && now.st_dev == then->st_dev;
 }

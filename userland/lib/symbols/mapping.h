@@ -15,6 +15,8 @@ struct op_mapping {
 	uint8_t *bytes;
 	size_t size;
 	struct stat status;
+	/* The file, which is closed with the mapping; or -1, to go by its path. */
+	int fd;
 	/* The rest is private. */
 	volatile bool lost_pages;
 	struct op_mapping *next;

@@ -246,8 +246,9 @@ static bool may_name_code(const char *name, const GElf_Sym *symbol)
 	if (!name || !*name || symbol->st_shndx == SHN_UNDEF || symbol->st_shndx == SHN_ABS)
 		return false;
 	/* Mapping symbols, such as $t, $x.1 and $xrv64gc, and the assembler's local labels. */
-	if ((name[0] == '$' && name[1] && (!name[2] || name[2] == '.')) ||
-	    !strncmp(name, "$xrv", 4) || !strncmp(name, ".L", 2))
+	if (name[0] == '$' && name[1] && (!name[2] || name[2] == '.' || !strncmp(name, "$xrv", 4)))
+		return false;
+	if (name[0] == '.' && name[1] == 'L')
 		return false;
 	return type == STT_FUNC || type == STT_GNU_IFUNC || type == STT_NOTYPE;
 }
@@ -373,18 +374,19 @@ void op_load_symbols(struct op_binary *binary)
 {
 	struct frame_index frames = frame_index_of(&binary->file);
 	struct section_facts section = { 0 };
+	bool is_stripped;
 	int count;
 
 	if (!op_binary_module(binary))
 		return;
+	is_stripped = !op_file_has_symbols(op_binary_richest_file(binary));
 	count = dwfl_module_getsymtab(binary->module);
 	for (int i = 1; i < count; i++)
 		add_symbol(binary, i, &section);
-	if (!op_file_has_symbols(op_binary_richest_file(binary)))
+	if (is_stripped)
 		op_add_go_symbols(binary);
 	sort_and_gather_aliases(&binary->symbols);
-	size_labels(&binary->symbols, &frames,
-		    !op_file_has_symbols(op_binary_richest_file(binary)));
+	size_labels(&binary->symbols, &frames, is_stripped);
 	link_enclosing(&binary->symbols);
 	drop_versions(&binary->symbols);
 }

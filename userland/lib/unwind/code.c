@@ -129,6 +129,34 @@ static enum op_site_role study(struct op_code *code, const struct op_point *poin
 	return OP_SITE_ORDINARY;
 }
 
+/* OP_NOT_SAVED unless @place is a word of the frame that @rule makes. */
+static uint16_t slot_of(const struct op_isa *isa, const struct op_rule *rule, struct op_place place)
+{
+	int64_t slot = (int64_t)place.offset + (place.base == OP_BASE_CFA ? rule->cfa.offset : 0);
+
+	if (place.where != OP_IN_MEMORY || (place.base != OP_BASE_CFA && place.base != isa->sp))
+		return OP_NOT_SAVED;
+	return slot >= 0 && slot + isa->word <= rule->cfa.offset ? slot : OP_NOT_SAVED;
+}
+
+static struct op_fixed_frame fixed_frame_of(const struct op_isa *isa, const struct op_rule *rule)
+{
+	struct op_fixed_frame frame = { .return_address =
+						slot_of(isa, rule, rule->return_address) };
+	bool is_fixed = rule->cfa.where == OP_COMPUTED && rule->cfa.base == isa->sp &&
+			rule->cfa.offset < OP_NOT_SAVED && !rule->cfa_terms.scale &&
+			!rule->cfa_terms.addend && !rule->cfa_terms.index &&
+			frame.return_address != OP_NOT_SAVED;
+
+	for (size_t i = 0; i < OP_NR_KEPT; i++) {
+		frame.kept[i] = slot_of(isa, rule, rule->kept[i]);
+		is_fixed &= frame.kept[i] != OP_NOT_SAVED ||
+			    op_is_unchanged(rule->kept[i], isa->kept[i]);
+	}
+	frame.size = is_fixed ? rule->cfa.offset : 0;
+	return frame;
+}
+
 static void describe(struct op_code *code, uint64_t offset, unsigned int flags,
 		     struct op_site *site)
 {
@@ -163,6 +191,8 @@ static void describe(struct op_code *code, uint64_t offset, unsigned int flags,
 	site->compact = point.compact;
 	if (!op_study_go(&point, site))
 		site->role = study(code, &point, site);
+	if (site->role == OP_SITE_ORDINARY && !site->cfa_is_lower_bound)
+		site->fixed = fixed_frame_of(point.isa, &site->rule);
 }
 
 enum op_stack_end op_end_at(const struct op_site *site)
@@ -194,26 +224,18 @@ static uint64_t hash_site(const void *owner, uint32_t item)
 	return op_hash_word(0, ((const struct op_code *)owner)->sites[item].key);
 }
 
-const struct op_site *op_code_site(struct op_code *code, uint64_t offset, unsigned int flags)
+/* Apart, so that finding a known site does not pay for this one's stack frame. */
+static __attribute__((noinline)) const struct op_site *add_site(struct op_code *code, uint64_t key)
 {
-	static const struct op_site anonymous = { .role = OP_SITE_ANONYMOUS };
 	static const struct op_site no_file = { .role = OP_SITE_NO_FILE };
-	uint64_t key = offset << OP_SITE_FLAG_BITS | flags;
 	struct op_site site = { .key = key };
 	struct timespec now = { 0 };
-	uint32_t item;
-
-	if (code->kind == OP_IMAGE_ANON)
-		return &anonymous;
-	item = op_index_find(&code->index, op_hash_word(0, key), site_matches, code, &key);
-	if (item != OP_NOT_FOUND)
-		return &code->sites[item];
 
 	/* This is not remembered: the file may be the right one again when it is next opened. */
 	clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
 	if (memcmp(&now, &code->unchanged_at, sizeof(now)) && op_binary_changed_path(code->binary))
 		return &no_file;
-	describe(code, offset, flags, &site);
+	describe(code, key >> OP_SITE_FLAG_BITS, key % (1 << OP_SITE_FLAG_BITS), &site);
 	/* The look above only spares us reading a changed file. This one decides. */
 	if (op_binary_changed_path(code->binary))
 		return &no_file;
@@ -221,6 +243,18 @@ const struct op_site *op_code_site(struct op_code *code, uint64_t offset, unsign
 	*op_append(code->sites, code->nr_sites) = site;
 	op_index_add(&code->index, code->nr_sites - 1, hash_site, code);
 	return &code->sites[code->nr_sites - 1];
+}
+
+const struct op_site *op_code_site(struct op_code *code, uint64_t offset, unsigned int flags)
+{
+	static const struct op_site anonymous = { .role = OP_SITE_ANONYMOUS };
+	uint64_t key = offset << OP_SITE_FLAG_BITS | flags;
+	uint32_t item;
+
+	if (code->kind == OP_IMAGE_ANON)
+		return &anonymous;
+	item = op_index_find(&code->index, op_hash_word(0, key), site_matches, code, &key);
+	return item == OP_NOT_FOUND ? add_site(code, key) : &code->sites[item];
 }
 
 enum op_entry op_judge_kernel_entry(struct op_code *code, uint64_t offset, enum op_stack_end *end)

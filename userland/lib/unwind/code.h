@@ -35,6 +35,16 @@ enum op_site_role {
 	OP_SITE_EXCEPTION,
 };
 
+#define OP_NOT_SAVED UINT16_MAX
+
+/* A rule that only adds to sp and loads from within the frame, as nearly all do. In bytes from sp. */
+struct op_fixed_frame {
+	/* 0 for any other rule. */
+	uint16_t size;
+	uint16_t return_address;
+	uint16_t kept[OP_NR_KEPT];
+};
+
 struct op_site {
 	uint64_t key;
 	/* An op_site_role, and for an ordinary site an op_fp_use. */
@@ -43,6 +53,7 @@ struct op_site {
 	bool compact;
 	/* The rule is a frame record's, which on arm64 may lie below the top of the frame. */
 	bool cfa_is_lower_bound;
+	struct op_fixed_frame fixed;
 	struct op_rule rule;
 };
 

@@ -37,10 +37,10 @@ bool op_cursor_start(struct op_cursor *cursor, const struct op_setup_record *set
 	cursor->in_python = false;
 	cursor->mapping = NULL;
 	cursor->flags = OP_SITE_MODE_KNOWN;
-	cursor->own_words_end = 0;
-	if (cursor->isa && cursor->isa->word == sizeof(long) && copy->size >= sizeof(long) &&
+	cursor->own_size = 0;
+	if (cursor->isa && cursor->isa->word == sizeof(long) &&
 	    !!setup->big_endian == (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__))
-		cursor->own_words_end = copy->size - sizeof(long) + 1;
+		cursor->own_size = copy->size;
 	if (cursor->isa && copy->flags & cursor->isa->compact_flag)
 		cursor->flags |= OP_SITE_COMPACT;
 	return cursor->isa;
@@ -166,55 +166,40 @@ static bool apply(struct op_cursor *cursor, const struct op_rule *rule)
 	return land(cursor, return_address);
 }
 
-/* For apply_quickly(): where in the copy a saved value is. Past its end, if that is not so simple. */
-static inline uint32_t slot_of(const struct op_cursor *cursor, struct op_place place, uint32_t sp,
-			       uint32_t cfa)
-{
-	if (place.where != OP_IN_MEMORY)
-		return UINT32_MAX;
-	return place.base == OP_BASE_CFA     ? cfa + place.offset :
-	       place.base == cursor->isa->sp ? sp + place.offset :
-					       UINT32_MAX;
-}
-
-static inline unsigned long own_word_at(const struct op_cursor *cursor, uint32_t slot)
+static inline unsigned long own_word_at(const uint8_t *bytes)
 {
 	unsigned long word;
 
-	memcpy(&word, op_copy_bytes(cursor->copy) + slot, sizeof(word));
+	memcpy(&word, bytes, sizeof(word));
 	return word;
 }
 
-/*
- * As apply(), for nearly every caller's frame: one that has a fixed size, and lies within the copy.
- * Offsets of 32 bits halve the work on a small CPU. False, with nothing changed, for any other.
- */
-static inline bool apply_quickly(struct op_cursor *cursor, const struct op_rule *rule,
-				 uint64_t *return_address)
+/* As apply(), for a caller whose frame lies within the copy. False, with nothing changed, for others. */
+static inline bool apply_fixed(struct op_cursor *cursor, const struct op_fixed_frame *frame,
+			       unsigned long *return_address)
 {
 	const struct op_isa *isa = cursor->isa;
-	uint64_t depth = cursor->registers[isa->sp] - cursor->copy->address;
-	uint32_t end = cursor->own_words_end, sp = depth, cfa = sp + rule->cfa.offset;
-	uint32_t link = slot_of(cursor, rule->return_address, sp, cfa), slots[OP_NR_KEPT];
+	uint64_t *sp = &cursor->registers[isa->sp], depth = *sp - cursor->copy->address;
 	uint32_t known = 1U << isa->sp;
+	const uint8_t *bottom;
 
-	if (cursor->innermost || depth >= end || link >= end || rule->cfa.where != OP_COMPUTED ||
-	    rule->cfa.base != isa->sp || rule->cfa.offset <= 0 || rule->cfa_terms.scale ||
-	    rule->cfa_terms.addend || rule->cfa_terms.index)
+	if (!frame->size || cursor->innermost || depth >= cursor->own_size ||
+	    frame->size > cursor->own_size - (uint32_t)depth)
 		return false;
+	bottom = op_copy_bytes(cursor->copy) + depth;
 	for (size_t i = 0; i < OP_NR_KEPT; i++) {
-		slots[i] = slot_of(cursor, rule->kept[i], sp, cfa);
-		if (slots[i] >= end && !op_is_unchanged(rule->kept[i], isa->kept[i]))
-			return false;
-		known |= (slots[i] < end ? UINT32_MAX : cursor->known) & 1U << isa->kept[i];
+		uint8_t reg = isa->kept[i];
+
+		if (frame->kept[i] == OP_NOT_SAVED) {
+			known |= cursor->known & 1U << reg;
+		} else {
+			known |= 1U << reg;
+			cursor->registers[reg] = own_word_at(bottom + frame->kept[i]);
+		}
 	}
-	for (size_t i = 0; i < OP_NR_KEPT; i++) {
-		if (slots[i] < end)
-			cursor->registers[isa->kept[i]] = own_word_at(cursor, slots[i]);
-	}
-	cursor->registers[isa->sp] += rule->cfa.offset;
+	*sp += frame->size;
 	cursor->known = known;
-	*return_address = own_word_at(cursor, link);
+	*return_address = own_word_at(bottom + frame->return_address);
 	return true;
 }
 
@@ -282,10 +267,10 @@ static bool step_anonymous(struct op_cursor *cursor)
 	return apply(cursor, &rule);
 }
 
-bool op_cursor_step(struct op_cursor *cursor, const struct op_site *site)
+static __attribute__((noinline)) bool step_by_rule(struct op_cursor *cursor,
+						   const struct op_site *site)
 {
 	bool needs_fp = cursor->sp_is_lower_bound && site->rule.cfa.base == cursor->isa->sp;
-	uint64_t return_address;
 	struct op_rule rule;
 
 	if (site->role == OP_SITE_ANONYMOUS)
@@ -293,14 +278,21 @@ bool op_cursor_step(struct op_cursor *cursor, const struct op_site *site)
 	if (site->role != OP_SITE_ORDINARY)
 		return fail(cursor, op_end_at(site));
 	cursor->sp_is_lower_bound = site->cfa_is_lower_bound;
-	if (!needs_fp && apply_quickly(cursor, &site->rule, &return_address))
-		return land(cursor, return_address);
 	if (!needs_fp)
 		return apply(cursor, &site->rule);
 	if (site->fp_use != OP_FP_OWN_RECORD)
 		return fail(cursor, OP_END_NO_FRAME_POINTER);
 	rule = from_frame_pointer(cursor->isa, &site->rule);
 	return apply(cursor, &rule);
+}
+
+bool op_cursor_step(struct op_cursor *cursor, const struct op_site *site)
+{
+	unsigned long return_address;
+
+	if (!cursor->sp_is_lower_bound && apply_fixed(cursor, &site->fixed, &return_address))
+		return land(cursor, return_address);
+	return step_by_rule(cursor, site);
 }
 
 bool op_cursor_resume(struct op_cursor *cursor, const struct op_site *site)

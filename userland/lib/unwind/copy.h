@@ -13,8 +13,8 @@ struct op_cursor {
 	uint64_t registers[OP_BASE_CFA + 1];
 	/* A bit for each register whose value is known. The CFA is, once it is needed. */
 	uint32_t known;
-	/* Past the last place in the copy where a word can start; 0 unless they are like our own. */
-	uint32_t own_words_end;
+	/* The size of the copy, if its words are like our own; or else 0. */
+	uint32_t own_size;
 	bool sp_is_lower_bound;
 	bool innermost;
 	/* For the caller to set: anonymous code here is one of CPython's trampolines. */

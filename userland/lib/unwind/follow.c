@@ -46,7 +46,9 @@ struct search {
 	/* A hash set of addresses, and the slots that each step filled. */
 	uint32_t visited[VISITED_SIZE];
 	uint16_t filled[MAX_STEPS];
-	struct op_code_path paths[MAX_PATHS];
+	/* The first nr_paths are yet to be followed, and the last is being. They are large to move. */
+	struct op_code_path *paths[MAX_PATHS + 1];
+	struct op_code_path room[MAX_PATHS + 1];
 	struct op_passed passed[MAX_STEPS];
 };
 
@@ -131,7 +133,7 @@ static void postpone(struct search *search, const struct op_code_path *path)
 {
 	/* A branch to below the prologue is a tail call, whatever lies there. */
 	if (search->nr_paths < MAX_PATHS && path->address >= search->prologue)
-		search->paths[search->nr_paths++] = *path;
+		*search->paths[search->nr_paths++] = *path;
 }
 
 /* What follows a call that never returns is data, or another function. */
@@ -406,17 +408,23 @@ static uint64_t distance(const struct search *search, const struct op_code_path 
 	return search->prologue ? search->point->resume - path->address : path->nr_calls;
 }
 
-static void take_best_path(struct search *search, struct op_code_path *path)
+static struct op_code_path *take_best_path(struct search *search)
 {
-	size_t best = search->nr_paths - 1;
+	size_t best = --search->nr_paths;
+	uint64_t least = distance(search, search->paths[best]);
+	struct op_code_path *path;
 
 	for (size_t i = best; i--;) {
-		if (distance(search, &search->paths[i]) < distance(search, &search->paths[best]))
+		if (distance(search, search->paths[i]) < least) {
 			best = i;
+			least = distance(search, search->paths[i]);
+		}
 	}
-	*path = search->paths[best];
-	if (best != --search->nr_paths)
-		search->paths[best] = search->paths[search->nr_paths];
+	path = search->paths[best];
+	search->paths[best] = search->paths[search->nr_paths];
+	search->paths[search->nr_paths] = search->paths[MAX_PATHS];
+	search->paths[MAX_PATHS] = path;
+	return path;
 }
 
 static bool pushes_pc(const struct op_point *point, uint64_t address)
@@ -437,6 +445,8 @@ static enum op_finding search_from(const struct op_point *point, uint64_t prolog
 	/* Too large to clear each time, or to put on a stack that may itself be copied. */
 	static struct search search;
 
+	for (size_t i = 0; !search.point && i <= MAX_PATHS; i++)
+		search.paths[i] = &search.room[i];
 	while (search.nr_steps)
 		search.visited[search.filled[--search.nr_steps]] = 0;
 	search.nr_paths = 0;
@@ -466,13 +476,14 @@ static enum op_finding search_from(const struct op_point *point, uint64_t prolog
 	}
 
 	while (search.nr_paths && search.nr_steps < MAX_STEPS) {
-		take_best_path(&search, &path);
-		if (path.nr_calls >= search.nr_calls)
+		struct op_code_path *next = take_best_path(&search);
+
+		if (next->nr_calls >= search.nr_calls)
 			break;
-		if (path.after_call && !may_return(&search, &path))
+		if (next->after_call && !may_return(&search, next))
 			continue;
-		path.after_call = false;
-		follow(&search, &path);
+		next->after_call = false;
+		follow(&search, next);
 	}
 	if (search.last_passed)
 		leave_waypoints(&search);
