@@ -58,6 +58,31 @@ unsigned long op_python_read_after_fault(struct op_python_memory *memory, unsign
 	return size == sizeof(u8) ? value.byte : size == sizeof(u32) ? value.narrow : value.wide;
 }
 
+static __always_inline bool check_read(struct op_python_memory *memory, unsigned long at)
+{
+	if (likely(op_python_may_read(memory, at)))
+		return true;
+	memory->failed = true;
+	return false;
+}
+
+noinline u8 op_python_u8(struct op_python_memory *memory, unsigned long at)
+{
+	return check_read(memory, at) ? op_python_get(memory, u8, at) : 0;
+}
+
+noinline u32 op_python_u32(struct op_python_memory *memory, unsigned long at)
+{
+	return check_read(memory, at) ? op_python_get(memory, u32, at) : 0;
+}
+
+noinline unsigned long op_python_word(struct op_python_memory *memory, unsigned long at)
+{
+	if (IS_ENABLED(CONFIG_COMPAT) && unlikely(memory->narrow))
+		return op_python_u32(memory, at);
+	return check_read(memory, at) ? op_python_get(memory, unsigned long, at) : 0;
+}
+
 static size_t copy(struct op_python_memory *memory, u8 *to, unsigned long from, size_t size)
 {
 	size_t done, piece;

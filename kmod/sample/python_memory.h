@@ -83,25 +83,10 @@ unsigned long op_python_read_after_fault(struct op_python_memory *memory, unsign
 		value;                                                                     \
 	})
 
-#define OP_DEFINE_PYTHON_READ(name, type)                                                   \
-	static __always_inline type name(struct op_python_memory *memory, unsigned long at) \
-	{                                                                                   \
-		if (likely(op_python_may_read(memory, at)))                                 \
-			return op_python_get(memory, type, at);                             \
-		memory->failed = true;                                                      \
-		return 0;                                                                   \
-	}
-
-OP_DEFINE_PYTHON_READ(op_python_u8, u8)
-OP_DEFINE_PYTHON_READ(op_python_u32, u32)
-OP_DEFINE_PYTHON_READ(op_python_long, unsigned long)
-
-static __always_inline unsigned long op_python_word(struct op_python_memory *memory,
-						    unsigned long at)
-{
-	return IS_ENABLED(CONFIG_COMPAT) && unlikely(memory->narrow) ? op_python_u32(memory, at) :
-								       op_python_long(memory, at);
-}
+u8 op_python_u8(struct op_python_memory *memory, unsigned long at);
+u32 op_python_u32(struct op_python_memory *memory, unsigned long at);
+/* As wide as the interpreter's pointers. */
+unsigned long op_python_word(struct op_python_memory *memory, unsigned long at);
 
 /* For the fields of an object, which are cheaper to check all at once. */
 struct op_python_object {
