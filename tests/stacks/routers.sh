@@ -25,7 +25,7 @@ every_chain() {
 every_errand() {
 	for_samples 400 ./errands sort 50
 	for_samples 400 ./errands thread 600
-	for_samples 400 ./errands signal 30
+	for_samples 400 ./errands signal 300
 	for_samples 400 ./errands-clock clock 30000
 	for_samples 800 ./kernel-errands calls 50000
 }
@@ -57,7 +57,6 @@ lua_by_default() {
 }
 
 common_work() {
-	# First, as the driver keeps the size of ring that the others ask for.
 	lua_by_default
 	record chains "$GRAPH" every_chain
 	record errands "$GRAPH" every_errand

@@ -38,6 +38,8 @@ setup_file() {
 			sh -c './split 10; echo late >/dev/oprofile/snapshot'
 		step descriptor sh -c 'operf -o /proc/self/fd/4 ./split 10 4>/out/descriptor.op'
 
+		step sizes sh -c 'cd /dev/oprofile && operf -d /tmp/sizes --top=0 --cpu-buffer-size=64 --buffer-size=2048 cat *buffer_* &&
+			operf -d /tmp/sizes --top=0 cat *buffer_*'
 		step no_count operf -d /out/no_count -e cycles ./split 30
 		step hz operf -d /out/hz -F 4000 ./split 100
 		step hz_timer operf -d /out/hz_timer -F4000 --source=timer ./split 100
@@ -179,4 +181,9 @@ setup_file() {
 	[[ "$status $stderr" =~ ^125.*several\ processes.*:\ [0-9]+\ [0-9]+$ ]]
 	load_step unknown
 	assert_equal "$status $stderr" '125 operf: no process is called "nobody"'
+}
+
+@test "one run's sizes of buffer are not the next one's" {
+	load_step sizes
+	assert_equal "$status $(xargs <<<"$output")" '0 2048 512 64 131072 32768 8192'
 }

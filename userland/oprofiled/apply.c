@@ -35,10 +35,22 @@ static int set_number(const char *name, uint32_t number, struct op_error *error)
 	return set_file(name, op_format("%u", number), error);
 }
 
+static void restore_files(const char *part_of_name)
+{
+	for (size_t i = written.count; i; i -= 2) {
+		if (strstr(written.items[i - 2], part_of_name))
+			op_driver_write(written.items[i - 2], written.items[i - 1]);
+	}
+}
+
 void restore_driver(void)
 {
-	for (size_t i = written.count; i; i -= 2)
-		op_driver_write(written.items[i - 2], written.items[i - 1]);
+	restore_files("");
+}
+
+void restore_buffer_sizes(void)
+{
+	restore_files("buffer_");
 }
 
 /* Beside a classic driver that is built in, ours has another name. */

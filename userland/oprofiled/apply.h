@@ -12,6 +12,8 @@ int apply_settings(const struct options *options, struct op_error *error);
 int ask_for_stream(struct options *options, struct op_error *error);
 /* Takes back all that those two wrote. */
 void restore_driver(void);
+/* The next recording writes every setting but these, and would inherit them. */
+void restore_buffer_sizes(void);
 
 /* The source that the driver is to use: ours, or else that of the module's parameters. */
 uint32_t wanted_source(const struct options *options);

@@ -178,6 +178,8 @@ int run_daemon(struct options *options)
 		strcpy(verdict.message.text, recorder.unwinder.failed ? UNWINDER_FAILED : "");
 	give_verdict(verdict_fd, &verdict);
 	status = recorder_run(&recorder);
+	/* While we hold the buffer, so that no other daemon has set them. */
+	restore_buffer_sizes();
 	/* A lock that is left tells the scripts that samples were lost. */
 	if (!status)
 		remove_lock_file(options->session_dir);
