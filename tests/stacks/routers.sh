@@ -4,7 +4,8 @@
 # piece of work goes on until it has had enough samples.
 
 # At this rate the unwinder falls behind, so the ring must hold all that it has yet to do.
-GRAPH='-F 1000 --callgraph=64 --cpu-limit=50 --cpu-buffer-size=16384 --memory-limit=8192'
+GRAPH_SETTINGS='--callgraph=64 --cpu-limit=50 --cpu-buffer-size=16384 --memory-limit=8192'
+GRAPH="-F 1000 $GRAPH_SETTINGS"
 ROUNDS=300000
 
 # for_samples N COMMAND...: runs it again and again.
@@ -25,7 +26,7 @@ every_chain() {
 every_errand() {
 	for_samples 400 ./errands sort 50
 	for_samples 400 ./errands thread 600
-	for_samples 400 ./errands signal 300
+	for_samples 400 ./errands signal 1000
 	for_samples 400 ./errands-clock clock 30000
 	for_samples 800 ./kernel-errands calls 50000
 }
