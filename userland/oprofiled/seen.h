@@ -8,8 +8,7 @@
 
 #include <string.h>
 
-#include "base/base.h"
-#include "oprofilefs/stream.h"
+#include "driver/stream.h"
 
 /* Bounds the cost of a sample, whatever stacks a hostile program makes up. */
 #define SEEN_PROBES 16
@@ -42,6 +41,13 @@ struct seen {
 	size_t stored;
 	size_t capacity;
 };
+
+/*
+ * Adds what the thread waits for or holds, and @python, which may be NULL. The key is then good
+ * until the next call. False if an object is too large for it.
+ */
+bool add_attachments_to_key(struct sample_key *key, const struct op_sample_record *sample,
+			    const struct op_python_attachment *python);
 
 /* 32 bits and no more than a sum, which is quick on any CPU. It only picks the slot. */
 static inline uint32_t seen_hash_pairs(uint32_t hash, const struct op_stream_frame *pairs,

@@ -211,24 +211,6 @@ static inline struct sample_key key_of(const struct op_sample_record *sample, ui
 	return key;
 }
 
-/* The key's body is then longer than its head says, so no sample without Python frames matches it. */
-static void add_python_to_key(struct sample_key *key, const struct op_python_attachment *python)
-{
-	static struct op_stream_frame body[OP_MAX_FRAMES + 1 + OP_MAX_PYTHON_FRAMES];
-
-	key->body = memcpy(body, key->body, key->nr_body * sizeof(*body));
-	body[key->nr_body++] =
-		(struct op_stream_frame){ python->end, python->gap << 8 | python->flags };
-	for (size_t i = 0; i < op_nr_python_frames(python); i++) {
-		const struct op_python_frame *frame = &python->frames[i];
-		uint64_t place = frame->place & OP_PLACE_KNOWN ? frame->place : 0;
-
-		body[key->nr_body++] =
-			(struct op_stream_frame){ frame->code,
-						  place << 32 | (uint32_t)frame->position };
-	}
-}
-
 /* The separations that add to what is stored. */
 static uint32_t stored_separations(const struct tally *tally)
 {
@@ -304,7 +286,7 @@ static size_t add_stack(struct tally *tally, const struct op_sample_record *samp
 			.image = image_of(tally, sample->frames[i].cookie),
 		};
 	}
-	if (has_objects(sample))
+	if (sample->head.size > op_sample_frames_end(sample) && has_objects(sample))
 		stack->context = add_objects(tally, sample, stack->context);
 	if (python)
 		stack->context = refine_context(tally, stack->context, python->flags,
@@ -318,8 +300,8 @@ void tally_add_sample(struct tally *tally, const struct op_sample_record *sample
 	const struct op_time_attachment *time = attached ? op_sample_time(sample) : NULL;
 	const struct op_python_attachment *python =
 		attached > (time ? sizeof(*time) : 0) ? op_sample_python(sample) : NULL;
-	/* The key lacks objects, and the tid that the context of a long sleep has. */
-	bool is_keyed = sample->state != OP_STATE_LONG_SLEEP && !(attached && has_objects(sample));
+	/* The key lacks the tid that the context of a long sleep has. */
+	bool is_keyed = sample->state != OP_STATE_LONG_SLEEP;
 	struct sample_key key = key_of(sample, stored_separations(tally));
 	struct op_session *session = &tally->session;
 	const struct sighting *sighting;
@@ -332,8 +314,10 @@ void tally_add_sample(struct tally *tally, const struct op_sample_record *sample
 		else if (python->nr_task_frames &&
 			 !op_find_attachment(sample, OP_ATTACHMENT_HELD_LOCK))
 			tally_add_sample(tally, sample_of_running_task(sample, python, time));
-		add_python_to_key(&key, python);
 	}
+	/* Only now, as the call above has a key of its own. */
+	if (attached > (time ? sizeof(*time) : 0))
+		is_keyed &= add_attachments_to_key(&key, sample, python);
 	sighting = is_keyed && tally->seen.slots ? seen_find(&tally->seen, &key) : NULL;
 	word = sighting ? sighting->stack : add_stack(tally, sample, python);
 	stack = op_stack_at(&session->stacks, word);
