@@ -40,6 +40,12 @@ void op_columns_by_event(struct op_columns *columns, const struct op_profile *pr
 	make_columns(columns, profile, true);
 }
 
+void op_single_column(struct op_columns *columns, const struct op_profile *profile)
+{
+	*columns = (struct op_columns){ .profile = profile, .count = 1 };
+	columns->of_group = op_calloc(profile->nr_groups, sizeof(*columns->of_group));
+}
+
 void op_columns_free(struct op_columns *columns)
 {
 	free(columns->of_group);

@@ -17,6 +17,8 @@ struct op_columns {
 void op_columns_by_group(struct op_columns *columns, const struct op_profile *profile);
 /* Adds CPUs and threads up. */
 void op_columns_by_event(struct op_columns *columns, const struct op_profile *profile);
+/* For traces that the caller picks, so it has no total and no event. */
+void op_single_column(struct op_columns *columns, const struct op_profile *profile);
 void op_columns_free(struct op_columns *columns);
 
 struct op_key {

@@ -272,10 +272,7 @@ void op_print_event_tasks(const struct op_columns *events, size_t column,
 	struct table table = { profile, events->events[column], described, events->totals[column],
 			       .row.out = out };
 
-	table.columns =
-		(struct op_columns){ .profile = profile,
-				     .count = 1,
-				     .of_group = op_calloc(profile->nr_groups, sizeof(uint32_t)) };
+	op_single_column(&table.columns, profile);
 	table.tasks.columns = table.states.columns = table.waits.columns = &table.columns;
 	op_for_each_trace(trace, profile) {
 		if (events->of_group[trace->group] == column)

@@ -156,10 +156,7 @@ static void print_objects(const struct op_waits *waits, const struct op_columns 
 	struct table table = { waits, events->events[column], events->totals[column],
 			       .row.out = out };
 
-	table.columns =
-		(struct op_columns){ .profile = profile,
-				     .count = 1,
-				     .of_group = op_calloc(profile->nr_groups, sizeof(uint32_t)) };
+	op_single_column(&table.columns, profile);
 	table.objects.columns = table.waiters.columns = table.holders.columns = &table.columns;
 	op_for_each_trace(trace, profile) {
 		if (events->of_group[trace->group] == column)
