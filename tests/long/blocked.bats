@@ -17,6 +17,7 @@ on_board() {
 set -e
 sleep 3
 opcontrol --init
+ophelp -c arm/armv7 >/out/other-events; ophelp >/out/events
 ifconfig lo up
 cd /tmp
 step objects operf -d /out/objects -F 10 --wall=100 --top=0 /work/blocked objects 1500
@@ -32,6 +33,7 @@ GUEST
 	assert_holder spinning 'running in *grind, from hold_in_turns*'
 	assert_no_decoy reuse
 	assert_faults faults
+	assert_equal "$(grep -c ^PAGE_FAULTS: "$OUT/events") $(grep -c ^PAGE_FAULTS: "$OUT/other-events")" '1 0'
 	assert_between "$(inclusive switches CONTEXT_SWITCHES nap)" 120 300
 }
 

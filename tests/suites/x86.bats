@@ -186,8 +186,8 @@ selects() {
 }
 
 @test "events that CPUID denies are not listed" {
-	assert_equal "$(grep -c '(counter' "$OUT/intel-v4.events")" 7
-	assert_equal "$(grep -c '(counter' "$OUT/intel-v2.events")" 5
+	assert_equal "$(grep -c '(counter: all' "$OUT/intel-v4.events")" 7
+	assert_equal "$(grep -c '(counter: all' "$OUT/intel-v2.events")" 5
 	assert_lacks "$(<"$OUT/intel-v2.events")" BR_MISS_PRED_RETIRED
 }
 

@@ -6,7 +6,9 @@
 #include <string.h>
 
 #include "base/ranges.h"
+#include "driver/oprofilefs.h"
 #include "events/for_metrics.h"
+#include "events/software.h"
 #include "events/spec.h"
 #include "ophelp.h"
 
@@ -75,6 +77,18 @@ static void list_event(const struct op_machine *machine, const struct op_event_r
 	puts(" (min count: 1)");
 	if (row->kind == OP_ROW_MASKED)
 		list_masks(machine->cpu, row);
+}
+
+/* Those that the loaded driver offers, whatever the CPU. */
+static void list_software_events(void)
+{
+	static const char directories[][20] = { OP_SOFTWARE_EVENTS(OP_SOFTWARE_DIRECTORY) };
+
+	for (size_t i = 0; i < OP_NR_SOFTWARE_EVENTS; i++) {
+		if (op_driver_number(op_format("%s/enabled", directories[i])) >= 0)
+			printf("%s: (counter: the kernel's)\n\t%s (min count: 1)\n",
+			       op_software_events[i].name, op_software_events[i].description);
+	}
 }
 
 static void list_events(const struct op_machine *machine)
@@ -171,6 +185,8 @@ static void run(int action, const char *cpu_type, char *words[], size_t count)
 		op_die("no event was given");
 	else
 		list_events(&machine);
+	if (!action && !count && !cpu_type)
+		list_software_events();
 }
 
 static int finish(void)

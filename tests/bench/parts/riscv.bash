@@ -12,7 +12,7 @@ measure() {
 			bare $source.lua lua5.4 numbers.lua 3000
 			by_operf $source.graph -g lua5.4 numbers.lua 3000
 			bare $source.loop ./loop 500
-			by_opcontrol $source.sample --event=CPU_CYCLES:50000 ./loop 500
+			by_operf $source.sample --event=CPU_CYCLES:50000 ./loop 500
 			[ "$(cat $FS/active_source)" = $source ]
 		GUEST
 	)
@@ -20,7 +20,7 @@ measure() {
 	mv "$files/results" "$files/direct"
 	on_board "$1" --package lua5.4 --workload loop --package linux-perf <<-GUEST
 		source=perf; $runs
-		by_perf theirs.sample '-a -e cycles -c 50000' ./loop 500
+		by_perf theirs.sample '-e cycles -c 50000' ./loop 500
 		by_perf theirs.graph --call-graph=dwarf lua5.4 numbers.lua 300
 	GUEST
 	cat "$files/direct" >>"$files/results"
