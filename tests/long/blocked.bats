@@ -46,7 +46,7 @@ step record perf record -q -B -N -e page-faults -c 1 -o perf.data /work/faults m
 step perf perf report -i perf.data -n --stdio --sort=symbol
 GUEST
 	for name in tables fonts; do
-		assert_near "$(inclusive faults PAGE_FAULTS $name)" "$(awk -v name=$name '$NF == name { print $2 }' "$OUT/perf.out")" 600
+		assert_near "$(inclusive faults PAGE_FAULTS $name)" "$(awk -v name=$name '$4 == name { print $2 }' "$OUT/perf.out")" 600
 	done
 }
 
