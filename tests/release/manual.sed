@@ -20,3 +20,5 @@ s|^operf -p nginx|./nginx linger \& sleep 1; &|
 s|^echo 'frame 41'.*|opcontrol --start --timeline; &; /work/split 3; ./app; opcontrol --dump|
 s|^# The program, when it is late.*|./app snapshot; opcontrol --dump|
 s|^opcontrol --transient --start .*|&; ./app|
+# That release too compares only profiles with the same columns.
+s|^opreport -l { session:previous }|operf --wall --timeline ./app; &|
