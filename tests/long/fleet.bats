@@ -18,7 +18,7 @@ teardown() { stop_stand_in; }
 # An instruction takes 64 ns, or the day would take the host an hour. So this board is very slow,
 # and it is the budget that holds the cost down. $HALF_HOURS shortens the day.
 @test "on armv7 with 64 MB, a day costs at most 0.5%, keeps its bounds, and adds up exactly" {
-	local rounds=${HALF_HOURS:-48} keep=256 programs bare all cost files
+	local rounds=${HALF_HOURS:-48} keep=256 programs bare all cost files limit
 	# The root is in memory, and has no room for the report tools or for debug information.
 	programs=$("$TOP/tests/rig/board" armv7 --tools --print programs)
 	mkdir bin && cp "$programs"/{oprofiled,opunwind,opcontrol} "$("$TOP/tests/rig/board" armv7 --print module)" bin
@@ -30,6 +30,7 @@ set -e
 mkdir -p /out/all /var/lib/oprofile/spool
 cat >rounds <<'SCRIPT'
 seconds() { read -r now _ </proc/uptime && now=\${now%.*}; }
+memory_of() { for pid in \$(pidof \$1); do grep RssAnon /proc/\$pid/status; done | awk '{ sum += \$2 } END { print sum + 0 }'; }
 seconds && next=\$now
 for round in \$(seq \$1); do
 	for work in './loop 5' 'md5sum /usr/bin/oprofiled' './loop 20' 'ls -l /usr/bin' true 'sort /etc/passwd /init'; do
@@ -37,8 +38,7 @@ for round in \$(seq \$1); do
 		seconds && sleep \$(((next += 300) - now))
 	done
 	ln /var/lib/oprofile/spool/*.op /out/all 2>/dev/null
-	echo \$(du -sk /var/lib/oprofile/spool | cut -f1) \$(for pid in \$(pidof oprofiled opunwind) 1; do
-		grep RssAnon /proc/\$pid/status; done | awk '{ sum += \$2 } END { print sum }') \
+	echo \$(du -sk /var/lib/oprofile/spool | cut -f1) \$(memory_of oprofiled) \$(memory_of opunwind) \
 		\$(awk '/^(VmallocUsed|SUnreclaim)/ { sum += \$2 } END { print sum }' /proc/meminfo) >>/out/sizes
 done
 SCRIPT
@@ -59,14 +59,17 @@ GUEST
 	bare=$(sed -n 's/^bare //p' "$OUT/results") all=$(sed -n 's/^day //p' "$OUT/results") files=("$OUT"/all/*.op)
 	cost=$(awk "BEGIN { print 100 * ($all - $rounds * $bare) / ($rounds * 1800e9) }")
 	echo "# $(awk "BEGIN { print $bare / 18e9 }")% busy; cost $cost%; $(driver all interrupts) samples;" \
-		"${#files[@]} files of $(cat "${files[@]}" | wc -c) bytes; spool, user and kernel KB: $(sed -n '1p; 4p; $p' "$OUT/sizes" | xargs)" >&3
+		"${#files[@]} files of $(cat "${files[@]}" | wc -c) bytes; spool, daemon, unwinder and kernel KB: $(sed -n '1p; 4p; $p' "$OUT/sizes" | xargs)" >&3
 	assert_between "$cost" 0 0.5
 	assert_accounted all
 	assert_between "${#files[@]}" $((6 * rounds)) $((6 * rounds + 2))
 	assert_equal "$(awk -v keep=$keep '$1 > keep' "$OUT/sizes")" ''
 	((rounds < 48)) || assert_lacks "$(<"$OUT/kept")" 00000001-
 	# Once two hours have shown it the board's code.
-	assert_equal "$(awk 'NR == 4 { user = $2; kernel = $3 } NR > 4 && ($2 > user + 200 || $3 > kernel + 300)' "$OUT/sizes")" ''
+	assert_equal "$(awk 'NR == 4 { daemon = $2; kernel = $4 } NR > 4 && ($2 > daemon + 200 || $4 > kernel + 300)' "$OUT/sizes")" ''
+	# The unwinder keeps what it learns of each new address, up to the limit.
+	limit=$(sed -n 's/.* memory limit of \([0-9]*\) KB$/\1/p' "$OUT/oprofiled.log")
+	assert_between "$(cut -d ' ' -f 3 "$OUT/sizes" | sort -n | tail -n 1)" 1 "$limit"
 	assert_between "$(wc -w <"$OUT/unwinder")" 1 2
 	assert_lacks "$(warnings all)" 'accounted for'
 }
