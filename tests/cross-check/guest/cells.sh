@@ -11,7 +11,9 @@ SLOWER=$(($(nproc) > 1 ? 10 : 1))
 profile() {
 	program=$1 cell=$1-$2 rate=$(($3 / SLOWER))
 	shift 3
-	set -- -F "$rate" "$@"
+	# The budget allows few of Python's samples, so those jobs then do more rounds.
+	export ROUNDS=$((rate ? 24 : 360 / SLOWER))
+	[ "$rate" = 0 ] || set -- -F "$rate" "$@"
 	export FACTS="/out/$cell.facts" ATTACH='' SNAPSHOT=''
 	case " $* " in *' --timeline='*) SNAPSHOT=1 ;; esac
 	case " $* " in
@@ -52,6 +54,7 @@ cross_check() {
 		mount -t cgroup2 cgroup2 /sys/fs/cgroup && mkdir /sys/fs/cgroup/job &&
 		ip link set lo up && mkfifo /tmp/ready /tmp/go /tmp/ended || return
 	seq 30000 >page
+	export ROUNDS=24
 	# Python compiles these on the first run.
 	case $1 in *pool* | *gunicorn*) python3.11 -m py_compile timed.py site_of_flask.py ;; esac
 	# perf would otherwise lower its rate for good, on finding its interrupts slow.
