@@ -1,11 +1,10 @@
 # SPDX-License-Identifier: GPL-2.0
 # For the suites on wall time, with tests/workloads/waits.c.
 
-# record_waits BOARD [OPTION...]: sessions for suites/wall.bats. x86 is slow to get fine timers.
+# record_waits BOARD [OPTION...]: sessions for suites/wall.bats.
 record_waits() {
 	boot "$@" --tools --workload waits <<'GUEST'
 set -e
-sleep 3
 step shares operf -d /out/shares -F 100 --wall=250 ./waits shares 12000 100
 step rivals operf -d /out/rivals -F 100 --wall=250 ./waits rivals 12000
 step unexplained operf ./waits shares 500

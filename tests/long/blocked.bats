@@ -9,13 +9,12 @@ load ../lib/faults
 
 setup() { OUT=$BATS_TEST_TMPDIR/out; }
 
-# on_board BOARD [OPTION...] <MORE: x86 is slow to get fine timers.
+# on_board BOARD [OPTION...] <MORE
 on_board() {
 	local more
 	more=$(cat)
 	{ cat && echo "$more"; } <<'GUEST' | boot "$@" --shift 4 --timeout 300 --tools --workload blocked --workload faults
 set -e
-sleep 3
 opcontrol --init
 ophelp -c arm/armv7 >/out/other-events; ophelp >/out/events
 ifconfig lo up

@@ -11,8 +11,6 @@ setup() { OUT=$BATS_TEST_TMPDIR/out; }
 tour() {
 	cat <<-GUEST
 		set -e
-		# x86 has no high-resolution timers until it has calibrated its clock.
-		sleep 2
 		for source in $*; do
 			opcontrol --start --defaults --cpu-budget=off --source=\$source --timer-rate=10000 --callgraph=8 \
 				--session-dir=/out/\$source

@@ -11,8 +11,6 @@ passes() {
 	local clock=(--shift 3)
 	! grep -qE '^(host_clock=1|cpus=)' "$TOP/tests/rig/boards/$1.bash" || clock=()
 	boot "$1" --tools "${clock[@]}" <<-'GUEST'
-		# x86 has no high-resolution timers until it has calibrated its clock.
-		sleep 2
 		step check opcheck
 	GUEST
 	load_step check

@@ -23,8 +23,6 @@ release_of() { sed -n 's/.*UTS_RELEASE "\(.*\)"/\1/p' "$(kernel_of "$1")/include
 works_on() {
 	boot "$@" --no-profiler --add "$STAGE:." --workload split <<-'GUEST'
 		set -e
-		# x86 has no high-resolution timers until it has calibrated its clock.
-		sleep 2
 		opcontrol --init
 		opcontrol --no-vmlinux --timer-rate=10000 --session-dir=/out/session
 		opcontrol --event=CPU_CYCLES:100000:0:1:1

@@ -10,10 +10,10 @@ load ../lib/python-services
 
 setup() { OUT=$BATS_TEST_TMPDIR/out; }
 
-# serve BOARD ARCH VERSION [OPTION...] <SCRIPT: x86 has no fine timers until it has calibrated its clock.
+# serve BOARD ARCH VERSION [OPTION...] <SCRIPT
 serve() {
 	[[ $3 == 3.@(9|11|13) ]] || command -v micromamba >/dev/null || skip 'this version needs micromamba'
-	{ printf '%s\n' 'sleep 3' "$SERVICES_START" "$SERVICES_OF_A_VERSION" && cat; } |
+	{ printf '%s\n' "$SERVICES_START" "$SERVICES_OF_A_VERSION" && cat; } |
 		boot_python "$1" "$2" "$3" --shift 2 --timeout 300 "${@:4}"
 	assert_stacks_of_deadlock
 	assert_gil

@@ -42,8 +42,7 @@ check() {
 
 # check_times BOARD ARCH
 check_times() {
-	# x86 has no high-resolution timers until it has calibrated its clock.
-	printf 'sleep 3\n%s\n' "$TIMING" | boot_python "$@" 3.11
+	boot_python "$@" 3.11 <<<"$TIMING"
 	assert_shares
 }
 

@@ -6,9 +6,6 @@ set -e
 SAMPLING=--event=CPU_CYCLES:40000
 CHAIN_ROUNDS=100000
 
-# x86 has no high-resolution timers until it has calibrated its clock.
-sleep 3
-
 # record NAME COMMAND [SETTING...]: a session in /out/NAME. At this rate the unwinder falls
 # behind on ARMv7, so the ring must hold all that it has yet to do.
 record() {
