@@ -34,7 +34,7 @@ has_whole_stacks() {
 	build_chain mipsel-linux-gnu gcc o2 "${NO_TABLES[@]}"
 	build_chain mipsel-linux-gnu gcc os "${NO_TABLES[@]}" -Os
 	build_chain mipsel-linux-gnu gcc mips16 "${NO_TABLES[@]}" -Os -mips16 -minterlink-mips16
-	has_whole_stacks mipsel python3.11 --frequency=1000 o2 os mips16
+	has_whole_stacks mipsel python3.11 --cpu-budget=auto o2 os mips16
 }
 
 @test "riscv64" {

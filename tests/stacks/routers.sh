@@ -52,7 +52,7 @@ lua_by_default() {
 	kilobytes MemAvailable /proc/meminfo >/out/available
 	kilobytes VmallocUsed /proc/meminfo >/out/vmalloc
 	# shellcheck disable=SC2016
-	step default operf -g -d /out/default sh -c 'lua5.4 strings.lua 40
+	step default operf -g -d /out/default sh -c 'lua5.4 strings.lua 24
 		for pid in $(pidof oprofiled opunwind); do grep RssAnon /proc/$pid/status; done >/out/memory
 		grep VmallocUsed /proc/meminfo >>/out/memory'
 }

@@ -26,6 +26,8 @@ profile() {
 		./witness "$program" &
 		read -r _ </tmp/ready
 		step "$cell" operf "$@" $! sh -c 'echo >/tmp/go; read -r _ </tmp/ended'
+		# If operf failed, the job is still at its gate.
+		[ "$(cat "/out/$cell.status")" = 0 ] || kill $!
 		wait
 		;;
 	*) step "$cell" operf "$@" ./witness "$program" ;;
