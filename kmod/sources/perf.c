@@ -259,7 +259,8 @@ static u64 read_count(unsigned int index)
 {
 	struct perf_event *event = this_cpu_ptr(perf_cpus)->counters[index].event;
 
-	event->pmu->read(event);
+	if (event->state == PERF_EVENT_STATE_ACTIVE)
+		event->pmu->read(event);
 	return local64_read(&event->count);
 }
 
@@ -294,5 +295,6 @@ const struct op_source op_perf_source = {
 	.claim_cpu = perf_claim_cpu,
 	.release_cpu = perf_release_cpu,
 	.switch_cpu = perf_switch_cpu,
+	.read_counter = read_count,
 	.measure_khz = perf_measure_khz,
 };
