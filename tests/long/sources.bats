@@ -8,8 +8,6 @@ load ../lib/common
 plain() {
 	boot "$1" --out "$OUT/$1" --workload split "${@:3}" <<GUEST
 set -e
-# Until the kernel has settled on a clock, its timers have the tick's resolution.
-sleep 3
 opcontrol --init
 step diagnose opcontrol --diagnose
 step other_event opcontrol --transient --start-daemon --event=\$(ophelp -c | grep -q AMD && echo RETIRED_INSTRUCTIONS || echo INST_RETIRED):100000
