@@ -37,19 +37,17 @@ profile() {
 # One recording serves all the programs, as perf is slow to read the kernel's symbols. It is of the
 # whole system, as perf stops following a process before its exit has freed its memory.
 profile_with_perf() {
-	event=cycles callers=-g
+	event=cycles
 	# On RISC-V, QEMU never interrupts a counter that perf has set for the whole system.
-	case $(uname -m) in x86_64 | mips | riscv64) event=cpu-clock ;; esac
-	# On MIPS, perf would give a sample in a program no frame at all.
-	[ "$(uname -m)" != mips ] || callers=
+	case $(uname -m) in x86_64 | riscv64) event=cpu-clock ;; esac
 	# The judge knows the jobs by their process ids, which are higher than this one.
 	sh -c 'echo $$' >/out/last-other-pid
 	if ! command -v perf >/dev/null; then
 		for program; do FACTS=/out/$program-perf.facts ./witness "$program"; done
 		return
 	fi
-	# shellcheck disable=SC2016,SC2086
-	perf record -q -N -B -k mono $callers -a -e $event -c $((100003 * SLOWER)) -o /tmp/perf.data -- \
+	# shellcheck disable=SC2016
+	perf record -q -N -B -k mono -g -a -e $event -c $((100003 * SLOWER)) -o /tmp/perf.data -- \
 		sh -c 'for program; do FACTS=/out/$program-perf.facts ./witness $program; done' - "$@" &&
 		perf script -i /tmp/perf.data --no-inline -F comm,pid,time,ip,sym,dso >/out/perf.script
 }
