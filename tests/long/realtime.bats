@@ -31,6 +31,9 @@ beside_many_threads() {
 	boot "$1" --memory 2048 --timeout 1200 --tools --workload waits --workload punctual <<'GUEST'
 set -e
 echo 20000 >/proc/sys/kernel/threads-max
+# So that it would find the daemon's tables in time, if it were let.
+pause=/sys/kernel/mm/transparent_hugepage/khugepaged/scan_sleep_millisecs
+[ ! -e $pause ] || echo 200 >$pause
 ./waits crowd 1000000 16000 &
 until grep -q '^Threads:.16011$' /proc/$!/status; do sleep 0.2; done
 opcontrol --transient --start-daemon --session-dir=/out/many -e cycles:100000 --wall --timeline=2

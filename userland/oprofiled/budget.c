@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
 #include "budget.h"
@@ -69,4 +70,9 @@ void volunteer_for_oom_killer(void)
 	if (fd < 0 || op_close_and_return(fd, op_write_all(fd, highest, strlen(highest))))
 		op_warn("cannot make the daemon the first to be killed for memory: %s",
 			strerror(errno));
+}
+
+void decline_huge_pages(void)
+{
+	prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0);
 }

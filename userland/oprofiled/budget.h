@@ -20,5 +20,10 @@ void choose_memory_limits(struct options *options, bool call_graphs);
 void make_room_for_tables(struct options *options, size_t bytes);
 /* If memory does run out, the kernel is to end us and our children before anything else. */
 void volunteer_for_oom_killer(void);
+/*
+ * For us and our children. A huge page is more memory than we asked for, and a real-time task waits
+ * for over a million instructions while the kernel makes one out of small ones.
+ */
+void decline_huge_pages(void);
 
 #endif

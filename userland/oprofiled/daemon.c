@@ -173,6 +173,7 @@ int run_daemon(struct options *options)
 
 	options->session_dir = absolute_path(options->session_dir);
 	volunteer_for_oom_killer();
+	decline_huge_pages();
 	verdict.is_ready = !start(&recorder, options, &verdict.message);
 	if (verdict.is_ready)
 		strcpy(verdict.message.text, recorder.unwinder.failed ? UNWINDER_FAILED : "");
