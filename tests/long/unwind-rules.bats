@@ -8,7 +8,7 @@ load ../lib/programs
 load ../lib/stacks
 
 setup_file() {
-	for tool in compare-rules table-memory; do
+	for tool in compare-rules table-memory find-installers; do
 		cc -O2 -D_GNU_SOURCE -I"$TOP" -I"$TOP/userland/lib" -o "$WORK/$tool" \
 			"$STACKS/$tool.c" "${OPROFILE_BUILD:-$TOP/build}/host/obj/libtools.a" \
 			-ldw -lelf -lz -llzma -liberty
@@ -61,6 +61,17 @@ compare_cross() {
 
 @test "on RISC-V they agree at 99.9% of instructions" { compare_cross riscv64-linux-gnu; }
 @test "on MIPS32 they agree at 99.9% of instructions" { compare_cross mipsel-linux-gnu; }
+
+# _Unwind_Resume() searches the stack in two calls. The next two overwrite its frame, and tell a debugger.
+@test "on MIPS and RISC-V, libgcc's frame is given up only once it is being overwritten" {
+	local triple library
+	for triple in riscv64-linux-gnu mipsel-linux-gnu; do
+		library=/usr/$triple/lib/libgcc_s.so.1
+		assert_equal "$("$triple-objdump" -d "$library" | perl -ne 'next unless /<_Unwind_Resume@.*>:/../\t(ret|jr\tra)$/;
+			printf "%x\n", hex($1) + ($2 eq "bal" ? 8 : 4) if /^ *([0-9a-f]+):.*\t(jal|bal)\t/' |
+			"$WORK/find-installers" "$library" | xargs)" 'whole whole cut cut'
+	done
+}
 
 @test "corrupt MIPS and RISC-V code does no harm" {
 	local fuzzer

@@ -96,6 +96,19 @@ bool op_follows_decoded_call(const struct op_point *point)
 	return false;
 }
 
+enum op_callee op_find_decoded_callee(const struct op_point *point, uint64_t address)
+{
+	struct op_instruction call, first;
+
+	if (address % op_alignment_at(point) || !op_decode(point, address, point->compact, &call) ||
+	    call.action != OP_CALLS || !op_starts_instruction(point, address))
+		return OP_CALLEE_NONE;
+	return call.target && op_decode(point, call.target & ~1ULL, call.target & 1, &first) &&
+			       first.action == OP_JUMPS && first.base == point->isa->lr ?
+		       OP_CALLEE_EMPTY :
+		       OP_CALLEE_OTHER;
+}
+
 bool op_is_in_body(const struct op_point *point)
 {
 	uint8_t sp = point->isa->sp;

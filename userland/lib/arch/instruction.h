@@ -57,6 +57,8 @@ bool op_starts_instruction(const struct op_point *point, uint64_t address);
 
 /* follows_call(), for an instruction set that has a decoder. */
 bool op_follows_decoded_call(const struct op_point *point);
+/* find_callee(), likewise. */
+enum op_callee op_find_decoded_callee(const struct op_point *point, uint64_t address);
 /* Neither a prologue nor an epilogue is under way. May say no when it is unsure. */
 bool op_is_in_body(const struct op_point *point);
 

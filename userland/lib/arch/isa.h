@@ -35,6 +35,8 @@ struct op_isa {
 	uint8_t dwarf_pc;
 	/* The frame pointer, and a second saved register: compact code's frame pointer, if any. */
 	uint8_t kept[OP_NR_KEPT];
+	/* The register in which a handler gets its exception. */
+	uint8_t exception_register;
 	/* The flag of an op_stack_copy that was taken in compact code. */
 	uint8_t compact_flag;
 	/* The top bits of a return address may hold a signature. */

@@ -244,9 +244,11 @@ static enum op_finding read_frame(const struct op_point *point, Dwarf_Frame *fra
 	    saves_above_frame(point->isa, rule))
 		return OP_FOUND_NOTHING;
 	rule->cfa_terms = terms;
-	/* Such a function saves every register, and the first, which takes the exception, too. */
-	rule->installs_handlers = rule->kept[1].where == OP_IN_MEMORY &&
-				  find_register(point, frame, 0, &undefined).where == OP_IN_MEMORY;
+	/* Such a function saves every register, and the one that takes the exception too. */
+	rule->installs_handlers =
+		rule->kept[1].where == OP_IN_MEMORY &&
+		find_register(point, frame, point->isa->exception_register, &undefined).where ==
+			OP_IN_MEMORY;
 	return OP_FOUND_RULE;
 }
 

@@ -5,7 +5,8 @@
 
 #define MAX_START_CODE 96
 #define MAX_INSTALLING_CODE 64
-#define MAX_CALL_SIZE 5
+/* x86's direct call. Other machines give their own. */
+#define CALL_SIZE 5
 
 /* Whether @point is at the start of one of @sequences, inside it or, if @or_past, just past it. */
 static bool is_within(const struct op_point *point, const struct op_sequence *sequences,
@@ -122,8 +123,8 @@ bool op_is_installing_handler(const struct op_point *point, const struct op_rule
 		return false;
 	if (!point->in_call)
 		return rule->installs_handlers || is_exported_installer(point);
-	for (int ahead = -MAX_CALL_SIZE; rule->installs_handlers && ahead < MAX_INSTALLING_CODE;
-	     ahead++) {
+	for (int ahead = -(point->isa->longest_call ?: CALL_SIZE);
+	     rule->installs_handlers && ahead < MAX_INSTALLING_CODE; ahead++) {
 		enum op_callee callee = point->isa->find_callee(point, point->resume + ahead);
 
 		if (callee == OP_CALLEE_EMPTY || (callee && ahead >= 0))

@@ -5,6 +5,7 @@
 #define KEEP_LINK 0x03e07825
 #define KEEP_LINK_BY_SUM 0x03e07821
 #define CALL_T9 0x0320f809
+#define A0 4
 #define MAX_BINDER_STUB_WORDS 8
 
 /* li v0, NUMBER; syscall. The arguments are the two bytes of the number. */
@@ -133,6 +134,7 @@ static enum op_fp_use find_fp_use(const struct op_point *point, struct op_rule *
 		.sp = OP_MIPS_SP,                                                                \
 		.lr = OP_MIPS_RA,                                                                \
 		.kept = { OP_MIPS_FP, OP_MIPS_S1 },                                              \
+		.exception_register = A0,                                                        \
 		.compact_flag = OP_COPY_COMPACT,                                                 \
 		.has_no_records = true,                                                          \
 		.stand_in_machine = EM_ARM,                                                      \
@@ -142,6 +144,7 @@ static enum op_fp_use find_fp_use(const struct op_point *point, struct op_rule *
 		.find_fp_use = find_fp_use,                                                      \
 		.rule_from_stub = rule_from_binder_stub,                                         \
 		.looks_compact = op_mips_looks_compact,                                          \
+		.find_callee = op_find_decoded_callee,                                           \
 		.mark_starts = op_mips_mark_starts,                                              \
 		.decode = decode_##name,                                                         \
 		.find_link_store = find_link_store_##name,                                       \

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "arch/riscv/riscv.h"
 
+#define A0 10
+
 /* li a7, NUMBER; ecall */
 static const struct op_sequence signal_returns[] = {
 	OP_SEQUENCE("\x93\x08\xb0\x08\x73\x00\x00\x00"),
@@ -48,6 +50,7 @@ const struct op_isa op_isa_riscv64 = {
 	.sp = OP_RISCV_SP,
 	.lr = OP_RISCV_RA,
 	.kept = { OP_RISCV_FP, OP_RISCV_S1 },
+	.exception_register = A0,
 	.record_below_fp = OP_RISCV_RECORD_SIZE,
 	/* A variadic function keeps its arguments above it. */
 	.record_floats = true,
@@ -55,6 +58,7 @@ const struct op_isa op_isa_riscv64 = {
 	.thread_exits = thread_exits,
 	.follows_call = op_follows_decoded_call,
 	.find_fp_use = op_find_riscv_fp_use,
+	.find_callee = op_find_decoded_callee,
 
 	.decode = op_decode_riscv,
 	.find_link_store = find_link_store,
