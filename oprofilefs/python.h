@@ -147,7 +147,8 @@ struct op_interpreter_command {
 /*
  * One function, as it was when a sample first met it. It comes before that sample, and
  * perhaps again. Then follow the bytes of its name, its file and its table of lines, which are
- * untrusted. Any of them may be cut short; a text then keeps its end.
+ * untrusted. Any of them may be cut short; a text then keeps its end. From the next multiple of 8,
+ * any 64 bits that remain hold the user whose process it was.
  */
 struct op_code_record {
 	struct op_record head;
@@ -166,6 +167,12 @@ struct op_code_record {
 	uint16_t file_width;
 	uint8_t bytes[];
 };
+
+/* Where in the record its user is. It has none if that is its end. */
+static inline size_t op_code_user_at(const struct op_code_record *code)
+{
+	return (sizeof(*code) + code->name_size + code->file_size + code->lines_size + 7) & ~7UL;
+}
 
 /* Makes a task cookie of its own for a thread that Python has named. Then follows the name. */
 struct op_thread_name_record {

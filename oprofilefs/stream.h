@@ -477,7 +477,7 @@ struct op_image_facts {
 		/* CPython: what its obstacle is about. */
 		uint32_t obstacle_detail;
 	};
-	/* Anonymous: the process, its number in its own pid namespace, its user. */
+	/* Anonymous: the process, its number in its own pid namespace, its user. Script: who first ran it. */
 	uint32_t tgid;
 	uint32_t inner_tgid;
 	uint32_t uid;

@@ -3,6 +3,7 @@
  * Copies a Python function's name, file and table of lines when a sample first meets its code.
  * That cannot wait: the code may be freed as soon as the thread runs again.
  */
+#include <linux/cred.h>
 #include <linux/sizes.h>
 
 #include "sample/python_sampler.h"
@@ -82,6 +83,7 @@ static enum landmark explain_code(struct op_python_sampler *python, u64 cookie, 
 	struct op_code_record *record = op_python_reserve(python);
 	struct op_python_memory *memory = &python->memory;
 	enum landmark landmark;
+	u64 *user;
 	u8 *at;
 
 	if (!record || python->code_bytes > CODE_BYTES_A_SAMPLE) {
@@ -108,11 +110,15 @@ static enum landmark explain_code(struct op_python_sampler *python, u64 cookie, 
 	if (memory->failed)
 		return NR_LANDMARKS;
 	/* A table that is paged out costs the lines alone. */
-	record->lines_size =
-		op_python_copy_bytes(memory, at, (u8 *)record + OP_MAX_CODE_RECORD - at,
-				     op_python_word(memory, code + layout->code_lines));
+	record->lines_size = op_python_copy_bytes(
+		memory, at, (u8 *)record + OP_MAX_CODE_RECORD - sizeof(u64) - at,
+		op_python_word(memory, code + layout->code_lines));
 	op_python_forget_failure(memory);
 	at += record->lines_size;
+	user = (void *)record + op_code_user_at(record);
+	memset(at, 0, (u8 *)user - at);
+	*user = __kuid_val(task_uid(memory->space->task));
+	at = (u8 *)(user + 1);
 	landmark = landmark_of(record);
 	python->code_bytes += at - (u8 *)record;
 	op_python_commit(python, &record->head, OP_RECORD_CODE, at);

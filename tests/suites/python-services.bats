@@ -9,8 +9,13 @@ load ../lib/python
 load ../lib/python-services
 
 setup_file() {
-	printf '%s\n' "$SERVICES_START" "$SERVICES_OF_A_VERSION" "$SERVICES" |
-		boot_python arm64-bare arm64 3.11 --shift 2 --timeout 300 --workload waits
+	local name
+	mkdir -m 755 "$WORK/srv"
+	for name in open secret; do echo "for _ in range(30000): pass  # $name-text" >"$WORK/srv/$name.py"; done
+	chmod 644 "$WORK/srv/open.py" && chmod 600 "$WORK/srv/secret.py"
+	printf '%s\n' "$SERVICES_START" "$SERVICES_OF_A_VERSION" "$SERVICES" \
+		'step claims operf --top=0 -d /out/claims -F 4000 python3 -S claims.py /srv/open.py /srv/secret.py' |
+		boot_python arm64-bare arm64 3.11 --shift 2 --timeout 300 --workload waits --add "$WORK/srv:srv"
 }
 
 @test "a script that starts Python needs no option, and Python's first samples have their frames" { assert_started; }
@@ -26,6 +31,14 @@ setup_file() {
 @test "threads have Python's names, and three that compute wait two thirds of the time for the GIL" { assert_gil; }
 
 @test "asyncio's tasks have their chains of coroutines, apart from the thread's time" { assert_tasks; }
+
+@test "neither a page nor an archive copies a Python file that its process's user could not read" {
+	cd "$BATS_TEST_TMPDIR"
+	loudly oparchive --session-dir="$OUT/claims" --root="$OUT/root" -o archive >/dev/null 2>warnings
+	report claims --format=html -o page.html 2>/dev/null
+	assert_equal "$(grep -rl open-text page.html archive | wc -l) $(grep -rl secret-text page.html archive | wc -l)" '2 0'
+	assert_contains "$(<warnings)" 'secret.py could not read it'
+}
 
 @test "opstack -p gives the lines of two deadlocked threads" { assert_stacks_of_deadlock; }
 

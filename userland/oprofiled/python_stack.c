@@ -40,12 +40,21 @@ static char *file_of(const struct op_code_record *record)
 	return clean ?: file;
 }
 
+/* Root, in a stream that does not say. */
+static uint32_t user_of(const struct op_code_record *record)
+{
+	size_t at = op_code_user_at(record);
+
+	return at < record->head.size ? *(const uint64_t *)((const char *)record + at) : 0;
+}
+
 /* An image for each name in a file, since two functions may begin on one line. */
 static void add_function(struct tally *tally, struct code *code)
 {
 	char *name = op_python_name(code->record), *file = file_of(code->record);
 	struct op_image_facts facts = { .kind = OP_IMAGE_SCRIPT,
-					.text_hash = op_hash_text(1, name) };
+					.text_hash = op_hash_text(1, name),
+					.uid = user_of(code->record) };
 	uint64_t offset = first_offset(code->record);
 	uint64_t cookie = op_hash_text(facts.text_hash, file) | 1ULL << 63;
 	struct op_image *image;

@@ -257,8 +257,9 @@ static bool accept_code(const struct op_stream_reader *reader, struct op_code_re
 	if (code->head.size < sizeof(*code))
 		return false;
 	to_native(reader, &code->cookie, CODE_LAYOUT, 1);
-	return sizeof(*code) + code->name_size + code->file_size + code->lines_size <=
-	       code->head.size;
+	if (op_code_user_at(code) < code->head.size)
+		to_native(reader, (char *)code + op_code_user_at(code), "8", 1);
+	return op_code_user_at(code) <= code->head.size;
 }
 
 static bool accept_thread_name(const struct op_stream_reader *reader,

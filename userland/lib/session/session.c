@@ -131,6 +131,8 @@ static struct op_image_facts identity_of(const struct op_image_facts *facts)
 	identity.flags &= ~(OP_IMAGE_DELETED | OP_IMAGE_PYTHON);
 	if (facts->kind == OP_IMAGE_FILE)
 		identity.obstacle = identity.obstacle_detail = 0;
+	if (facts->kind == OP_IMAGE_SCRIPT)
+		identity.uid = 0;
 	memset(identity.build_id + facts->build_id_size, 0, OP_MAX_BUILD_ID - facts->build_id_size);
 	if (facts->kind == OP_IMAGE_FILE && has_identity)
 		identity.size = identity.time = 0;

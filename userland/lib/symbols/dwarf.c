@@ -153,7 +153,8 @@ size_t op_binary_authors(struct op_binary *binary, struct op_user authors[OP_MAX
 		else
 			authors[count++] = (struct op_user){ files[i]->uid, files[i]->gid };
 	}
-	if (!count && binary->image.facts.kind == OP_IMAGE_ANON)
+	if (!count && (binary->image.facts.kind == OP_IMAGE_ANON ||
+		       binary->image.facts.kind == OP_IMAGE_SCRIPT))
 		authors[count++] = (struct op_user){ binary->image.facts.uid, OP_NO_USER };
 	return count;
 }
