@@ -65,6 +65,15 @@ static struct rb_node **search(unsigned long address, struct rb_node **parent)
 	return link;
 }
 
+static bool ends_module_text(const struct function *function)
+{
+	unsigned long base;
+	u64 cookie;
+
+	return !op_modules_find(function->span.start + function->span.size, &cookie, &base) ||
+	       cookie != function->cookie || base != function->base;
+}
+
 /*
  * kallsyms takes a module's veneers for more of its last function. This narrows @span
  * to the part at @address, and returns true if that part is veneers.
@@ -101,7 +110,8 @@ static bool discover(unsigned long address, struct function *found)
 	bool has_owner = false;
 	bool named = op_ask_kallsyms(address, name, &found->span, &has_owner);
 
-	if (in_module && named && split_at_veneers(&found->span, address))
+	if (in_module && named && ends_module_text(found) &&
+	    split_at_veneers(&found->span, address))
 		strscpy(name, ".plt", sizeof(name));
 	if (!in_module) {
 		found->cookie = OP_COOKIE_KERNEL;
@@ -126,6 +136,8 @@ static noinline const struct function *look_up(unsigned long address, const stru
 		*slot = rb_entry(*link, struct function, node);
 		return *slot;
 	}
+	/* kallsyms is slow, and a real-time task must not wait for several such questions. */
+	cond_resched();
 	if (!discover(address, &unremembered))
 		return &unremembered;
 	function = kmemdup(&unremembered, sizeof(*function), GFP_KERNEL | __GFP_NOWARN);
