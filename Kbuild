@@ -51,6 +51,9 @@ ccflags-y += $(addprefix -I$(op-top),/ /kmod /kmod/arch/$(op-arch) /kmod/compat/
 op-hot := sample/% wall/rounds.o arch/$(op-arch)/% images/kernel_symbols.o sources/%/pmu.o
 $(addprefix $(obj)/,$(filter-out $(addprefix kmod/,$(op-hot)),$(oprofile-y))): private ccflags-y += -Os
 
+# The kernel forbids tail calls for the sake of its backtraces. These would need no frame with them.
+$(addprefix $(obj)/kmod/,sample/overflow.o sources/arm/borrow.o): private ccflags-y += -foptimize-sibling-calls
+
 ifneq ($(OPROFILE_TEST),)
 include $(op-top)/tests/kmod/$(OPROFILE_TEST)/Kbuild.inc
 endif

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Times a few microseconds of each busy CPU's cycles, 25 times a second.
+ * Times a few microseconds of each busy CPU's cycles, 10 times a second.
  *
  * The number of samples would not do as a measure: counters stop in idle, and a lost sample would
  * pass for a slower clock. Nor would cpufreq, which knows nothing of turbo or firmware throttling.
@@ -17,7 +17,7 @@
 #include "state/events.h"
 #include "state/stats.h"
 
-#define INTERVAL DIV_ROUND_UP(HZ, 25)
+#define INTERVAL DIV_ROUND_UP(HZ, 10)
 /* Interrupts are off meanwhile. A coarse clock or a slow counter needs longer than the least. */
 #define LEAST_SPIN_NS 4000
 #define MOST_SPIN_NS 40000

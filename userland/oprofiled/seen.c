@@ -4,7 +4,7 @@
 
 #include "seen.h"
 
-#define FIRST_SLOTS 64
+#define FIRST_SLOTS 1024
 /* One for its type and size, and then its bytes. */
 #define PAIRS_OF_OBJECT(size) (2 + (size) / sizeof(struct op_stream_frame))
 

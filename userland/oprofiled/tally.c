@@ -218,30 +218,55 @@ static uint32_t stored_separations(const struct tally *tally)
 	       (tally->has_mixed_cores ? OP_SEPARATE_CPU : 0);
 }
 
-/* Counts the run of samples that were seen before, which is nearly all of a stream. */
+/* What count_repeats() is compiled for. */
+#define COUNTS_DOWN 1
+#define TIMED 2
+#define FLAT 4
+
+/* Successive samples of one context on one CPU, whose totals are added up together. */
+struct run {
+	uint32_t context;
+	uint32_t cpu;
+	uint64_t periods;
+};
+
+static void end_run(struct tally *tally, struct run run)
+{
+	if (!run.periods)
+		return;
+	op_pace_add(&tally->session.paces[run.context], run.periods,
+		    cycle_fs_of(&tally->ledger.speeds, run.cpu));
+	tally->weight += run.periods;
+}
+
+/* Counts the samples that were seen before, up to the first other. That is nearly all of a stream. */
 static inline __attribute__((always_inline)) void count_repeats(struct tally *tally,
 								struct op_stream_reader *reader,
-								uint32_t separate, bool counts_down,
-								bool timed)
+								uint32_t separate,
+								unsigned int kind)
 {
+	const bool counts_down = kind & COUNTS_DOWN && tally->until_check, timed = kind & TIMED;
 	const uint8_t *first = reader->buffer + reader->start, *at = first;
 	const uint8_t *end = reader->buffer + reader->end;
-	uint64_t *counts = tally->session.stacks.words, weight = 0;
+	uint64_t *counts = tally->session.stacks.words;
 	static const struct op_record time_head = { sizeof(struct op_time_attachment),
 						    OP_ATTACHMENT_TIME };
 	struct op_timeline_cursor next_entry = tally->timeline.next;
 	const struct op_time_attachment *time;
 	const struct op_sample_record *sample;
 	const struct seen seen = tally->seen;
-	const struct speeds speeds = tally->ledger.speeds;
-	struct op_pace *paces = tally->session.paces;
+	struct run run = { 0 };
 	unsigned int until_check = tally->until_check;
 
 	while ((sample = op_unchecked_sample(at, end, timed ? sizeof(*time) : 0))) {
 		const struct sample_key key = key_of(sample, separate);
-		const struct sighting *sighting = seen_find(&seen, &key);
 		const uint32_t size = sample->head.size, periods = sample->weight;
+		const struct sighting *sighting;
 
+		/* From here on the compiler knows the length of the key. */
+		if (kind & FLAT && key.nr_body != 1)
+			break;
+		sighting = seen_find(&seen, &key);
 		if (!sighting || (counts_down && until_check == 1))
 			break;
 		if (timed) {
@@ -252,14 +277,17 @@ static inline __attribute__((always_inline)) void count_repeats(struct tally *ta
 		}
 		until_check -= counts_down;
 		counts[sighting->stack] += periods;
-		op_pace_add(&paces[sighting->context], periods, cycle_fs_of(&speeds, sample->cpu));
-		weight += periods;
+		if (sighting->context != run.context || sample->cpu != run.cpu) {
+			end_run(tally, run);
+			run = (struct run){ sighting->context, sample->cpu, 0 };
+		}
+		run.periods += periods;
 		at += size;
 	}
 	if (timed)
 		tally->timeline.next = next_entry;
 	tally->until_check = until_check;
-	tally->weight += weight;
+	end_run(tally, run);
 	op_stream_skip(reader, at - first);
 }
 
@@ -306,7 +334,7 @@ void tally_add_sample(struct tally *tally, const struct op_sample_record *sample
 	struct op_session *session = &tally->session;
 	const struct sighting *sighting;
 	struct op_stack *stack;
-	size_t word;
+	size_t word, budget;
 
 	if (python) {
 		if (session->events[tally->event_of[sample->event]].unit != OP_UNIT_WALL_TIME)
@@ -331,9 +359,10 @@ void tally_add_sample(struct tally *tally, const struct op_sample_record *sample
 	}
 	if (sighting)
 		return;
+	budget = table_budget(tally->options);
 	if (is_keyed)
-		seen_add(&tally->seen, &key, word, stack->context, table_budget(tally->options));
-	if (op_session_table_bytes(session) > table_budget(tally->options))
+		seen_add(&tally->seen, &key, word, stack->context, budget);
+	if (op_session_table_bytes(session) > budget)
 		shrink_to_fit(tally);
 }
 
@@ -473,21 +502,22 @@ static bool is_left_to_caller(struct tally *tally, const struct op_sample_record
 const struct op_record *tally_read(struct tally *tally, struct op_stream_reader *reader)
 {
 	uint32_t separate = stored_separations(tally);
+	bool is_plain = !separate && !tally->until_check && !tally->session.run.depth;
 
 	for (;;) {
 		bool can_repeat = tally->seen.slots && !reader->swapped && !reader->failed;
 		const struct op_record *record;
 
-		if (can_repeat && tally->is_timed && !separate && !tally->until_check)
-			count_repeats(tally, reader, 0, false, true);
+		if (can_repeat && is_plain && tally->is_timed)
+			count_repeats(tally, reader, 0, FLAT | TIMED);
+		else if (can_repeat && is_plain)
+			count_repeats(tally, reader, 0, FLAT);
 		else if (can_repeat && tally->is_timed)
-			count_repeats(tally, reader, separate, tally->until_check, true);
-		else if (can_repeat && tally->until_check)
-			count_repeats(tally, reader, separate, true, false);
+			count_repeats(tally, reader, separate, COUNTS_DOWN | TIMED);
 		else if (can_repeat && separate)
-			count_repeats(tally, reader, separate, false, false);
+			count_repeats(tally, reader, separate, COUNTS_DOWN);
 		else if (can_repeat)
-			count_repeats(tally, reader, 0, false, false);
+			count_repeats(tally, reader, 0, COUNTS_DOWN);
 		record = op_stream_next(reader);
 		if (!record)
 			return NULL;

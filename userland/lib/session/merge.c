@@ -20,6 +20,8 @@ struct merge {
 	const struct op_session *from;
 	struct merged_image *images;
 	uint32_t *contexts;
+	/* "to" had no stacks, and no two images or contexts have become one: no stack can repeat. */
+	bool are_all_new;
 };
 
 static bool is_listed(const char *list, const char *name)
@@ -38,10 +40,12 @@ static void copy_image(struct merge *merge, uint32_t number)
 {
 	const struct op_image *image = &merge->from->images[number];
 	struct merged_image *merged = &merge->images[number];
+	size_t nr_images = merge->to->nr_images;
 	struct op_image *copy;
 
 	merged->copied = true;
 	merged->number = op_session_add_image(merge->to, &image->facts, image->name);
+	merge->are_all_new &= merged->number == nr_images;
 	merged->symbol_copied = op_calloc(image->nr_symbols, sizeof(bool));
 	copy = &merge->to->images[merged->number];
 	merged->nr_symbols = copy->nr_symbols;
@@ -94,10 +98,11 @@ static void copy_object(struct merge *merge, struct op_wait_object *object)
 
 static uint32_t context_in_copy(struct merge *merge, uint32_t number)
 {
-	const struct op_pace *pace = &merge->from->paces[number];
-	struct op_context context = merge->from->contexts[number];
-
 	if (merge->contexts[number] == OP_NOT_FOUND) {
+		const struct op_pace *pace = &merge->from->paces[number];
+		struct op_context context = merge->from->contexts[number];
+		size_t nr_contexts = merge->to->nr_contexts;
+
 		context.event =
 			op_session_add_event(merge->to, &merge->from->events[context.event]);
 		context.application = image_in_copy(merge, context.application);
@@ -108,6 +113,7 @@ static uint32_t context_in_copy(struct merge *merge, uint32_t number)
 		for (size_t role = 0; role < OP_NR_OBJECT_ROLES; role++)
 			copy_object(merge, &context.objects[role]);
 		merge->contexts[number] = op_session_add_context(merge->to, &context);
+		merge->are_all_new &= merge->contexts[number] == nr_contexts;
 		op_pace_add(&merge->to->paces[merge->contexts[number]], pace->periods,
 			    op_mean_cycle_fs(pace));
 	}
@@ -128,7 +134,8 @@ static size_t copy_stack(struct merge *merge, const struct op_stack *stack)
 		if (merge->from->images[frame.image].nr_symbols)
 			copy_symbol(merge, frame);
 	}
-	return op_stacks_add(&merge->to->stacks, &copy.stack);
+	return (merge->are_all_new ? op_stacks_append : op_stacks_add)(&merge->to->stacks,
+								       &copy.stack);
 }
 
 static void add_totals(struct op_session *to, const struct op_session *from)
@@ -149,11 +156,13 @@ uint64_t op_session_merge_listed(struct op_session *to, const struct op_session 
 				 const char *filter, uint32_t *words)
 {
 	struct merge merge = { to, from, op_calloc(from->nr_images, sizeof(struct merged_image)),
-			       op_calloc(from->nr_contexts, sizeof(uint32_t)) };
+			       op_calloc(from->nr_contexts, sizeof(uint32_t)),
+			       !to->stacks.nr_stacks };
 	uint64_t left_out = 0;
 
 	memset(merge.contexts, 0xff, from->nr_contexts * sizeof(uint32_t));
-	op_stacks_reserve(&to->stacks, from->stacks.nr_stacks);
+	if (!merge.are_all_new)
+		op_stacks_reserve(&to->stacks, from->stacks.nr_stacks);
 	add_totals(to, from);
 	for (size_t i = 0; i < from->nr_images; i++) {
 		const struct op_image *image = &from->images[i];

@@ -329,7 +329,7 @@ static inline size_t op_stack_id(size_t word)
  * Pointers into the table go stale.
  */
 size_t op_stacks_add(struct op_stack_table *table, const struct op_stack *stack);
-/* Copies it in where op_stacks_add() will not find it, and returns its first word. */
+/* The same without looking for an equal one. The next op_stacks_add() then indexes them all. */
 size_t op_stacks_append(struct op_stack_table *table, const struct op_stack *stack);
 /* Saves time before so many additions. */
 void op_stacks_reserve(struct op_stack_table *table, size_t more);

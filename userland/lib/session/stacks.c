@@ -68,11 +68,22 @@ void op_stacks_reserve(struct op_stack_table *table, size_t more)
 	op_index_reserve(&table->index, more, hash_item, table);
 }
 
+static __attribute__((noinline)) void index_anew(struct op_stack_table *table)
+{
+	op_index_free(&table->index);
+	op_stacks_reserve(table, table->nr_stacks);
+	op_for_each_stack(stack, table)
+		op_index_insert(&table->index, (uint64_t *)stack - table->words, hash_stack(stack));
+}
+
 size_t op_stacks_add(struct op_stack_table *table, const struct op_stack *stack)
 {
 	uint64_t hash = hash_stack(stack);
-	uint32_t word = op_index_find(&table->index, hash, matches, table, stack);
+	uint32_t word;
 
+	if (table->index.used < table->nr_stacks)
+		index_anew(table);
+	word = op_index_find(&table->index, hash, matches, table, stack);
 	if (word != OP_NOT_FOUND) {
 		table->words[word] += stack->count;
 		return word;
