@@ -38,7 +38,7 @@ is_thinned() { [[ $(report "$1" 2>&1) == *'The rate followed the CPU budget'* ]]
 	done
 }
 
-# The floor is met at 520 a second, less the time for which the counter stands still.
+# The floor is met at 510 a second, less the time for which the counter stands still.
 @test "the automatic budget lowers the rate to 500 samples a second and no further, with no warning" {
 	assert_between "$(later floor)" 4000 4400
 	for name in stacks timer; do assert_between "$(later $name)" 1000 1150; done
@@ -62,8 +62,8 @@ is_thinned() { [[ $(report "$1" 2>&1) == *'The rate followed the CPU budget'* ]]
 @test "totals, shares and the audit stay true as the rate moves" {
 	for name in floor stacks timer two tight waits; do assert_audited $name; done
 	for name in floor stacks timer tight; do assert_accounted $name; done
-	# At the floor, a sample stands for eight periods of 0.24 ms, and the handler takes up to 2%.
-	assert_samples $(($(split_of floor | total_samples) / 8)) 5040..5230 2
+	# At the floor, a sample stands for eight periods of 0.245 ms, and the handler takes up to 2%.
+	assert_samples $(($(split_of floor | total_samples) / 8)) 4937..5123 2
 	assert_share $(($(split_of floor | samples_of sixty) / 8)) $(($(split_of floor | total_samples) / 8)) 60 4
 	assert_equal "$(split_of floor time:0- | sort)" "$(split_of floor | sort)"
 }

@@ -142,7 +142,7 @@ Daemon started.'
 	gave stop_again 0 ''
 	gave shutdown 0 $'Stopping profiling.\nKilling daemon.'
 	load_step restart
-	assert_equal "${output%%$'\n'*}" 'Using default event: CPU_CYCLES:240000:0:1:1'
+	assert_equal "${output%%$'\n'*}" 'Using default event: CPU_CYCLES:245000:0:1:1'
 	gave deinit 0 $'Stopping profiling.\nKilling daemon.' 'Unloading oprofile module'
 	gave left 1 ''
 }

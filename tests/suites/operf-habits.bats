@@ -135,8 +135,8 @@ setup_file() {
 
 @test "an event needs no count" {
 	run -0 report no_count
-	assert_contains "$output" 'count 240000'
-	assert_samples "$(samples_of split <<<"$output")" 125..134 4
+	assert_contains "$output" 'count 245000'
+	assert_samples "$(samples_of split <<<"$output")" 122..131 4
 }
 
 @test "-F gives that many samples a second, from the counters and from the timer" {

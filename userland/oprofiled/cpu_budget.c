@@ -10,7 +10,7 @@
 #define AUTO_SHARE 100
 
 /* At 1 GHz, a little over perf's 4,000 samples a second. Halving it passes just over each floor. */
-#define FLAT_COUNT 240000
+#define FLAT_COUNT 245000
 #define FLAT_HZ 4200
 #define FLAT_SAMPLES_A_STACK 4
 /* About 100 a second, as a rotation's files wear the flash for years. */
@@ -110,7 +110,8 @@ static bool take_spending(struct cpu_budget *budget, const struct tally *tally,
 	const uint64_t *values = totals->stats.values;
 	const struct spending *then = &budget->judged;
 	const struct spending now = {
-		.cost_ns = totals->cost_ns + values[OP_STAT_HANDLER_NS] + values[OP_STAT_WALL_NS],
+		.driver_ns = values[OP_STAT_HANDLER_NS] + values[OP_STAT_WALL_NS],
+		.reader_ns = totals->cost_ns,
 		.samples = values[OP_STAT_INTERRUPTS],
 		.periods = values[OP_STAT_RECEIVED],
 		.stored = values[OP_STAT_STORED],
@@ -120,10 +121,10 @@ static bool take_spending(struct cpu_budget *budget, const struct tally *tally,
 	};
 
 	*spent = (struct spending){
-		now.cost_ns - then->cost_ns,	  now.samples - then->samples,
-		now.periods - then->periods,	  now.stored - then->stored,
-		now.python - then->python,	  now.charged_ns - then->charged_ns,
-		now.enabled_ns - then->enabled_ns
+		now.driver_ns - then->driver_ns,   now.reader_ns - then->reader_ns,
+		now.samples - then->samples,	   now.periods - then->periods,
+		now.stored - then->stored,	   now.python - then->python,
+		now.charged_ns - then->charged_ns, now.enabled_ns - then->enabled_ns
 	};
 	/* The driver does not add up the scheduler's figure for every pass. */
 	if (spent->samples < LEAST_SAMPLES || !(spent->charged_ns || periods_tell_time(tally)))
@@ -191,8 +192,11 @@ void cpu_budget_review(struct cpu_budget *budget, const struct tally *tally)
 	busy_ns = sampled_ns(tally, &spent);
 	/* Wall time is sampled whether or not anything runs. */
 	length_ns = options->wall && spent.enabled_ns > busy_ns ? spent.enabled_ns : busy_ns;
-	allowed = next_allowance(budget, spent.cost_ns, length_ns);
-	full_cost = spent.cost_ns / spent.samples * spent.periods;
+	allowed = next_allowance(budget, spent.driver_ns + spent.reader_ns, length_ns);
+	/* The first sight of a program is dear to the reader, and that is what the credit is for. */
+	if (!budget->thinning && budget->balance_ns > 0)
+		spent.reader_ns = 0;
+	full_cost = (spent.driver_ns + spent.reader_ns) / spent.samples * spent.periods;
 	if (options->cpu_budget == VALUE_ON)
 		fewest = busy_ns / (OP_NS_A_SECOND / floor_of(budget, &spent));
 	while (thinning < OP_MAX_THINNING && full_cost >> thinning > allowed &&

@@ -11,7 +11,9 @@
 
 /* Totals since sampling began. Samples and periods are the counters' or the timer's. */
 struct spending {
-	uint64_t cost_ns;
+	uint64_t driver_ns;
+	/* The daemon's and its helpers'. */
+	uint64_t reader_ns;
 	uint64_t samples;
 	uint64_t periods;
 	uint64_t stored;

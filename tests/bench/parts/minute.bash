@@ -6,7 +6,7 @@ measure() {
 	on_board "$1" "${SQLITE[@]}" <<-'GUEST'
 		./orders 0
 		bare orders ./orders 1
-		operf --top=0 -d /tmp/session -g --event=CPU_CYCLES:60000 --cpu-limit=50 sh -ec '
+		operf --top=0 -d /tmp/session -g --event=CPU_CYCLES:120000 --cpu-limit=50 sh -ec '
 			stored=/dev/oprofile/stats/sample_stored
 			while [ "$(cat $stored)" -lt 31000 ]; do ./orders 1; done
 			before=$(cat $stored)
