@@ -6,8 +6,6 @@ measure() {
 	local python
 	python=$("$RIG/../python/fetch" 3.11 "$(debian_arch "$1")")
 	on_board "$1" --package linux-perf --add "$python:/" --append random.trust_bootloader=on <<-'GUEST'
-		# Python's own work varies by half a percent with where its objects lie.
-		echo 0 >/proc/sys/kernel/randomize_va_space
 		set -- python3 script.py 350
 		python3 script.py 0
 		bare script "$@"
