@@ -128,9 +128,15 @@ void op_sort_numbers(uint32_t *numbers, size_t count, op_compare_fn *compare, co
 	sorting.context = NULL;
 }
 
-static int most_samples_first(const void *aggregate, uint32_t a, uint32_t b)
+static int most_samples_first(const void *context, uint32_t a, uint32_t b)
 {
-	return op_compare(op_inclusive(aggregate, b)[0], op_inclusive(aggregate, a)[0]);
+	const struct op_aggregate *aggregate = context;
+	int order = op_compare(op_inclusive(aggregate, b)[0], op_inclusive(aggregate, a)[0]);
+
+	if (order || !aggregate->subjects)
+		return order;
+	return strcmp(aggregate->subjects->items[aggregate->items[a].key.subject],
+		      aggregate->subjects->items[aggregate->items[b].key.subject]);
 }
 
 static size_t family_of(const struct op_aggregate_item *item, size_t nr_families, bool by_subject)

@@ -36,6 +36,8 @@ struct op_aggregate_item {
 /* Starts as { .columns = columns }. Items are numbered in order of arrival. */
 struct op_aggregate {
 	const struct op_columns *columns;
+	/* If the subjects are texts, these put equal counts in order. Or else arrival does. */
+	const struct op_strings *subjects;
 	/* Adds up the squares of the weights that thinning gave, in place of the samples. */
 	bool adds_squares;
 	struct op_aggregate_item *items;

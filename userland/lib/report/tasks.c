@@ -274,6 +274,10 @@ void op_print_event_tasks(const struct op_columns *events, size_t column,
 
 	op_single_column(&table.columns, profile);
 	table.tasks.columns = table.states.columns = table.waits.columns = &table.columns;
+	if (described) {
+		table.tasks.subjects = &table.names;
+		table.waits.subjects = &described->texts;
+	}
 	op_for_each_trace(trace, profile) {
 		if (events->of_group[trace->group] == column)
 			add_trace(&table, trace);

@@ -158,6 +158,7 @@ static void print_objects(const struct op_waits *waits, const struct op_columns 
 
 	op_single_column(&table.columns, profile);
 	table.objects.columns = table.waiters.columns = table.holders.columns = &table.columns;
+	table.objects.subjects = table.waiters.subjects = table.holders.subjects = &waits->texts;
 	op_for_each_trace(trace, profile) {
 		if (events->of_group[trace->group] == column)
 			add_waiter(&table, trace);
