@@ -5,11 +5,11 @@ test test-all demo bench: export OPROFILE_BUILD := $(abspath $(O))
 test test-all: export OPROFILE_SEED := $(or $(SEED),$(OPROFILE_SEED),1)
 package_lists = $(basename $(notdir $(wildcard $(SRC)/tests/packages/$(1)-*.txt)))
 NEED := $(SRC)/tests/rig/need-packages
-QUICK_SUITES := $(sort $(wildcard $(SRC)/tests/suites/*.bats))
-# These go first, or one core would idle while the other finished them.
-LONGEST_SUITES := $(patsubst %,$(SRC)/tests/long/%.bats,robustness soak time-and-waits)
-LONG_SUITES := $(LONGEST_SUITES) \
-	$(filter-out $(LONGEST_SUITES),$(sort $(wildcard $(SRC)/tests/long/*.bats)))
+# suites_of FOLDER, LONGEST: those go first, or one core would idle while the other finished them.
+suites_of = $(foreach first,$(2),$(SRC)/tests/$(1)/$(first).bats) \
+	$(filter-out $(foreach first,$(2),%/$(first).bats),$(sort $(wildcard $(SRC)/tests/$(1)/*.bats)))
+QUICK_SUITES := $(call suites_of,suites,x86 workflow)
+LONG_SUITES := $(call suites_of,long,robustness soak time-and-waits)
 
 .PHONY: host-programs test test-all demo bench
 host-programs:
