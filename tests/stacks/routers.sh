@@ -3,9 +3,8 @@
 # The start of the script for the MIPS and RISC-V boards. Some follow the host's clock, so each
 # piece of work goes on until it has had enough samples.
 
-# At this rate the unwinder falls behind, so the ring must hold all that it has yet to do.
-GRAPH_SETTINGS='--callgraph=64 --cpu-limit=50 --cpu-buffer-size=16384 --memory-limit=8192'
-GRAPH="-F 1000 $GRAPH_SETTINGS"
+# The budget is the default, which "record" would turn off.
+GRAPH='--callgraph=64 --cpu-budget=auto'
 ROUNDS=300000
 
 # for_samples N COMMAND...: runs it again and again.
