@@ -4,30 +4,14 @@
  * code gives against the compiler's own table. An address is in hex, plus one for compact code.
  * With AT_CALLS set, only return addresses are judged, as the frames of callers.
  */
-#include <elfutils/libdwelf.h>
-#include <fcntl.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "open-binary.h"
 #include "unwind/cfi.h"
 #include "unwind/follow.h"
 #include "unwind/isas.h"
-
-static struct op_binary *open_binary(const char *path, const struct op_search *search)
-{
-	struct op_image image = { 0 };
-	const void *id;
-
-	elf_version(EV_CURRENT);
-	image.name = op_strdup(path + strlen(search->root));
-	image.facts.build_id_size =
-		dwelf_elf_gnu_build_id(elf_begin(open(path, O_RDONLY), ELF_C_READ, NULL), &id);
-	if (image.facts.build_id_size > OP_MAX_BUILD_ID)
-		op_die("%s has no build ID", path);
-	memcpy(image.facts.build_id, id, image.facts.build_id_size);
-	return op_binary_new(&image, search);
-}
 
 static bool agree(const struct op_rule *table, const struct op_rule *code)
 {

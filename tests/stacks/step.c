@@ -4,13 +4,12 @@
  * file offset in hex, for which it prints the caller's frame address, or "!" and a shell command.
  * The stack is at 0x1000, its word N holds 0x1100 + 8 * N, and r9 is 3.
  */
-#include <elfutils/libdwelf.h>
-#include <fcntl.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "driver/stream.h"
+#include "open-binary.h"
 #include "unwind/copy.h"
 
 #define STACK 0x1000
@@ -37,18 +36,12 @@ int main(int argc, char **argv)
 {
 	static const struct op_setup_record setup;
 	static const struct op_search search;
-	struct op_image image = { .name = argv[argc - 1] };
 	const struct op_stack_copy *copy = make_copy();
 	struct op_cursor cursor;
 	struct op_code code;
 	char line[4096];
-	const void *id;
 
-	elf_version(EV_CURRENT);
-	image.facts.build_id_size = dwelf_elf_gnu_build_id(
-		elf_begin(open(image.name, O_RDONLY), ELF_C_READ, NULL), &id);
-	memcpy(image.facts.build_id, id, image.facts.build_id_size);
-	op_code_init(&code, op_binary_new(&image, &search));
+	op_code_init(&code, open_binary(argv[argc - 1], &search));
 	while (fgets(line, sizeof(line), stdin)) {
 		if (*line == '!') {
 			if (system(line + 1))
