@@ -82,10 +82,8 @@ static void list_event(const struct op_machine *machine, const struct op_event_r
 /* Those that the loaded driver offers, whatever the CPU. */
 static void list_software_events(void)
 {
-	static const char directories[][20] = { OP_SOFTWARE_EVENTS(OP_SOFTWARE_DIRECTORY) };
-
 	for (size_t i = 0; i < OP_NR_SOFTWARE_EVENTS; i++) {
-		if (op_driver_number(op_format("%s/enabled", directories[i])) >= 0)
+		if (op_driver_number(op_format("%s/enabled", op_software_directories[i])) >= 0)
 			printf("%s: (counter: the kernel's)\n\t%s (min count: 1)\n",
 			       op_software_events[i].name, op_software_events[i].description);
 	}

@@ -8,6 +8,7 @@
 #include "directory.h"
 #include "driver/oprofilefs.h"
 #include "events/for_metrics.h"
+#include "events/software.h"
 #include "unwinder_process.h"
 
 #define DEFAULT_WALL_RATE 100
@@ -143,10 +144,8 @@ static int set_counter(const char *directory, const struct op_stream_event *even
 /* Takes them out of @specs, and returns how many events are left, or -1. */
 static int set_software_events(struct op_event_spec *specs, int count, struct op_error *error)
 {
-	static const char directories[][20] = { OP_SOFTWARE_EVENTS(OP_SOFTWARE_DIRECTORY) };
-
 	for (uint32_t event = 0; event < OP_NR_SOFTWARE_EVENTS; event++) {
-		const char *enabled = op_format("%s/enabled", directories[event]);
+		const char *enabled = op_format("%s/enabled", op_software_directories[event]);
 		bool is_offered = op_driver_number(enabled) >= 0;
 		int i = 0;
 
@@ -160,8 +159,8 @@ static int set_software_events(struct op_event_spec *specs, int count, struct op
 			return op_fail(
 				error,
 				"Only perf tells of %s, and this kernel lacks CONFIG_PERF_EVENTS.",
-				directories[event]);
-		if (set_counter(directories[event], &specs[i].event, error))
+				op_software_directories[event]);
+		if (set_counter(op_software_directories[event], &specs[i].event, error))
 			return -1;
 		memmove(specs + i, specs + i + 1, (--count - i) * sizeof(*specs));
 	}

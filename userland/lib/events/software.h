@@ -8,6 +8,8 @@
 
 /* By op_software_event, which is also a row's number. */
 extern const struct op_event_row op_software_events[OP_NR_SOFTWARE_EVENTS];
+/* Likewise: its directory in oprofilefs, if the driver offers it. */
+extern const char *const op_software_directories[OP_NR_SOFTWARE_EVENTS];
 
 /* The row for a number of the stream's, or NULL if that is no software event. */
 static inline const struct op_event_row *op_software_row(uint32_t number)
