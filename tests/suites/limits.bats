@@ -29,6 +29,15 @@ patch() { printf '%b' "$3" | dd of="$1" bs=1 seek="$2" conv=notrunc status=none;
 	assert_equal "$(summary | total_samples)" 80000
 }
 
+@test "stacks that outgrow the table are packed, with no detail lost and none stored twice" {
+	oprofiled --session-dir=roomy --replay "$RAW"
+	oprofiled --session-dir=roomy --replay "$RAW"
+	replay "$RAW" --memory-limit=6000
+	replay "$RAW" --memory-limit=6000
+	cmp <(report "$PWD/roomy" --format=folded 2>&1) <(report "$PWD/session" --format=folded 2>&1)
+	assert_between "$(wc -c <"$PROFILE")" 1 $(($(wc -c <roomy/samples/current/profile) * 101 / 100))
+}
+
 @test "past the disk limit, rare detail is folded and counted, and totals stay right" {
 	replay "$RAW" --disk-limit=64
 	assert_between "$(wc -c <"$PROFILE")" 1 65536

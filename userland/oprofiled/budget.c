@@ -14,6 +14,18 @@
 #define SMALLEST_LIMIT (256 << 10)
 /* What libdw and the tables of libc and one program take. */
 #define SMALLEST_UNWINDER_LIMIT (1 << 20)
+/* Packed stacks are slow to add to, so past this each byte counts as it would unpacked. */
+#define CHEAP_PACKED_BYTES (1 << 20)
+#define USUAL_PACKING 8
+
+size_t charged_bytes(const struct op_session *session)
+{
+	size_t packed = session->stacks.packed_bytes;
+
+	if (packed > CHEAP_PACKED_BYTES)
+		packed = CHEAP_PACKED_BYTES + (packed - CHEAP_PACKED_BYTES) * USUAL_PACKING;
+	return op_session_table_bytes(session) + packed;
+}
 
 /* 0 if it is not known. */
 static uint64_t available_bytes(void)

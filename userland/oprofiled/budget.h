@@ -4,6 +4,7 @@
 #define OPROFILED_BUDGET_H
 
 #include "options.h"
+#include "session/shrink.h"
 
 #define DEFAULT_MEMORY_LIMIT (64 << 20)
 #define TABLES_IN_LIMIT 5
@@ -13,6 +14,15 @@ static inline size_t table_budget(const struct options *options)
 {
 	return options->memory_limit / TABLES_IN_LIMIT;
 }
+
+/* The limit of a table that holds a stored session, or a part of one. */
+static inline size_t unpacked_budget(const struct options *options)
+{
+	return table_budget(options) / 2;
+}
+
+/* How much of the table budget a session uses. */
+size_t charged_bytes(const struct op_session *session);
 
 /* Sets the limits from what is available now, unless the user gave one. */
 void choose_memory_limits(struct options *options, bool call_graphs);

@@ -14,6 +14,7 @@
 #include "directory.h"
 #include "jit_map.h"
 #include "jit_names.h"
+#include "session/packed.h"
 
 /* Some filesystems keep times to two seconds. */
 #define CLOCK_SLACK 2
@@ -237,13 +238,27 @@ static int by_value(const void *first, const void *second)
 	return (a > b) - (a < b);
 }
 
+/* Returns how many are left. */
+static size_t sort_distinct(uint64_t *keys, size_t count)
+{
+	size_t distinct = 0;
+
+	if (count)
+		qsort(keys, count, sizeof(*keys), by_value);
+	for (size_t i = 0; i < count; i++) {
+		if (!i || keys[i] != keys[i - 1])
+			keys[distinct++] = keys[i];
+	}
+	return distinct;
+}
+
 /* Each distinct frame in anonymous code, as its image number above its offset, in order. */
 static uint64_t *list_anonymous_frames(const struct op_session *session, size_t *count)
 {
 	uint64_t *keys = NULL;
-	size_t listed = 0;
+	size_t listed = 0, distinct = 0;
 
-	op_for_each_stack(stack, &session->stacks) {
+	op_for_every_stack(stack, &session->stacks) {
 		for (size_t i = 0; i < stack->nr_frames; i++) {
 			struct op_frame frame = stack->frames[i];
 
@@ -251,14 +266,11 @@ static uint64_t *list_anonymous_frames(const struct op_session *session, size_t 
 				*op_append(keys, listed) =
 					(uint64_t)frame.image << OP_OFFSET_BITS | frame.offset;
 		}
+		/* Most frames repeat, and all of them might not fit in memory. */
+		if (listed > 2 * distinct + OP_MAX_FRAMES)
+			distinct = listed = sort_distinct(keys, listed);
 	}
-	if (listed)
-		qsort(keys, listed, sizeof(*keys), by_value);
-	*count = 0;
-	for (size_t i = 0; i < listed; i++) {
-		if (!i || keys[i] != keys[i - 1])
-			keys[(*count)++] = keys[i];
-	}
+	*count = sort_distinct(keys, listed);
 	return keys;
 }
 

@@ -251,7 +251,7 @@ int pack_bytes(int fd, const uint8_t *bytes, size_t size, struct op_error *error
 }
 
 /* Only the recorder's own files come this way: the first member is the session. */
-int unpack_session(int fd, struct op_session *session, struct op_error *error)
+int unpack_session(int fd, struct op_session *session, size_t table_limit, struct op_error *error)
 {
 	static const char *const argv[] = { "gzip", "-dc", NULL };
 	struct op_tar_header header = { 0 };
@@ -275,7 +275,7 @@ int unpack_session(int fd, struct op_session *session, struct op_error *error)
 		op_child_finish(&gzip);
 	else if (tar)
 		fclose(tar);
-	result = op_session_decode(session, bytes, size, error);
+	result = op_session_decode_within(session, table_limit, bytes, size, error);
 	free(bytes);
 	return result;
 }

@@ -13,6 +13,6 @@ int pack_sessions(const char *path, const char *session_dir, const char *only,
 /* The same for one session's bytes, as "current". */
 int pack_bytes(int fd, const uint8_t *bytes, size_t size, struct op_error *error);
 /* Reads back the session that pack_bytes() wrote. Free @session whatever the result. */
-int unpack_session(int fd, struct op_session *session, struct op_error *error);
+int unpack_session(int fd, struct op_session *session, size_t table_limit, struct op_error *error);
 
 #endif

@@ -83,8 +83,10 @@ static int close_stored(struct rotation *rotation, const struct options *options
 	if (fd < 0)
 		return op_close_and_return(current, 0);
 	bytes = op_read_whole(fd, &size, error);
-	result = op_close_and_return(fd,
-				     bytes ? op_session_decode(&session, bytes, size, error) : -1);
+	result = op_close_and_return(fd, bytes ? op_session_decode_within(&session,
+									  unpacked_budget(options),
+									  bytes, size, error) :
+						 -1);
 	if (!result && !session.run.rotation) {
 		result = put_aside(current, &session.run, error);
 	} else if (!result) {

@@ -7,7 +7,6 @@
 
 #include "directory.h"
 #include "save.h"
-#include "session/shrink.h"
 
 #define DAMAGED_FILE OP_SESSION_FILE ".damaged"
 
@@ -31,7 +30,7 @@ static void count_shrunk(struct op_session *session)
 {
 	uint64_t shrunk = 0, stated = op_session_stat(session, OP_STAT_NAME_SHRUNK);
 
-	op_for_each_stack(stack, &session->stacks) {
+	op_for_every_stack(stack, &session->stacks) {
 		const struct op_image *leaf = &session->images[stack->frames[0].image];
 
 		if (stack->end == OP_END_SHRUNK || (leaf->facts.kind == OP_IMAGE_UNKNOWN &&
@@ -47,15 +46,18 @@ static void drop_unused_names(struct op_session *session)
 	struct op_session pruned;
 
 	op_session_init(&pruned);
+	pruned.stacks.limit = session->stacks.limit;
 	op_run_copy(&pruned.run, &session->run);
 	op_session_merge(&pruned, session);
 	op_session_free(session);
 	*session = pruned;
 }
 
-static size_t memory_bytes(const struct op_session *session)
+static size_t memory_bytes(struct op_session *session)
 {
-	return op_session_table_bytes(session) + session->nr_images * sizeof(*session->images);
+	if (session->stacks.packed)
+		op_stacks_pack(&session->stacks);
+	return charged_bytes(session) + session->nr_images * sizeof(*session->images);
 }
 
 static uint8_t *encode_within_limits(struct op_session *session, const struct options *options,
@@ -71,7 +73,7 @@ static uint8_t *encode_within_limits(struct op_session *session, const struct op
 	for (;;) {
 		bool is_flat = shrink.stage == OP_SHRINK_DONE;
 
-		if (is_flat || memory_bytes(session) <= table_budget(options)) {
+		if (memory_bytes(session) <= table_budget(options) || is_flat) {
 			uint8_t *bytes;
 
 			count_shrunk(session);
@@ -93,6 +95,9 @@ uint8_t *merge_tally(struct op_session *session, struct tally *tally, size_t *si
 
 	/* It only saves time, and its memory is wanted now. */
 	seen_clear(&tally->seen);
+	if (tally->session.stacks.packed)
+		tally_pack(tally);
+	session->stacks.limit = unpacked_budget(tally->options);
 	op_run_copy(&session->run, &tally->session.run);
 	if (session->run.depth < deepest)
 		session->run.depth = deepest;
@@ -105,7 +110,7 @@ uint8_t *merge_tally(struct op_session *session, struct tally *tally, size_t *si
 }
 
 /* A session that does not exist yet loads as an empty one. */
-static int load_stored(struct op_session *session, int directory, const char *session_dir,
+static int load_stored(struct op_session *session, int directory, const struct options *options,
 		       struct op_error *error)
 {
 	int fd = openat(directory, OP_SESSION_FILE, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
@@ -116,14 +121,14 @@ static int load_stored(struct op_session *session, int directory, const char *se
 		result = errno == ENOENT ? 0 : op_fail(&cause, "%s", strerror(errno));
 		op_session_init(session);
 	} else {
-		result = op_session_read(session, fd, &cause);
+		result = op_session_read_within(session, unpacked_budget(options), fd, &cause);
 		close(fd);
 	}
 	if (result)
 		op_fail(error,
 			"cannot add to %s/" CURRENT_SESSION "/" OP_SESSION_FILE
 			": %s. Put it aside with opcontrol --save=NAME, or delete it with --reset",
-			session_dir, cause.text);
+			options->session_dir, cause.text);
 	return result;
 }
 
@@ -139,7 +144,7 @@ int check_stored_session(struct options *options, struct op_error *error)
 		result = -1;
 	}
 	if (directory >= 0) {
-		result = load_stored(&session, directory, options->session_dir, error);
+		result = load_stored(&session, directory, options, error);
 		make_room_for_tables(options, memory_bytes(&session));
 		op_session_free(&session);
 		close(directory);
@@ -166,7 +171,7 @@ static int update_session(struct tally *tally, int directory, struct op_error *e
 	const char *session_dir = tally->options->session_dir;
 	struct op_session session;
 	struct op_error cause;
-	int result = load_stored(&session, directory, session_dir, error), code = errno;
+	int result = load_stored(&session, directory, tally->options, error), code = errno;
 
 	if (!result) {
 		uint8_t *bytes;

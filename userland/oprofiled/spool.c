@@ -8,6 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "budget.h"
 #include "directory.h"
 #include "log.h"
 #include "pack.h"
@@ -149,7 +150,9 @@ static bool redate(const struct spool *spool, const struct options *options,
 	/* A file that has gone, or is damaged, says nothing of the older ones. */
 	if (fd < 0)
 		return true;
-	if (!op_close_and_return(fd, unpack_session(fd, &session, &error)) && !session.damage) {
+	if (!op_close_and_return(fd,
+				 unpack_session(fd, &session, unpacked_budget(options), &error)) &&
+	    !session.damage) {
 		int64_t step = (int64_t)(booted_ms + run->boot_ms) / 1000 - run->started;
 
 		goes_on = llabs(step) >= LEAST_CLOCK_STEP_MS / 1000 &&

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "driver/unwind_service.h"
-#include "session/shrink.h"
 #include "python_stack.h"
 #include "setup.h"
 #include "waits.h"
@@ -88,6 +87,7 @@ void tally_init(struct tally *tally, const struct options *options)
 	/* A replay saves only at its end. */
 	tally->timeline.memory_limit = options->replay ? SIZE_MAX : table_budget(options);
 	op_session_init(&tally->session);
+	tally->session.stacks.limit = unpacked_budget(options);
 	forget_last_context(tally);
 	add_unknown(tally, OP_COOKIE_NONE, OP_SHRUNK_IMAGE_NAME);
 	add_unknown(tally, OP_COOKIE_KERNEL_OTHER, "kernel code outside any module");
@@ -179,20 +179,30 @@ void tally_complete_names(struct tally *tally)
 		op_image_sort_symbols(&tally->session.images[i]);
 }
 
-static void shrink_to_fit(struct tally *tally)
+void tally_pack(struct tally *tally)
 {
-	size_t target = table_budget(tally->options) / 2;
-
+	/* Both know stacks by their places in the table. */
 	if (tally->is_timed) {
 		tally_complete_names(tally);
 		op_timeline_seal(&tally->timeline, &tally->session);
 	}
 	seen_clear(&tally->seen);
+	op_stacks_pack(&tally->session.stacks);
+}
+
+/* Leaves a quarter of the budget free, or half if detail has to go, so that this comes seldom. */
+static void make_room(struct tally *tally)
+{
+	size_t quarter = table_budget(tally->options) / 4;
+	struct op_shrink shrink = { 0 };
+
+	tally_pack(tally);
+	if (charged_bytes(&tally->session) <= 3 * quarter)
+		return;
 	forget_last_context(tally);
-	for (struct op_shrink shrink = { 0 }; op_session_table_bytes(&tally->session) > target;) {
-		if (!op_session_shrink(&tally->session, &shrink, SHRUNK_IMAGE))
-			break;
-	}
+	while (charged_bytes(&tally->session) > 2 * quarter &&
+	       op_session_shrink(&tally->session, &shrink, SHRUNK_IMAGE))
+		op_stacks_pack(&tally->session.stacks);
 }
 
 /* Covers all that goes into the sample's stack and context, and all that the reader checks. */
@@ -363,7 +373,7 @@ void tally_add_sample(struct tally *tally, const struct op_sample_record *sample
 	if (is_keyed)
 		seen_add(&tally->seen, &key, word, stack->context, budget);
 	if (op_session_table_bytes(session) > budget)
-		shrink_to_fit(tally);
+		make_room(tally);
 }
 
 struct op_image *tally_explain_image(struct tally *tally, uint64_t cookie,

@@ -88,6 +88,8 @@ struct op_image *tally_mark_python(struct tally *tally, const struct op_image_re
 
 /* Before its session is stored, in any form. */
 void tally_complete_names(struct tally *tally);
+/* Frees most of its memory, and loses nothing. */
+void tally_pack(struct tally *tally);
 bool tally_is_empty(const struct tally *tally);
 /* After a save. */
 void tally_clear(struct tally *tally);

@@ -13,6 +13,7 @@
 
 #include "arch/compat.h"
 #include "directory.h"
+#include "session/packed.h"
 #include "vdso.h"
 
 #define MAX_VDSO_BYTES (1 << 20)
@@ -103,7 +104,7 @@ static void add_compat_vdso(struct op_image *image)
 
 static bool is_sampled(const struct op_session *session, uint32_t image)
 {
-	op_for_each_stack(stack, &session->stacks) {
+	op_for_every_stack(stack, &session->stacks) {
 		for (size_t i = 0; i < stack->nr_frames; i++) {
 			if (stack->frames[i].image == image)
 				return true;

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdlib.h>
 
-#include "session/session.h"
+#include "session/packed.h"
 
 #define NAME(id, name) name,
 const char *const op_stat_names[] = { OP_STATS(NAME) };
@@ -21,7 +21,7 @@ uint64_t op_session_counted_weight(const struct op_session *session)
 {
 	uint64_t weight = 0;
 
-	op_for_each_stack(stack, &session->stacks) {
+	op_for_every_stack(stack, &session->stacks) {
 		if (!op_is_elapsed_time(&session->events[session->contexts[stack->context].event]))
 			weight += stack->count;
 	}

@@ -7,7 +7,7 @@
 
 #include "session/format.h"
 #include "session/numbers.h"
-#include "session/session.h"
+#include "session/packed.h"
 
 #define MAX_STATS 256
 /* Low enough that no report's sum or percentage can overflow. */
@@ -334,65 +334,37 @@ static void get_context(struct decoder *decoder, struct op_input *in)
 	renumber(&decoder->contexts, decoder->contexts.count, number);
 }
 
-static void get_shape(struct decoder *decoder, struct op_input *in, struct op_stack *stack)
-{
-	uint32_t shape;
-
-	stack->context = renumbered(&decoder->contexts, op_get_u32(in));
-	shape = op_get_up_to(in, OP_MAX_FRAMES << 16 | 0xffff);
-	stack->nr_frames = shape >> 16;
-	stack->nr_kernel = shape >> 8;
-	stack->unwound = shape >> 7 & 1;
-	stack->end = (shape & 0x7f) < OP_NR_STACK_ENDS ? shape & 0x7f : OP_END_UNKNOWN;
-	if (stack->context == OP_NOT_FOUND || stack->nr_kernel > stack->nr_frames)
-		op_reject(in);
-}
-
-static uint64_t get_frame_key(struct op_input *in, uint64_t previous)
-{
-	uint64_t code = op_get_u64(in);
-	uint64_t offset = previous + (code & 2 ? ~(code >> 2) : code >> 2);
-	uint64_t image = previous >> OP_OFFSET_BITS;
-
-	if (code & 1)
-		image = op_get_up_to(in, OP_MAX_IMAGES * 4 - 1);
-	return image << OP_OFFSET_BITS | (offset & OP_OFFSET_MASK);
-}
-
 static void get_stacks(struct decoder *decoder, struct op_input *in)
 {
 	struct op_stack_table *table = &decoder->session->stacks;
-	union op_stack_buffer buffer = { .words = { 0 } };
+	struct op_stack_reader reader = { 0 };
+	union op_stack_buffer buffer;
 	struct op_stack *stack = &buffer.stack;
-	uint64_t keys[OP_MAX_FRAMES] = { 0 };
 
 	while (op_has_more(in) && !decoder->too_large) {
-		uint32_t head = op_get_up_to(in, OP_MAX_FRAMES * 2 + 1);
+		const struct op_stack *stored = op_unpack_stack(&reader, in);
 
-		if (head & 1)
-			get_shape(decoder, in, stack);
-		for (size_t level = 0; level < stack->nr_frames; level++) {
-			struct op_frame *frame = &stack->frames[stack->nr_frames - 1 - level];
-
-			if (level >= head / 2)
-				keys[level] = get_frame_key(in, keys[level]);
-			*frame = (struct op_frame){
-				.offset = keys[level] & OP_OFFSET_MASK,
-				.flags = keys[level] >> OP_OFFSET_BITS & 3,
-				.image = image_numbered(decoder,
-							keys[level] >> (OP_OFFSET_BITS + 2)),
-			};
-		}
-		stack->count = op_get_up_to(in, MAX_TOTAL - decoder->total);
-		if (in->bad || !stack->nr_frames || !stack->count) {
+		if (!stored)
+			return;
+		*stack = *stored;
+		stack->context = renumbered(&decoder->contexts, stored->context);
+		if (stack->context == OP_NOT_FOUND || !stack->count ||
+		    stack->count > MAX_TOTAL - decoder->total) {
 			op_reject(in);
 			return;
+		}
+		for (size_t i = 0; i < stack->nr_frames; i++) {
+			struct op_frame frame = stored->frames[i];
+
+			frame.image = image_numbered(decoder, frame.image);
+			stack->frames[i] = frame;
 		}
 		decoder->total += stack->count;
 		if (decoder->in_order)
 			op_stacks_append(table, stack);
 		else
 			op_stacks_add(table, stack);
+		op_stacks_keep_limit(table);
 		decoder->too_large = table->nr_words > OP_MAX_STACK_BYTES / sizeof(uint64_t);
 	}
 }
@@ -481,12 +453,13 @@ static char *describe_damage(const struct decoder *decoder)
 			 decoder->damaged_bytes, decoder->total, decoder->stated_total);
 }
 
-static int decode(struct op_session *session, bool in_order, const uint8_t *bytes, size_t size,
-		  struct op_error *error)
+static int decode(struct op_session *session, bool in_order, size_t table_limit,
+		  const uint8_t *bytes, size_t size, struct op_error *error)
 {
 	struct decoder decoder = { .session = session, .in_order = in_order };
 
 	op_session_init(session);
+	session->stacks.limit = table_limit;
 	errno = EBADMSG;
 	if (size < FILE_HEADER_SIZE || memcmp(bytes, FILE_MAGIC, FILE_MAGIC_SIZE))
 		return op_fail(error, "not an OProfile session");
@@ -511,14 +484,14 @@ static int decode(struct op_session *session, bool in_order, const uint8_t *byte
 	return 0;
 }
 
-int op_session_decode(struct op_session *session, const uint8_t *bytes, size_t size,
-		      struct op_error *error)
+int op_session_decode_within(struct op_session *session, size_t table_limit, const uint8_t *bytes,
+			     size_t size, struct op_error *error)
 {
-	return decode(session, false, bytes, size, error);
+	return decode(session, false, table_limit, bytes, size, error);
 }
 
 int op_session_decode_in_order(struct op_session *session, const uint8_t *bytes, size_t size,
 			       struct op_error *error)
 {
-	return decode(session, true, bytes, size, error);
+	return decode(session, true, 0, bytes, size, error);
 }

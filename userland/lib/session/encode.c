@@ -5,10 +5,7 @@
 
 #include "session/format.h"
 #include "session/numbers.h"
-#include "session/order.h"
-
-/* Damage costs one section, so stacks are spread over many. */
-#define STACK_SECTION_BYTES 4096
+#include "session/packed.h"
 
 struct output {
 	uint8_t *bytes;
@@ -277,85 +274,36 @@ static void put_contexts(struct output *out, const struct op_session *session)
 	end_section(out);
 }
 
-/* What the next stack of a section is written as a difference from. */
-struct previous {
-	uint64_t context;
-	uint64_t shape;
-	uint64_t keys[OP_MAX_FRAMES];
-};
-
-static inline uint8_t *put_frame(uint8_t *at, uint64_t key, uint64_t previous)
+static void put_blocks(struct output *out, const struct op_stack_block *block)
 {
-	int64_t step = (key & OP_OFFSET_MASK) - (previous & OP_OFFSET_MASK);
-	bool new_image = (key ^ previous) >> OP_OFFSET_BITS;
-
-	at = op_put_leb128(at, (step < 0 ? ~step * 2 + 1 : step * 2) * 2 + new_image);
-	return new_image ? op_put_leb128(at, key >> OP_OFFSET_BITS) : at;
-}
-
-static void put_stack(struct output *out, const struct op_stack *stack, struct previous *previous)
-{
-	const size_t nr_frames = stack->nr_frames;
-	uint8_t *at = room_for(out, (4 + 2 * nr_frames) * OP_MAX_LEB128);
-	uint64_t context = stack->context, shape = shape_of(stack);
-	bool new_shape = context != previous->context || shape != previous->shape;
-	uint64_t key = 0;
-	size_t level = 0;
-
-	while (level < nr_frames && (key = key_at_level(stack, level)) == previous->keys[level])
-		level++;
-	at = op_put_leb128(at, level * 2 + new_shape);
-	if (new_shape) {
-		previous->context = context;
-		previous->shape = shape;
-		at = op_put_leb128(op_put_leb128(at, context), shape);
-	}
-	while (level < nr_frames) {
-		at = put_frame(at, key, previous->keys[level]);
-		previous->keys[level] = key;
-		if (++level < nr_frames)
-			key = key_at_level(stack, level);
-	}
-	out->size = op_put_leb128(at, stack->count) - out->bytes;
-}
-
-static uint32_t *table_order(const struct op_stack_table *table)
-{
-	uint32_t *order = op_calloc(table->nr_stacks, sizeof(*order)), *next = order;
-
-	op_for_each_stack(stack, table)
-		*next++ = (const uint64_t *)stack - table->words;
-	return order;
-}
-
-/* Returns the sum of the counts. */
-static uint64_t put_stacks(struct output *out, const struct op_stack_table *table, bool in_order)
-{
-	uint32_t *order = in_order ? table_order(table) : op_order_stacks(table);
-	uint64_t total = 0;
-	size_t i;
-
-	for (i = 0; i < table->nr_stacks;) {
-		struct previous previous = { 0 };
-
+	for (; block; block = block->next) {
 		begin_section(out, SECTION_STACKS);
-		while (i < table->nr_stacks && out->size - out->section < STACK_SECTION_BYTES) {
-			const struct op_stack *stack = op_stack_at(table, order[i++]);
-
-			put_stack(out, stack, &previous);
-			total += stack->count;
-		}
+		put_raw(out, block->bytes, block->size);
 		end_section(out);
 	}
-	free(order);
-	return total;
+}
+
+static void put_stacks_and_end(struct output *out, struct op_stack_table table, bool in_order)
+{
+	struct op_stack_block *blocks = op_make_stack_blocks(&table, in_order);
+	uint64_t total = 0;
+
+	if (in_order)
+		table.packed = NULL;
+	put_blocks(out, table.packed);
+	put_blocks(out, blocks);
+	op_free_stack_blocks(blocks);
+	op_for_every_stack(stack, &table)
+		total += stack->count;
+	begin_section(out, SECTION_END);
+	put_number(out, total);
+	end_section(out);
 }
 
 static uint8_t *encode(const struct op_session *session, bool in_order, size_t *size)
 {
 	uint8_t header[FILE_HEADER_SIZE] = FILE_MAGIC;
 	struct output out = { 0 };
-	uint64_t total;
 
 	op_set_le32(header + FILE_MAGIC_SIZE, OP_SESSION_VERSION);
 	put_raw(&out, header, sizeof(header));
@@ -368,10 +316,7 @@ static uint8_t *encode(const struct op_session *session, bool in_order, size_t *
 	put_task_names(&out, &session->task_names);
 	put_objects(&out, session);
 	put_contexts(&out, session);
-	total = put_stacks(&out, &session->stacks, in_order);
-	begin_section(&out, SECTION_END);
-	put_number(&out, total);
-	end_section(&out);
+	put_stacks_and_end(&out, session->stacks, in_order);
 	*size = out.size;
 	return out.bytes;
 }

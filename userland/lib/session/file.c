@@ -38,14 +38,15 @@ uint8_t *op_read_whole(int fd, size_t *size, struct op_error *error)
 	return bytes;
 }
 
-int op_session_read(struct op_session *session, int fd, struct op_error *error)
+int op_session_read_within(struct op_session *session, size_t table_limit, int fd,
+			   struct op_error *error)
 {
 	size_t size;
 	uint8_t *bytes = op_read_whole(fd, &size, error);
 	int result = -1;
 
 	if (bytes)
-		result = op_session_decode(session, bytes, size, error);
+		result = op_session_decode_within(session, table_limit, bytes, size, error);
 	else
 		op_session_init(session);
 	free(bytes);

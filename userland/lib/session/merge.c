@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "session/session.h"
+#include "session/packed.h"
 
 /* What has become of one of the images that are being added. */
 struct merged_image {
@@ -20,7 +20,7 @@ struct merge {
 	const struct op_session *from;
 	struct merged_image *images;
 	uint32_t *contexts;
-	/* "to" had no stacks, and no two images or contexts have become one: no stack can repeat. */
+	/* No stack can repeat: "to" had none, and no two images or contexts have become one. */
 	bool are_all_new;
 };
 
@@ -157,11 +157,11 @@ uint64_t op_session_merge_listed(struct op_session *to, const struct op_session 
 {
 	struct merge merge = { to, from, op_calloc(from->nr_images, sizeof(struct merged_image)),
 			       op_calloc(from->nr_contexts, sizeof(uint32_t)),
-			       !to->stacks.nr_stacks };
+			       !to->stacks.nr_stacks && !from->stacks.packed };
 	uint64_t left_out = 0;
 
 	memset(merge.contexts, 0xff, from->nr_contexts * sizeof(uint32_t));
-	if (!merge.are_all_new)
+	if (!merge.are_all_new && !to->stacks.limit)
 		op_stacks_reserve(&to->stacks, from->stacks.nr_stacks);
 	add_totals(to, from);
 	for (size_t i = 0; i < from->nr_images; i++) {
@@ -171,7 +171,7 @@ uint64_t op_session_merge_listed(struct op_session *to, const struct op_session 
 		merge.images[i].listed =
 			!*filter || is_listed(filter, is_kernel ? from->run.vmlinux : image->name);
 	}
-	op_for_each_stack(stack, &from->stacks) {
+	op_for_every_stack(stack, &from->stacks) {
 		size_t word;
 
 		if (!stack->count ||
@@ -182,7 +182,8 @@ uint64_t op_session_merge_listed(struct op_session *to, const struct op_session 
 		}
 		word = copy_stack(&merge, stack);
 		if (words)
-			words[op_stack_id((uint64_t *)stack - from->stacks.words)] = word;
+			words[op_stack_id((const uint64_t *)stack - from->stacks.words)] = word;
+		op_stacks_keep_limit(&to->stacks);
 	}
 	for (struct merged_image *each = merge.images; each < merge.images + from->nr_images;
 	     each++) {

@@ -65,6 +65,17 @@ static inline uint64_t sort_key(const struct op_stack *stack, int level)
 	return level < stack->nr_frames ? key_at_level(stack, level) : ~shape_of(stack);
 }
 
+int op_compare_stacks(const struct op_stack *a, const struct op_stack *b)
+{
+	for (int level = CONTEXT_LEVEL; level <= a->nr_frames; level++) {
+		uint64_t key_a = sort_key(a, level), key_b = sort_key(b, level);
+
+		if (key_a != key_b)
+			return key_a < key_b ? -1 : 1;
+	}
+	return 0;
+}
+
 static void sort_level(const struct op_stack_table *table, struct entry *entries,
 		       struct entry *spare, size_t count, int level)
 {

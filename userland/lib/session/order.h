@@ -19,6 +19,9 @@ static inline uint64_t shape_of(const struct op_stack *stack)
 	       stack->end;
 }
 
+/* Below 0 if @a comes first, and 0 if they differ at most in their counts. */
+int op_compare_stacks(const struct op_stack *a, const struct op_stack *b);
+
 /* The first word of each stack, in that order, for the caller to free. */
 uint32_t *op_order_stacks(const struct op_stack_table *table);
 

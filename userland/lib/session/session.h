@@ -255,14 +255,26 @@ union op_stack_buffer {
 	uint64_t words[2 + OP_MAX_FRAMES];
 };
 
-/* Distinct stacks, packed end to end. */
+/* Distinct stacks, end to end. */
 struct op_stack_table {
 	uint64_t *words;
 	size_t nr_words;
 	size_t capacity;
 	size_t nr_stacks;
 	struct op_index index;
+
+	/* Only a recorder has any, beside the above: see packed.h. */
+	struct op_stack_block *packed;
+	size_t packed_bytes;
+	size_t nr_packed;
+	/* The bytes past which stacks are packed as they are read or merged in; 0 for never. */
+	size_t limit;
 };
+
+static inline size_t op_unpacked_bytes(const struct op_stack_table *table)
+{
+	return table->nr_words * sizeof(*table->words) + table->index.size * sizeof(uint32_t);
+}
 
 struct op_named_count {
 	char *name;
@@ -379,7 +391,7 @@ const struct op_saved_symbol *op_image_find_symbol(const struct op_image *image,
  * intervals and notes. Its symbols must be sorted, and the two may hold at most OP_MAX_IMAGES. Unless
  * @filter is empty, a stack's leaf or program must be among the paths that it lists, with
  * commas between. Returns the sum of the counts left out. Unless @words is NULL, it gets
- * the first word in @to of each stack that was added, by its op_stack_id() in @from.
+ * the first word in @to of each stack that was added, by its op_stack_id() in @from; neither may pack.
  */
 uint64_t op_session_merge_listed(struct op_session *to, const struct op_session *from,
 				 const char *filter, uint32_t *words);
@@ -398,14 +410,26 @@ uint64_t op_session_stat(const struct op_session *session, const char *name);
  * These initialise @session, even when they fail by returning -1. A file that is
  * damaged in part loads with session->damage set.
  */
-int op_session_read(struct op_session *session, int fd, struct op_error *error);
-int op_session_decode(struct op_session *session, const uint8_t *bytes, size_t size,
-		      struct op_error *error);
+int op_session_read_within(struct op_session *session, size_t table_limit, int fd,
+			   struct op_error *error);
+int op_session_decode_within(struct op_session *session, size_t table_limit, const uint8_t *bytes,
+			     size_t size, struct op_error *error);
+
+static inline int op_session_read(struct op_session *session, int fd, struct op_error *error)
+{
+	return op_session_read_within(session, 0, fd, error);
+}
+
+static inline int op_session_decode(struct op_session *session, const uint8_t *bytes, size_t size,
+				    struct op_error *error)
+{
+	return op_session_decode_within(session, 0, bytes, size, error);
+}
 
 /* The bytes of the file, for the caller to free. Images' symbols must be sorted. */
 uint8_t *op_session_encode(const struct op_session *session, size_t *size);
 
-/* These keep the table of stacks word for word, so that op_stack_id()s hold. */
+/* These keep the unpacked stacks alone, word for word, so that op_stack_id()s hold. */
 uint8_t *op_session_encode_in_order(const struct op_session *session, size_t *size);
 int op_session_decode_in_order(struct op_session *session, const uint8_t *bytes, size_t size,
 			       struct op_error *error);

@@ -53,7 +53,7 @@ static bool is_crowded_by_sleepers(const struct op_session *session)
 
 	for (size_t i = 0; i < session->nr_contexts; i++)
 		count += has_tid_for_sleep(&session->contexts[i]);
-	return count > session->stacks.nr_stacks / 4;
+	return count > (session->stacks.nr_stacks + session->stacks.nr_packed) / 4;
 }
 
 void op_session_drop_rare_objects(struct op_session *session)
@@ -61,7 +61,7 @@ void op_session_drop_rare_objects(struct op_session *session)
 	size_t nr_texts = session->wait_texts.count, nr_kept = nr_texts;
 	uint64_t *totals = op_calloc(nr_texts + 1, sizeof(*totals)), least = 1;
 
-	op_for_each_stack(stack, &session->stacks) {
+	op_for_every_stack(stack, &session->stacks) {
 		for (size_t role = 0; role < OP_NR_OBJECT_ROLES; role++)
 			totals[session->contexts[stack->context].objects[role].text] +=
 				stack->count;
@@ -93,17 +93,19 @@ bool op_session_shrink(struct op_session *session, struct op_shrink *shrink, uin
 		return false;
 	if (!merges_sleepers)
 		shrink->up_to_count = shrink->up_to_count * 2 + 1;
-	session->stacks = (struct op_stack_table){ 0 };
+	session->stacks = (struct op_stack_table){ .limit = stacks.limit };
 	session->contexts = NULL;
 	session->paces = NULL;
 	op_session_drop_tables(session);
 	op_index_free(&stacks.index);
 
-	for (struct op_stack *stack = op_stack_at(&stacks, 0), *next; stack; stack = next) {
-		struct op_context context = contexts[stack->context];
-		uint32_t cycle_fs = op_mean_cycle_fs(&paces[stack->context]);
+	op_for_every_stack(whole, &stacks) {
+		struct op_context context = contexts[whole->context];
+		uint32_t cycle_fs = op_mean_cycle_fs(&paces[whole->context]);
+		union op_stack_buffer copy;
+		struct op_stack *stack =
+			memcpy(&copy, whole, op_stack_words(whole) * sizeof(uint64_t));
 
-		next = op_stack_next(&stacks, stack);
 		if (merges_sleepers)
 			context.tid = has_tid_for_sleep(&context) ? OP_ALL : context.tid;
 		else if (stack->count <= shrink->up_to_count)
@@ -113,6 +115,7 @@ bool op_session_shrink(struct op_session *session, struct op_shrink *shrink, uin
 		stack->context = op_session_add_context(session, &context);
 		op_pace_add(&session->paces[stack->context], stack->count, cycle_fs);
 		op_stacks_add(&session->stacks, stack);
+		op_stacks_keep_limit(&session->stacks);
 	}
 	if (!spared_some)
 		*shrink = (struct op_shrink){ .stage = shrink->stage + 1 };

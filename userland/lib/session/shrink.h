@@ -3,7 +3,7 @@
 #ifndef OP_SESSION_SHRINK_H
 #define OP_SESSION_SHRINK_H
 
-#include "session/session.h"
+#include "session/packed.h"
 
 /* Stands for the images that were given up. Stored sessions hold this name. */
 #define OP_SHRUNK_IMAGE_NAME "folded at the size limit"
@@ -19,12 +19,12 @@ struct op_shrink {
 	uint64_t up_to_count;
 };
 
-/* The memory that a session's stacks and contexts take. */
+/* The memory that a session's contexts and unpacked stacks take. */
 static inline size_t op_session_table_bytes(const struct op_session *session)
 {
-	return session->stacks.nr_words * sizeof(*session->stacks.words) +
+	return op_unpacked_bytes(&session->stacks) +
 	       session->nr_contexts * (sizeof(*session->contexts) + sizeof(*session->paces)) +
-	       (session->stacks.index.size + session->context_index.size) * sizeof(uint32_t);
+	       session->context_index.size * sizeof(uint32_t);
 }
 
 void op_session_drop_tables(struct op_session *session);
@@ -35,7 +35,10 @@ void op_session_drop_tables(struct op_session *session);
  */
 void op_session_drop_rare_objects(struct op_session *session);
 
-/* Takes one more step, which renumbers contexts. False if nothing is left to give up. */
+/*
+ * Takes one more step, which renumbers contexts. False if nothing is left to give up. A stack is
+ * judged by its count, so all of them must be packed, or none.
+ */
 bool op_session_shrink(struct op_session *session, struct op_shrink *shrink, uint32_t shrunk_image);
 
 #endif

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "session/session.h"
+#include "session/packed.h"
 
 _Static_assert(sizeof(struct op_stack) == 16 && sizeof(struct op_frame) == 8,
 	       "stacks are hashed and compared as words, so they can have no padding");
@@ -99,5 +99,6 @@ void op_stacks_free(struct op_stack_table *table)
 {
 	free(table->words);
 	op_index_free(&table->index);
-	*table = (struct op_stack_table){ 0 };
+	op_free_stack_blocks(table->packed);
+	*table = (struct op_stack_table){ .limit = table->limit };
 }
