@@ -56,6 +56,7 @@ static const struct setting globals[] = {
 	GLOBAL(timeline, 0, OP_TIMELINE_LATEST, timeline_names),
 	GLOBAL(script_frames, 0, OP_PYTHON_FRAMES_ONLY, python_names),
 	GLOBAL(wall_rate, 0, 10000),
+	GLOBAL(own_waits, 0, 1),
 };
 
 /* A software event has just the first so many. */

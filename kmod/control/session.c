@@ -61,6 +61,7 @@ static void take_up_settings(void)
 	op_active.reader_ns = 0;
 	op_active.thinning = 0;
 	op_active.wall_thinning = 0;
+	op_active.discounted_tgid = op_settings.own_waits ? 0 : current->tgid;
 	op_active.times_every_sample = READ_ONCE(op_settings.time_every_sample);
 	op_active.timeline = op_settings.timeline;
 	op_active.python_frames = op_settings.script_frames;

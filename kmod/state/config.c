@@ -13,6 +13,7 @@ struct op_settings op_settings = {
 	.stack_copy_size = 16384,
 	.timer_rate = 1000,
 	.jitter = 1,
+	.own_waits = 1,
 	.cpu_limit = 25,
 };
 

@@ -70,6 +70,7 @@ struct op_settings {
 	u32 pid_filter;
 	u32 timeline;
 	u32 wall_rate;
+	u32 own_waits;
 	u32 script_frames;
 	struct op_counter_settings counters[OP_MAX_EVENTS];
 	struct op_counter_settings software[OP_NR_SOFTWARE_EVENTS];
@@ -89,6 +90,8 @@ struct op_active {
 	u32 timeline;
 	u32 python_frames;
 	pid_t only_tgid;
+	/* Unless it is 0, wall time leaves out waits for a CPU that this process's family has. */
+	pid_t discounted_tgid;
 	bool times_every_sample;
 	/* What an interrupt costs outside op_overflow(), as the self-test timed it. */
 	u32 interrupt_ns;

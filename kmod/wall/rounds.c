@@ -34,6 +34,7 @@ struct round {
 	/* The periods that it stands for: more than its tick's, if it missed the ticks before. */
 	u32 weight;
 	u32 period_ns;
+	bool has_discounts;
 	unsigned int generation;
 	unsigned int left_in_batch;
 	unsigned int nr_found;
@@ -123,9 +124,11 @@ static __always_inline void count_thread(struct task_struct *task, struct round 
 	round->nr_found++;
 	if (unlikely(thread->start_time != task->start_time))
 		weight = meet(thread, task, round);
+	state = op_task_state(task);
+	if (unlikely(round->has_discounts) && state == OP_STATE_WAITING_FOR_CPU)
+		weight -= min(weight, op_discount_on(task_cpu(task)));
 	round->lived += weight;
 
-	state = op_task_state(task);
 	switches = op_task_switches(task);
 	if (likely(thread->held && switches == thread->switches && state == thread->state &&
 		   thread->generation == round->generation && !thread->owed && !thread->ran &&
@@ -324,6 +327,7 @@ void op_do_round(void)
 	round.period_ns = op_wall_period_ns();
 	round.generation = op_interpreters_generation();
 	round.end_of_visits = &round.to_visit;
+	round.has_discounts = op_take_discounts();
 	op_note_sightings();
 	if (op_threads.count > BATCH)
 		count_active_threads(&round);

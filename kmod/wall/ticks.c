@@ -36,6 +36,9 @@ struct ticking_cpu {
 	u64 shared_cost_ns;
 	/* When cpu_limit will have allowed for all that the profiler has spent here. */
 	u64 paid_at;
+	/* The periods that are not to count as waits for this CPU: so far, and in this round. */
+	u32 discount;
+	u32 round_discount;
 	unsigned int nr_sightings;
 	struct sighting sightings[MAX_SIGHTINGS];
 };
@@ -150,6 +153,11 @@ static bool has_running_time(const struct task_struct *task)
 	return op_has_wall_time(task) || (task->flags & (PF_KTHREAD | PF_EXITING)) == PF_EXITING;
 }
 
+static bool is_discounted(struct task_struct *task)
+{
+	return op_active.discounted_tgid && op_task_descends_from(task, op_active.discounted_tgid);
+}
+
 static enum hrtimer_restart on_timer(struct hrtimer *timer)
 {
 	struct ticking_cpu *cpu = container_of(timer, struct ticking_cpu, timer);
@@ -178,6 +186,8 @@ static enum hrtimer_restart on_timer(struct hrtimer *timer)
 	end_ns = plan.latest.end_ns;
 	if (is_chosen)
 		add_sighting(cpu, weight);
+	else if (is_discounted(current))
+		cpu->discount += weight;
 	raw_spin_unlock(&tick_lock);
 
 	op_begin_update(sampler);
@@ -270,6 +280,30 @@ void op_take_sightings(void (*take)(pid_t pid, u32 periods))
 			take(sighting.pid, sighting.periods);
 		}
 	}
+}
+
+bool op_take_discounts(void)
+{
+	unsigned int number;
+	bool any = false;
+
+	if (!op_active.discounted_tgid)
+		return false;
+	for_each_possible_cpu(number) {
+		struct ticking_cpu *cpu = per_cpu_ptr(ticking_cpus, number);
+
+		raw_spin_lock_irq(&tick_lock);
+		cpu->round_discount = cpu->discount;
+		cpu->discount = 0;
+		raw_spin_unlock_irq(&tick_lock);
+		any |= !!cpu->round_discount;
+	}
+	return any;
+}
+
+u32 op_discount_on(unsigned int cpu)
+{
+	return per_cpu_ptr(ticking_cpus, cpu)->round_discount;
 }
 
 int op_ticks_open(const struct op_event_table *events, unsigned int event)

@@ -46,5 +46,11 @@ u32 op_wall_period_ns(void);
 struct op_tick op_latest_tick(void);
 /* Gives each thread that ticks have found running since the last call, and for how long. */
 void op_take_sightings(void (*take)(pid_t pid, u32 periods));
+/*
+ * Whether ticks have found op_active.discounted_tgid running since the last call. Until the next,
+ * op_discount_on() says for how many periods.
+ */
+bool op_take_discounts(void);
+u32 op_discount_on(unsigned int cpu);
 
 #endif

@@ -70,7 +70,7 @@ def rate_options(frequency: int, cpu: bool) -> list[str]:
         return [f"--frequency={frequency}"]
     if frequency > MAX_WALL_FREQUENCY:
         raise Error(f"elapsed time is sampled at most {MAX_WALL_FREQUENCY} times a second")
-    return [f"--wall={frequency}", f"--frequency={UNUSED_FREQUENCY}"]
+    return [f"--wall={frequency}", "--own-waits=off", f"--frequency={UNUSED_FREQUENCY}"]
 
 
 def stack_options(cpu: bool, built_ins: bool) -> list[str]:
