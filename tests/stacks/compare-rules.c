@@ -11,6 +11,7 @@
 #include "open-binary.h"
 #include "unwind/cfi.h"
 #include "unwind/follow.h"
+#include "unwind/prologue.h"
 #include "unwind/isas.h"
 
 static bool agree(const struct op_rule *table, const struct op_rule *code)

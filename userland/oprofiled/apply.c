@@ -13,7 +13,7 @@
 
 #define DEFAULT_WALL_RATE 100
 /* A wait says little without the calls that led to it, and nor does last week's spike. */
-#define DEFAULT_DEPTH 64
+#define DEFAULT_DEPTH 128
 
 /* The name of each file that was written, and then what it held before. */
 static struct op_words written;

@@ -7,6 +7,7 @@
 #include "unwind/follow.h"
 #include "unwind/go.h"
 #include "unwind/landmarks.h"
+#include "unwind/prologue.h"
 
 #define NR_PROBES 64
 /* Start-up code and assembly lack records in any image. */

@@ -7,7 +7,8 @@
 
 /* Follows them from @point to a return. Each leaves @rule unspecified if it finds none. */
 enum op_finding op_rule_from_code(const struct op_point *point, struct op_rule *rule);
-/* For code that never returns: follows them from the prologue to @point. */
-enum op_finding op_rule_from_prologue(const struct op_point *point, struct op_rule *rule);
+/* Follows them from @prologue, where no frame is made yet, to @point. */
+enum op_finding op_rule_from_start(const struct op_point *point, uint64_t prologue,
+				   struct op_rule *rule);
 
 #endif
