@@ -6,7 +6,7 @@ record_waits() {
 	boot "$@" --tools --workload waits <<'GUEST'
 set -e
 step shares operf -d /out/shares -F 100 --wall=250 ./waits shares 12000 100
-step rivals operf -d /out/rivals -F 100 --wall=250 ./waits rivals 12000
+step rivals operf -d /out/rivals -F 100 --wall=250 --own-waits=off ./waits rivals 12000
 step unexplained operf ./waits shares 500
 step late operf -d /out/late -F 100 --wall --timeline sh -c './waits late 4000 3 & sleep 0.5; echo 1 >/dev/oprofile/dump; wait'
 record thinned '-F=100 --wall=1000 --cpu-limit=5 --unwind=fp' ./waits crowd 10000
@@ -33,7 +33,8 @@ assert_wall_shares() {
 		"$total" 29.5..30.1 3 120
 }
 
-# Which of the two is running is a matter of chance at each sample, but one always is.
+# Which of the two is running is a matter of chance at each sample, but one always is,
+# once the daemon's turns are left out. Those are up to 4% of so slow a CPU.
 assert_rivals_share_a_cpu() {
 	local name
 	for name in first second; do

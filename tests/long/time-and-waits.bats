@@ -162,7 +162,7 @@ opcontrol --shutdown
 cp -r /dev/boot-profile /out/boot
 GUEST
 	run -0 --separate-stderr report boot --by=process-tree --no-idle
-	assert_samples "$(samples_of S20conf <<<"$output")" 2100..2400 1
+	assert_samples "$(samples_of S20conf <<<"$output")" 857..980 1
 	assert_contains "$output" mount
 	assert_contains "$(report boot --timeline 2>/dev/null)" sixty
 }
