@@ -5,15 +5,6 @@
 #include <string.h>
 
 #include "base/base.h"
-#include "python/python.h"
-
-#define LINE_BITS 10
-
-struct known_line {
-	const struct op_code_record *record;
-	int32_t position;
-	uint32_t line;
-};
 
 static uint64_t hash_item(const void *codes, uint32_t item)
 {
@@ -32,19 +23,11 @@ struct code *codes_find(const struct codes *codes, uint64_t cookie)
 	return item == OP_NOT_FOUND ? NULL : &codes->items[item];
 }
 
-unsigned int codes_line(struct codes *codes, const struct code *code, int32_t position)
+struct named_frame *codes_recent(struct codes *codes)
 {
-	uint32_t slot =
-		((uint32_t)code->record->cookie + position) * 0x9e3779b1 >> (32 - LINE_BITS);
-	struct known_line *known;
-
-	if (!codes->lines)
-		codes->lines = op_calloc(1 << LINE_BITS, sizeof(*codes->lines));
-	known = &codes->lines[slot];
-	if (known->record != code->record || known->position != position)
-		*known = (struct known_line){ code->record, position,
-					      op_python_line(code->record, position) };
-	return known->line;
+	if (!codes->recent)
+		codes->recent = op_calloc(1 << RECENT_FRAME_BITS, sizeof(*codes->recent));
+	return codes->recent;
 }
 
 static void append(struct codes *codes, struct op_code_record *record)
@@ -76,6 +59,6 @@ void codes_free(struct codes *codes)
 	for (size_t i = 0; i < codes->count; i++)
 		free(codes->items[i].record);
 	free(codes->items);
-	free(codes->lines);
+	free(codes->recent);
 	op_index_free(&codes->index);
 }

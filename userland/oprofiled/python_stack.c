@@ -92,27 +92,52 @@ static size_t known_place(const struct merge *merge, uint32_t place)
 	return inside + (!is_evaluator(merge, inside - 1) && is_evaluator(merge, inside));
 }
 
+/* False if the name was lost. */
+static __attribute__((noinline)) bool
+name_frame(struct tally *tally, const struct op_python_frame *frame, struct named_frame *named)
+{
+	struct code *code = codes_find(&tally->codes, frame->code);
+
+	if (!code)
+		return false;
+	if (!code->is_named)
+		add_function(tally, code);
+	*named = (struct named_frame){
+		.cookie = frame->code,
+		.position = frame->position,
+		.is_hidden = code->is_hidden,
+		.record = code->record,
+		.frame = { .offset = first_offset(code->record) +
+				     op_python_line(code->record, frame->position),
+			   .image = code->image },
+	};
+	return true;
+}
+
 /* False if a name was lost. */
 static bool name_frames(struct merge *merge, struct tally *tally,
 			const struct op_python_attachment *python)
 {
-	for (size_t i = 0; i < op_nr_python_frames(python); i++) {
-		struct code *code = codes_find(&tally->codes, python->frames[i].code);
+	const struct op_python_frame *frame = python->frames,
+				     *end = frame + op_nr_python_frames(python);
+	struct named_frame *recent = codes_recent(&tally->codes);
+	size_t count = 0;
 
-		if (!code)
+	for (; frame < end; frame++) {
+		uint32_t hash = ((uint32_t)frame->code + frame->position) * 0x9e3779b1;
+		struct named_frame *named = &recent[hash >> (32 - RECENT_FRAME_BITS)];
+
+		if ((!named->record || named->cookie != frame->code ||
+		     named->position != frame->position) &&
+		    !name_frame(tally, frame, named))
 			return false;
-		if (!code->is_named)
-			add_function(tally, code);
-		if (code->is_hidden)
+		if (named->is_hidden)
 			continue;
-		merge->interpreter = code->record;
-		merge->places[merge->nr_frames] = known_place(merge, python->frames[i].place);
-		merge->frames[merge->nr_frames++] = (struct op_frame){
-			.offset = first_offset(code->record) +
-				  codes_line(&tally->codes, code, python->frames[i].position),
-			.image = code->image,
-		};
+		merge->interpreter = named->record;
+		merge->places[count] = known_place(merge, frame->place);
+		merge->frames[count++] = named->frame;
 	}
+	merge->nr_frames = count;
 	return merge->nr_frames;
 }
 
@@ -169,20 +194,18 @@ static void hide_stale_line(struct merge *merge, const struct tally *tally,
 static void interleave(const struct merge *merge, struct op_stack *stack, size_t first_native)
 {
 	struct op_frame native[OP_MAX_FRAMES];
-	size_t next = first_native, frame = 0;
+	size_t next = first_native, frame = 0, count = merge->nr_frames + merge->nr_native - next;
 
 	memcpy(native, stack->frames, merge->nr_native * sizeof(*native));
-	stack->nr_frames = 0;
-	while (frame < merge->nr_frames || next < merge->nr_native) {
-		if (stack->nr_frames == OP_MAX_FRAMES) {
-			stack->end = OP_END_DEPTH;
-			return;
-		}
-		stack->frames[stack->nr_frames++] =
-			frame < merge->nr_frames && merge->places[frame] <= next ?
-				merge->frames[frame++] :
-				native[next++];
+	if (count > OP_MAX_FRAMES) {
+		count = OP_MAX_FRAMES;
+		stack->end = OP_END_DEPTH;
 	}
+	stack->nr_frames = count;
+	for (size_t i = 0; i < count; i++)
+		stack->frames[i] = frame < merge->nr_frames && merge->places[frame] <= next ?
+					   merge->frames[frame++] :
+					   native[next++];
 }
 
 enum op_python_gap merge_python_frames(struct tally *tally, const struct op_sample_record *sample,

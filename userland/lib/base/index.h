@@ -11,6 +11,8 @@
 #include <stdint.h>
 
 #define OP_NOT_FOUND UINT32_MAX
+/* The top bits of a product with this depend on all of the other factor's. */
+#define OP_HASH_MULTIPLIER 0x9e3779b97f4a7c15ULL
 
 struct op_index {
 	/* Item number plus one; 0 is a free slot. */
@@ -24,7 +26,7 @@ typedef uint64_t op_hash_item_fn(const void *owner, uint32_t item);
 
 static inline uint64_t op_hash_word(uint64_t hash, uint64_t word)
 {
-	hash = (hash ^ word) * 0x9e3779b97f4a7c15ULL;
+	hash = (hash ^ word) * OP_HASH_MULTIPLIER;
 	return hash ^ hash >> 32;
 }
 

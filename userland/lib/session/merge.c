@@ -15,6 +15,8 @@ struct merged_image {
 	size_t nr_symbols;
 };
 
+#define RECENT_BITS 8
+
 struct merge {
 	struct op_session *to;
 	const struct op_session *from;
@@ -22,6 +24,8 @@ struct merge {
 	uint32_t *contexts;
 	/* No stack can repeat: "to" had none, and no two images or contexts have become one. */
 	bool are_all_new;
+	/* Callers repeat. Each of these has its symbol copied, and is a frame's word, then its copy's. */
+	uint64_t recent[1 << RECENT_BITS][2];
 };
 
 static bool is_listed(const char *list, const char *name)
@@ -120,19 +124,43 @@ static uint32_t context_in_copy(struct merge *merge, uint32_t number)
 	return merge->contexts[number];
 }
 
+static inline struct op_frame frame_in_copy(struct merge *merge, struct op_frame frame)
+{
+	uint32_t image = image_in_copy(merge, frame.image);
+
+	if (merge->from->images[frame.image].nr_symbols)
+		copy_symbol(merge, frame);
+	frame.image = image;
+	return frame;
+}
+
+static inline uint64_t caller_in_copy(struct merge *merge, uint64_t word)
+{
+	uint64_t *recent = merge->recent[word * OP_HASH_MULTIPLIER >> (64 - RECENT_BITS)];
+	struct op_frame frame;
+
+	/* A word of 0 would be found in an empty slot. */
+	if (recent[0] != word || !word) {
+		memcpy(&frame, &word, sizeof(frame));
+		frame = frame_in_copy(merge, frame);
+		recent[0] = word;
+		memcpy(&recent[1], &frame, sizeof(frame));
+	}
+	return recent[1];
+}
+
 static size_t copy_stack(struct merge *merge, const struct op_stack *stack)
 {
 	union op_stack_buffer copy;
+	uint64_t word;
 
 	copy.stack = *stack;
 	copy.stack.context = context_in_copy(merge, stack->context);
-	for (size_t i = 0; i < stack->nr_frames; i++) {
-		struct op_frame frame = stack->frames[i];
-
-		copy.stack.frames[i] = frame;
-		copy.stack.frames[i].image = image_in_copy(merge, frame.image);
-		if (merge->from->images[frame.image].nr_symbols)
-			copy_symbol(merge, frame);
+	copy.stack.frames[0] = frame_in_copy(merge, stack->frames[0]);
+	for (size_t i = 1, count = stack->nr_frames; i < count; i++) {
+		memcpy(&word, &stack->frames[i], sizeof(word));
+		word = caller_in_copy(merge, word);
+		memcpy(&copy.stack.frames[i], &word, sizeof(word));
 	}
 	return (merge->are_all_new ? op_stacks_append : op_stacks_add)(&merge->to->stacks,
 								       &copy.stack);
@@ -155,9 +183,11 @@ static void add_totals(struct op_session *to, const struct op_session *from)
 uint64_t op_session_merge_listed(struct op_session *to, const struct op_session *from,
 				 const char *filter, uint32_t *words)
 {
-	struct merge merge = { to, from, op_calloc(from->nr_images, sizeof(struct merged_image)),
-			       op_calloc(from->nr_contexts, sizeof(uint32_t)),
-			       !to->stacks.nr_stacks && !from->stacks.packed };
+	struct merge merge = { .to = to,
+			       .from = from,
+			       .images = op_calloc(from->nr_images, sizeof(struct merged_image)),
+			       .contexts = op_calloc(from->nr_contexts, sizeof(uint32_t)),
+			       .are_all_new = !to->stacks.nr_stacks && !from->stacks.packed };
 	uint64_t left_out = 0;
 
 	memset(merge.contexts, 0xff, from->nr_contexts * sizeof(uint32_t));

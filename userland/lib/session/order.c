@@ -81,11 +81,15 @@ static void sort_level(const struct op_stack_table *table, struct entry *entries
 {
 	uint64_t varying = 0;
 
-	if (level > OP_MAX_FRAMES)
-		return;
-	for (size_t i = 0; i < count; i++) {
-		entries[i].key = sort_key((const void *)(table->words + entries[i].word), level);
-		varying |= entries[i].key ^ entries[0].key;
+	/* Stacks that have come this far together mostly go on so. */
+	for (; !varying; level++) {
+		if (level > OP_MAX_FRAMES)
+			return;
+		for (size_t i = 0; i < count; i++) {
+			entries[i].key =
+				sort_key((const void *)(table->words + entries[i].word), level);
+			varying |= entries[i].key ^ entries[0].key;
+		}
 	}
 	if (count < SHORT_RUN)
 		insertion_sort(entries, count);
@@ -95,7 +99,7 @@ static void sort_level(const struct op_stack_table *table, struct entry *entries
 		for (end = first + 1; end < count && entries[end].key == entries[first].key;)
 			end++;
 		if (end - first > 1)
-			sort_level(table, entries + first, spare, end - first, level + 1);
+			sort_level(table, entries + first, spare, end - first, level);
 	}
 }
 
