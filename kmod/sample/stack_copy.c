@@ -171,7 +171,8 @@ static bool list_if_cheaper(const struct scan *scan, size_t size)
 	if (scan->known->must_scan || READ_ONCE(space->mm->map_count) > worth)
 		return false;
 	scan->copy->nr_mappings = op_list_code(space, scan->mappings, &scan->known->list);
-	scan->known->must_scan = !scan->copy->nr_mappings;
+	/* A lock that was busy will be free for the next sample. */
+	scan->known->must_scan = !scan->copy->nr_mappings && space->locked;
 	return scan->copy->nr_mappings;
 }
 

@@ -8,6 +8,7 @@
 
 /* Below this, insertion is quicker than counting. */
 #define SHORT_RUN 48
+#define NR_PROBES 16
 #define CONTEXT_LEVEL (-1)
 
 struct entry {
@@ -57,6 +58,45 @@ static void radix_sort(struct entry *entries, struct entry *spare, size_t count,
 		memcpy(entries, from, count * sizeof(*entries));
 }
 
+/* Callers take few values, and it is then quicker to split around one of them. */
+static void sort_keys(struct entry *entries, struct entry *spare, size_t count, uint64_t varying)
+{
+	size_t less = 0, more = count, equal = 0;
+	uint64_t key;
+
+	if (count < SHORT_RUN) {
+		insertion_sort(entries, count);
+		return;
+	}
+	key = entries[count / 2].key;
+	for (size_t i = 0; i < count; i += count / NR_PROBES)
+		equal += entries[i].key == key;
+	if (equal < 3) {
+		radix_sort(entries, spare, count, varying);
+		return;
+	}
+	for (size_t i = 0; i < more;) {
+		struct entry entry = entries[i];
+
+		if (entry.key > key) {
+			entries[i] = entries[--more];
+			entries[more] = entry;
+		} else if (entry.key < key) {
+			entries[i++] = entries[less];
+			entries[less++] = entry;
+		} else {
+			i++;
+		}
+	}
+	/* The probes may have been unlucky, or misled, and the depth must stay bounded. */
+	if ((more - less) * NR_PROBES < count) {
+		radix_sort(entries, spare, count, varying);
+		return;
+	}
+	sort_keys(entries, spare, less, varying);
+	sort_keys(entries + more, spare, count - more, varying);
+}
+
 /* Past its last frame, a stack is known by its shape, which the top bit sets apart. */
 static inline uint64_t sort_key(const struct op_stack *stack, int level)
 {
@@ -91,10 +131,7 @@ static void sort_level(const struct op_stack_table *table, struct entry *entries
 			varying |= entries[i].key ^ entries[0].key;
 		}
 	}
-	if (count < SHORT_RUN)
-		insertion_sort(entries, count);
-	else
-		radix_sort(entries, spare, count, varying);
+	sort_keys(entries, spare, count, varying);
 	for (size_t first = 0, end; first < count; first = end) {
 		for (end = first + 1; end < count && entries[end].key == entries[first].key;)
 			end++;
