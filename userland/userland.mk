@@ -35,7 +35,7 @@ $(O)/bin/oprofiled $(O)/static/oprofiled: private OP_LDFLAGS += -Wl,-z,norelro
 $(O)/bin/oprofiled $(O)/bin/opunwind: private OP_LDFLAGS += -Wl,--wrap=free
 
 # Unless CFLAGS says otherwise, what does not run for each sample or stack is built for size.
-RECORDER_HOT := %/tally.o %/seen.o %/merge.o %/stream.o %/stacks.o %/order.o %/encode.o %/decode.o %/writer.o \
+RECORDER_HOT := %/tally.o %/seen.o %/merge.o %/stream.o %/stacks.o %/order.o %/packed.o %/decode.o %/writer.o \
 	%/python_stack.o %/codes.o %/python/code.o %/crc32.o
 $(filter-out $(RECORDER_HOT),$(RECORDER_OBJECTS) $(call objects,$(RECORDER_PROGRAMS))): \
 	private OPTIMISE := -Os
