@@ -8,7 +8,6 @@
  */
 #include <linux/irq_work.h>
 #include <linux/mm.h>
-#include <linux/mmap_lock.h>
 
 #include "images/requests.h"
 #include "sample/user_address.h"

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Ties a futex to the image whose data holds it, and knows the mutexes of glibc and musl. */
-#include <linux/mmap_lock.h>
+#include <linux/mm.h>
 #include <linux/pid_namespace.h>
 #include <linux/sched/signal.h>
 #include <linux/sched/task.h>
