@@ -113,6 +113,20 @@ old      new      change   %        noise    verdict   symbol name
 	CASES
 }
 
+# In one second, that is 3 * sqrt(2 * 1200000 * (1000 / 12 + 1200000 * 13 / 12 * (3 - 1) * 0.01)).
+@test "noise is larger for an event that took turns" {
+	make_session "$WORK/all" turns <<-SCRIPT
+		event CYCLES 1000 0 1000000
+		file $WORK/v1/app
+		program
+		at $(address_of "$WORK/v1/app" ten) 1000
+		event MISSES 1000
+		turns 3 10000000
+		at $(address_of "$WORK/v1/app" ten) 1200
+	SCRIPT
+	assert_contains "$(diff_of event:MISSES { session:turns } { session:turns } 2>&1)" 'noise 750600:'
+}
+
 # A sample of weight 16 has four times the noise of 16 of weight 1: 3 * 1000 * sqrt(2 * 160 * 16 * 0.878).
 @test "noise is larger for the code that ran while the budget had thinned the samples" {
 	make_session "$WORK/all" thinned <<-SCRIPT

@@ -204,15 +204,23 @@ static void measure_sampling(struct op_comparison *comparison, enum op_side side
 	const struct op_profile *profile = comparison->pairing.profiles[side];
 	const struct op_session *session = &profile->recording.session;
 	const struct op_quality *quality = &profile->quality;
-	double stored = 0, of_event = 0, periods = quality->received,
+	double stored = 0, of_event = 0, busy_ns = 0, periods = quality->received,
 	       throttled = quality->throttled;
 
 	op_for_each_stack(stack, &session->stacks) {
+		const struct op_event *event =
+			&session->events[session->contexts[stack->context].event];
+
 		stored += stack->count;
-		if (count_alike(&session->events[session->contexts[stack->context].event],
-				comparison->events[side]))
+		if (count_alike(event, comparison->events[side]))
 			of_event += stack->count;
+		if (!op_is_elapsed_time(event))
+			busy_ns += (double)stack->count * event->period_ns;
 	}
+	/* A row's own time is not known here, so its events are taken to come at the mean rate. */
+	comparison->turn_grains[side] = of_event * comparison->grains[side] *
+					op_turn_spread_ns(comparison->events[side]) /
+					fmax(busy_ns ?: op_elapsed_ns(&profile->recording), 1);
 	/* What was filtered or lost is not kept by event. */
 	comparison->nr_taken[side] = of_event * fmax(quality->received / stored, 1);
 	if (comparison->events[side]->unit == OP_UNIT_WALL_TIME) {
@@ -243,7 +251,8 @@ static double sampling_noise(const struct op_comparison *comparison, const struc
 			op_thinned_weight(cost->samples ? cost : &comparison->total.costs[side]);
 		interrupts += cost->amount / grains[side];
 		rate += 1 / grains[side];
-		spread += grains[side] * (1 - share + share * OP_PERIOD_VARIANCE);
+		spread += grains[side] * (1 - share + share * OP_PERIOD_VARIANCE) +
+			  comparison->turn_grains[side];
 	}
 	/* A few coarse samples overshoot more often than a normal curve says: Cornish and Fisher. */
 	skew = (grains[OP_NEW] - grains[OP_OLD]) * (deviations * deviations - 1) / 6;

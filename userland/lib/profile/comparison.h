@@ -67,6 +67,8 @@ struct op_comparison {
 	double nr_taken[OP_NR_SIDES];
 	/* The amount that one interrupt stands for, thinning apart: over a period if throttled. */
 	double grains[OP_NR_SIDES];
+	/* What turns add to the variance of an amount, for each unit of it. */
+	double turn_grains[OP_NR_SIDES];
 	/* The old profile's events and then the new one's, in one numbering. */
 	struct op_columns columns[OP_NR_SIDES];
 	size_t first_new_column;

@@ -11,8 +11,6 @@
 #define DEVIATIONS 3
 /* Every formula divides by cycles or by instructions, which needs so many samples of each. */
 #define LEAST_SAMPLES 16
-/* The mean square of a turn's length, over the square of its mean. */
-#define TURN_UNEVENNESS (13.0 / 12)
 
 /* A figure is shown if its margin is within this part of it, or else within one of these. */
 #define WIDEST_MARGIN 0.5
@@ -214,8 +212,7 @@ struct estimates {
 
 /*
  * Samples are taken for a Poisson process, with one more than were seen, so that none at all has
- * a margin too. Turns add the worst that they can: that the code ran in whole turns, each of which
- * was its event's by chance.
+ * a margin too. Turns add theirs.
  */
 static void estimate(struct estimates *estimates, const struct op_core_kind *kind,
 		     const uint64_t *counts)
@@ -249,9 +246,8 @@ static void estimate(struct estimates *estimates, const struct op_core_kind *kin
 		double variance = squares[i] + pow(thinned * event->count, 2);
 
 		estimates->samples[i] = count * count / fmax(1, squares[i]);
-		if (event->turns > 1 && ns)
-			variance += count * count * TURN_UNEVENNESS * (event->turns - 1) *
-				    event->turn_ns / ns;
+		if (ns)
+			variance += count * count * op_turn_spread_ns(event) / ns;
 		estimates->deviations[i] = sqrt(variance);
 	}
 }

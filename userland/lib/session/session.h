@@ -134,6 +134,16 @@ struct op_event {
 	uint32_t is_for_metrics;
 };
 
+/*
+ * Over the time that some code ran, the relative variance that turns add to its count. That is the
+ * worst case: it ran in whole turns, each of which was its event's by chance. 13/12 is the mean
+ * square of a turn's length, over the square of its mean.
+ */
+static inline double op_turn_spread_ns(const struct op_event *event)
+{
+	return event->turns > 1 ? 13.0 / 12 * (event->turns - 1) * event->turn_ns : 0;
+}
+
 static inline bool op_is_cpu_time(const struct op_event *event)
 {
 	return event->unit == OP_UNIT_CYCLES || event->unit == OP_UNIT_CPU_TIME;
