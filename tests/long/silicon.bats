@@ -59,7 +59,11 @@ record limited --source=perf ./split 1000
 GUEST
 	assert_equal "$(driver limited active_source) $(driver limited period_missed)" 'perf 0'
 	symbols limited | assert_split
-	assert_total limited 100000
+	# The counter stands still from each overflow until it is restarted, which takes an interrupt more.
+	ran=$(<"$OUT/limited.out")
+	assert_between "$(driver limited handler_ns)" 1 $((ran / 20))
+	assert_samples "$(symbols limited | total_samples)" \
+		"$(((ran - $(driver limited handler_ns)) / 100000))..$((ran / 100000))" 1
 }
 
 @test "Skylake's counter 3 is left out while transactions may use it" {

@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0
 # PMU interrupts as real boards wire them, on a model of the lines, and mixed types of core.
+# Needs an idle host, as its guests have two CPUs and follow the host's clock.
 
 load ../lib/common
 

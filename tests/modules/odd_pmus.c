@@ -60,8 +60,12 @@ static int add(struct perf_event *event, int flags)
 	return 0;
 }
 
+/* Only cycles are counted, at 1 GHz. */
 static void read(struct perf_event *event)
 {
+	if (event->attr.type == PERF_TYPE_HARDWARE &&
+	    event->attr.config == PERF_COUNT_HW_CPU_CYCLES)
+		local64_set(&event->count, ktime_get_mono_fast_ns());
 }
 
 static int __init odd_pmus_init(void)
