@@ -5,7 +5,7 @@
 load ../lib/common
 
 share_of_zlib() {
-	opreport --session-dir="$OUT/$1" --root="$OUT/root" -l |
+	opreport --session-dir="$OUT/$1" --root="$OUT/root" -l --fold-python=no |
 		awk '/^[0-9]/ && /libz\.so/ { sum += $2 } END { print sum + 0 }'
 }
 
