@@ -29,6 +29,8 @@ void op_marks_accept(bool accept)
 	mutex_lock(&marks_lock);
 	timeline = accept ? op_active.timeline : OP_TIMELINE_OFF;
 	wanted_name[0] = '\0';
+	marks.until_ns = 0;
+	snapshots.until_ns = 0;
 	mutex_unlock(&marks_lock);
 }
 

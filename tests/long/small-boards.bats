@@ -6,9 +6,12 @@ load ../lib/common
 load ../lib/device-pointer
 
 @test "on 64 MB with four cores, ten minutes of new stacks kill nothing, and totals are exact" {
-	boot arm64-bare --memory 64 --cpus 4 --timeout 3000 --tools --workload manystacks <<'GUEST'
+	# The root is in memory, and has no room for the report tools.
+	mkdir "$WORK/bin"
+	aarch64-linux-gnu-strip -o "$WORK/bin/opunwind" "$("$TOP/tests/rig/board" arm64-bare --tools --print programs)/opunwind"
+	boot arm64-bare --memory 64 --cpus 4 --timeout 3000 --add "$WORK/bin:usr/bin" --package libdw1 \
+		--workload manystacks <<'GUEST'
 set -e
-rm /usr/bin/opannotate /usr/bin/oparchive /usr/bin/opgprof /usr/bin/opreport /usr/bin/opstack
 kilobytes() { awk -v name="$1:" '$1 == name { print $2 }' "$2"; }
 own_memory() {
 	for pid in $(pidof oprofiled opunwind); do kilobytes RssAnon "/proc/$pid/status"; done |

@@ -38,6 +38,12 @@ patch() { printf '%b' "$3" | dd of="$1" bs=1 seek="$2" conv=notrunc status=none;
 	assert_between "$(wc -c <"$PROFILE")" 1 $(($(wc -c <roomy/samples/current/profile) * 101 / 100))
 }
 
+@test "stacks that pack badly are kept whole if they would fit unpacked" {
+	"$BATS_FILE_TMPDIR/capture" 40000 50 20 | replay -
+	assert_equal "$(summary | total_samples)" 80000
+	assert_lacks "$(<warnings)" 'less detail'
+}
+
 @test "past the disk limit, rare detail is folded and counted, and totals stay right" {
 	replay "$RAW" --disk-limit=64
 	assert_between "$(wc -c <"$PROFILE")" 1 65536

@@ -41,6 +41,7 @@ fly() {
 	sleep 1 && echo current >$FS/snapshot
 }
 record flight "--event=CPU_CYCLES:500000 --timeline=1" fly
+record renewed "--event=CPU_CYCLES:500000 --timeline=1" sh -c "echo first >$FS/snapshot"
 GUEST
 	boot arm64-bare --out "$OUT/four" --cpus 4 --shift 3 --workload moments \
 		<<<"record marks '--event=CPU_CYCLES:400000 --timeline' ./moments marks"
@@ -137,6 +138,11 @@ stacks_by_name() {
 	run -0 report appended session:previous-timeline time:0- --by=process
 	assert_contains "$output" './split 30'
 	assert_lacks "$output" ' other'
+}
+
+@test "a recording can take a snapshot at once, whenever the one before took its last" {
+	load_step renewed
+	assert_equal "$status$stderr" 0
 }
 
 @test "a snapshot that fails for want of room can be taken again" {

@@ -61,6 +61,11 @@ setup_file() {
 	assert_lacks "$stderr" 'operf --wall shows'
 }
 
+@test "operf gives no CPU time for a process that ended before its command" {
+	load_step outlived
+	[[ ${stderr##*$'\n'} =~ ^1\.[0-9]+\ s\ elapsed\;\ process\ [0-9]+\ ended ]]
+}
+
 @test "operf ends with elapsed and CPU time, and suggests --wall when most was waiting" {
 	load_step unexplained
 	[[ ${stderr##*$'\n'} =~ ^0\.[56][0-9]\ s\ elapsed,\ 0\.1[0-9]\ s\ on\ a\ CPU\ \([23][0-9]%\)\;\ operf\ --wall ]]

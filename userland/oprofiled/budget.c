@@ -14,16 +14,16 @@
 #define SMALLEST_LIMIT (256 << 10)
 /* What libdw and the tables of libc and one program take. */
 #define SMALLEST_UNWINDER_LIMIT (1 << 20)
-/* Packed stacks are slow to add to, so past this each byte counts as it would unpacked. */
+/* Packed stacks are slow to add to, so past this they count as they would unpacked. */
 #define CHEAP_PACKED_BYTES (1 << 20)
-#define USUAL_PACKING 8
 
 size_t charged_bytes(const struct op_session *session)
 {
-	size_t packed = session->stacks.packed_bytes;
+	uint64_t packed = session->stacks.packed_bytes;
+	uint64_t unpacked = session->stacks.nr_packed_words * sizeof(*session->stacks.words);
 
 	if (packed > CHEAP_PACKED_BYTES)
-		packed = CHEAP_PACKED_BYTES + (packed - CHEAP_PACKED_BYTES) * USUAL_PACKING;
+		packed = CHEAP_PACKED_BYTES + unpacked * (packed - CHEAP_PACKED_BYTES) / packed;
 	return op_session_table_bytes(session) + packed;
 }
 

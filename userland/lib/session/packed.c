@@ -15,6 +15,7 @@ struct writer {
 	struct {
 		uint32_t size;
 		uint32_t nr_stacks;
+		uint32_t nr_words;
 		/* Of the last stack. */
 		uint64_t context;
 		uint64_t shape;
@@ -94,6 +95,7 @@ static void end_block(struct writer *writer)
 	block = op_calloc(1, sizeof(*block) + writer->block.size);
 	block->size = writer->block.size;
 	block->nr_stacks = writer->block.nr_stacks;
+	block->nr_words = writer->block.nr_words;
 	memcpy(block->bytes, writer->bytes, block->size);
 	*writer->tail = block;
 	writer->tail = &block->next;
@@ -134,6 +136,7 @@ static void put_stack(struct writer *writer, const struct op_stack *stack, uint6
 	}
 	writer->block.size = op_put_leb128(at, count) - writer->bytes;
 	writer->block.nr_stacks++;
+	writer->block.nr_words += op_stack_words(stack);
 	if (writer->block.size >= BLOCK_BYTES)
 		end_block(writer);
 }
@@ -242,6 +245,7 @@ void op_stacks_pack(struct op_stack_table *table)
 	for (const struct op_stack_block *block = packed.packed; block; block = block->next) {
 		packed.packed_bytes += sizeof(*block) + block->size;
 		packed.nr_packed += block->nr_stacks;
+		packed.nr_packed_words += block->nr_words;
 	}
 	*table = packed;
 }

@@ -14,6 +14,8 @@ struct op_stack_block {
 	struct op_stack_block *next;
 	uint32_t size;
 	uint32_t nr_stacks;
+	/* That those would take in a table. */
+	uint32_t nr_words;
 	uint8_t bytes[];
 };
 

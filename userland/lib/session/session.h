@@ -277,6 +277,7 @@ struct op_stack_table {
 	struct op_stack_block *packed;
 	size_t packed_bytes;
 	size_t nr_packed;
+	uint64_t nr_packed_words;
 	/* The bytes past which stacks are packed as they are read or merged in; 0 for never. */
 	size_t limit;
 };
