@@ -43,8 +43,10 @@ static uintptr_t any_word(void)
 	switch (random() % 16) {
 	case 0 ... 2:
 		return (uintptr_t)PyCode_Type;
+#ifndef __powerpc__
 	case 3:
 		return (uintptr_t)__builtin_thread_pointer();
+#endif
 	case 4:
 		return (uintptr_t)&on_stack + random() % 512;
 	case 5 ... 7:
