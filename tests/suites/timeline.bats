@@ -41,7 +41,7 @@ fly() {
 	sleep 1 && echo current >$FS/snapshot
 }
 record flight "--event=CPU_CYCLES:500000 --timeline=1" fly
-record renewed "--event=CPU_CYCLES:500000 --timeline=1" sh -c "echo first >$FS/snapshot"
+record at_once "--event=CPU_CYCLES:500000 --timeline=1" sh -c "echo first >$FS/snapshot"
 GUEST
 	boot arm64-bare --out "$OUT/four" --cpus 4 --shift 3 --workload moments \
 		<<<"record marks '--event=CPU_CYCLES:400000 --timeline' ./moments marks"
@@ -141,7 +141,7 @@ stacks_by_name() {
 }
 
 @test "a recording can take a snapshot at once, whenever the one before took its last" {
-	load_step renewed
+	load_step at_once
 	assert_equal "$status$stderr" 0
 }
 
