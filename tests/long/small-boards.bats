@@ -7,9 +7,10 @@ load ../lib/device-pointer
 
 @test "on 64 MB with four cores, ten minutes of new stacks kill nothing, and totals are exact" {
 	# The root is in memory, and has no room for the report tools.
-	mkdir "$WORK/bin"
-	aarch64-linux-gnu-strip -o "$WORK/bin/opunwind" "$("$TOP/tests/rig/board" arm64-bare --tools --print programs)/opunwind"
-	boot arm64-bare --memory 64 --cpus 4 --timeout 3000 --add "$WORK/bin:usr/bin" --package libdw1 \
+	mkdir "$BATS_TEST_TMPDIR/bin"
+	aarch64-linux-gnu-strip -o "$BATS_TEST_TMPDIR/bin/opunwind" \
+		"$("$TOP/tests/rig/board" arm64-bare --tools --print programs)/opunwind"
+	boot arm64-bare --memory 64 --cpus 4 --timeout 3000 --add "$BATS_TEST_TMPDIR/bin:usr/bin" --package libdw1 \
 		--workload manystacks <<'GUEST'
 set -e
 kilobytes() { awk -v name="$1:" '$1 == name { print $2 }' "$2"; }
