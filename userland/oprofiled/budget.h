@@ -15,12 +15,6 @@ static inline size_t table_budget(const struct options *options)
 	return options->memory_limit / TABLES_IN_LIMIT;
 }
 
-/* The limit of a table that holds a stored session, or a part of one. */
-static inline size_t unpacked_budget(const struct options *options)
-{
-	return table_budget(options) / 2;
-}
-
 /* How much of the table budget a session uses. */
 size_t charged_bytes(const struct op_session *session);
 

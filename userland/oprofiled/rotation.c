@@ -84,7 +84,7 @@ static int close_stored(struct rotation *rotation, const struct options *options
 		return op_close_and_return(current, 0);
 	bytes = op_read_whole(fd, &size, error);
 	result = op_close_and_return(fd, bytes ? op_session_decode_within(&session,
-									  unpacked_budget(options),
+									  table_budget(options),
 									  bytes, size, error) :
 						 -1);
 	if (!result && !session.run.rotation) {

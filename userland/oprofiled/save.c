@@ -53,11 +53,14 @@ static void drop_unused_names(struct op_session *session)
 	*session = pruned;
 }
 
-static size_t memory_bytes(struct op_session *session)
+/* Its stacks are left all packed, or else none is and they fit. */
+static size_t settle_memory(struct op_session *session)
 {
-	if (session->stacks.packed)
+	size_t images = session->nr_images * sizeof(*session->images);
+
+	if (session->stacks.packed || charged_bytes(session) + images > session->stacks.limit)
 		op_stacks_pack(&session->stacks);
-	return charged_bytes(session) + session->nr_images * sizeof(*session->images);
+	return charged_bytes(session) + images;
 }
 
 static uint8_t *encode_within_limits(struct op_session *session, const struct options *options,
@@ -73,7 +76,7 @@ static uint8_t *encode_within_limits(struct op_session *session, const struct op
 	for (;;) {
 		bool is_flat = shrink.stage == OP_SHRINK_DONE;
 
-		if (memory_bytes(session) <= table_budget(options) || is_flat) {
+		if (settle_memory(session) <= table_budget(options) || is_flat) {
 			uint8_t *bytes;
 
 			count_shrunk(session);
@@ -97,7 +100,7 @@ uint8_t *merge_tally(struct op_session *session, struct tally *tally, size_t *si
 	seen_clear(&tally->seen);
 	if (tally->session.stacks.packed)
 		tally_pack(tally);
-	session->stacks.limit = unpacked_budget(tally->options);
+	session->stacks.limit = table_budget(tally->options);
 	op_run_copy(&session->run, &tally->session.run);
 	if (session->run.depth < deepest)
 		session->run.depth = deepest;
@@ -121,7 +124,7 @@ static int load_stored(struct op_session *session, int directory, const struct o
 		result = errno == ENOENT ? 0 : op_fail(&cause, "%s", strerror(errno));
 		op_session_init(session);
 	} else {
-		result = op_session_read_within(session, unpacked_budget(options), fd, &cause);
+		result = op_session_read_within(session, table_budget(options), fd, &cause);
 		close(fd);
 	}
 	if (result)
@@ -145,7 +148,7 @@ int check_stored_session(struct options *options, struct op_error *error)
 	}
 	if (directory >= 0) {
 		result = load_stored(&session, directory, options, error);
-		make_room_for_tables(options, memory_bytes(&session));
+		make_room_for_tables(options, settle_memory(&session));
 		op_session_free(&session);
 		close(directory);
 	}

@@ -150,8 +150,7 @@ static bool redate(const struct spool *spool, const struct options *options,
 	/* A file that has gone, or is damaged, says nothing of the older ones. */
 	if (fd < 0)
 		return true;
-	if (!op_close_and_return(fd,
-				 unpack_session(fd, &session, unpacked_budget(options), &error)) &&
+	if (!op_close_and_return(fd, unpack_session(fd, &session, table_budget(options), &error)) &&
 	    !session.damage) {
 		int64_t step = (int64_t)(booted_ms + run->boot_ms) / 1000 - run->started;
 

@@ -87,7 +87,7 @@ void tally_init(struct tally *tally, const struct options *options)
 	/* A replay saves only at its end. */
 	tally->timeline.memory_limit = options->replay ? SIZE_MAX : table_budget(options);
 	op_session_init(&tally->session);
-	tally->session.stacks.limit = unpacked_budget(options);
+	tally->session.stacks.limit = table_budget(options);
 	forget_last_context(tally);
 	add_unknown(tally, OP_COOKIE_NONE, OP_SHRUNK_IMAGE_NAME);
 	add_unknown(tally, OP_COOKIE_KERNEL_OTHER, "kernel code outside any module");
