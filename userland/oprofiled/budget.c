@@ -69,8 +69,8 @@ void choose_memory_limits(struct options *options, bool call_graphs)
 
 void make_room_for_tables(struct options *options, size_t bytes)
 {
-	if (!options->given[SETTING_memory_limit])
-		options->memory_limit = within((uint64_t)bytes * TABLES_IN_LIMIT,
+	if (!options->given[SETTING_memory_limit] && bytes > table_budget(options))
+		options->memory_limit = within((uint64_t)bytes * TABLES_IN_LIMIT + FIXED_BYTES,
 					       options->memory_limit, DEFAULT_MEMORY_LIMIT);
 }
 

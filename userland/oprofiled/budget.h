@@ -8,11 +8,15 @@
 
 #define DEFAULT_MEMORY_LIMIT (64 << 20)
 #define TABLES_IN_LIMIT 5
+/* The buffers of the stream and of opunwind's answers, and what else the daemon always has. */
+#define FIXED_BYTES (384 << 10)
 
 /* What a table of stacks may take. A save holds up to four such at once. */
 static inline size_t table_budget(const struct options *options)
 {
-	return options->memory_limit / TABLES_IN_LIMIT;
+	size_t limit = options->memory_limit;
+
+	return (limit > 2 * FIXED_BYTES ? limit - FIXED_BYTES : limit / 2) / TABLES_IN_LIMIT;
 }
 
 /* How much of the table budget a session uses. */
