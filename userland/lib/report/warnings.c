@@ -11,6 +11,8 @@
 
 /* Only the largest warnings are shown, so that they get read. */
 #define MAX_SHOWN 4
+/* In percent of the samples. Notes on the source must not crowd out such a warning. */
+#define ALWAYS_SHOWN 50
 
 static int largest_first(const void *warnings, uint32_t a, uint32_t b)
 {
@@ -22,17 +24,20 @@ static int largest_first(const void *warnings, uint32_t a, uint32_t b)
 void op_print_new_warnings(struct op_profile *profile)
 {
 	struct op_quality *quality = &profile->quality;
-	size_t count, nr_shown;
+	size_t count, nr_shown = MAX_SHOWN;
 	uint32_t *order;
 
 	op_assess_files(quality, profile);
 	count = quality->nr_warnings - quality->nr_printed;
-	/* A line that says "1 more" would save nothing. */
-	nr_shown = profile->options->search.verbose || count <= MAX_SHOWN + 1 ? count : MAX_SHOWN;
 	order = op_calloc(count, sizeof(*order));
 	for (size_t i = 0; i < count; i++)
 		order[i] = quality->nr_printed++;
 	op_sort_numbers(order, count, largest_first, quality->warnings);
+	while (nr_shown < count && quality->warnings[order[nr_shown]].share >= ALWAYS_SHOWN)
+		nr_shown++;
+	/* A line that says "1 more" would save nothing. */
+	if (profile->options->search.verbose || count <= nr_shown + 1)
+		nr_shown = count;
 	for (size_t i = 0; i < nr_shown; i++)
 		op_warn("%s", quality->warnings[order[i]].text);
 	if (nr_shown < count)
