@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "session/packed.h"
+#include "session/session.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "session/packed.h"
+#include "session/session.h"
 
 #define NAME(id, name) name,
 const char *const op_stat_names[] = { OP_STATS(NAME) };

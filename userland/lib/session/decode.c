@@ -8,6 +8,7 @@
 #include "session/format.h"
 #include "session/numbers.h"
 #include "session/packed.h"
+#include "session/session.h"
 
 #define MAX_STATS 256
 /* Low enough that no report's sum or percentage can overflow. */

@@ -6,6 +6,7 @@
 #include "session/format.h"
 #include "session/numbers.h"
 #include "session/packed.h"
+#include "session/session.h"
 
 struct output {
 	uint8_t *bytes;

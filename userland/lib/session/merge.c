@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "session/packed.h"
+#include "session/session.h"
 
 /* What has become of one of the images that are being added. */
 struct merged_image {

@@ -3,7 +3,7 @@
 #ifndef OP_SESSION_ORDER_H
 #define OP_SESSION_ORDER_H
 
-#include "session/session.h"
+#include "session/stacks.h"
 
 /* Level 0 is the outermost frame. */
 static inline uint64_t key_at_level(const struct op_stack *stack, size_t level)

@@ -7,7 +7,7 @@
 #define OP_SESSION_PACKED_H
 
 #include "session/numbers.h"
-#include "session/session.h"
+#include "session/stacks.h"
 
 /* The payload of one of the file's sections. It needs no other block to be read. */
 struct op_stack_block {

@@ -4,6 +4,7 @@
 #define OP_SESSION_SHRINK_H
 
 #include "session/packed.h"
+#include "session/session.h"
 
 /* Stands for the images that were given up. Stored sessions hold this name. */
 #define OP_SHRUNK_IMAGE_NAME "folded at the size limit"

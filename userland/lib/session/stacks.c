@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The table of distinct stacks. */
 #include <stdlib.h>
 #include <string.h>
 
