@@ -151,7 +151,9 @@ with_line_above() { awk '/^ *[0-9]+ / { print $1, $2, line } /SPIN|^ *:[{}]/ { l
 }
 
 @test "files and functions can be chosen" {
-	assert_equal "$(annotate -s --include-file='d*.c' | grep -c 'Total samples for file')" 1
+	# The daemon is sampled too, at times, so the pattern must fit none of its sources.
+	assert_equal "$(annotate -s --include-file='do?.c' | grep 'Total samples')" \
+		" * Total samples for file : \"$WORK/src/dos.c\""
 	run -0 annotate -s --exclude-file=dos.c
 	assert_contains "$output" src/lines.c
 	assert_lacks "$output" src/dos.c
