@@ -1,7 +1,6 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0
-# The cross-check with two CPUs.
-# Needs an idle host, as such guests follow the host's clock.
+# The cross-check with two CPUs, which take turns on the counted clock.
 
 load ../lib/common
 

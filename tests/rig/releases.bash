@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-# Kernels of the Debian releases before and after the host's, with compilers for them.
+# Kernels of the Debian releases before and after the host's, with compilers for them, and a newer QEMU.
 
 NEWER_SUITE=trixie-backports
 NEWER_GCC=14
@@ -38,18 +38,32 @@ run_on_libc_of() {
 	done < <(find "$@" -type f -executable ! -name '*.so*' ! -name '*.elf')
 }
 
-fill_newer_compiler() {
-	local dir=$1 host packages
+# fill_with_programs DIR SUITE PACKAGE...: for this machine, with all that they need.
+fill_with_programs() {
+	local dir=$1 suite=$2 host packages
 	host=$(dpkg --print-architecture)
-	mapfile -t packages < <(debian_apt "$NEWER_SUITE" "$host" apt-get -s --no-install-recommends \
-		install "gcc-$NEWER_GCC-${TRIPLE//_/-}" libelf1t64 libdw1t64 libssl3t64 |
+	mapfile -t packages < <(debian_apt "$suite" "$host" apt-get -s --no-install-recommends install "${@:3}" |
 		awk '$1 == "Inst" && $2 !~ /san[0-9]/ { print $2 }')
-	debian_unpack "$dir" "$NEWER_SUITE" "$host" "${packages[@]}"
+	debian_unpack "$dir" "$suite" "$host" "${packages[@]}"
 	make_links_relative "$dir"
 	run_on_libc_of "$dir" "$dir/usr/bin" "$dir/usr/libexec"
 }
 
-newer_compiler() { cached "compilers/$NEWER_SUITE-$TRIPLE" fill_newer_compiler; }
+newer_compiler() {
+	cached "compilers/$NEWER_SUITE-$TRIPLE" fill_with_programs "$NEWER_SUITE" \
+		"gcc-$NEWER_GCC-${TRIPLE//_/-}" libelf1t64 libdw1t64 libssl3t64
+}
+
+# On a counted clock, QEMU 7.2 lets one CPU run until the next timer is due, and so starves another
+# that it spins for. QEMU 10 divides that time among them. A filter on a hub that leads nowhere is
+# a timer that no guest can stop, which keeps each turn short.
+use_qemu_that_takes_turns() {
+	local suite=${NEWER_SUITE%-backports} tree
+	tree=$(cached "tools/qemu-$suite" fill_with_programs "$suite" qemu-system-arm qemu-system-x86)
+	QEMU=("$tree/usr/bin/${QEMU[0]}" "${QEMU[@]:1}" -L "$tree/usr/share/qemu" -L "$tree/usr/share/seabios"
+		-netdev "hubport,id=nowhere,hubid=0" -object "filter-buffer,id=turns,netdev=nowhere,interval=20")
+	clock_shift=${clock_shift:-0}
+}
 
 # The image's package is only a name here: the kernel itself is in linux-binary.
 fill_newer_kernel() {

@@ -2,9 +2,8 @@
 # shellcheck shell=sh
 # cross_check PROGRAMS MODES: profiles each program with perf, and then in each mode.
 
-# Several CPUs follow the host's clock, on which a job and a sample both take far longer.
-SLOWER=$(($(nproc) > 1 ? 10 : 1))
-# So do the MIPS boards.
+# The MIPS boards follow the host's clock, on which a job and a sample both take far longer.
+SLOWER=1
 [ "$(uname -m)" != mips ] || SLOWER=10
 
 # profile PROGRAM MODE RATE OPTION...

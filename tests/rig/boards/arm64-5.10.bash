@@ -1,6 +1,4 @@
 # SPDX-License-Identifier: GPL-2.0
 # Debian 11's kernel on a Cortex-A53.
-# shellcheck source=tests/rig/releases.bash
-. "$RIG/releases.bash"
 use_architecture arm64
 use_older_kernel arm64

@@ -1,7 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
 # Debian 11's 32-bit kernel on the armv7 board.
-# shellcheck source=tests/rig/releases.bash
-. "$RIG/releases.bash"
 # shellcheck source=tests/rig/boards/armv7.bash
 . "$RIG/boards/armv7.bash"
 use_older_kernel armmp

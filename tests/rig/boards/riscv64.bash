@@ -1,8 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # Debian 13's RISC-V kernel and programs, as Debian 12 has none. The core's counters can
 # interrupt (Sscofpmf), and the kernel reaches them through OpenSBI.
-# shellcheck source=tests/rig/releases.bash
-. "$RIG/releases.bash"
 "$RIG/need-packages" long-other-architectures
 DEBIAN_ARCH=riscv64 KERNEL_ARCH=riscv TRIPLE=riscv64-linux-gnu CONSOLE=ttyS0
 QEMU=(qemu-system-riscv64 -M virt -cpu "rv64,sscofpmf=true")

@@ -1,6 +1,4 @@
 # SPDX-License-Identifier: GPL-2.0
 # Debian 11's x86-64 kernel, the last to carry the classic driver.
-# shellcheck source=tests/rig/releases.bash
-. "$RIG/releases.bash"
 use_architecture amd64
 use_older_kernel amd64
