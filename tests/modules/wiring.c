@@ -12,35 +12,16 @@
 #include "kmod/sources/arm/registers.h"
 
 #define POLL_NS 100000
-/* A longer gap between polls is the host's doing. */
-#define LONGEST_GAP_US 1000
 
 struct wire {
 	struct hrtimer timer;
 	int irq;
-	ktime_t polled;
 };
 
 static DEFINE_PER_CPU(struct wire, wires);
 
-static unsigned long running_us[2];
-module_param_array(running_us, ulong, NULL, 0400);
-MODULE_PARM_DESC(running_us, "For how long the host has let each CPU run, at least");
-
-static void count_running_time(void)
-{
-	struct wire *wire = this_cpu_ptr(&wires);
-	unsigned int cpu = smp_processor_id();
-	ktime_t now = ktime_get();
-
-	if (cpu < ARRAY_SIZE(running_us))
-		running_us[cpu] += min_t(s64, ktime_us_delta(now, wire->polled), LONGEST_GAP_US);
-	wire->polled = now;
-}
-
 static enum hrtimer_restart poll_flags(struct hrtimer *timer)
 {
-	count_running_time();
 	if (pmu_read_overflow_clear() & pmu_read_interrupt_set())
 		irq_set_irqchip_state(this_cpu_read(wires.irq), IRQCHIP_STATE_PENDING, true);
 	hrtimer_forward_now(timer, POLL_NS);

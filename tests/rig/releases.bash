@@ -46,6 +46,7 @@ fill_with_programs() {
 		awk '$1 == "Inst" && $2 !~ /san[0-9]/ { print $2 }')
 	debian_unpack "$dir" "$suite" "$host" "${packages[@]}"
 	make_links_relative "$dir"
+	mkdir -p "$dir/usr/libexec"
 	run_on_libc_of "$dir" "$dir/usr/bin" "$dir/usr/libexec"
 }
 
@@ -61,7 +62,7 @@ use_qemu_that_takes_turns() {
 	local suite=${NEWER_SUITE%-backports} tree
 	tree=$(cached "tools/qemu-$suite" fill_with_programs "$suite" qemu-system-arm qemu-system-x86)
 	QEMU=("$tree/usr/bin/${QEMU[0]}" "${QEMU[@]:1}" -L "$tree/usr/share/qemu" -L "$tree/usr/share/seabios"
-		-netdev "hubport,id=nowhere,hubid=0" -object "filter-buffer,id=turns,netdev=nowhere,interval=20")
+		-netdev "hubport,id=nowhere,hubid=0" -object "filter-buffer,id=turns,netdev=nowhere,interval=50")
 	clock_shift=${clock_shift:-0}
 }
 
