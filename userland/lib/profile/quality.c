@@ -5,9 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Repeats are looked for only among so many, to keep the work linear. */
-#define MAX_COMPARED 256
-
 const struct op_gap_cause op_gap_causes[OP_NR_GAP_CAUSES] = {
 	[OP_GAP_NONE] = { "with_frames", NULL, 0 },
 	[OP_GAP_NO_CODE] = { "no_python_code", "the thread was running native code alone", 0 },
@@ -28,24 +25,36 @@ const struct op_gap_cause op_gap_causes[OP_NR_GAP_CAUSES] = {
 	[OP_GAP_UNSUPPORTED] = { "unsupported", NULL, 0 },
 };
 
+static bool has_text(const void *warnings, uint32_t item, const void *text)
+{
+	return !strcmp(((const struct op_warning *)warnings)[item].text, text);
+}
+
+static uint64_t hash_warning(const void *warnings, uint32_t item)
+{
+	return ((const struct op_warning *)warnings)[item].hash;
+}
+
 void op_add_warning(struct op_quality *quality, enum op_topic topic, double share,
 		    const char *format, ...)
 {
 	va_list arguments;
+	uint64_t hash;
 	char *text;
 
 	va_start(arguments, format);
 	if (vasprintf(&text, format, arguments) < 0)
 		op_die("out of memory");
 	va_end(arguments);
-	for (size_t i = 0; i < quality->nr_warnings && i < MAX_COMPARED; i++) {
-		if (!strcmp(quality->warnings[i].text, text)) {
-			free(text);
-			return;
-		}
+	hash = op_hash_text(0, text);
+	if (op_index_find(&quality->by_text, hash, has_text, quality->warnings, text) !=
+	    OP_NOT_FOUND) {
+		free(text);
+		return;
 	}
 	*op_append(quality->warnings, quality->nr_warnings) =
-		(struct op_warning){ text, topic, share };
+		(struct op_warning){ text, hash, topic, share };
+	op_index_add(&quality->by_text, quality->nr_warnings - 1, hash_warning, quality->warnings);
 }
 
 void op_list_warnings(struct op_words *texts, const struct op_quality *quality, enum op_topic topic)
@@ -61,5 +70,6 @@ void op_quality_free(struct op_quality *quality)
 	for (size_t i = 0; i < quality->nr_warnings; i++)
 		free(quality->warnings[i].text);
 	free(quality->warnings);
+	op_index_free(&quality->by_text);
 	free(quality->stakes);
 }

@@ -3,6 +3,7 @@
 #ifndef OP_QUALITY_H
 #define OP_QUALITY_H
 
+#include "base/index.h"
 #include "base/words.h"
 #include "oprofilefs/python.h"
 
@@ -22,6 +23,7 @@ enum op_topic {
 
 struct op_warning {
 	char *text;
+	uint64_t hash;
 	enum op_topic topic;
 	/* The percentage of the samples that it concerns. */
 	double share;
@@ -70,6 +72,7 @@ struct op_quality {
 	struct op_warning *warnings;
 	size_t nr_warnings;
 	size_t nr_printed;
+	struct op_index by_text;
 	/* By image: the percentage of the samples to warn of, should its file prove faulty; or 0. */
 	double *stakes;
 };

@@ -143,9 +143,15 @@ static struct op_image_facts identity_of(const struct op_image_facts *facts)
 
 static uint64_t hash_image(const struct op_image *image)
 {
-	struct op_image_facts identity = identity_of(&image->facts);
+	union {
+		struct op_image_facts facts;
+		uint64_t words[sizeof(struct op_image_facts) / sizeof(uint64_t)];
+	} identity = { identity_of(&image->facts) };
+	uint64_t hash = op_hash_text(0, image->name);
 
-	return op_text_hash(op_hash_text(0, image->name), (uint8_t *)&identity, sizeof(identity));
+	for (size_t i = 0; i < ARRAY_SIZE(identity.words); i++)
+		hash = op_hash_word(hash, identity.words[i]);
+	return hash;
 }
 
 static uint64_t hash_image_item(const void *session, uint32_t i)
