@@ -125,11 +125,13 @@ void op_throttle(struct op_sampler *sampler, unsigned int event, u64 began)
 				     op_events->nr_rows :
 				     op_events->nr_counters + op_events->nr_software;
 	u64 allowed = div_u64(elapsed * op_active.cpu_limit, 100 * parts) + 1;
+	u32 credible;
 	u64 used;
 
-	/* One stall, such as a hypervisor's, must not pass for the usual cost. */
-	took = min(took, 4 * (period->sample_ns + op_active.interrupt_ns));
-	period->sample_ns = (3 * (u64)period->sample_ns + took) / 4;
+	/* One stall, such as a hypervisor's, must not pass for the usual cost. Two running do. */
+	credible = max(period->timed_ns, 4 * (period->sample_ns + op_active.interrupt_ns));
+	period->timed_ns = took;
+	period->sample_ns = (3 * (u64)period->sample_ns + min(took, credible)) / 4;
 	used = (u64)WINDOW * (period->sample_ns + op_active.interrupt_ns);
 	sampler->stats[OP_STAT_HANDLER_NS] += used;
 	used = min(used + (u64)WINDOW * READ_ONCE(op_active.reader_ns),

@@ -71,6 +71,7 @@ u32 op_time_counter(u64 (*read)(unsigned int event), unsigned int event)
 {
 	u64 step = clock_step_ns(), spin, khz;
 	struct reading first, second, last;
+	u32 quickest, slowest;
 	s32 cycles, ns;
 
 	/* Once for nothing, to warm the caches. */
@@ -85,9 +86,10 @@ u32 op_time_counter(u64 (*read)(unsigned int event), unsigned int event)
 	while (ktime_get_mono_fast_ns() < second.ns + spin)
 		barrier();
 	last = take_reading(read, event);
-	/* A hypervisor may have stopped us between the counter and the clock. */
-	if (max(first.took_ns, last.took_ns) > second.took_ns + spin / 8 ||
-	    last.ns - second.ns > 2 * spin)
+	/* A hypervisor may have stopped us between the counter and the clock, in any reading. */
+	quickest = min3(first.took_ns, second.took_ns, last.took_ns);
+	slowest = max3(first.took_ns, second.took_ns, last.took_ns);
+	if (slowest - quickest > spin / 16 || last.ns - second.ns > 2 * spin)
 		return 0;
 
 	/* The first two readings cancel the cost of one, in which a guest's counter may stop. */

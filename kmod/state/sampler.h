@@ -51,7 +51,9 @@ struct op_period {
 	u32 window_left;
 	/* In this window: interrupts that came half a period late, or more. */
 	u32 nr_overdue;
+	/* What a sample takes: of late, and when one was last timed. */
 	u32 sample_ns;
+	u32 timed_ns;
 	u64 window_start;
 };
 

@@ -27,6 +27,11 @@ echo 10 >$MODEL/drop_one_in
 every_way dropping
 echo 0 >$MODEL/drop_one_in
 
+for reading in 2 3 4 0; do
+	echo $reading >$MODEL/stalled_reading
+	run stalled-$reading $CYCLES ./split 2000
+done
+
 cp split fast && cp split slow
 opcontrol --transient --start $CYCLES --session-dir=/out/clocked
 step fast ./fast 2000
@@ -92,4 +97,10 @@ GUEST
 @test "the time that a sample stands for follows the selection" {
 	assert_near "$(exported clocked period_ns process:fast)" 1000000 20000
 	assert_near "$(exported clocked period_ns process:slow)" 3000000 60000
+}
+
+@test "a stall in the measuring of speed changes no seconds" {
+	for reading in 0 2 3 4; do
+		assert_samples "$(audit_ms "stalled-$reading" cpu sampled)" 1920..2060 2
+	done
 }

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The switches of unsound.h, as parameters of the module. */
+#include <linux/delay.h>
 #include <linux/module.h>
 
 #define UNSOUND_ITSELF
@@ -13,7 +14,13 @@ static unsigned int drop_one_in;
 module_param(drop_one_in, uint, 0644);
 MODULE_PARM_DESC(drop_one_in, "Neither record nor count one sample in so many");
 
+static unsigned int stalled_reading;
+module_param(stalled_reading, uint, 0644);
+MODULE_PARM_DESC(stalled_reading, "Which reading of each measurement of speed stalls, from 1");
+
 static DEFINE_PER_CPU(unsigned int, overflows);
+static DEFINE_PER_CPU(unsigned int, readings);
+static u64 (*read_counter)(unsigned int event);
 
 long unsound_slowness(void)
 {
@@ -28,4 +35,20 @@ u32 unsound_overflow(struct pt_regs *regs, unsigned int event, u64 overshoot)
 	    !(this_cpu_inc_return(overflows) % drop_one_in))
 		return row->spec.count;
 	return op_overflow(regs, event, overshoot);
+}
+
+static u64 read_and_stall(unsigned int event)
+{
+	u64 value = read_counter(event);
+
+	if (this_cpu_inc_return(readings) == stalled_reading)
+		udelay(3);
+	return value;
+}
+
+u32 unsound_time_counter(u64 (*read)(unsigned int event), unsigned int event)
+{
+	read_counter = read;
+	this_cpu_write(readings, 0);
+	return op_time_counter(read_and_stall, event);
 }
