@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=sh
-# cross_check PROGRAMS MODES: profiles each program with perf, and then in each mode.
+# cross_check PROGRAMS MODES: runs each program alone, under perf, and then in each mode.
 
 # The MIPS boards follow the host's clock, on which a job and a sample both take far longer.
 SLOWER=1
@@ -41,10 +41,7 @@ profile_with_perf() {
 	case $(uname -m) in x86_64 | riscv64) event=cpu-clock ;; esac
 	# The judge knows the jobs by their process ids, which are higher than this one.
 	sh -c 'echo $$' >/out/last-other-pid
-	if ! command -v perf >/dev/null; then
-		for program; do FACTS=/out/$program-perf.facts ./witness "$program"; done
-		return
-	fi
+	command -v perf >/dev/null || return 0
 	# shellcheck disable=SC2016
 	perf record -q -N -B -k mono -g -a -e $event -c $((100003 * SLOWER)) -o /tmp/perf.data -- \
 		sh -c 'for program; do FACTS=/out/$program-perf.facts ./witness $program; done' - "$@" &&
@@ -61,6 +58,7 @@ cross_check() {
 	case $1 in *pool* | *gunicorn*) python3.11 -m py_compile timed.py site_of_flask.py ;; esac
 	# perf would otherwise lower its rate for good, on finding its interrupts slow.
 	[ ! -e /proc/sys/kernel/perf_cpu_time_max_percent ] || echo 0 >/proc/sys/kernel/perf_cpu_time_max_percent
+	for each in $1; do FACTS=/out/$each-alone.facts ./witness "$each"; done
 	# shellcheck disable=SC2086
 	profile_with_perf $1 2>/out/perf.err || return
 	# The driver stays loaded between the runs, and operf has no report tool to run.
