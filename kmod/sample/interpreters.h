@@ -15,6 +15,8 @@ struct op_python_process {
 	unsigned long base;
 	/* Where its code objects have their type. */
 	unsigned long code_type;
+	/* Where its shim frames wait for their callees, or 0 until that is known. */
+	unsigned long shim_position;
 	/* Until there is one: what the search holds for, and where it goes on, or ULONG_MAX. */
 	unsigned long searched_for;
 	unsigned long search_from;

@@ -172,11 +172,24 @@ static inline bool end_group(struct op_python_sampler *python, unsigned long mar
 	return true;
 }
 
+/*
+ * A compiler may link the innermost shim before it fills that in, and until then the shim names
+ * the caller of the last one in its place. That one ran on to its exit, whereas all shims in use
+ * wait at one position. Each argument is a position, or 0 if the chain has no such shim.
+ */
+static inline bool is_shim_stale(struct op_python_process *process, unsigned long innermost,
+				 unsigned long outermost)
+{
+	if (outermost)
+		process->shim_position = outermost;
+	return innermost && process->shim_position && innermost != process->shim_position;
+}
+
 static enum op_stack_end follow_frames(struct op_python_sampler *python, unsigned long state)
 {
 	struct op_python_memory *memory = &python->memory;
 	const struct op_python_layout *layout = memory->layout;
-	unsigned long link = state, last_mark = 0, frame;
+	unsigned long link = state, last_mark = 0, frame, shims[2] = {};
 	unsigned int steps;
 
 	if (layout->thread_link)
@@ -185,6 +198,7 @@ static enum op_stack_end follow_frames(struct op_python_sampler *python, unsigne
 	for (steps = 0; frame && frame != state + layout->thread_base_frame; steps++) {
 		struct op_python_object fields;
 		unsigned long caller;
+		bool is_shim;
 		u8 kind;
 
 		if (python->nr_frames == OP_MAX_PYTHON_FRAMES || steps == 2 * OP_MAX_PYTHON_FRAMES)
@@ -195,24 +209,28 @@ static enum op_stack_end follow_frames(struct op_python_sampler *python, unsigne
 		kind = layout->grouping ? op_field_u8(&fields, layout->frame_kind) : 0;
 		if (memory->failed)
 			return OP_END_INTERPRETER;
-		if (layout->grouping == OP_GROUP_BY_SHIMS && kind >= layout->shim_kind) {
-			if (!end_group(python, frame, &last_mark))
-				return OP_END_INTERPRETER;
-		} else if (!add_frame(python, layout, &fields)) {
+		is_shim = layout->grouping == OP_GROUP_BY_SHIMS && kind >= layout->shim_kind;
+		if (!is_shim && !add_frame(python, layout, &fields))
 			return OP_END_INTERPRETER;
-		} else if (layout->grouping == OP_GROUP_BY_LINKS && kind) {
-			if (!end_group(python, link, &last_mark))
-				return OP_END_INTERPRETER;
+		frame = caller;
+		if (!is_shim && !(layout->grouping == OP_GROUP_BY_LINKS && kind))
+			continue;
+		/* A shim on top has begun its exit. */
+		if (!layout->thread_link && steps)
+			shims[!!last_mark] = op_field_word(&fields, layout->frame_position);
+		if (!end_group(python, is_shim ? fields.address : link, &last_mark))
+			return OP_END_INTERPRETER;
+		if (layout->thread_link) {
 			link = op_python_word(memory, link + layout->link_previous);
 			if (op_python_word(memory, link + layout->top_frame) != caller)
 				return OP_END_INTERPRETER;
 		}
-		frame = caller;
 	}
 	/* A whole chain ends where the evaluator was entered. */
 	if (memory->failed || !steps || (layout->grouping && python->nr_placed < python->nr_frames))
 		return OP_END_INTERPRETER;
-	return OP_END_WHOLE;
+	return is_shim_stale(python->process, shims[0], shims[1]) ? OP_END_INTERPRETER :
+								    OP_END_WHOLE;
 }
 
 void op_begin_python(struct op_python_sampler *python, struct op_address_space *space,

@@ -11,16 +11,22 @@ setup() { OUT=$BATS_TEST_TMPDIR/out; }
 
 # check BOARD ARCH VERSION ROUNDS SAMPLES
 check() {
+	local counts
 	[[ $3 == 3.@(9|11|13) ]] || command -v micromamba >/dev/null || skip 'this version needs micromamba'
 	boot_python "$1" "$2" "$3" --timeout 1200 <<-SCRIPT
 		sleep 3
 		step alone operf -d /out/alone --python -F 20000 --cpu-limit=50 python3 chain.py $4
+		step entries operf -d /out/entries --python -F 20000 --cpu-limit=50 python3 entries.py 100000
 		step mixed operf -d /out/mixed -g -F 2000 python3 chain.py 1500
 		step recompile operf -d /out/recompile --python -F 10000 python3 recompile.py 200
 		step lines operf -d /out/lines -F 10000 python3 lines.py 200
 		$COUNTING
 	SCRIPT
 	assert_chain alone "$5"
+	# It does little but link frames, and so has more cuts than a real program.
+	counts=$(folded_python entries | "$JUDGE" chain)
+	assert_between "${counts#* }" 5000 100000000
+	TRULY=97 assert_mostly "${counts% *}" "${counts#* }" 95
 	folded_python mixed | "$JUDGE" chain
 	assert_contains "$(report mixed --format=folded)" ';leaf (chain.py);_PyEval_EvalFrameDefault'
 	assert_lacks "$(warnings mixed --sort=inclusive --verbose)" 'chain.py: '
