@@ -100,6 +100,13 @@ static size_t copy(struct op_python_memory *memory, u8 *to, unsigned long from, 
 	return memory->failed ? 0 : size;
 }
 
+bool op_python_copy_object(struct op_python_object *object, unsigned long *to, size_t size)
+{
+	op_note_fault(object->memory->space, untagged_addr(object->address));
+	object->copy = (u8 *)to;
+	return copy(object->memory, (u8 *)to, object->address, size);
+}
+
 /* As much of a text's end as fits in @room. */
 static __always_inline struct op_span find_end(struct op_python_memory *memory, size_t room,
 					       unsigned long text, u16 *width)
@@ -138,6 +145,7 @@ size_t op_python_copy_bytes(struct op_python_memory *memory, void *to, size_t ro
 /* By whole words. The few bytes that this takes in on either side last as long as the text. */
 u64 op_python_hash_text(struct op_python_memory *memory, unsigned long text)
 {
+	unsigned long kept[IDENTIFYING_BYTES / sizeof(long) + 1];
 	struct op_python_object words;
 	unsigned int at;
 	u16 width;
@@ -147,7 +155,9 @@ u64 op_python_hash_text(struct op_python_memory *memory, unsigned long text)
 
 	if (!end.size)
 		return 0;
-	if (!op_python_open(&words, memory, end.start - before, before + end.size)) {
+	if (!op_python_open(&words, memory, end.start - before, before + end.size) ||
+	    (op_python_is_untouched(&words) &&
+	     !op_python_copy_object(&words, kept, ALIGN(before + end.size, sizeof(long))))) {
 		memory->failed = true;
 		return 0;
 	}

@@ -93,6 +93,8 @@ struct op_python_object {
 	struct op_python_memory *memory;
 	unsigned long address;
 	bool narrow;
+	/* Where its fields are read instead, or NULL. */
+	const u8 *copy;
 };
 
 /* @size is less than a page. No field may be read unless this gives true. */
@@ -103,14 +105,31 @@ static __always_inline bool op_python_open(struct op_python_object *object,
 	object->narrow = IS_ENABLED(CONFIG_COMPAT) && memory->narrow;
 	object->address = address;
 	object->memory = memory;
+	object->copy = NULL;
 	return op_python_may_read(memory, address) &&
 	       (likely(offset_in_page(address) + size <= PAGE_SIZE) ||
 		op_python_may_read(memory, address + size - 1));
 }
 
+/*
+ * A forked worker never touches most of what it inherits, so each read of that would fault, at
+ * each sample. Such an object is worth copying.
+ */
+static __always_inline bool op_python_is_untouched(const struct op_python_object *object)
+{
+	u8 byte;
+
+	return op_get_checked_user(byte, (u8 __user *)object->address);
+}
+
+/* For an untouched object, whose fields are then read from @to. */
+bool op_python_copy_object(struct op_python_object *object, unsigned long *to, size_t size);
+
 #define OP_DEFINE_FIELD_READ(name, type)                                                       \
 	static __always_inline type name(struct op_python_object *object, unsigned int offset) \
 	{                                                                                      \
+		if (object->copy)                                                              \
+			return ((const type *)object->copy)[offset / sizeof(type)];            \
 		return op_python_get(object->memory, type, object->address + offset);          \
 	}
 

@@ -18,6 +18,8 @@
 #include "user.h"
 
 #define CO_COROUTINE 0x80
+/* In bytes. The fields that are read end within 144, up to Python 3.15. */
+#define MAX_CODE_FIELDS 192
 
 int op_python_add_interpreter(u64 cookie, const struct op_interpreter *interpreter)
 {
@@ -89,24 +91,46 @@ static __always_inline u64 code_cookie(struct op_python_sampler *python,
 	return (hash ^ hash >> 32) | OP_COOKIE_HASHED;
 }
 
+static __always_inline bool parse_code(struct op_python_sampler *python,
+				       const struct op_python_layout *layout,
+				       struct op_python_object *fields, struct op_python_code *code)
+{
+	unsigned long type = op_field_word(fields, layout->object_type);
+
+	if (unlikely(type != python->process->code_type) && !learn_code_type(python, type))
+		return false;
+	code->address = fields->address;
+	code->length = layout->code_instructions ? op_field_word(fields, layout->code_length) : 0;
+	code->cookie = code_cookie(python, layout, fields, code->length);
+	code->is_coroutine = op_field_u32(fields, layout->code_flags) & CO_COROUTINE;
+	return true;
+}
+
+/* Apart, so that the usual path need not ask of each field where it is. */
+static noinline bool read_untouched_code(struct op_python_sampler *python, unsigned long address,
+					 struct op_python_code *code)
+{
+	struct op_python_memory *memory = &python->memory;
+	unsigned long copy[MAX_CODE_FIELDS / sizeof(long)];
+	struct op_python_object fields;
+
+	return memory->code_size <= sizeof(copy) &&
+	       op_python_open(&fields, memory, address, memory->code_size) &&
+	       op_python_copy_object(&fields, copy, memory->code_size) &&
+	       parse_code(python, memory->layout, &fields, code);
+}
+
 static __always_inline bool read_code(struct op_python_sampler *python,
 				      const struct op_python_layout *layout, unsigned long address,
 				      struct op_python_code *code)
 {
-	struct op_python_memory *memory = &python->memory;
 	struct op_python_object fields;
-	unsigned long type;
 
-	if (!op_python_open(&fields, memory, address, memory->code_size))
+	if (!op_python_open(&fields, &python->memory, address, python->memory.code_size))
 		return false;
-	type = op_field_word(&fields, layout->object_type);
-	if (unlikely(type != python->process->code_type) && !learn_code_type(python, type))
-		return false;
-	code->address = address;
-	code->length = layout->code_instructions ? op_field_word(&fields, layout->code_length) : 0;
-	code->cookie = code_cookie(python, layout, &fields, code->length);
-	code->is_coroutine = op_field_u32(&fields, layout->code_flags) & CO_COROUTINE;
-	return true;
+	if (unlikely(op_python_is_untouched(&fields)))
+		return read_untouched_code(python, address, code);
+	return parse_code(python, layout, &fields, code);
 }
 
 static __always_inline bool add_frame(struct op_python_sampler *python,

@@ -8,7 +8,7 @@ bool op_read_after_fault(struct op_address_space *space, void *to, unsigned long
 {
 	unsigned long frame = op_find_frame(space->mm, address);
 
-	space->faulting_page = address | ~PAGE_MASK;
+	op_note_fault(space, address);
 	if (!frame || !op_copy_from_frame(to, frame, offset_in_page(address), size))
 		return false;
 	/* No reference is held, so the bytes are the task's only if the page stayed mapped. */

@@ -24,6 +24,11 @@ static inline bool op_is_readable(struct op_address_space *space, unsigned long 
 	return op_region_is_readable(op_find_region(space, address));
 }
 
+static inline void op_note_fault(struct op_address_space *space, unsigned long address)
+{
+	space->faulting_page = address | ~PAGE_MASK;
+}
+
 /* Whether a read of @address through the task's own address has just been seen to fault. */
 static inline bool op_would_fault(const struct op_address_space *space, unsigned long address)
 {
