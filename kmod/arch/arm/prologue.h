@@ -3,6 +3,8 @@
 #ifndef OPROFILE_ARCH_ARM_PROLOGUE_H
 #define OPROFILE_ARCH_ARM_PROLOGUE_H
 
+/* With frame pointers, the second of these needs the first, but does not include it. */
+#include <asm/sections.h>
 #include <asm/stacktrace.h>
 
 /* Whether the instruction before @address, which may be any value, is a call in the kernel. */
