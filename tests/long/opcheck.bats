@@ -6,13 +6,17 @@ load ../lib/common
 
 setup() { OUT=$BATS_TEST_TMPDIR/out; }
 
-# passes BOARD: on the board's own clock if it cannot count instructions.
 passes() {
-	local clock=(--shift 3)
-	! grep -qE '^(host_clock=1|cpus=)' "$TOP/tests/rig/boards/$1.bash" || clock=()
-	boot "$1" --tools "${clock[@]}" <<-'GUEST'
-		step check opcheck
-	GUEST
+	local options=(--shift 3) seconds=5
+	case $1 in
+	# Its kernel is slow enough, and kmemleak's scan would take the CPU for seconds.
+	arm64-debug) options=(--append kmemleak=off) seconds=2 ;;
+	# With a shift, QEMU's overflow interrupt comes that many times too late.
+	riscv64*) options=() seconds=1 ;;
+	orangepi) options+=(--in-turns) ;;
+	*) ! grep -qE '^(host_clock=1|cpus=)' "$TOP/tests/rig/boards/$1.bash" || options=() ;;
+	esac
+	boot "$1" --tools "${options[@]}" <<<"step check opcheck --seconds=$seconds" || return
 	load_step check
 	assert_equal "$1 $status $(grep -cE '^(shares|totals|stacks|clock) +(ok|none) ' <<<"$output")" "$1 0 4"
 }

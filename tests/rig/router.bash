@@ -128,12 +128,13 @@ router_package() {
 	esac
 }
 
-# router_programs TARGET...: print the directory of the recorder and, for "tools", the unwinder.
+# router_programs TARGET...: print the directory of the recorder and, for "tools", opunwind and opcheck.
 router_programs() {
-	local dir=$BUILD/router libraries
+	local dir=$BUILD/router targets=${*/#tools/unwinder opcheck} libraries
 	libraries=$(router_libraries)/usr
+	# shellcheck disable=SC2086
 	building_in "$dir" make -C "$TOP" -j"$(nproc)" O="$dir" CROSS_COMPILE="$TRIPLE-" \
 		CFLAGS="$ROUTER_CFLAGS -fno-pie -mplt" LDFLAGS='-s -no-pie' TOOL_CPPFLAGS="-I$libraries/include" \
-		TOOL_LDLIBS="-static -L$libraries/lib -ldw -lelf -leu -lz" "${@/#tools/unwinder}"
+		TOOL_LDLIBS="-static -L$libraries/lib -ldw -lelf -leu -lz" $targets
 	echo "$dir/bin"
 }
