@@ -34,8 +34,7 @@ def inner_resumes(generator):
     next(generator)
 
 
-def outer(rounds):
-    outer_one, inner_one = outer_generator(), inner_generator()
+def outer(rounds, outer_one, inner_one):
     for _ in range(rounds):
         min(ONE, key=outer_key)
         inner_calls()
@@ -43,4 +42,8 @@ def outer(rounds):
         inner_resumes(inner_one)
 
 
-outer(int(sys.argv[1]))
+# Making and closing a generator run it too.
+generators = outer_generator(), inner_generator()
+outer(int(sys.argv[1]), *generators)
+for each in generators:
+    each.close()
