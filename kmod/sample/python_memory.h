@@ -117,7 +117,7 @@ static __always_inline bool op_python_open(struct op_python_object *object,
  */
 static __always_inline bool op_python_is_untouched(const struct op_python_object *object)
 {
-	u8 byte;
+	u8 __maybe_unused byte;
 
 	return op_get_checked_user(byte, (u8 __user *)object->address);
 }
