@@ -23,6 +23,8 @@
 
 /* How many tasks the census counts before it gives way. */
 #define BATCH 128
+/* A new thread counts as this many, as its entry must be allocated. */
+#define NEWCOMER_STEPS 8
 /* A thread is active for this many rounds after it has run. */
 #define ACTIVE_ROUNDS 64
 /* The switch count of a thread that has had no look. */
@@ -36,7 +38,7 @@ struct round {
 	u32 period_ns;
 	bool has_discounts;
 	unsigned int generation;
-	unsigned int left_in_batch;
+	int left_in_batch;
 	unsigned int nr_found;
 	/* Periods, over all threads: those that they lived, and those of threads with no entry. */
 	u64 lived;
@@ -65,10 +67,11 @@ static u32 weight_of_newcomer(const struct task_struct *task, const struct round
 
 /* For a task that no round has found before. Its pid may have been another's. */
 static noinline u32 meet(struct op_thread *thread, const struct task_struct *task,
-			 const struct round *round)
+			 struct round *round)
 {
 	u32 weight = weight_of_newcomer(task, round);
 
+	round->left_in_batch -= NEWCOMER_STEPS - 1;
 	if (thread->start_time)
 		op_write_off(thread);
 	thread->start_time = task->start_time;
@@ -170,7 +173,7 @@ static void count_active_threads(struct round *round)
 
 static inline bool step(struct task_struct *process, struct task_struct *task, struct round *round)
 {
-	if (likely(--round->left_in_batch))
+	if (likely(--round->left_in_batch > 0))
 		return true;
 	round->left_in_batch = BATCH;
 	return op_pause_task_walk(process, task, op_worker_give_way);
