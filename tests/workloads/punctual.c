@@ -63,6 +63,8 @@ int main(int argc, char **argv)
 		wakers[i].priority = atoi(argv[i + 2]);
 		wakers[i].thread = start_thread(wake_often, i);
 	}
+	/* Until they are real-time, the sampler's first round would keep them from starting. */
+	sleep_until(now_ns() + 20 * MS);
 	if (!start())
 		err(1, "enable");
 	for (int left = atoi(argv[1]); left; left--) {
