@@ -14,8 +14,8 @@
 #define OP_MAX_CODE_RECORD 8192
 #define OP_MAX_CODE_TEXT 1024
 #define OP_MAX_THREAD_NAME 256
-/* The offset of any field of a frame or a code object is below this. */
-#define OP_MAX_PYTHON_FIELD 1024
+/* The offset of any field of a frame or a code object is below this: 136 at most, up to 3.15. */
+#define OP_MAX_PYTHON_FIELD 256
 
 /* How to tell which frames one native call of the evaluator is running. */
 enum op_python_grouping {

@@ -18,8 +18,6 @@
 #include "user.h"
 
 #define CO_COROUTINE 0x80
-/* In bytes. The fields that are read end within 144, up to Python 3.15. */
-#define MAX_CODE_FIELDS 192
 
 int op_python_add_interpreter(u64 cookie, const struct op_interpreter *interpreter)
 {
@@ -111,11 +109,10 @@ static noinline bool read_untouched_code(struct op_python_sampler *python, unsig
 					 struct op_python_code *code)
 {
 	struct op_python_memory *memory = &python->memory;
-	unsigned long copy[MAX_CODE_FIELDS / sizeof(long)];
+	unsigned long copy[OP_MAX_PYTHON_FIELD / sizeof(long) + 1];
 	struct op_python_object fields;
 
-	return memory->code_size <= sizeof(copy) &&
-	       op_python_open(&fields, memory, address, memory->code_size) &&
+	return op_python_open(&fields, memory, address, memory->code_size) &&
 	       op_python_copy_object(&fields, copy, memory->code_size) &&
 	       parse_code(python, memory->layout, &fields, code);
 }
@@ -213,7 +210,8 @@ static enum op_stack_end follow_frames(struct op_python_sampler *python, unsigne
 {
 	struct op_python_memory *memory = &python->memory;
 	const struct op_python_layout *layout = memory->layout;
-	unsigned long link = state, last_mark = 0, frame, shims[2] = {};
+	unsigned long link = state, last_mark = 0, frame;
+	unsigned long innermost = 0, outermost = 0;
 	unsigned int steps;
 
 	if (layout->thread_link)
@@ -240,8 +238,14 @@ static enum op_stack_end follow_frames(struct op_python_sampler *python, unsigne
 		if (!is_shim && !(layout->grouping == OP_GROUP_BY_LINKS && kind))
 			continue;
 		/* A shim on top has begun its exit. */
-		if (!layout->thread_link && steps)
-			shims[!!last_mark] = op_field_word(&fields, layout->frame_position);
+		if (!layout->thread_link && steps) {
+			unsigned long position = op_field_word(&fields, layout->frame_position);
+
+			if (last_mark)
+				outermost = position;
+			else
+				innermost = position;
+		}
 		if (!end_group(python, is_shim ? fields.address : link, &last_mark))
 			return OP_END_INTERPRETER;
 		if (layout->thread_link) {
@@ -253,8 +257,8 @@ static enum op_stack_end follow_frames(struct op_python_sampler *python, unsigne
 	/* A whole chain ends where the evaluator was entered. */
 	if (memory->failed || !steps || (layout->grouping && python->nr_placed < python->nr_frames))
 		return OP_END_INTERPRETER;
-	return is_shim_stale(python->process, shims[0], shims[1]) ? OP_END_INTERPRETER :
-								    OP_END_WHOLE;
+	return is_shim_stale(python->process, innermost, outermost) ? OP_END_INTERPRETER :
+								      OP_END_WHOLE;
 }
 
 void op_begin_python(struct op_python_sampler *python, struct op_address_space *space,
