@@ -27,12 +27,12 @@ python_samples() {
 		PATTERN=$2 awk '$0 ~ ENVIRON["PATTERN"] { n += $NF } END { print n + 0 }'
 }
 
-# assert_chain SESSION [SAMPLES]: chain.py has no false stack among that many, and 99% are whole.
+# assert_chain SESSION SAMPLES [PERCENT TRULY]: no false stack among that many, and 99% are whole.
 assert_chain() {
 	local counts
 	counts=$(folded_python "$1" | "$JUDGE" chain) || return
-	assert_between "${counts#* }" "${2:-1000}" 100000000 &&
-		TRULY=99.5 assert_mostly "${counts% *}" "${counts#* }" 99
+	assert_between "${counts#* }" "$2" 100000000 &&
+		TRULY=${4:-99.5} assert_mostly "${counts% *}" "${counts#* }" "${3:-99}"
 }
 
 assert_recompiled() {

@@ -11,7 +11,6 @@ setup() { OUT=$BATS_TEST_TMPDIR/out; }
 
 # check BOARD ARCH VERSION ROUNDS SAMPLES
 check() {
-	local counts
 	[[ $3 == 3.@(9|11|13) ]] || command -v micromamba >/dev/null || skip 'this version needs micromamba'
 	boot_python "$1" "$2" "$3" --timeout 1200 <<-SCRIPT
 		sleep 3
@@ -24,9 +23,7 @@ check() {
 	SCRIPT
 	assert_chain alone "$5"
 	# It does little but link frames, and so has more cuts than a real program.
-	counts=$(folded_python entries | "$JUDGE" chain)
-	assert_between "${counts#* }" 5000 100000000
-	TRULY=97 assert_mostly "${counts% *}" "${counts#* }" 95
+	assert_chain entries 5000 95 97
 	folded_python mixed | "$JUDGE" chain
 	assert_contains "$(report mixed --format=folded)" ';leaf (chain.py);_PyEval_EvalFrameDefault'
 	assert_lacks "$(warnings mixed --sort=inclusive --verbose)" 'chain.py: '
