@@ -5,7 +5,11 @@ NEWER_SUITE=trixie-backports
 NEWER_GCC=14
 
 # Debian's headers ask for their compiler by version. An older kernel builds with ours.
-fill_older_compiler() { ln -s "$(command -v "$TRIPLE-gcc")" "$1/$TRIPLE-gcc-10"; }
+# A link would not do where ours is ccache, which goes by the name that it was called by.
+fill_older_compiler() {
+	printf '#!/bin/sh\nexec %s "$@"\n' "$TRIPLE-gcc" >"$1/$TRIPLE-gcc-10"
+	chmod 755 "$1/$TRIPLE-gcc-10"
+}
 
 # use_older_kernel FLAVOUR: Linux 5.10.
 use_older_kernel() {
