@@ -9,7 +9,8 @@ NEED := $(SRC)/tests/rig/need-packages
 suites_of = $(foreach first,$(2),$(SRC)/tests/$(1)/$(first).bats) \
 	$(filter-out $(foreach first,$(2),%/$(first).bats),$(sort $(wildcard $(SRC)/tests/$(1)/*.bats)))
 QUICK_SUITES := $(call suites_of,suites,x86 workflow)
-LONG_SUITES := $(call suites_of,long,cross-check cross-check-smp robustness soak kernels time-and-waits)
+LONG_SUITES := $(call suites_of,long,opcheck cross-check soak cross-check-smp robustness fleet \
+	small-boards python-versions time-and-waits kernels)
 
 .PHONY: host-programs test test-all demo bench
 host-programs:
