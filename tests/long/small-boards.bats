@@ -22,6 +22,7 @@ work() {
 	for _ in 1 2 3; do ./manystacks 600000 & done
 	for _ in $(seq 20); do sleep 30 && opcontrol --dump && own_memory; done
 	grep -lx opunwind /proc/[0-9]*/comm | cut -d/ -f3 >/out/unwinder
+	tr '\0' '\n' <"/proc/$(cat /out/unwinder)/environ" >/out/environment
 }
 ./manystacks 620000 20 &
 application=$!
@@ -38,6 +39,8 @@ GUEST
 	assert_equal "$status" 0
 	assert_lacks "$(<"$OUT/dmesg")" 'Out of memory'
 	assert_between "$(<"$OUT/unwinder")" 1 100000
+	# With glibc's cache it stops too, but only in some runs.
+	assert_contains "$(<"$OUT/environment")" tcache_count=0
 	assert_between "$(sort -n <<<"$output" | tail -n 1)" 1 $(($(<"$OUT/available") / 8))
 	# The unwinder's 1 MB is more than its share here, and the daemon's limit makes up for it.
 	limit=$(sed -n 's/.*memory limit of \([0-9]*\) KB/\1/p' "$OUT/changing/samples/oprofiled.log")

@@ -42,6 +42,17 @@ char *find_unwinder(void)
 	return path;
 }
 
+/*
+ * glibc keeps some freed blocks of each size, which malloc_trim() leaves. In time they pin most
+ * of a small heap's pages, and only the environment can turn that off.
+ */
+static void disable_malloc_cache(void)
+{
+	const char *given = getenv("GLIBC_TUNABLES") ?: "";
+
+	setenv("GLIBC_TUNABLES", op_format("glibc.malloc.tcache_count=0:%s", given), 1);
+}
+
 /* @fds become its standard input, its standard output and OP_BATCH_FD. */
 static void run_unwinder(const char *path, const int fds[3], const struct options *options)
 {
@@ -55,6 +66,7 @@ static void run_unwinder(const char *path, const int fds[3], const struct option
 		*next++ = op_format("--root=%s", options->root);
 	if (options->image_path)
 		*next++ = op_format("--image-path=%s", options->image_path);
+	disable_malloc_cache();
 	/* It ends when we do, or when we say, and not with our terminal. */
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
 	signal(SIGINT, SIG_IGN);
