@@ -76,7 +76,9 @@ in_root() { unshare --mount --pid --fork --mount-proc="$PWD/root/proc" chroot ro
 		DESTDIR="$STAGE" PREFIX=/usr INSTALL_STRIP=1 install-recorder
 	run -0 readelf -d "$STAGE/usr/bin/oprofiled"
 	assert_contains "$output" 'no dynamic section'
-	run -1 grep -ci glibc "$STAGE/usr/bin/oprofiled"
+	# It names one setting of glibc's, for an unwinder that may be built with that.
+	assert_equal "$(strings "$STAGE/usr/bin/oprofiled" | grep -i glibc | LC_ALL=C sort | xargs)" \
+		'GLIBC_TUNABLES glibc.malloc.tcache_count=0:%s'
 	works_on arm64-bare
 }
 
