@@ -8,6 +8,9 @@ import timed
 if __name__ == "__main__":
     with multiprocessing.Pool(2) as pool:
         os.system("/work/gate")
-        pool.map(timed.work, [20000] * int(os.environ["ROUNDS"]), chunksize=1)
+        rounds = int(os.environ["ROUNDS"])
+        # One result for each worker: a thread of the pool spins until a result is read, for a
+        # time that differs from run to run.
+        pool.map(timed.work, [20000] * rounds, chunksize=rounds // 2)
     # Python's shutdown runs no Python code, and is no part of the work.
     os._exit(0)
