@@ -114,6 +114,19 @@ accounted() {
 	assert_contains "$(gaps -i elsewhere)" /lib/lib8.so
 }
 
+@test "a timer's three notes leave room for the warnings of losses" {
+	{
+		known_samples
+		printf 'note %s\n' 'no PMU' 'no perf' 'a timer'
+		printf 'stat %s\n' 'sample_received 1000' 'sample_lost_overflow 400' 'period_missed 200' \
+			'sample_throttled 100'
+	} | make_session "$WORK/plain" crowded
+	run -0 --separate-stderr known plain opreport session:crowded
+	assert_contains "$stderr" 'a timer'
+	assert_contains "$stderr" '200 periods passed with no sample'
+	assert_lacks "$stderr" 'left out'
+}
+
 @test "a report says when, where and what was recorded, on standard error" {
 	{ printf 'run 1790000000 board ./app \e[31m--fast\n' && known_samples; } |
 		make_session "$WORK/plain" dated

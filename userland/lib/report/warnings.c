@@ -9,10 +9,10 @@
 #include "profile/subject.h"
 #include "report/table.h"
 
-/* Only the largest warnings are shown, so that they get read. */
-#define MAX_SHOWN 4
-/* In percent of the samples. Notes on the source must not crowd out such a warning. */
+/* In percent of the samples. Notes on the source are above it, and must not crowd out the rest. */
 #define ALWAYS_SHOWN 50
+/* Of the rest, only the largest are shown, so that they get read. */
+#define MAX_OTHERS_SHOWN 4
 
 static int largest_first(const void *warnings, uint32_t a, uint32_t b)
 {
@@ -24,7 +24,7 @@ static int largest_first(const void *warnings, uint32_t a, uint32_t b)
 void op_print_new_warnings(struct op_profile *profile)
 {
 	struct op_quality *quality = &profile->quality;
-	size_t count, nr_shown = MAX_SHOWN;
+	size_t count, nr_shown = 0;
 	uint32_t *order;
 
 	op_assess_files(quality, profile);
@@ -35,6 +35,7 @@ void op_print_new_warnings(struct op_profile *profile)
 	op_sort_numbers(order, count, largest_first, quality->warnings);
 	while (nr_shown < count && quality->warnings[order[nr_shown]].share >= ALWAYS_SHOWN)
 		nr_shown++;
+	nr_shown += MAX_OTHERS_SHOWN;
 	/* A line that says "1 more" would save nothing. */
 	if (profile->options->search.verbose || count <= nr_shown + 1)
 		nr_shown = count;
