@@ -39,7 +39,7 @@ GUEST
 	assert_equal "$status" 0
 	assert_lacks "$(<"$OUT/dmesg")" 'Out of memory'
 	assert_between "$(<"$OUT/unwinder")" 1 100000
-	# With glibc's cache it stops too, but only in some runs.
+	# glibc's cache stops the unwinder only in some runs, so check that it is off.
 	assert_contains "$(<"$OUT/environment")" tcache_count=0
 	assert_between "$(sort -n <<<"$output" | tail -n 1)" 1 $(($(<"$OUT/available") / 8))
 	# The unwinder's 1 MB is more than its share here, and the daemon's limit makes up for it.

@@ -15,7 +15,7 @@ fill_older_compiler() {
 use_older_kernel() {
 	FLAVOUR=$1
 	board_kernel() { debian_kernel bullseye "$DEBIAN_ARCH" "$FLAVOUR"; }
-	compiler_path() { cached "compilers/bullseye-$TRIPLE" fill_older_compiler; }
+	compiler_path() { cached "compilers/gcc-10-$TRIPLE" fill_older_compiler; }
 	kernel_make() { make_with_compiler "$@"; }
 }
 

@@ -20,6 +20,7 @@ static struct waker {
 	uint64_t worst_at;
 } wakers[MAX_WAKERS];
 
+static pthread_barrier_t all_are_realtime;
 static volatile bool is_over;
 
 static void *wake_often(void *number)
@@ -29,6 +30,7 @@ static void *wake_often(void *number)
 
 	if (sched_setscheduler(0, SCHED_FIFO, &priority))
 		err(1, "SCHED_FIFO");
+	pthread_barrier_wait(&all_are_realtime);
 	while (!is_over) {
 		/* Each at its own pace, so that they seldom wait for one another. */
 		uint64_t due = now_ns() + 307000 + 13000 * (long)number, late;
@@ -59,12 +61,13 @@ int main(int argc, char **argv)
 
 	if (count < 1 || count > MAX_WAKERS)
 		return 2;
+	pthread_barrier_init(&all_are_realtime, NULL, count + 1);
 	for (long i = 0; i < count; i++) {
 		wakers[i].priority = atoi(argv[i + 2]);
 		wakers[i].thread = start_thread(wake_often, i);
 	}
 	/* Until they are real-time, the sampler's first round would keep them from starting. */
-	sleep_until(now_ns() + 20 * MS);
+	pthread_barrier_wait(&all_are_realtime);
 	if (!start())
 		err(1, "enable");
 	for (int left = atoi(argv[1]); left; left--) {
