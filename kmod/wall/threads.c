@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Keeps threads and their held samples, within a share of memory, and writes to the ring. */
+#include <linux/gfp.h>
 #include <linux/slab.h>
 
 #include "buffer/ring_memory.h"
@@ -11,10 +12,13 @@
 #include "wall/worker.h"
 
 #define MAX_THREADS 16384
+/* More than the comings and goings of a few threads make. */
+#define MAX_FREES_IN_A_ROW 16
 
 struct op_threads op_threads;
 /* For threads and held samples. Threads may take it below 0. */
 static long bytes_left;
+static unsigned int frees_in_a_row;
 static bool awaits_room;
 
 void op_threads_open(void)
@@ -41,13 +45,25 @@ static void *allocate(size_t size)
 
 	if (memory)
 		bytes_left -= ksize(memory);
+	frees_in_a_row = 0;
 	return memory;
+}
+
+/*
+ * A CPU that frees pages and allocates none returns them to the zone in ever larger batches, and
+ * cannot be preempted during one. An allocation makes them smaller again. See nr_pcp_free().
+ */
+static void keep_page_batches_small(void)
+{
+	free_page(__get_free_page(GFP_NOWAIT | __GFP_NOWARN));
 }
 
 static void release(void *memory)
 {
 	bytes_left += ksize(memory);
 	kfree(memory);
+	if (++frees_in_a_row > MAX_FREES_IN_A_ROW)
+		keep_page_batches_small();
 }
 
 struct op_thread *op_add_thread(pid_t pid)

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * punctual TIMES PRIORITY...: starts sampling, asks for a dump and a snapshot TIMES over, and stops.
- * Meanwhile a SCHED_FIFO thread at each priority wakes about three times a millisecond. Prints each
- * priority, its latest wake-up in nanoseconds, and the second at which that came.
+ * Meanwhile a SCHED_FIFO thread at each priority keeps waking. Prints each priority, its latest
+ * wake-up in nanoseconds, and the second at which that came.
  */
 #include <inttypes.h>
 #include <sched.h>
@@ -23,6 +23,15 @@ static struct waker {
 static pthread_barrier_t all_are_realtime;
 static volatile bool is_over;
 
+/*
+ * The first wakes so often that no long delay can fall between two wake-ups. Each of the others
+ * has its own pace, so that they seldom wait for one another.
+ */
+static uint64_t pause_ns(long number)
+{
+	return number ? 307000 + 13000 * number : 47000;
+}
+
 static void *wake_often(void *number)
 {
 	struct waker *waker = &wakers[(long)number];
@@ -32,8 +41,7 @@ static void *wake_often(void *number)
 		err(1, "SCHED_FIFO");
 	pthread_barrier_wait(&all_are_realtime);
 	while (!is_over) {
-		/* Each at its own pace, so that they seldom wait for one another. */
-		uint64_t due = now_ns() + 307000 + 13000 * (long)number, late;
+		uint64_t due = now_ns() + pause_ns((long)number), late;
 
 		sleep_until(due);
 		late = now_ns() - due;
@@ -61,6 +69,11 @@ int main(int argc, char **argv)
 
 	if (count < 1 || count > MAX_WAKERS)
 		return 2;
+	/*
+	 * Commands that have just exited leave RCU callbacks. PREEMPT_RT runs those at priority 1,
+	 * for over 100,000 instructions at a time, with or without a profiler.
+	 */
+	sleep_until(now_ns() + 100 * MS);
 	pthread_barrier_init(&all_are_realtime, NULL, count + 1);
 	for (long i = 0; i < count; i++) {
 		wakers[i].priority = atoi(argv[i + 2]);
@@ -77,6 +90,8 @@ int main(int argc, char **argv)
 		if (!put(FS "/snapshot", "late"))
 			err(1, "snapshot");
 	}
+	/* Stop while the last snapshot is being written. */
+	sleep_until(now_ns() + 100 * MS);
 	if (!put(FS "/enable", "0"))
 		err(1, "enable");
 	dump();

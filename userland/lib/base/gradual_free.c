@@ -21,7 +21,10 @@ void __wrap_free(void *block)
 	uintptr_t at = ((uintptr_t)block + PIECE - 1) & ~(PIECE - 1);
 	uintptr_t end = (uintptr_t)block + malloc_usable_size(block);
 
-	for (; at < end && end - at >= PIECE; at += PIECE)
+	for (; at < end && end - at >= PIECE; at += PIECE) {
 		madvise((void *)at, PIECE, MADV_DONTNEED);
+		/* The kernel's own batches of free pages keep doubling until one is allocated. */
+		*(volatile char *)at = 0;
+	}
 	__real_free(block);
 }
