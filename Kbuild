@@ -29,7 +29,7 @@ op-y += $(addprefix images/,cookie.o requests.o user_images.o elf_identity.o fil
 	python_files.o kallsyms.o generated_text.o kernel_symbols.o)
 op-$(CONFIG_MODULES) += images/module_list.o
 op-y += $(addprefix sample/,overflow.o period.o record.o user_address.o user_stack.o stack_copy.o \
-	user_memory.o fp_allowlist.o scratch.o task.o interpreters.o python_memory.o python_objects.o \
+	user_memory.o fp_allowlist.o scratch.o task.o family.o interpreters.o python_memory.o python_objects.o \
 	python_threads.o python_code.o python_stack.o python_tasks.o)
 op-y += $(addprefix wall/,worker.o loop_list.o ticks.o look.o descriptors.o futexes.o objects.o \
 	threads.o holders.o event_loops.o rounds.o sampler.o)

@@ -4,7 +4,7 @@
  * that were waited for. /proc/stat would not do: it counts ticks, which a periodic task can
  * always miss or always meet.
  *
- * A process takes its time with it if nobody waits for it, or if it leaves the profiled tree.
+ * A process takes its time with it if nobody waits for it, or if init does.
  * The sum can therefore fall, and only its rise above its highest so far is charged.
  */
 #include <linux/ktime.h>
@@ -15,6 +15,7 @@
 
 #include "buffer/metadata.h"
 #include "control/charge.h"
+#include "sample/family.h"
 #include "sample/task.h"
 #include "state/config.h"
 
@@ -90,16 +91,14 @@ static bool add_process(struct op_task_times *sum, struct task_struct *process)
 
 static bool add_up(struct op_task_times *sum)
 {
-	pid_t only = op_active.only_tgid;
 	struct task_struct *process;
 	bool met_root = false, whole = true;
 
 	rcu_read_lock();
 	for_each_process(process) {
 		/* A dead one's time has gone to its parent. */
-		if (READ_ONCE(process->exit_state) != EXIT_DEAD &&
-		    (!only || op_task_descends_from(process, only))) {
-			if (!root && process->tgid == only)
+		if (READ_ONCE(process->exit_state) != EXIT_DEAD && op_task_passes_filter(process)) {
+			if (!root && process->tgid == op_active.only_tgid)
 				root = get_task_struct(process);
 			met_root |= root && process->signal == root->signal;
 			whole = add_process(sum, process);

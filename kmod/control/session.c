@@ -20,6 +20,7 @@
 #include "images/kernel_symbols.h"
 #include "images/python_files.h"
 #include "images/requests.h"
+#include "sample/family.h"
 #include "sample/fp_allowlist.h"
 #include "sample/python_stack.h"
 #include "sources/software.h"
@@ -210,6 +211,8 @@ int op_session_open(bool answers)
 
 static int start(void)
 {
+	pid_t filtered_before = op_active.only_tgid;
+
 	if (!reader || finished)
 		return -EINVAL;
 	if (enabled)
@@ -223,6 +226,9 @@ static int start(void)
 			return -ESRCH;
 		op_active.only_tgid = pid_nr(pid);
 		put_pid(pid);
+		/* Orphans stay in the profile across a pause. */
+		if (op_active.only_tgid != filtered_before)
+			op_forget_family();
 		/* From now on, a task that has a slot is one that the filter let through. */
 		op_for_each_sampler(sampler)
 			op_forget_tasks(sampler);
@@ -255,6 +261,7 @@ void op_session_close(void)
 	tear_down();
 	/* Left behind, it would quietly empty the next profile. */
 	op_settings.pid_filter = 0;
+	op_forget_family();
 	/* And a next reader that has not asked for these would pay for them. */
 	op_settings.timeline = OP_TIMELINE_OFF;
 	op_settings.wall_rate = 0;

@@ -2,6 +2,7 @@
 /* The general path's record: filters, the sampled address, and then its callers. */
 #include "buffer/wakeup.h"
 #include "images/generated_text.h"
+#include "sample/family.h"
 #include "sample/record.h"
 #include "sample/scratch.h"
 #include "sample/python_stack.h"
@@ -239,11 +240,8 @@ enum op_stat op_record_sample(struct op_sampler *sampler, struct pt_regs *regs, 
 	if (!(user_mode(regs) ? op_events->rows[event].spec.user :
 				op_events->rows[event].spec.kernel))
 		return OP_STAT_FILTERED;
-	if (op_active.only_tgid && !op_task_descends_from(current, op_active.only_tgid)) {
-		/* The fast path takes any task that has a slot, and this one may have been orphaned. */
-		WRITE_ONCE(op_task_slot(sampler, current)->key, 0);
+	if (!op_task_passes_filter(current))
 		return OP_STAT_FILTERED;
-	}
 	fate = write_sample(sampler, regs, event, weight, ns);
 	op_wake_reader_if_due(&sampler->ring);
 	return fate;

@@ -7,44 +7,8 @@
 #include "images/requests.h"
 #include "sample/task.h"
 
-/* Bounds the climb through a process tree that is changing under us. */
-#define MAX_ANCESTORS 128
-
 /* Stands for the process of a thread that has outlived it. */
 #define UNKNOWN_PROCESS "(exited)"
-
-/*
- * A thread runs on for a moment after it has been released, when its pointers to its leader and
- * its parent may dangle. Its process's ID leads to the leader for as long as there is one. NULL
- * once the process has been reaped.
- */
-static struct task_struct *find_leader(struct task_struct *task)
-{
-	struct task_struct *leader;
-
-	if (likely(!task->exit_state))
-		return task->group_leader;
-	/* For lockdep, which does not count an interrupt as a read-side section. */
-	rcu_read_lock();
-	leader = pid_task(READ_ONCE(task->signal->pids[PIDTYPE_TGID]), PIDTYPE_TGID);
-	rcu_read_unlock();
-	return leader;
-}
-
-bool op_task_descends_from(struct task_struct *task, pid_t tgid)
-{
-	int left;
-
-	if (task->tgid == tgid)
-		return true;
-	task = find_leader(task);
-	for (left = MAX_ANCESTORS; left && task && task->tgid; left--) {
-		task = rcu_dereference_raw(task->real_parent);
-		if (task->tgid == tgid)
-			return true;
-	}
-	return false;
-}
 
 static u64 program_cookie(struct op_sampler *sampler, struct mm_struct *mm)
 {
@@ -76,17 +40,17 @@ static unsigned int list_names(char names[][OP_TASK_NAME_SIZE], struct task_stru
 			       struct task_struct *leader)
 {
 	unsigned int count = 2, left;
+	struct task_struct *ancestor;
 
 	copy_name(names[0], task);
 	if (leader || task->pid == task->tgid)
 		copy_name(names[1], leader ?: task);
 	else
 		strscpy_pad(names[1], UNKNOWN_PROCESS, OP_TASK_NAME_SIZE);
-	for (left = MAX_ANCESTORS; leader && left && count < OP_MAX_TASK_NAMES; left--) {
-		leader = find_leader(rcu_dereference_raw(leader->real_parent));
-		if (!leader || !leader->tgid)
+	op_for_each_ancestor(ancestor, leader, left) {
+		if (count == OP_MAX_TASK_NAMES)
 			break;
-		copy_name(names[count], leader);
+		copy_name(names[count], ancestor);
 		/* A subshell, or a child that has yet to exec, is more of its parent. */
 		count += !!memcmp(names[count], names[count - 1], OP_TASK_NAME_SIZE);
 	}
@@ -120,7 +84,7 @@ u64 op_describe_task(struct op_sampler *sampler, struct task_struct *task, struc
 		     unsigned long key)
 {
 	struct op_task_slot *slot = op_task_slot(sampler, task);
-	struct task_struct *leader = find_leader(task);
+	struct task_struct *leader = op_find_leader(task);
 	u64 program, cookie;
 
 	/* Its process is gone, so all that is known is what its last sample said. */

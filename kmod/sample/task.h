@@ -7,7 +7,7 @@
 #ifndef OPROFILE_SAMPLE_TASK_H
 #define OPROFILE_SAMPLE_TASK_H
 
-#include <linux/sched.h>
+#include <linux/sched/signal.h>
 #include <linux/sizes.h>
 
 #include "images/cookie.h"
@@ -17,6 +17,37 @@ static inline struct mm_struct *op_task_mm(const struct task_struct *task)
 {
 	return task->flags & PF_KTHREAD ? NULL : task->mm;
 }
+
+/*
+ * A thread runs on for a moment after it has been released, when its pointers to its leader and
+ * its parent may dangle. Its process's ID leads to the leader for as long as there is one. NULL
+ * once the process has been reaped.
+ */
+static inline struct task_struct *op_find_leader(struct task_struct *task)
+{
+	struct task_struct *leader;
+
+	if (likely(!task->exit_state))
+		return task->group_leader;
+	/* For lockdep, which does not count an interrupt as a read-side section. */
+	rcu_read_lock();
+	leader = pid_task(READ_ONCE(task->signal->pids[PIDTYPE_TGID]), PIDTYPE_TGID);
+	rcu_read_unlock();
+	return leader;
+}
+
+/* The leader of the parent of @leader, which may be NULL. Init has none. */
+static inline struct task_struct *op_find_parent(struct task_struct *leader)
+{
+	if (leader)
+		leader = op_find_leader(rcu_dereference_raw(leader->real_parent));
+	return leader && leader->tgid ? leader : NULL;
+}
+
+/* @left bounds the climb through a process tree that is changing under us. */
+#define op_for_each_ancestor(ancestor, leader, left)                                  \
+	for ((left) = 128, (ancestor) = op_find_parent(leader); (ancestor) && (left); \
+	     (left)--, (ancestor) = op_find_parent(ancestor))
 
 /* Good enough for a key. A thread that has exited may outlive its leader, and stands in for it. */
 static inline const struct task_struct *op_key_leader(const struct task_struct *task)
@@ -71,9 +102,6 @@ static inline struct op_task_slot *op_task_slot(struct op_sampler *sampler,
  */
 u64 op_describe_task(struct op_sampler *sampler, struct task_struct *task, struct mm_struct *mm,
 		     unsigned long key);
-
-/* Whether pid_filter lets @task through. Within an RCU read-side section. */
-bool op_task_descends_from(struct task_struct *task, pid_t tgid);
 
 /*
  * In a walk over the tasks, which stands on @thread of @process: leaves the RCU read-side section

@@ -7,8 +7,8 @@
 #ifndef OPROFILE_WALL_TICKS_H
 #define OPROFILE_WALL_TICKS_H
 
+#include "sample/family.h"
 #include "sample/task.h"
-#include "state/config.h"
 
 struct op_tick {
 	u64 ns;
@@ -25,12 +25,6 @@ struct op_tick {
 static inline bool op_has_wall_time(const struct task_struct *task)
 {
 	return READ_ONCE(task->mm) && !(task->flags & (PF_KTHREAD | PF_EXITING));
-}
-
-/* Within an RCU read-side section. */
-static inline bool op_task_passes_filter(struct task_struct *task)
-{
-	return !op_active.only_tgid || op_task_descends_from(task, op_active.only_tgid);
 }
 
 /* Under the session's lock. @event is wall time's row. The CPUs run between start and stop. */

@@ -1,0 +1,45 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0
+# A profiled process that outlives its parent, on a kernel with no perf or tracepoints.
+
+load ../lib/common
+
+# Each cat ends when the orphans do, as they hold its pipe.
+setup_file() {
+	boot arm64-bare --tools --workload split <<'GUEST'
+set -e
+for name in child later stranger; do cp split $name; done
+mkfifo go ended
+profile() { name=$1 && shift && operf -e cycles:100000 --top=0 -d "/out/$name" "$@"; }
+
+profile running sh -c '( (./child 100; ./later 100; :) & sleep 0.02) | cat'
+
+# More processes come and go than are remembered.
+profile crowded sh -c '( (./child 10; read -r _ <go; ./later 100; :) & sleep 0.05) | cat &
+	sleep 0.1; for _ in $(seq 2100); do (:); done; echo >go; wait'
+
+sh -c '(read -r _ <go; sleep 0.02; ./child 100; echo >ended) & wait' &
+parent=$!
+sh -c '(sleep 0.1; ./stranger 100000) & sleep 0.2' &
+sleep 0.05
+profile attached -p $parent sh -c "kill $parent; echo >go; read -r _ <ended; sleep 0.2"
+killall stranger
+GUEST
+}
+
+@test "an orphan stays in the profile, and so does a child that it starts later" {
+	run -0 report running
+	assert_samples "$(samples_of child <<<"$output")" 950..1020 200
+	assert_samples "$(samples_of later <<<"$output")" 950..1020 200
+}
+
+@test "a sleeping orphan is not forgotten among thousands of short lives" {
+	assert_samples "$(report crowded | samples_of later)" 950..1020 200
+}
+
+# The stranger may have half of the CPU.
+@test "--pid keeps a child that was asleep as the recording began, and takes no other's orphan" {
+	run -0 report attached
+	assert_samples "$(samples_of child <<<"$output")" 400..1020 200
+	assert_lacks "$output" stranger
+}
