@@ -126,9 +126,13 @@ static void *read_fifo(void *unused)
 	return read_as("fifo", open_or_die("fi\033fo", O_RDWR));
 }
 
-static void *read_event(void *unused)
+/*
+ * Another thread opens it. Opening can leave the addresses of other files on the kernel stack, and
+ * if a blocked call held one of those, it would be uncertain which file this thread waits for.
+ */
+static void *read_event(void *fd)
 {
-	return read_as("event", eventfd(0, 0));
+	return read_as("event", (long)fd);
 }
 
 static void *poll_pipe(void *unused)
@@ -210,8 +214,8 @@ static void *join(void *thread)
 static void wait_for_objects(void)
 {
 	static void *(*const threads[])(
-		void *) = { take_checked, take_inheriting, await_condition, read_fifo,
-			    read_event,	  poll_pipe,	   lock_file,	    listen_on_loopback };
+		void *) = { take_checked, take_inheriting, await_condition,   read_fifo,
+			    poll_pipe,	  lock_file,	   listen_on_loopback };
 	pthread_mutexattr_t kind;
 
 	pthread_mutexattr_init(&kind);
@@ -224,6 +228,7 @@ static void wait_for_objects(void)
 	start_thread(join, (long)start_thread(reap, 0));
 	for (size_t i = 0; i < sizeof(threads) / sizeof(*threads); i++)
 		start_thread(threads[i], 0);
+	start_thread(read_event, eventfd(0, 0));
 	start_thread(take_locks, (long)"locker");
 	hold_in_turns(doze);
 }
