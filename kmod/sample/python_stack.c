@@ -342,8 +342,7 @@ struct op_python_process *op_python_process(struct op_python_sampler *python,
 	const struct task_struct *task = space->task;
 	struct op_python_process *process =
 		&python->processes[(unsigned int)task->tgid % OP_PYTHON_SLOTS];
-	unsigned long key = (unsigned long)op_key_leader(task)->start_time + task->self_exec_id +
-			    (unsigned long)space->mm;
+	unsigned long key = op_memory_key(task, space->mm);
 
 	if (unlikely(process->key != key))
 		*process = (struct op_python_process){ .key = key };

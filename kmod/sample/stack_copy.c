@@ -10,6 +10,7 @@
 #include "buffer/ring.h"
 #include "images/cookie.h"
 #include "sample/scratch.h"
+#include "sample/task.h"
 #include "state/config.h"
 
 #define REMEMBERED_JIFFIES 32
@@ -80,7 +81,7 @@ struct scan {
 static struct op_not_code *recall(struct op_address_space *space)
 {
 	struct op_not_code *known = &space->sampler->scratch->not_code;
-	unsigned long salt = (unsigned long)space->mm + READ_ONCE(space->mm->exec_vm) +
+	unsigned long salt = op_memory_key(space->task, space->mm) + READ_ONCE(space->mm->exec_vm) +
 			     (jiffies / REMEMBERED_JIFFIES << 20);
 	const struct op_region *bottom;
 

@@ -55,6 +55,13 @@ static inline const struct task_struct *op_key_leader(const struct task_struct *
 	return unlikely(task->exit_state) ? task : task->group_leader;
 }
 
+/* Tells address spaces apart. The pointer alone would not: the next process often gets the same. */
+static inline unsigned long op_memory_key(const struct task_struct *task, struct mm_struct *mm)
+{
+	return (unsigned long)op_key_leader(task)->start_time + task->self_exec_id +
+	       (unsigned long)mm;
+}
+
 static __always_inline unsigned long op_add_name_to_key(unsigned long key, unsigned long mixer,
 							const struct task_struct *task)
 {
