@@ -5,7 +5,8 @@
 
 # The budget is the default, which "record" would turn off.
 GRAPH='--callgraph=64 --cpu-budget=auto'
-ROUNDS=300000
+# Enough that starting the program is a small part of each run.
+ROUNDS=900000
 
 # for_samples N COMMAND...: runs it again and again.
 for_samples() {
