@@ -53,6 +53,7 @@ static const struct setting globals[] = {
 	GLOBAL(jitter, 0, 1),
 	GLOBAL(cpu_limit, 1, 50),
 	GLOBAL(pid_filter, 0, PID_MAX_LIMIT),
+	GLOBAL(parent_filter, 0, PID_MAX_LIMIT),
 	GLOBAL(timeline, 0, OP_TIMELINE_LATEST, timeline_names),
 	GLOBAL(script_frames, 0, OP_PYTHON_FRAMES_ONLY, python_names),
 	GLOBAL(wall_rate, 0, 10000),

@@ -9,6 +9,7 @@
  */
 #include <linux/ktime.h>
 #include <linux/mutex.h>
+#include <linux/pid_namespace.h>
 #include <linux/sched/signal.h>
 #include <linux/sched/task.h>
 #include <linux/tick.h>
@@ -29,7 +30,7 @@ static bool running;
 static struct op_task_times highest;
 static bool has_walked;
 static u64 next_walk_ns;
-/* The process of pid_filter. The last walk needs its totals, though it has often exited. */
+/* The filter's process. The last walk needs its totals, though it has often exited. */
 static struct task_struct *root;
 
 /* The scheduler's locks are not exported, and a 32-bit CPU may see half of an update. */
@@ -43,14 +44,22 @@ static u64 read_whole(const u64 *time)
 	return value;
 }
 
-static void add_departed(struct op_task_times *sum, const struct signal_struct *signal)
+static void add_past_children(struct op_task_times *sum, const struct signal_struct *signal)
 {
 	u64 user = read_whole(&signal->cutime), system = read_whole(&signal->cstime);
 
-	sum->run_ns += user + system + read_whole(&signal->sum_sched_runtime);
-	sum->user_ns += user + read_whole(&signal->utime);
-	sum->system_ns += system + read_whole(&signal->stime);
-	sum->sleeps += READ_ONCE(signal->nvcsw) + READ_ONCE(signal->cnvcsw);
+	sum->run_ns += user + system;
+	sum->user_ns += user;
+	sum->system_ns += system;
+	sum->sleeps += READ_ONCE(signal->cnvcsw);
+}
+
+static void add_past_threads(struct op_task_times *sum, const struct signal_struct *signal)
+{
+	sum->run_ns += read_whole(&signal->sum_sched_runtime);
+	sum->user_ns += read_whole(&signal->utime);
+	sum->system_ns += read_whole(&signal->stime);
+	sum->sleeps += READ_ONCE(signal->nvcsw);
 }
 
 static void add_thread(struct op_task_times *sum, const struct task_struct *thread)
@@ -80,7 +89,10 @@ static bool add_process(struct op_task_times *sum, struct task_struct *process)
 {
 	struct task_struct *thread;
 
-	add_departed(sum, process->signal);
+	if (!root || process->signal != root->signal) {
+		add_past_children(sum, process->signal);
+		add_past_threads(sum, process->signal);
+	}
 	for_each_thread(process, thread) {
 		add_thread(sum, thread);
 		if (!give_way(process, thread))
@@ -92,24 +104,23 @@ static bool add_process(struct op_task_times *sum, struct task_struct *process)
 static bool add_up(struct op_task_times *sum)
 {
 	struct task_struct *process;
-	bool met_root = false, whole = true;
+	bool whole = true;
 
+	if (root) {
+		add_past_children(sum, root->signal);
+		if (op_active.samples_root)
+			add_past_threads(sum, root->signal);
+	}
 	rcu_read_lock();
 	for_each_process(process) {
 		/* A dead one's time has gone to its parent. */
-		if (READ_ONCE(process->exit_state) != EXIT_DEAD && op_task_passes_filter(process)) {
-			if (!root && process->tgid == op_active.only_tgid)
-				root = get_task_struct(process);
-			met_root |= root && process->signal == root->signal;
+		if (READ_ONCE(process->exit_state) != EXIT_DEAD && op_task_passes_filter(process))
 			whole = add_process(sum, process);
-		}
 		whole = whole && give_way(process, process);
 		if (!whole)
 			break;
 	}
 	rcu_read_unlock();
-	if (root && !met_root)
-		add_departed(sum, root->signal);
 	return whole;
 }
 
@@ -161,6 +172,9 @@ void op_charge_start(void)
 	mutex_lock(&charge_lock);
 	running = true;
 	has_walked = false;
+	rcu_read_lock();
+	root = get_pid_task(find_pid_ns(op_active.root_tgid, &init_pid_ns), PIDTYPE_TGID);
+	rcu_read_unlock();
 	/* Of a program that switches sampling on and off quickly, only some regions are charged. */
 	if (walk_is_due())
 		walk();

@@ -209,30 +209,42 @@ int op_session_open(bool answers)
 	return error;
 }
 
+static int take_up_filter(void)
+{
+	pid_t process = READ_ONCE(op_settings.pid_filter), root = 0;
+	pid_t wanted = process ?: READ_ONCE(op_settings.parent_filter);
+	struct op_sampler *sampler;
+
+	if (wanted) {
+		struct pid *pid = find_get_pid(wanted);
+
+		if (!pid)
+			return -ESRCH;
+		root = pid_nr(pid);
+		put_pid(pid);
+		/* From now on, a task that has a slot is one that the filter let through. */
+		op_for_each_sampler(sampler)
+			op_forget_tasks(sampler);
+	}
+	/* Orphans stay in the profile across a pause. */
+	if (root != op_active.root_tgid)
+		op_forget_family();
+	op_active.root_tgid = root;
+	op_active.samples_root = process;
+	return 0;
+}
+
 static int start(void)
 {
-	pid_t filtered_before = op_active.only_tgid;
+	int error;
 
 	if (!reader || finished)
 		return -EINVAL;
 	if (enabled)
 		return 0;
-	op_active.only_tgid = 0;
-	if (op_settings.pid_filter) {
-		struct pid *pid = find_get_pid(op_settings.pid_filter);
-		struct op_sampler *sampler;
-
-		if (!pid)
-			return -ESRCH;
-		op_active.only_tgid = pid_nr(pid);
-		put_pid(pid);
-		/* Orphans stay in the profile across a pause. */
-		if (op_active.only_tgid != filtered_before)
-			op_forget_family();
-		/* From now on, a task that has a slot is one that the filter let through. */
-		op_for_each_sampler(sampler)
-			op_forget_tasks(sampler);
-	}
+	error = take_up_filter();
+	if (error)
+		return error;
 	op_wall_start();
 	WRITE_ONCE(enabled, true);
 	enabled_at = ktime_get_ns();
@@ -259,9 +271,10 @@ void op_session_close(void)
 	mutex_lock(&session_lock);
 	stop();
 	tear_down();
-	/* Left behind, it would quietly empty the next profile. */
+	/* Left behind, these would quietly empty the next profile. */
 	op_settings.pid_filter = 0;
-	op_forget_family();
+	op_settings.parent_filter = 0;
+	op_active.root_tgid = 0;
 	/* And a next reader that has not asked for these would pay for them. */
 	op_settings.timeline = OP_TIMELINE_OFF;
 	op_settings.wall_rate = 0;

@@ -3,6 +3,7 @@
  * A process whose parent exits is adopted by init, and nothing in it says where it came from. So
  * each process that is found in the profiled tree is remembered. A probe on fork would miss none,
  * but many boards have no tracepoints, and removing a probe can wait for a real-time task.
+ * A root that is a child subreaper, as operf gives to a command, needs none of this.
  */
 #include <linux/pid_namespace.h>
 #include <linux/sched/signal.h>
@@ -96,8 +97,8 @@ bool op_task_is_of_family(struct task_struct *task)
 	struct task_struct *line[MAX_LINE], *leader, *ancestor;
 	unsigned int length = 0, left;
 
-	if (task->tgid == op_active.only_tgid)
-		return true;
+	if (task->tgid == op_active.root_tgid)
+		return op_active.samples_root;
 	leader = op_find_leader(task);
 	if (!leader || !leader->tgid)
 		return false;
@@ -106,7 +107,7 @@ bool op_task_is_of_family(struct task_struct *task)
 	/* The line is kept, as a second climb could follow an adoption, and remember init. */
 	line[length++] = leader;
 	op_for_each_ancestor(ancestor, leader, left) {
-		if (ancestor->tgid == op_active.only_tgid || is_remembered(ancestor)) {
+		if (ancestor->tgid == op_active.root_tgid || is_remembered(ancestor)) {
 			while (length)
 				remember(line[--length]);
 			return true;

@@ -55,7 +55,7 @@ struct op_counter_settings {
 	u32 extra;
 };
 
-/* Taken up when the buffer is opened, but for pid_filter, which each start takes up. */
+/* Taken up when the buffer is opened, but for the filters, which each start takes up. */
 struct op_settings {
 	u32 buffer_size;
 	u32 buffer_watershed;
@@ -68,6 +68,7 @@ struct op_settings {
 	u32 jitter;
 	u32 cpu_limit;
 	u32 pid_filter;
+	u32 parent_filter;
 	u32 timeline;
 	u32 wall_rate;
 	u32 own_waits;
@@ -89,7 +90,9 @@ struct op_active {
 	u32 cpu_limit;
 	u32 timeline;
 	u32 python_frames;
-	pid_t only_tgid;
+	/* Unless it is 0, only this process's family is sampled, with or without the process. */
+	pid_t root_tgid;
+	bool samples_root;
 	/* Unless it is 0, wall time leaves out waits for a CPU that this process's family has. */
 	pid_t discounted_tgid;
 	bool times_every_sample;

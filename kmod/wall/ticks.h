@@ -21,7 +21,7 @@ struct op_tick {
 	bool is_final;
 };
 
-/* Whether wall time covers @task, pid_filter apart. */
+/* Whether wall time covers @task, the filters apart. */
 static inline bool op_has_wall_time(const struct task_struct *task)
 {
 	return READ_ONCE(task->mm) && !(task->flags & (PF_KTHREAD | PF_EXITING));

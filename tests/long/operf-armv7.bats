@@ -3,6 +3,7 @@
 # operf on a 32-bit board, with a real program, as it is used over ssh.
 
 load ../lib/common
+load ../lib/orphans
 
 @test "a file piped from an ARMv7 board gives the same reports on the host as its session" {
 	local options
@@ -17,4 +18,9 @@ load ../lib/common
 		# shellcheck disable=SC2086
 		diff <(report session $options) <(report app.op $options)
 	done
+}
+
+@test "a command's daemon is in its profile on two CPUs" {
+	record_daemons armv7 --cpus 2 --in-turns
+	assert_daemons
 }

@@ -3,19 +3,26 @@
 # A profiled process that outlives its parent, on a kernel with no perf or tracepoints.
 
 load ../lib/common
+load ../lib/orphans
 
 # Each cat ends when the orphans do, as they hold its pipe.
 setup_file() {
 	boot arm64-bare --tools --workload split <<'GUEST'
 set -e
 for name in child later stranger; do cp split $name; done
-mkfifo go ended
+mkfifo begin go ended
 profile() { name=$1 && shift && operf -e cycles:100000 --top=0 -d "/out/$name" "$@"; }
 
-profile running sh -c '( (./child 100; ./later 100; :) & sleep 0.02) | cat'
+# operf adopts a command's orphans, so only under --pid must they be remembered.
+attach() {
+	sh -c "read -r _ <begin; $2; echo >ended; sleep 5" &
+	profile "$1" -p $! sh -c 'echo >begin; read -r _ <ended'
+}
+
+attach running '( (./child 100; ./later 100; :) & sleep 0.02) | cat'
 
 # More processes come and go than are remembered.
-profile crowded sh -c '( (./child 10; read -r _ <go; ./later 100; :) & sleep 0.05) | cat &
+attach crowded '( (./child 10; read -r _ <go; ./later 100; :) & sleep 0.05) | cat &
 	sleep 0.1; for _ in $(seq 2100); do (:); done; echo >go; wait'
 
 sh -c '(read -r _ <go; sleep 0.02; ./child 100; echo >ended) & wait' &
@@ -42,4 +49,9 @@ GUEST
 	run -0 report attached
 	assert_samples "$(samples_of child <<<"$output")" 400..1020 200
 	assert_lacks "$output" stranger
+}
+
+@test "a command's daemon is in its profile, however soon it detaches, and no other daemon is" {
+	record_daemons arm64-bare
+	assert_daemons
 }

@@ -85,6 +85,8 @@ static bool set(void)
 		{ FS "/0/count", "1000000" },
 		{ FS "/pid_filter", "1" },
 		{ FS "/pid_filter", "0" },
+		{ FS "/parent_filter", "1" },
+		{ FS "/parent_filter", "0" },
 	};
 	const char *const *setting = PICK(settings);
 

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
 #include "command_line.h"
@@ -11,6 +12,8 @@
 #include "pack.h"
 #include "processes.h"
 #include "state.h"
+
+#define OPERF_FAILED 125
 
 /* Descendants take a scan of /proc to find, which is skipped if @was_alone. */
 static int print_cpu_time(int pid, uint64_t born, bool was_alone)
@@ -29,6 +32,14 @@ static enum origin script_named(char *name)
 {
 	program_invocation_short_name = name;
 	return strcmp(name, "operf") ? OPCONTROL : OPERF;
+}
+
+int run_as_subreaper(char **command)
+{
+	if (!prctl(PR_SET_CHILD_SUBREAPER, 1UL))
+		execvp(command[0], command);
+	fprintf(stderr, "operf: cannot run %s as a subreaper: %s\n", command[0], strerror(errno));
+	return OPERF_FAILED;
 }
 
 int run_helper(const char *name, int count, char **words)

@@ -49,6 +49,9 @@ int main(int argc, char **argv)
 		return ophelp_main(argc, argv);
 	if (!strcmp(program_invocation_short_name, "ocount"))
 		return ocount_main(argc, argv);
+	/* First, as the user's command inherits our files and umask. */
+	if (argc > 3 && !strcmp(argv[1], "--helper") && !strcmp(argv[2], "adopt"))
+		return run_as_subreaper(argv + 3);
 
 	/* So that no file of ours is ever taken for standard input, output or error. */
 	do

@@ -10,5 +10,6 @@ int run_replay(struct options *options);
 /* For the scripts. */
 int run_helper(const char *name, int count, char **words);
 int run_control_helper(const char *name, char **words);
+int run_as_subreaper(char **command);
 
 #endif
