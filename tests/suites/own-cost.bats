@@ -9,7 +9,8 @@ setup_file() {
 set -e
 record usual --event=CPU_CYCLES:100000 ./split 1200
 record dense --event=CPU_CYCLES:10000 ./split 1400
-record unwound '--event=CPU_CYCLES:50000 --callgraph=16 --unwind=tables --cpu-limit=9' ./split 2500
+# A short copy keeps the handler clear of the limit, so that only unwinding can pass it.
+record unwound '--event=CPU_CYCLES:50000 --callgraph=16 --unwind=tables --stack-copy-size=256 --cpu-limit=8' ./split 2500
 record brief --event=CPU_CYCLES:10000000 ./split 100
 echo 1 >/sys/module/oprofile/parameters/time_every_sample
 record timed --event=CPU_CYCLES:10000000 ./split 100
@@ -27,8 +28,8 @@ handler_ns_a_sample() { echo $(($(driver "$1" handler_ns) / $(driver "$1" interr
 }
 
 @test "unwinding counts towards the CPU limit, and the shares stay true" {
-	# The handler alone is within 9% of 50,000. It takes 3,700 to 4,000, by the seed.
-	assert_between "$(handler_ns_a_sample unwound)" 1000 4499
+	# The handler alone is within 8% of 50,000.
+	assert_between "$(handler_ns_a_sample unwound)" 1000 3999
 	assert_contains "$(warnings unwound)" throttled
 	assert_equal "$(driver usual sample_throttled)" 0
 	split_of unwound | unweighted unwound | assert_split
