@@ -33,8 +33,9 @@ compiles() {
 	assert_contains "$("$3-nm" -u "$BATS_TEST_TMPDIR/oprofile.ko")" perf_event_create_kernel_counter
 }
 
+# Here four turns of a loop are one instruction, so it takes a scale of 10 for ten samples a round.
 @test "POWER gives 60/30/10 and the right total, with user and kernel names" {
-	REASON='there is no driver for this architecture' profiles ppc64 timer './split 8000' --shift 3
+	REASON='there is no driver for this architecture' profiles ppc64 timer './split 8000 10' --shift 3
 	symbols plain | assert_split
 	assert_total plain 1000000
 }
