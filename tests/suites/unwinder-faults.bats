@@ -23,6 +23,8 @@ meddle() {
 	work &
 	for signal; do pause && killall "-$signal" opunwind; done
 	wait $!
+	# The last signal may have come as the work ended. Some 170 samples are sure to follow it.
+	./chain-omit 100000
 	echo 0 >/dev/oprofile/enable
 	began=$(now)
 	opcontrol --dump
