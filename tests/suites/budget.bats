@@ -12,6 +12,7 @@ set -e
 # later RUN MS: the interrupts in so long, once the daemon has had two seconds to find the rate.
 later() {
 	./split 2000 >/dev/null
+	cat /dev/oprofile/stats/sample_throttled >"/out/$1.throttled-first"
 	before=$(cat /dev/oprofile/stats/interrupts)
 	./split "$2"
 	echo $(($(cat /dev/oprofile/stats/interrupts) - before)) >"/out/$1.later"
@@ -42,10 +43,10 @@ is_thinned() { [[ $(report "$1" 2>&1) == *'The rate followed the CPU budget'* ]]
 @test "the automatic budget lowers the rate to 500 samples a second and no further, with no warning" {
 	assert_between "$(later floor)" 4000 4400
 	for name in stacks timer; do assert_between "$(later $name)" 1000 1150; done
-	for name in floor stacks timer; do
-		is_thinned $name
-		assert_equal "$(driver $name sample_throttled)" 0
-	done
+	for name in floor stacks timer; do is_thinned $name; done
+	for name in floor timer; do assert_equal "$(driver $name sample_throttled)" 0; done
+	# While opunwind reads its first tables, stacks really can cost more than --cpu-limit here.
+	assert_equal "$(driver stacks sample_throttled)" "$(<"$OUT/stacks.throttled-first")"
 	assert_equal "$(warnings floor --vmlinux="$("$TOP/tests/rig/board" arm64-bare --print kernel)/build/vmlinux")" ''
 }
 

@@ -76,7 +76,11 @@ without_addresses() {
 		"$version" oprofiled --replay "$PWD/released.unwound" --session-dir=by-release
 	done
 	same 'opreport --format=folded' --session-dir=by-release "${STACKS_OF[@]}"
-	same 'opreport --format=folded' --session-dir=by-itself "${STACKS_OF[@]}"
+	# Lines come in the order of the stream's raw frames, and these are two different streams.
+	local folded=(opreport --format=folded --session-dir=by-itself "${STACKS_OF[@]}")
+	released "${folded[@]}" | sort >expected
+	current "${folded[@]}" "$UNSPLIT" | sort >got
+	diff -u expected got
 	grep -E '^chain-frameless;.*;main[^;]*;(descend[^;]*;){4}library_enter.*;leaf' got
 }
 
