@@ -5,6 +5,7 @@
 
 #include "buffer/diagnosis.h"
 #include "buffer/dump.h"
+#include "control/charge.h"
 #include "control/counting.h"
 #include "control/marks.h"
 #include "control/reader.h"

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The files that are only read: what the machine is, how it is sampled, and the counts. */
 #include <linux/cpumask.h>
+#include <linux/math64.h>
 
 #include "files.h"
 
@@ -46,6 +47,12 @@ static void show_longest_sample(struct seq_file *out)
 	seq_printf(out, "%llu\n", op_longest_sample_ns());
 }
 
+/* A board's shell may count in 32 bits. */
+static void show_charged(struct seq_file *out)
+{
+	seq_printf(out, "%llu\n", div_u64(op_charged_ns(), NSEC_PER_MSEC));
+}
+
 static const struct status statuses[] = {
 	{ "cpu_type", 0644, show_cpu_type },	       { "pointer_size", 0644, show_pointer_size },
 	{ "active_source", 0444, show_active_source }, { "interrupt", 0444, show_interrupt },
@@ -54,6 +61,7 @@ static const struct status statuses[] = {
 };
 
 static const struct status longest_sample = { "longest_sample_ns", 0444, show_longest_sample };
+static const struct status charged = { "charged_ms", 0444, show_charged };
 
 static int status_show(struct seq_file *out, void *unused)
 {
@@ -103,6 +111,7 @@ void op_add_status_files(struct op_directory root)
 	for (i = 0; i < ARRAY_SIZE(statuses); i++)
 		add_status(root, &statuses[i]);
 	add_status(stats, &longest_sample);
+	add_status(stats, &charged);
 	add_counts(stats, nr_cpu_ids);
 	for_each_possible_cpu(i) {
 		snprintf(name, sizeof(name), "cpu%u", i);

@@ -531,7 +531,8 @@ struct op_symbol_record {
 	X(THREAD_NS, "thread_ns")                    \
 	X(WALL_SAMPLES, "wall_samples")              \
 	X(WALL_THROTTLED, "wall_throttled")          \
-	X(WALL_NS, "wall_ns")
+	X(WALL_NS, "wall_ns")                        \
+	X(DETACHED, "sample_detached")
 
 #define OP_STAT_ENUM(id, name) OP_STAT_##id,
 enum op_stat {

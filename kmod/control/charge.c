@@ -207,3 +207,9 @@ void op_post_charge(bool must_be_fresh)
 		op_metadata_post(OP_RECORD_CHARGE, &record, sizeof(record), NULL);
 	mutex_unlock(&charge_lock);
 }
+
+/* Any user may ask, and one who held the lock could keep a stop waiting. */
+u64 op_charged_ns(void)
+{
+	return read_whole(&record.times.run_ns);
+}

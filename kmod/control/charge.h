@@ -18,4 +18,7 @@ void op_charge_stop(void);
 /* Tells the reader of the totals. They may be a little old, unless @must_be_fresh. */
 void op_post_charge(bool must_be_fresh);
 
+/* The run time so far, which is up to date once sampling has stopped. */
+u64 op_charged_ns(void);
+
 #endif

@@ -3,8 +3,10 @@
  * A process whose parent exits is adopted by init, and nothing in it says where it came from. So
  * each process that is found in the profiled tree is remembered. A probe on fork would miss none,
  * but many boards have no tracepoints, and removing a probe can wait for a real-time task.
- * A root that is a child subreaper, as operf gives to a command, needs none of this.
+ * One that is orphaned before it is found is therefore in doubt, and its samples are counted.
+ * A root that is a child subreaper, as operf gives to a command, leaves no such doubt.
  */
+#include <linux/ktime.h>
 #include <linux/pid_namespace.h>
 #include <linux/sched/signal.h>
 
@@ -25,6 +27,10 @@ static struct member {
 	pid_t tgid;
 	u32 born;
 } members[NR_MEMBERS];
+
+/* An orphan that is older than this was either found or never of the family, unless @was_full. */
+static u64 began_ns;
+static bool was_full;
 
 static struct member *nth_place(const struct task_struct *leader, unsigned int n)
 {
@@ -77,6 +83,13 @@ static void remember(const struct task_struct *leader)
 			return;
 		}
 	}
+	WRITE_ONCE(was_full, true);
+}
+
+/* Nothing joins a session but by birth, so one that the root began holds only its descendants. */
+static bool is_known(struct task_struct *leader)
+{
+	return pid_nr(task_session(leader)) == op_active.root_tgid || is_remembered(leader);
 }
 
 bool op_task_descends_from(struct task_struct *task, pid_t tgid)
@@ -102,12 +115,12 @@ bool op_task_is_of_family(struct task_struct *task)
 	leader = op_find_leader(task);
 	if (!leader || !leader->tgid)
 		return false;
-	if (is_remembered(leader))
+	if (is_known(leader))
 		return true;
 	/* The line is kept, as a second climb could follow an adoption, and remember init. */
 	line[length++] = leader;
 	op_for_each_ancestor(ancestor, leader, left) {
-		if (ancestor->tgid == op_active.root_tgid || is_remembered(ancestor)) {
+		if (ancestor->tgid == op_active.root_tgid || is_known(ancestor)) {
 			while (length)
 				remember(line[--length]);
 			return true;
@@ -118,7 +131,35 @@ bool op_task_is_of_family(struct task_struct *task)
 	return false;
 }
 
+/* A child keeps its first parent's count of execs, and a descendant's is higher than init's. */
+static bool was_adopted(const struct task_struct *child, const struct task_struct *parent)
+{
+	struct pid *pid = READ_ONCE(parent->signal->pids[PIDTYPE_TGID]);
+
+	return child->parent_exec_id != READ_ONCE(parent->self_exec_id) &&
+	       (parent->signal->is_child_subreaper || (pid && is_child_reaper(pid)));
+}
+
+bool op_task_may_be_of_family(struct task_struct *task)
+{
+	struct task_struct *child = op_find_leader(task), *parent;
+	unsigned int left;
+
+	if (!op_active.samples_root)
+		return false;
+	op_for_each_ancestor(parent, child, left) {
+		if (child->start_time < began_ns && !READ_ONCE(was_full))
+			return false;
+		if (was_adopted(child, parent))
+			return true;
+		child = parent;
+	}
+	return false;
+}
+
 void op_forget_family(void)
 {
 	memset(members, 0, sizeof(members));
+	was_full = false;
+	began_ns = ktime_get_ns();
 }

@@ -13,6 +13,9 @@ bool op_task_descends_from(struct task_struct *task, pid_t tgid);
 /* Whether @task descends from the root, or from a process that was once seen to. Any context. */
 bool op_task_is_of_family(struct task_struct *task);
 
+/* For a task that is not: whether it comes from an orphan whose parent is not known. */
+bool op_task_may_be_of_family(struct task_struct *task);
+
 /* While nothing is sampled. */
 void op_forget_family(void);
 

@@ -240,8 +240,11 @@ enum op_stat op_record_sample(struct op_sampler *sampler, struct pt_regs *regs, 
 	if (!(user_mode(regs) ? op_events->rows[event].spec.user :
 				op_events->rows[event].spec.kernel))
 		return OP_STAT_FILTERED;
-	if (!op_task_passes_filter(current))
+	if (!op_task_passes_filter(current)) {
+		if (op_task_may_be_of_family(current))
+			sampler->stats[OP_STAT_DETACHED] += weight;
 		return OP_STAT_FILTERED;
+	}
 	fate = write_sample(sampler, regs, event, weight, ns);
 	op_wake_reader_if_due(&sampler->ring);
 	return fate;

@@ -11,7 +11,7 @@ mkfifo began ended
 cat >launch <<'SCRIPT'
 #!/bin/sh
 echo >began
-(setsid sh -c 'sleep 0.2; ./daemon 400; echo >ended' &)
+(setsid sh -c 'sleep 0.2; ./daemon 400; echo >ended; sleep 1' &)
 read -r _ <ended
 SCRIPT
 chmod +x launch
@@ -21,6 +21,7 @@ profile() {
 }
 profile flat
 profile together '-g --wall --timeline'
+(umask 027 && step inherited operf --top=0 -d /tmp/inherited sh -c 'umask; head -n1 <&7' 7<launch)
 GUEST
 }
 
@@ -32,7 +33,11 @@ assert_daemons() {
 		assert_samples "$(samples_of daemon <<<"$rows")" 380..408 200
 		assert_lacks "$rows" stranger
 		assert_lacks "$(warnings "$name")" account
+		assert_lacks "$(warnings "$name")" detached
+		# The daemon outlives the command, and its time is in the last line even so.
+		assert_between "$(sed -n 's/.* elapsed, 0\.\(..\) s on a CPU.*/\1/p' "$OUT/$name.err")" 38 60
 	done
+	assert_equal "$(<"$OUT/inherited.out")" "$(printf '0027\n#!/bin/sh')"
 	# The adopter only waits, and is not the user's.
 	assert_lacks "$(report together event:WALL)" operf
 }

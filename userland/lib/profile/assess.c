@@ -70,6 +70,20 @@ static void assess_counts(struct op_quality *quality, const struct op_session *s
 			       missed, quality->received);
 }
 
+static void assess_detached(struct op_quality *quality, const struct op_session *session)
+{
+	uint64_t detached = op_session_stat(session, op_stat_names[OP_STAT_DETACHED]);
+	uint64_t stored = op_session_stat(session, op_stat_names[OP_STAT_STORED]);
+	double share = op_percent(detached, detached + stored);
+
+	if (share >= OP_NOTICEABLE)
+		op_add_warning(
+			quality, OP_ON_SAMPLES, share,
+			"%" PRIu64 " samples, beside the %" PRIu64
+			" that were kept, fell in processes that detached unseen, and may descend from the profiled one. operf -s records those too.",
+			detached, stored);
+}
+
 /* These count periods of wall time too, which the driver's other statistics leave out. */
 static void assess_all_periods(struct op_quality *quality, const struct op_session *session)
 {
@@ -173,6 +187,7 @@ static void assess_cost(struct op_quality *quality, const struct op_session *ses
 void op_assess_recording(struct op_quality *quality, const struct op_recording *recording)
 {
 	assess_counts(quality, &recording->session);
+	assess_detached(quality, &recording->session);
 	assess_all_periods(quality, &recording->session);
 	assess_account(quality, &recording->audit.cpu, "the CPU time");
 	assess_account(quality, &recording->audit.wall, "the threads' lifetimes");

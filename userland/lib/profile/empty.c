@@ -11,6 +11,7 @@ int op_explain_empty(const struct op_session *session, struct op_error *error)
 	uint64_t received = op_session_stat(session, "sample_received");
 	uint64_t by_image = op_session_stat(session, OP_STAT_NAME_IMAGE_FILTERED);
 	uint64_t by_process = op_session_stat(session, "sample_filtered");
+	uint64_t detached = op_session_stat(session, op_stat_names[OP_STAT_DETACHED]);
 	uint64_t enabled_ns = op_session_stat(session, OP_STAT_NAME_ENABLED_NS);
 
 	if (session->damage)
@@ -25,6 +26,13 @@ int op_explain_empty(const struct op_session *session, struct op_error *error)
 			       EMPTY "%" PRIu64 " of %" PRIu64
 				     " samples were lost, and no others were kept.",
 			       op_count_lost(session), received);
+	if (detached)
+		return op_fail(
+			error,
+			EMPTY
+			"the process took no sample. %" PRIu64
+			" fell in processes that detached unseen, and may descend from it: operf -s records those too.",
+			detached);
 	if (by_process)
 		return op_fail(
 			error,
