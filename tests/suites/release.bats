@@ -45,7 +45,12 @@ without_addresses() {
 
 @test "a session separated in every way, with two events" {
 	local session=(--session-dir="$OUT/separated" "${FILES[@]}")
+	# The release held only the first event to a threshold, so that is compared an event at a time.
+	local FLAT_REPORTS=("${FLAT_REPORTS[@]/-t 5/-i sixty,thirty,ten}") event
 	same_reports FLAT_REPORTS --merge=tgid,cpu "${session[@]}"
+	for event in CPU_CYCLES INST_RETIRED; do
+		same 'opannotate -a -t 5 /work/split' "event:$event" --merge=tgid,cpu "${session[@]}"
+	done
 	same 'opreport -l event:CPU_CYCLES image:/work/lives cpu:0' "${session[@]}"
 	assert_between "$(grep -c 'thread ID' got)" 3 100
 }
