@@ -5,6 +5,7 @@
 
 load ../lib/common
 load ../lib/audit
+load ../lib/programs
 
 setup_file() {
 	boot arm64-bare --shift 4 --workload split <<'GUEST'
@@ -107,6 +108,29 @@ replay() {
 	assert_equal "$(exported flight lost session:lossy)" "$(driver flight sample_lost_overflow)"
 	assert_contains "$(warnings flight session:lossy)" 'were lost because a buffer was full'
 	assert_equal "$(exported flight lost session:clean)" 0
+}
+
+@test "a window is not held to run time from before it that the driver reported late" {
+	# late NAME SECONDS: ten seconds of samples. Most of the first three is charged late, and the rest as SECONDS.
+	late() {
+		make_session "$OUT/$1" <<-SCRIPT
+			event CPU_CYCLES 1000000 0 1000000
+			cycles
+			time 1000000000
+			anon 7
+			program
+			thread 7 busy busy
+			at 1000 10000
+			charged 1000000000 2000000000 100000000
+			charged 2000000000 3000000000 0
+			charged 3000000000 4000000000 2900000000
+			charged 4000000000 11000000000 ${2}000000000
+		SCRIPT
+	}
+	late all-there 7
+	for from in 1 1.9 2 2.5 3 3.5; do assert_audited all-there time:$from-; done
+	late half-there 14
+	assert_near "$(unaccounted half-there time:2.5-)" 49.7 0.1
 }
 
 @test "a window, a snapshot and a saved session each have their own date" {

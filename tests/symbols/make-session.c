@@ -6,12 +6,14 @@
  *   run SECONDS HOST COMMAND    when, where and what
  *   event NAME COUNT [MASK [PERIOD_NS [EXTRA]]]  for the samples that follow
  *   turns N NS | for-metrics    that event took turns; it was not named
+ *   cycles                      it is a measure of CPU time
  *   counters TEXT               what was counted together, as in op_context
  *   wall PERIOD_NS | state N    the event WALL; an op_task_state
  *   thinning N                  the samples that follow were taken one in 2^N
  *   thread TID PROCESS THREAD   the names of the task, and its number in the timeline
  *   time NS | mark TEXT         starts a timeline, or sets its clock, which samples advance
  *   lost FROM_NS TO_NS COUNT    so many samples of the timeline were lost between those times
+ *   charged FROM_NS TO_NS NS    a CPU was busy between them, and the driver then reported so much
  *   file PATH [NAME]            an ELF file with a build ID, recorded as NAME; or
  *   kernel NAME | anon TGID     an image with no file. For the lines that follow:
  *   script PATH                 a Python file
@@ -142,12 +144,18 @@ static void add_moments(size_t stack_word, uint64_t count)
 	}
 }
 
-static void add_interval(void)
+static void add_interval(bool is_charge)
 {
 	struct op_interval interval = { .from_ns = number(0) };
 
 	interval.to_ns = number(0);
-	interval.counts.stats[OP_STAT_LOST_OVERFLOW] = number(0);
+	if (is_charge) {
+		interval.counts.times[OP_TIME_CHARGED] = number(0);
+		interval.counts.stats[OP_STAT_INTERRUPTS] =
+			(interval.to_ns - interval.from_ns) / session.events->period_ns;
+	} else {
+		interval.counts.stats[OP_STAT_LOST_OVERFLOW] = number(0);
+	}
 	op_timeline_add_interval(&timeline, &interval);
 }
 
@@ -235,7 +243,11 @@ static void obey(const char *command)
 	else if (!strcmp(command, "wall"))
 		add_wall_event();
 	else if (!strcmp(command, "lost"))
-		add_interval();
+		add_interval(false);
+	else if (!strcmp(command, "cycles"))
+		session.events[context.event].unit = OP_UNIT_CYCLES;
+	else if (!strcmp(command, "charged"))
+		add_interval(true);
 	else if (!strcmp(command, "script"))
 		add_fileless(OP_IMAGE_SCRIPT);
 	else if (!strcmp(command, "file"))

@@ -57,7 +57,7 @@ static void balance(uint64_t *stats, uint64_t stored)
 void op_session_count_intervals(struct op_session *session, uint64_t from_ns, uint64_t to_ns)
 {
 	struct op_counts sum = { 0 };
-	bool is_first = true;
+	bool is_first = true, was_charged = false;
 
 	for (size_t i = 0; i < session->nr_intervals; i++) {
 		const struct op_interval *interval = &session->intervals[i];
@@ -70,8 +70,11 @@ void op_session_count_intervals(struct op_session *session, uint64_t from_ns, ui
 			continue;
 		share = (double)(end - begin) / (interval->to_ns - interval->from_ns);
 		add_share(&sum, &interval->counts, share);
-		/* Such time may have been spent outside, or have been charged late. */
-		if (share < 1 || is_first)
+		/*
+		 * Such time may have been spent outside. The driver adds up run time only now and
+		 * then, so the first whole interval to have any may hold some from before the window.
+		 */
+		if (share < 1 || !was_charged)
 			sum.times[OP_TIME_DOUBT] +=
 				part_of(interval->counts.times[OP_TIME_CHARGED], share);
 		/* Threads come and go, so a part of an interval need not have its share of their lives. */
@@ -81,6 +84,7 @@ void op_session_count_intervals(struct op_session *session, uint64_t from_ns, ui
 		if (is_first && interval->date > seconds_in)
 			session->run.started = interval->date - seconds_in;
 		is_first = false;
+		was_charged |= share == 1 && interval->counts.times[OP_TIME_CHARGED];
 	}
 	/* Those were of the whole session. */
 	session->run.ended = session->run.rotation = 0;
