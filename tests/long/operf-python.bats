@@ -4,9 +4,10 @@
 
 load ../lib/common
 
+# By image, as a report by symbol names no image when there is only one.
 share_of_zlib() {
-	opreport --session-dir="$OUT/$1" --root="$OUT/root" -l --fold-python=no |
-		awk '/^[0-9]/ && /libz\.so/ { sum += $2 } END { print sum + 0 }'
+	report "$1" --fold-python=no |
+		awk '/^ *[0-9]/ && /libz\.so/ { sum += $2 } END { print sum + 0 }'
 }
 
 @test "a paused run holds only its region, in Python" {
